@@ -1,0 +1,75 @@
+// ONNX in, the bytes of a plan file out. A fault in the input throws UserError (error.h).
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/targets/target.h"
+
+namespace ocrc::compiler {
+
+enum class Precision : uint8_t { kSafeFp16, kFp32 };
+
+struct RgbPicture {
+  int width = 0;
+  int height = 0;
+  std::vector<uint8_t> pixels;
+};
+
+struct CompileOptions {
+  std::vector<Target> targets;  // one variant each, in this order
+  bool fallback = true;         // end with a portable variant
+  Precision precision = Precision::kSafeFp16;
+  std::vector<RgbPicture> calibration;  // real pictures to measure an OCR set's ranges on
+  std::map<std::string, std::string> provenance;
+  std::string dump_after;  // one of pass_names()
+  std::function<void(const std::string& text)> dump;
+};
+
+// A model's input is (pixel / 255 - mean) / deviation, each in the model's channel order.
+struct Normalisation {
+  bool bgr = true;
+  std::array<float, 3> mean{0.5F, 0.5F, 0.5F};
+  std::array<float, 3> deviation{0.5F, 0.5F, 0.5F};
+};
+
+struct PictureModel {
+  std::filesystem::path file;
+  Normalisation normalisation;
+  int height = 0;  // for REC and CLS, where the file leaves it open
+  int width = 0;   // for CLS, likewise
+};
+
+struct OcrSet {
+  PictureModel det;
+  PictureModel rec;
+  std::optional<PictureModel> cls;
+  std::vector<std::string> dictionary;  // without the blank and the final space
+  float pixel_threshold = 0.3F;
+  float box_threshold = 0.6F;
+  float unclip_ratio = 1.5F;
+  float squeeze = 1;
+};
+
+struct ModelSummary {
+  std::map<std::string, std::string> metadata;
+  std::vector<std::string> input_names;
+  std::vector<std::vector<int64_t>> input_shapes;  // -1 for an open size
+};
+
+using InputShapes = std::map<std::string, std::vector<int64_t>>;
+
+std::vector<uint8_t> compile_network(const std::filesystem::path& file, const InputShapes& shapes,
+                                     const CompileOptions& options);
+std::vector<uint8_t> compile_ocr(const OcrSet& set, const CompileOptions& options);
+
+ModelSummary summarise_model(const std::filesystem::path& file);
+std::vector<std::string> pass_names();
+
+}  // namespace ocrc::compiler

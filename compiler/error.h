@@ -1,0 +1,32 @@
+// The compiler's two kinds of failure.
+#pragma once
+
+#include <format>
+#include <source_location>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+namespace ocrc::compiler {
+
+// A fault in the model or the options. The message names it and the way out.
+class UserError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <typename... Args>
+[[noreturn]] void fail(std::format_string<Args...> format, Args&&... args) {
+  throw UserError(std::format(format, std::forward<Args>(args)...));
+}
+
+// A broken invariant is our bug, and is thrown as std::logic_error.
+inline void ensure(bool holds, std::string_view what,
+                   std::source_location where = std::source_location::current()) {
+  if (!holds) {
+    throw std::logic_error(
+        std::format("a bug in ocrc, please report it: {} (in {})", what, where.function_name()));
+  }
+}
+
+}  // namespace ocrc::compiler
