@@ -1,0 +1,339 @@
+/* ocrc: runs a compiled plan on a Vulkan GPU. This header is the whole interface, and its manual.
+ *
+ *   ocrc_engine* engine;
+ *   if (ocrc_engine_from_file("app.ocrplan", NULL, &engine)) fail(ocrc_error_message());
+ *   ocrc_image image = {sizeof(image), width, height, 0, OCRC_PIXELS_RGB8, pixels, pixels_size};
+ *   ocrc_result* page;
+ *   if (ocrc_read(engine, &image, NULL, &page)) fail(ocrc_error_message());
+ *   for (uint32_t i = 0; i < ocrc_result_line_count(page); ++i) {
+ *     puts(ocrc_result_line(page, i)->text);
+ *   }
+ *   ocrc_result_destroy(page);
+ *   ocrc_engine_destroy(engine);
+ *
+ * Errors.   A call that can fail returns a status, and on failure sets any handle that it would
+ *           have returned to NULL. ocrc_error_message says what went wrong and what to do.
+ * Structs.  Those that you fill or allocate open with struct_size: zero the struct, then set that
+ *           field to its sizeof. Zero means "the default" in every field, as does a NULL pointer
+ *           to options. Structs that the library hands out by pointer may grow at their end.
+ * Threads.  Any number of threads may call one engine at once, and each gets what it would get
+ *           alone. Destroy an engine only after every call on it has returned.
+ * Memory.   What you pass in is read only during the call, unless a comment says otherwise.
+ *           Every destroy function accepts NULL. Results may outlive their engine.
+ * Text.     Strings, paths included, are UTF-8 and end in a zero byte.
+ * Trust.    A plan holds GPU code. Damage is detected, but trust a plan as you would a library.
+ */
+#ifndef OCRC_H_
+#define OCRC_H_
+
+/* NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef OCRC_API
+#define OCRC_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---- */
+
+typedef enum ocrc_status {
+  OCRC_OK = 0,
+  OCRC_INVALID_ARGUMENT = 1, /* a null pointer, a short buffer, a wrong shape or kind of plan */
+  OCRC_OUT_OF_MEMORY = 2,    /* on the host or the GPU; the engine stays usable */
+  OCRC_FILE_ERROR = 3,       /* the plan file cannot be read */
+  OCRC_BAD_PLAN = 4,         /* not a plan, damaged, or in a newer format */
+  OCRC_NO_VULKAN = 5,        /* no Vulkan loader */
+  OCRC_NO_DEVICE = 6,        /* no driver, no device, or not the device asked for */
+  OCRC_UNSUPPORTED = 7,      /* no variant of the plan runs correctly on this device */
+  OCRC_TOO_LARGE = 8,        /* the input is past a limit, which the message states */
+  OCRC_OVERFLOW = 9,         /* FP16 overflowed, and the plan has no FP32 variant to retry on */
+  OCRC_DRIVER_ERROR = 10,    /* the driver refused a call */
+  OCRC_TIMEOUT = 11,         /* the GPU did not finish; destroy the engine and make a new one */
+  OCRC_DEVICE_LOST = 12      /* the GPU was reset or removed; likewise */
+} ocrc_status;
+
+/* The calling thread's last failure. Never NULL; valid until that thread's next call. */
+OCRC_API const char* ocrc_error_message(void);
+
+/* ---- Devices ---- */
+
+typedef enum ocrc_device_type {
+  OCRC_DEVICE_OTHER = 0,
+  OCRC_DEVICE_DISCRETE = 1,
+  OCRC_DEVICE_INTEGRATED = 2,
+  OCRC_DEVICE_VIRTUAL = 3,
+  OCRC_DEVICE_SOFTWARE = 4
+} ocrc_device_type;
+
+/* A cooperative-matrix product with FP16 operands and an FP32 accumulator. */
+typedef struct ocrc_matrix_shape {
+  uint32_t m, n, k;
+} ocrc_matrix_shape;
+
+#define OCRC_MAX_MATRIX_SHAPES 16
+
+typedef struct ocrc_device_info {
+  uint32_t index; /* in Vulkan's order */
+  ocrc_device_type type;
+  char name[256];
+  char driver_name[256];
+  char driver_version[256]; /* in the driver's own words */
+  uint32_t vendor_id, device_id;
+  uint32_t vulkan_minor; /* Vulkan 1.x */
+  uint32_t subgroup_size, min_subgroup_size, max_subgroup_size;
+  uint32_t max_workgroup_invocations;
+  uint32_t max_shared_bytes;
+  uint32_t max_storage_buffers;
+  uint32_t max_push_bytes;
+  uint64_t max_storage_range; /* bytes in one binding */
+  uint64_t memory_bytes;      /* the largest device-local heap */
+  uint32_t float16;           /* non-zero: FP16 arithmetic */
+  /* None unless the device also has the Vulkan memory model and subgroup size control. */
+  uint32_t matrix_shape_count;
+  ocrc_matrix_shape matrix_shapes[OCRC_MAX_MATRIX_SHAPES];
+} ocrc_device_info;
+
+typedef struct ocrc_devices ocrc_devices;
+
+/* Lists the Vulkan devices; finding none is OCRC_NO_DEVICE. Starting Vulkan can take hundreds of
+ * milliseconds, so pass the list on in ocrc_engine_options.devices if you then make an engine. */
+OCRC_API ocrc_status ocrc_devices_list(ocrc_devices** devices);
+OCRC_API uint32_t ocrc_devices_count(const ocrc_devices* devices);
+/* Valid as long as the list. NULL past its end. */
+OCRC_API const ocrc_device_info* ocrc_devices_get(const ocrc_devices* devices, uint32_t index);
+/* The index that engines use by default: discrete first, then integrated, software last. */
+OCRC_API uint32_t ocrc_devices_default(const ocrc_devices* devices);
+OCRC_API void ocrc_devices_destroy(ocrc_devices* devices);
+
+/* ---- Engines ---- */
+
+/* The source of all host memory that an engine and its results use, the driver's aside. Called
+ * from any thread, until the engine and its results are destroyed. */
+typedef struct ocrc_allocator {
+  void* (*allocate)(void* user, size_t size); /* aligned as by malloc; may return NULL */
+  void (*release)(void* user, void* memory);
+  void* user;
+} ocrc_allocator;
+
+typedef enum ocrc_log_level {
+  OCRC_LOG_INFO = 0,   /* such as a variant that does not fit this device */
+  OCRC_LOG_WARNING = 1 /* such as a variant that failed its self-test */
+} ocrc_log_level;
+
+/* Called from any thread; must not call the engine. */
+typedef void (*ocrc_log_function)(void* user, ocrc_log_level level, const char* message);
+
+typedef enum ocrc_wait_mode {
+  OCRC_WAIT_AUTO = 0, /* spin briefly when a discrete GPU has one call in flight, else sleep */
+  OCRC_WAIT_SPIN = 1, /* the lowest latency, for a busy core per call */
+  OCRC_WAIT_SLEEP = 2
+} ocrc_wait_mode;
+
+/* For ocrc_engine_options.device: the device with this index. */
+#define OCRC_DEVICE(index) ((uint32_t)(index) + 1u)
+
+/* Flags for tests. */
+#define OCRC_POISON_MEMORY 1u /* fill working memory with NaN before every run */
+#define OCRC_FORCE_STAGING 2u /* upload by a GPU copy even where the host can write GPU memory */
+
+typedef struct ocrc_engine_options {
+  uint32_t struct_size;
+  uint32_t device;             /* OCRC_DEVICE(index), or 0 for the default device */
+  const ocrc_devices* devices; /* saves starting Vulkan again; need not outlive the call */
+  /* Holds compiled pipelines and self-test verdicts between runs; made if absent. NULL: none. */
+  const char* cache_folder;
+  /* Calls that run at once, each with GPU memory of its own; more wait their turn. Default 8. */
+  uint32_t max_in_flight;
+  ocrc_wait_mode wait;
+  uint32_t timeout_ms; /* for one wait on the GPU. Default: 20 s; none on a software device */
+  uint32_t flags;
+  ocrc_log_function log;
+  void* log_user;
+  ocrc_allocator allocator; /* default: malloc and free */
+} ocrc_engine_options;
+
+typedef struct ocrc_engine ocrc_engine;
+
+/* Verifies a plan and loads its first variant that the device supports and that passes its
+ * self-test. The file is mapped: replace it by renaming, not in place, while the engine lives. */
+OCRC_API ocrc_status ocrc_engine_from_file(const char* path, const ocrc_engine_options* options,
+                                           ocrc_engine** engine);
+/* The same. `plan` is not copied: it must be 8-byte aligned, and outlive the engine unchanged. */
+OCRC_API ocrc_status ocrc_engine_from_memory(const void* plan, size_t size,
+                                             const ocrc_engine_options* options,
+                                             ocrc_engine** engine);
+OCRC_API void ocrc_engine_destroy(ocrc_engine* engine);
+
+/* Its pointers are valid as long as the engine. */
+typedef struct ocrc_engine_info {
+  uint32_t struct_size;
+  uint32_t variant_index;
+  const char* variant; /* the target that the chosen variant was compiled for */
+  const ocrc_device_info* device;
+  uint32_t reads_text;                /* non-zero for an OCR plan, zero for a plain network */
+  uint32_t input_count, output_count; /* of a plain network */
+  uint64_t gpu_bytes, peak_gpu_bytes; /* all Vulkan memory that the engine has allocated */
+  double vulkan_start_us;             /* creating the instance and the device */
+  double load_us;                     /* the rest of start-up */
+} ocrc_engine_info;
+
+OCRC_API ocrc_status ocrc_engine_get_info(const ocrc_engine* engine, ocrc_engine_info* info);
+
+/* ---- Reading text ---- */
+
+/* Alpha is ignored: flatten a transparent picture first. */
+typedef enum ocrc_pixel_format {
+  OCRC_PIXELS_GREY8 = 0,
+  OCRC_PIXELS_RGB8 = 1,
+  OCRC_PIXELS_BGR8 = 2,
+  OCRC_PIXELS_RGBA8 = 3,
+  OCRC_PIXELS_BGRA8 = 4
+} ocrc_pixel_format;
+
+/* A larger picture is refused with OCRC_TOO_LARGE. */
+#define OCRC_MAX_PIXELS 268435456u
+#define OCRC_MAX_SIDE 262144u
+
+typedef struct ocrc_image {
+  uint32_t struct_size;
+  uint32_t width, height; /* pixels; at least 1 */
+  uint32_t stride;        /* bytes from one row to the next; 0 when rows follow without a gap */
+  ocrc_pixel_format format;
+  const uint8_t* pixels; /* the top row first */
+  size_t pixels_size;    /* readable bytes at `pixels` */
+} ocrc_image;
+
+/* Zero takes the plan's value. For a threshold of zero, pass a negative number. */
+typedef struct ocrc_read_options {
+  uint32_t struct_size;
+  float pixel_threshold; /* a pixel is text when its probability is above this */
+  float box_threshold;   /* a box is kept when its mean probability reaches this */
+  float unclip_ratio;    /* a box grows by area * ratio / perimeter on each side */
+  float squeeze;         /* lines are read at this fraction of their natural width */
+  float line_threshold;  /* a page's lines that score less are dropped. Default 0.5 */
+} ocrc_read_options;
+
+typedef struct ocrc_point {
+  float x, y; /* pixels from the picture's top left corner */
+} ocrc_point;
+
+typedef struct ocrc_line {
+  const char* text;
+  uint32_t text_size; /* bytes, without the closing zero */
+  float score;        /* the mean probability of its characters; 0 for no text */
+  ocrc_point box[4];  /* clockwise from the top left of the text as it is read */
+} ocrc_line;
+
+/* Times are on the host's clock, in microseconds. */
+typedef struct ocrc_statistics {
+  uint32_t submits;
+  uint32_t retried_in_fp32; /* non-zero: FP16 overflowed, and this is the FP32 variant's result */
+  double upload_us, det_us, boxes_us;
+  double rec_us; /* CLS included */
+  double decode_us;
+  double total_us; /* the whole call, with any wait for its turn */
+} ocrc_statistics;
+
+typedef struct ocrc_result ocrc_result;
+
+/* Finds and reads the text of a page. Lines come in reading order; a blank page has none. */
+OCRC_API ocrc_status ocrc_read(ocrc_engine* engine, const ocrc_image* page,
+                               const ocrc_read_options* options, ocrc_result** result);
+
+/* Reads each crop as one upright line. Line i belongs to crop i, even if empty or doubtful, and
+ * its box is the whole crop. A crop reads the same whatever shares the call. */
+OCRC_API ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_t count,
+                                    const ocrc_read_options* options, ocrc_result** result);
+
+/* What these return is valid as long as the result. Past the last line or output, NULL. */
+OCRC_API uint32_t ocrc_result_line_count(const ocrc_result* result);
+OCRC_API const ocrc_line* ocrc_result_line(const ocrc_result* result, uint32_t index);
+OCRC_API const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result);
+OCRC_API void ocrc_result_destroy(ocrc_result* result);
+
+/* ---- Plain networks ---- */
+
+#define OCRC_MAX_RANK 8
+
+/* Dense float32, in the model's own layout. */
+typedef struct ocrc_tensor {
+  uint32_t struct_size;
+  uint32_t rank;
+  uint32_t shape[OCRC_MAX_RANK];
+  const float* data;
+  size_t count; /* floats at `data`: the product of the shape */
+} ocrc_tensor;
+
+typedef enum ocrc_dimension_kind {
+  OCRC_DIMENSION_FIXED = 0, /* exactly `size` */
+  OCRC_DIMENSION_BATCH = 1, /* `size` times the number of items */
+  OCRC_DIMENSION_OPEN = 2   /* any multiple of `size` */
+} ocrc_dimension_kind;
+
+typedef struct ocrc_port_info {
+  uint32_t struct_size;
+  uint32_t rank;
+  const char* name; /* valid as long as the engine */
+  uint32_t size[OCRC_MAX_RANK];
+  ocrc_dimension_kind kind[OCRC_MAX_RANK];
+} ocrc_port_info;
+
+OCRC_API ocrc_status ocrc_input_info(const ocrc_engine* engine, uint32_t index,
+                                     ocrc_port_info* info);
+OCRC_API ocrc_status ocrc_output_info(const ocrc_engine* engine, uint32_t index,
+                                      ocrc_port_info* info);
+
+/* Sets the rank, shape and count that output `index` would have; ignores the inputs' data. */
+OCRC_API ocrc_status ocrc_output_shape(const ocrc_engine* engine, const ocrc_tensor* inputs,
+                                       uint32_t input_count, uint32_t index, ocrc_tensor* output);
+
+/* Runs a plain network on all its inputs, in order. A batch of any size is accepted where the
+ * network has a batch dimension. An open size that is off its multiple is refused, not padded. */
+OCRC_API ocrc_status ocrc_run(ocrc_engine* engine, const ocrc_tensor* inputs, uint32_t input_count,
+                              ocrc_result** result);
+OCRC_API const ocrc_tensor* ocrc_result_output(const ocrc_result* result, uint32_t index);
+
+/* ---- Measuring ---- */
+
+/* Runs DET alone, on the picture at its own size and in one piece. Writes width * height bytes to
+ * `map`, row by row: the probability of text, 255 for 1. */
+OCRC_API ocrc_status ocrc_detect_map(ocrc_engine* engine, const ocrc_image* picture, uint8_t* map,
+                                     size_t map_size);
+
+typedef struct ocrc_step_profile {
+  const char* label; /* the strings are valid as long as the engine, and never NULL */
+  const char* pipeline;
+  const char* tuning_key;
+  const char* tile;
+  uint32_t level; /* steps of one level may overlap in a normal run */
+  uint32_t workgroups;
+  double flops, bytes;
+  double gpu_us; /* with no other step running */
+} ocrc_step_profile;
+
+typedef struct ocrc_program_profile {
+  uint32_t items, cells; /* the batch that was replayed */
+  uint32_t step_count;
+  double gpu_us; /* one normal run of the whole program */
+} ocrc_program_profile;
+
+/* Replays the last batch of "det", "cls", "rec" or "network" `repeats` times, with its data still
+ * on the GPU, and gives mean GPU times. Call it right after a call that ran that program, with no
+ * other call in flight. Of a call that took several passes, only the last pass is replayed; to
+ * replay a large batch of crops whole, see that it fits `ocrc_program_profile.items`. */
+OCRC_API ocrc_status ocrc_profile(ocrc_engine* engine, const char* program, uint32_t repeats,
+                                  ocrc_result** result);
+/* NULL unless the result came from ocrc_profile. */
+OCRC_API const ocrc_program_profile* ocrc_result_profile(const ocrc_result* result);
+OCRC_API const ocrc_step_profile* ocrc_result_step(const ocrc_result* result, uint32_t index);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,performance-enum-size,readability-identifier-naming) */
+
+#endif /* OCRC_H_ */
