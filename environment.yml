@@ -26,3 +26,6 @@ dependencies:
   - openssl=3.6.5
   - python=3.12.15
   - pip=26.2.1
+  - xtensor=0.27.1
+  - clang-tools=22.1.0
+  - ruff=0.16.9
