@@ -137,8 +137,9 @@ typedef enum ocrc_wait_mode {
 #define OCRC_DEVICE(index) ((uint32_t)(index) + 1u)
 
 /* Flags for tests. */
-#define OCRC_POISON_MEMORY 1u /* fill working memory with NaN before every run */
-#define OCRC_FORCE_STAGING 2u /* upload by a GPU copy even where the host can write GPU memory */
+#define OCRC_POISON_MEMORY 1u   /* fill working memory with NaN before every run */
+#define OCRC_FORCE_STAGING 2u   /* upload by a GPU copy even where the host can write GPU memory */
+#define OCRC_FORCE_SPLITTING 4u /* submit step by step, as a slow GPU with a watchdog may need */
 
 typedef struct ocrc_engine_options {
   uint32_t struct_size;
@@ -323,8 +324,8 @@ typedef struct ocrc_program_profile {
 
 /* Replays the last batch of "det", "cls", "rec" or "network" `repeats` times, with its data still
  * on the GPU, and gives mean GPU times. Call it right after a call that ran that program, with no
- * other call in flight. Of a call that took several passes, only the last pass is replayed; to
- * replay a large batch of crops whole, see that it fits `ocrc_program_profile.items`. */
+ * other call in flight. Of a call that took several passes, only the last pass is replayed:
+ * `items` and `cells` say how large it was. */
 OCRC_API ocrc_status ocrc_profile(ocrc_engine* engine, const char* program, uint32_t repeats,
                                   ocrc_result** result);
 /* NULL unless the result came from ocrc_profile. */

@@ -1,0 +1,152 @@
+#include "runtime/api/engine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/base/stopwatch.h"
+#include "runtime/plan/network.h"
+
+namespace ocrc::runtime {
+namespace {
+
+constexpr uint32_t kDefaultInFlight = 8;
+constexpr uint32_t kMostInFlight = 256;
+constexpr uint64_t kLeastOcrArenaBytes = 16 * kMebibyte;
+constexpr uint64_t kLeastPictureBytes = 3 * kMebibyte;
+
+Status choose_device(const Instance& instance, uint32_t option, const PhysicalDevice*& device) {
+  const Span<const PhysicalDevice> devices = instance.devices();
+  const uint32_t index = option == 0 ? instance.default_device() : option - 1;
+  if (index < devices.size()) {
+    device = &devices[index];
+    return OCRC_OK;
+  }
+  Message present;
+  for (const PhysicalDevice& other : devices) {
+    present.separate(", ");
+    present.append("%u (%s)", other.info.index, other.info.name);
+  }
+  return fail(OCRC_NO_DEVICE, "there is no device %u. Choose from: %s.", index, present.text());
+}
+
+}  // namespace
+
+Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* instance,
+                    const ocrc_engine_options& options) {
+  Stopwatch watch;
+  allocator_ = options.allocator;
+  if (path != nullptr) {
+    OCRC_TRY(file_.open(path));
+    bytes = file_.bytes();
+  }
+  VerifiedPlan plan;
+  OCRC_TRY(verify_plan(bytes, path != nullptr ? path : "the plan in memory", plan));
+  OCRC_TRY(workers_.create(options.max_in_flight == 0
+                               ? kDefaultInFlight
+                               : std::min(options.max_in_flight, kMostInFlight)));
+  for (size_t i = workers_.size(); i-- > 0;) give_back(workers_[i]);
+  load_us_ = watch.lap_us();
+  OCRC_TRY(open_device(*plan.root, instance, options));
+  vulkan_start_us_ = watch.lap_us();
+  OCRC_TRY(loader_.load(device_, plan, options.cache_folder, {options.log, options.log_user}));
+  load_us_ += watch.lap_us();
+  return OCRC_OK;
+}
+
+Status Engine::open_device(const fb::Plan& plan, Instance* shared,
+                           const ocrc_engine_options& options) {
+  Instance::Reference instance;
+  if (shared != nullptr) {
+    instance = shared->share();
+  } else {
+    OCRC_TRY(Instance::create(instance));
+  }
+  const PhysicalDevice* physical = nullptr;
+  OCRC_TRY(choose_device(*instance, options.device, physical));
+  Features features;
+  OCRC_TRY(required_features(plan, *physical, features));
+  return device_.open(
+      std::move(instance), *physical, features,
+      {static_cast<uint32_t>(workers_.size()), options.wait, options.timeout_ms, options.flags});
+}
+
+ocrc_engine_info Engine::info() const {
+  ocrc_engine_info info{};
+  info.variant_index = variant().index();
+  info.variant = variant().name();
+  info.device = &device_.info();
+  info.reads_text = plan().ocr() != nullptr ? 1 : 0;
+  if (info.reads_text == 0) {
+    const fb::Program& network = *variant().program(ProgramKind::kNetwork).spec;
+    info.input_count = port_count(network, false);
+    info.output_count = port_count(network, true);
+  }
+  info.gpu_bytes = device_.allocated_bytes();
+  info.peak_gpu_bytes = device_.peak_bytes();
+  info.vulkan_start_us = vulkan_start_us_;
+  info.load_us = load_us_;
+  return info;
+}
+
+Engine::Worker& Engine::acquire() {
+  std::unique_lock<std::mutex> lock(mutex_);
+  worker_is_idle_.wait(lock, [this] { return idle_ != nullptr; });
+  return *std::exchange(idle_, idle_->next_idle);
+}
+
+void Engine::give_back(Worker& worker) {
+  {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    worker.next_idle = std::exchange(idle_, &worker);
+  }
+  worker_is_idle_.notify_one();
+}
+
+Status Engine::run(ocrc_statistics& statistics, WorkFunction work, void* state) {
+  const Stopwatch watch;
+  Worker& worker = acquire();
+  const uint32_t submits_before = worker.context.stream().submits();
+  const Status status = run_on(worker, statistics, work, state);
+  statistics.submits = worker.context.stream().submits() - submits_before;
+  give_back(worker);
+  statistics.total_us = watch.elapsed_us();
+  return status;
+}
+
+Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction work, void* state) {
+  OCRC_TRY(device_.alive());
+  if (!worker.created) {
+    const auto lane = static_cast<uint32_t>(&worker - workers_.data());
+    const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
+    OCRC_TRY(worker.context.create(
+        device_, {lane, loader_.program_count(), least_arena, kLeastPictureBytes}));
+    worker.created = true;
+  }
+  const auto attempt = [&](Variant& variant) {
+    return work(state, {loader_, variant, worker.context, statistics}, worker.reader);
+  };
+  const auto is_wrong_answer = [](Status status) {
+    return status == OCRC_OVERFLOW || status == OCRC_UNSUPPORTED;
+  };
+  Status status = attempt(variant());
+  if (!is_wrong_answer(status)) return status;
+
+  Message reason;
+  reason.append("%s", last_error());
+  Variant* full_precision = nullptr;
+  OCRC_TRY(loader_.full_precision(full_precision));
+  if (full_precision == nullptr) {
+    return fail(status,
+                "%s on %s, and the plan has no other FP32 variant to retry on. Compile it without "
+                "`--no-fallback`, or with `--precision fp32`.",
+                reason.text(), device_.info().name);
+  }
+  statistics.retried_in_fp32 = 1;
+  status = attempt(*full_precision);
+  if (!is_wrong_answer(status)) return status;
+  return fail(status,
+              "%s on %s, even in FP32. Check the input and the model, or try another device.",
+              last_error(), device_.info().name);
+}
+
+}  // namespace ocrc::runtime

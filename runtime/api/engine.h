@@ -1,0 +1,70 @@
+// A plan on a device, and the pool of contexts that lets several threads use it at once.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+
+#include "runtime/base/file.h"
+#include "runtime/ocr/reader.h"
+
+namespace ocrc::runtime {
+
+class Engine {
+ public:
+  Engine() = default;
+  ~Engine() { device_.settle(); }
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  // The plan is at `path`, or if that is null in `bytes`. `instance` may be null.
+  Status open(const char* path, Span<const uint8_t> bytes, Instance* instance,
+              const ocrc_engine_options& options);
+
+  [[nodiscard]] const ocrc_allocator& allocator() const { return allocator_; }
+  [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] const fb::Plan& plan() const { return loader_.plan(); }
+  [[nodiscard]] Variant& variant() const { return loader_.chosen(); }
+  [[nodiscard]] ocrc_engine_info info() const;
+
+  // Waits for a free context and calls work(call, reader), which returns a status. If the chosen
+  // variant cannot give a right answer, calls it once more with the FP32 variant.
+  template <typename Work>
+  Status run(ocrc_statistics& statistics, Work work) {
+    return run(
+        statistics,
+        [](void* state, const Call& call, Reader& reader) {
+          return (*static_cast<Work*>(state))(call, reader);
+        },
+        &work);
+  }
+
+ private:
+  using WorkFunction = Status (*)(void* state, const Call& call, Reader& reader);
+
+  struct Worker {
+    Context context;
+    Reader reader;
+    bool created = false;
+    Worker* next_idle = nullptr;
+  };
+
+  Status open_device(const fb::Plan& plan, Instance* shared, const ocrc_engine_options& options);
+  Status run(ocrc_statistics& statistics, WorkFunction work, void* state);
+  Status run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction work, void* state);
+  Worker& acquire();
+  void give_back(Worker& worker);
+
+  ocrc_allocator allocator_{};
+  MappedFile file_;
+  Device device_;
+  Loader loader_;
+  Array<Worker> workers_;
+  std::mutex mutex_;
+  std::condition_variable worker_is_idle_;
+  Worker* idle_ = nullptr;  // a stack, so that a lone thread keeps to one warm context
+  double vulkan_start_us_ = 0;
+  double load_us_ = 0;
+};
+
+}  // namespace ocrc::runtime

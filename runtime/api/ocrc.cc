@@ -1,0 +1,331 @@
+// The C interface: checks arguments, then hands over.
+#include "ocrc.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/api/engine.h"
+#include "runtime/plan/network.h"
+#include "runtime/plan/profile.h"
+
+using namespace ocrc::runtime;
+
+struct ocrc_devices {
+  Instance::Reference instance;
+};
+
+struct ocrc_engine : Engine {};
+
+struct ocrc_result {
+  ocrc_statistics statistics{};
+  TextLines text;
+  Tensors outputs;
+  Profile profile;
+};
+
+namespace {
+
+Status require(const void* pointer, const char* name) {
+  if (pointer != nullptr) return OCRC_OK;
+  return fail(OCRC_INVALID_ARGUMENT, "%s is NULL. See ocrc.h for what to pass.", name);
+}
+
+// Clears the handle that a call returns, so that it is null after any failure.
+template <typename T>
+Status clear_handle(T** handle, const char* name) {
+  OCRC_TRY(require(handle, name));
+  *handle = nullptr;
+  return OCRC_OK;
+}
+
+template <typename T>
+Status require_sized(const T* given, const char* name) {
+  OCRC_TRY(require(given, name));
+  if (given->struct_size > sizeof(given->struct_size)) return OCRC_OK;
+  return fail(OCRC_INVALID_ARGUMENT, "the struct_size of %s is not set. Set it to its sizeof.",
+              name);
+}
+
+// A caller's struct may be older, and so shorter, than ours, or newer and longer. Arrays of such
+// structs are spaced by the caller's size.
+template <typename T>
+Status copy_in(const T* given, const char* name, T& ours, size_t index = 0) {
+  OCRC_TRY(require_sized(given, name));
+  ours = {};
+  std::memcpy(&ours, reinterpret_cast<const char*>(given) + index * given->struct_size,
+              std::min<size_t>(given->struct_size, sizeof(T)));
+  return OCRC_OK;
+}
+
+template <typename T>
+Status copy_options(const T* given, T& ours) {
+  ours = {};
+  return given != nullptr ? copy_in(given, "options", ours) : OCRC_OK;
+}
+
+template <typename T>
+Status copy_out(T ours, const char* name, T* given) {
+  OCRC_TRY(require_sized(given, name));
+  ours.struct_size = given->struct_size;
+  std::memcpy(given, &ours, std::min<size_t>(given->struct_size, sizeof(T)));
+  return OCRC_OK;
+}
+
+Status picture_at(const ocrc_image* images, size_t index, Picture& picture) {
+  ocrc_image image;
+  OCRC_TRY(copy_in(images, "the picture", image, index));
+  return to_picture(image, picture);
+}
+
+Status copy_tensors(const ocrc_tensor* given, uint32_t count, Vector<ocrc_tensor>& tensors) {
+  OCRC_TRY(tensors.resize(count));
+  for (uint32_t i = 0; i < count; ++i) OCRC_TRY(copy_in(given, "inputs", tensors[i], i));
+  return OCRC_OK;
+}
+
+Status require_ocr(const ocrc_engine* engine) {
+  OCRC_TRY(require(engine, "engine"));
+  if (engine->plan().ocr() != nullptr) return OCRC_OK;
+  return fail(OCRC_INVALID_ARGUMENT,
+              "this plan is a plain network and cannot read text. Use `ocrc run`, or compile an "
+              "OCR plan from a model name or from `--det` and `--rec`.");
+}
+
+Status require_network(const ocrc_engine* engine) {
+  OCRC_TRY(require(engine, "engine"));
+  if (engine->plan().ocr() == nullptr) return OCRC_OK;
+  return fail(OCRC_INVALID_ARGUMENT,
+              "this plan reads text and is not a plain network. Use `ocrc read`, or compile one "
+              "ONNX file by itself.");
+}
+
+const ocrc::fb::Program& network_of(const ocrc_engine& engine) {
+  return *engine.variant().program(ProgramKind::kNetwork).spec;
+}
+
+Status read_settings(const ocrc_engine* engine, const ocrc_read_options* given,
+                     ReadSettings& settings) {
+  OCRC_TRY(require_ocr(engine));
+  ocrc_read_options options;
+  OCRC_TRY(copy_options(given, options));
+  return resolve_settings(*engine->plan().ocr(), options, settings);
+}
+
+Status open_engine(const char* path, Span<const uint8_t> bytes, const ocrc_engine_options* given,
+                   ocrc_engine** engine) {
+  ocrc_engine_options options;
+  OCRC_TRY(copy_options(given, options));
+  if ((options.allocator.allocate == nullptr) != (options.allocator.release == nullptr)) {
+    return fail(OCRC_INVALID_ARGUMENT, "the allocator has one function. Set both, or neither.");
+  }
+  const AllocatorScope scope(options.allocator);
+  Unique<ocrc_engine> made;
+  OCRC_TRY(make(made));
+  Instance* instance = options.devices != nullptr ? options.devices->instance.get() : nullptr;
+  OCRC_TRY(made->open(path, bytes, instance, options));
+  *engine = made.release();
+  return OCRC_OK;
+}
+
+// Runs work(call, reader, result) on the engine, and returns the result if that succeeds.
+template <typename Work>
+Status produce(ocrc_engine& engine, ocrc_result** result, Work work) {
+  const AllocatorScope scope(engine.allocator());
+  Unique<ocrc_result> made;
+  OCRC_TRY(make(made));
+  OCRC_TRY(engine.run(made->statistics,
+                      [&](const Call& call, Reader& reader) { return work(call, reader, *made); }));
+  *result = made.release();
+  return OCRC_OK;
+}
+
+Status port_info(const ocrc_engine* engine, bool output, uint32_t index, ocrc_port_info* info) {
+  OCRC_TRY(require_network(engine));
+  ocrc_port_info ours{};
+  OCRC_TRY(describe_port(network_of(*engine), output, index, ours));
+  return copy_out(ours, "info", info);
+}
+
+template <typename T>
+const T* element_or_null(const Span<T>& elements, uint32_t index) {
+  return index < elements.size() ? &elements[index] : nullptr;
+}
+
+template <typename T>
+void destroy(T* object) {
+  if (object != nullptr) Destroy()(object);
+}
+
+}  // namespace
+
+const char* ocrc_error_message() { return last_error(); }
+
+ocrc_status ocrc_devices_list(ocrc_devices** devices) {
+  OCRC_TRY(clear_handle(devices, "devices"));
+  Unique<ocrc_devices> made;
+  OCRC_TRY(make(made));
+  OCRC_TRY(Instance::create(made->instance));
+  *devices = made.release();
+  return OCRC_OK;
+}
+
+uint32_t ocrc_devices_count(const ocrc_devices* devices) {
+  return devices != nullptr ? static_cast<uint32_t>(devices->instance->devices().size()) : 0;
+}
+
+const ocrc_device_info* ocrc_devices_get(const ocrc_devices* devices, uint32_t index) {
+  return index < ocrc_devices_count(devices) ? &devices->instance->devices()[index].info : nullptr;
+}
+
+uint32_t ocrc_devices_default(const ocrc_devices* devices) {
+  return devices != nullptr ? devices->instance->default_device() : 0;
+}
+
+void ocrc_devices_destroy(ocrc_devices* devices) { destroy(devices); }
+
+ocrc_status ocrc_engine_from_file(const char* path, const ocrc_engine_options* options,
+                                  ocrc_engine** engine) {
+  OCRC_TRY(clear_handle(engine, "engine"));
+  OCRC_TRY(require(path, "path"));
+  return open_engine(path, {}, options, engine);
+}
+
+ocrc_status ocrc_engine_from_memory(const void* plan, size_t size,
+                                    const ocrc_engine_options* options, ocrc_engine** engine) {
+  OCRC_TRY(clear_handle(engine, "engine"));
+  OCRC_TRY(require(plan, "plan"));
+  if (reinterpret_cast<uintptr_t>(plan) % sizeof(uint64_t) != 0) {
+    return fail(OCRC_INVALID_ARGUMENT, "the plan in memory is misaligned. Align it to 8 bytes.");
+  }
+  return open_engine(nullptr, {static_cast<const uint8_t*>(plan), size}, options, engine);
+}
+
+void ocrc_engine_destroy(ocrc_engine* engine) { destroy(engine); }
+
+ocrc_status ocrc_engine_get_info(const ocrc_engine* engine, ocrc_engine_info* info) {
+  OCRC_TRY(require(engine, "engine"));
+  return copy_out(engine->info(), "info", info);
+}
+
+ocrc_status ocrc_read(ocrc_engine* engine, const ocrc_image* page, const ocrc_read_options* options,
+                      ocrc_result** result) {
+  OCRC_TRY(clear_handle(result, "result"));
+  ReadSettings settings{};
+  OCRC_TRY(read_settings(engine, options, settings));
+  Picture picture;
+  OCRC_TRY(picture_at(page, 0, picture));
+  return produce(*engine, result, [&](const Call& call, Reader& reader, ocrc_result& made) {
+    return reader.read_page(call, picture, settings, made.text);
+  });
+}
+
+ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_t count,
+                           const ocrc_read_options* options, ocrc_result** result) {
+  OCRC_TRY(clear_handle(result, "result"));
+  ReadSettings settings{};
+  OCRC_TRY(read_settings(engine, options, settings));
+  const AllocatorScope scope(engine->allocator());
+  Vector<Picture> pictures;
+  OCRC_TRY(pictures.resize(count));
+  for (uint32_t i = 0; i < count; ++i) {
+    const Status status = picture_at(crops, i, pictures[i]);
+    if (status != OCRC_OK) return fail(status, "crop %u: %s", i, last_error());
+  }
+  return produce(*engine, result, [&](const Call& call, Reader& reader, ocrc_result& made) {
+    return reader.read_crops(call, pictures.view(), settings, made.text);
+  });
+}
+
+uint32_t ocrc_result_line_count(const ocrc_result* result) {
+  return result != nullptr ? static_cast<uint32_t>(result->text.lines.size()) : 0;
+}
+
+const ocrc_line* ocrc_result_line(const ocrc_result* result, uint32_t index) {
+  return result != nullptr ? element_or_null(result->text.lines, index) : nullptr;
+}
+
+const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result) {
+  return result != nullptr ? &result->statistics : nullptr;
+}
+
+void ocrc_result_destroy(ocrc_result* result) { destroy(result); }
+
+ocrc_status ocrc_input_info(const ocrc_engine* engine, uint32_t index, ocrc_port_info* info) {
+  return port_info(engine, false, index, info);
+}
+
+ocrc_status ocrc_output_info(const ocrc_engine* engine, uint32_t index, ocrc_port_info* info) {
+  return port_info(engine, true, index, info);
+}
+
+ocrc_status ocrc_output_shape(const ocrc_engine* engine, const ocrc_tensor* inputs,
+                              uint32_t input_count, uint32_t index, ocrc_tensor* output) {
+  OCRC_TRY(require_network(engine));
+  const AllocatorScope scope(engine->allocator());
+  Vector<ocrc_tensor> tensors;
+  OCRC_TRY(copy_tensors(inputs, input_count, tensors));
+  ocrc_tensor ours{};
+  OCRC_TRY(output_shape(network_of(*engine), tensors.view(), index, ours));
+  return copy_out(ours, "output", output);
+}
+
+ocrc_status ocrc_run(ocrc_engine* engine, const ocrc_tensor* inputs, uint32_t input_count,
+                     ocrc_result** result) {
+  OCRC_TRY(clear_handle(result, "result"));
+  OCRC_TRY(require_network(engine));
+  const AllocatorScope scope(engine->allocator());
+  Vector<ocrc_tensor> tensors;
+  OCRC_TRY(copy_tensors(inputs, input_count, tensors));
+  return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
+    return run_network(call.context, call.variant.program(ProgramKind::kNetwork), tensors.view(),
+                       made.outputs);
+  });
+}
+
+const ocrc_tensor* ocrc_result_output(const ocrc_result* result, uint32_t index) {
+  return result != nullptr ? element_or_null(result->outputs.tensors, index) : nullptr;
+}
+
+ocrc_status ocrc_detect_map(ocrc_engine* engine, const ocrc_image* picture, uint8_t* map,
+                            size_t map_size) {
+  OCRC_TRY(require_ocr(engine));
+  OCRC_TRY(require(map, "map"));
+  Picture checked;
+  OCRC_TRY(picture_at(picture, 0, checked));
+  if (const size_t needed = size_t{checked.width} * checked.height; map_size < needed) {
+    return fail(OCRC_INVALID_ARGUMENT, "the map takes %zu bytes, but map_size is %zu.", needed,
+                map_size);
+  }
+  const AllocatorScope scope(engine->allocator());
+  ocrc_statistics statistics{};
+  return engine->run(statistics, [&](const Call& call, Reader& reader) {
+    return reader.detect_map(call, checked, map);
+  });
+}
+
+ocrc_status ocrc_profile(ocrc_engine* engine, const char* program, uint32_t repeats,
+                         ocrc_result** result) {
+  OCRC_TRY(clear_handle(result, "result"));
+  OCRC_TRY(require(engine, "engine"));
+  OCRC_TRY(require(program, "program"));
+  const uint32_t index = kind_index(program);
+  if (index == kNone ||
+      engine->variant().program(static_cast<ProgramKind>(index)).spec == nullptr) {
+    return fail(OCRC_INVALID_ARGUMENT, "the plan has no program \"%s\". `ocrc inspect` lists them.",
+                program);
+  }
+  if (repeats == 0) return fail(OCRC_INVALID_ARGUMENT, "repeats is 0. Ask for at least one.");
+  OCRC_TRY(require_gpu_clock(engine->device()));
+  return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
+    return profile_program(call.context, call.variant.program(static_cast<ProgramKind>(index)),
+                           repeats, made.profile);
+  });
+}
+
+const ocrc_program_profile* ocrc_result_profile(const ocrc_result* result) {
+  return result != nullptr && !result->profile.steps.empty() ? &result->profile.program : nullptr;
+}
+
+const ocrc_step_profile* ocrc_result_step(const ocrc_result* result, uint32_t index) {
+  return result != nullptr ? element_or_null(result->profile.steps, index) : nullptr;
+}

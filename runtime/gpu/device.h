@@ -1,0 +1,122 @@
+// An open GPU: its functions, its queues, and whether it is still alive.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+
+#include "runtime/gpu/features.h"
+#include "runtime/gpu/instance.h"
+
+namespace ocrc::runtime {
+
+struct DeviceOptions {
+  uint32_t max_queues = 1;
+  ocrc_wait_mode wait = OCRC_WAIT_AUTO;
+  uint32_t timeout_ms = 0;  // 0: the default for this kind of device
+  uint32_t flags = 0;
+};
+
+class Device {
+ public:
+  Device() = default;
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  Status open(Instance::Reference instance, const PhysicalDevice& physical,
+              const Features& features, const DeviceOptions& options);
+
+  [[nodiscard]] VkDevice handle() const { return handle_; }
+  [[nodiscard]] const VolkDeviceTable& vk() const { return vk_; }
+  [[nodiscard]] const PhysicalDevice& physical() const { return *physical_; }
+  [[nodiscard]] const ocrc_device_info& info() const { return physical_->info; }
+  [[nodiscard]] bool has_flag(uint32_t flag) const { return (options_.flags & flag) != 0; }
+
+  // Submits to queue `lane` (modulo their number) and waits. `fence` is the caller's, unsignalled.
+  Status execute(uint32_t lane, Span<const VkCommandBuffer> commands, VkFence fence);
+
+  // Fails for good after a time-out or the loss of the device.
+  [[nodiscard]] Status alive() const;
+  // True while work that timed out may still be running: nothing that it uses may be destroyed.
+  [[nodiscard]] bool hung() const { return hung_; }
+  // Gives such work a last moment to finish, so that the engine can be freed rather than leaked.
+  void settle();
+
+  void count_allocation(uint64_t bytes);
+  void count_release(uint64_t bytes) { bytes_ -= bytes; }
+  [[nodiscard]] uint64_t allocated_bytes() const { return bytes_; }
+  [[nodiscard]] uint64_t peak_bytes() const { return peak_bytes_; }
+
+ private:
+  static constexpr uint32_t kMaxQueues = 4;
+
+  struct Queue {
+    VkQueue handle = VK_NULL_HANDLE;
+    std::mutex mutex;
+  };
+
+  VkResult submit(Queue& queue, Span<const VkCommandBuffer> commands, VkFence fence) const;
+  VkResult wait(VkFence fence);
+
+  Instance::Reference instance_;
+  const PhysicalDevice* physical_ = nullptr;
+  DeviceOptions options_;
+  VkDevice handle_ = VK_NULL_HANDLE;
+  VolkDeviceTable vk_{};
+  Queue queues_[kMaxQueues];
+  uint32_t queue_count_ = 0;
+  std::atomic<uint32_t> waiters_{0};
+  std::atomic<Status> death_{OCRC_OK};
+  std::atomic<bool> hung_{false};
+  std::atomic<uint64_t> bytes_{0};
+  std::atomic<uint64_t> peak_bytes_{0};
+};
+
+// Owns one object of a device.
+template <typename Handle>
+class Owned {
+ public:
+  using Destructor = void(VKAPI_PTR*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  Owned() = default;
+  ~Owned() { reset(); }
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+
+  template <typename Constructor, typename Info>
+  Status create(const Device& device, Constructor constructor, Destructor destructor,
+                const Info& info, const char* action) {
+    reset();
+    Handle made = VK_NULL_HANDLE;
+    OCRC_TRY(check(constructor(device.handle(), &info, nullptr, &made), action));
+    adopt(device, made, destructor);
+    return OCRC_OK;
+  }
+
+  void adopt(const Device& device, Handle handle, Destructor destructor) {
+    reset();
+    device_ = &device;
+    handle_ = handle;
+    destructor_ = destructor;
+  }
+
+  void reset() {
+    if (handle_ != VK_NULL_HANDLE && !device_->hung()) {
+      destructor_(device_->handle(), handle_, nullptr);
+    }
+    handle_ = VK_NULL_HANDLE;
+  }
+
+  [[nodiscard]] Handle get() const { return handle_; }
+  explicit operator bool() const { return handle_ != VK_NULL_HANDLE; }
+
+ private:
+  const Device* device_ = nullptr;
+  Handle handle_ = VK_NULL_HANDLE;
+  Destructor destructor_ = nullptr;
+};
+
+Status create_fence(const Device& device, Owned<VkFence>& fence);
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,65 @@
+#include "runtime/gpu/pipeline.h"
+
+namespace ocrc::runtime {
+
+Status Pipeline::create_layouts(const Device& device, const PipelineSource& source) {
+  constexpr const char* kAction = "create a pipeline's layout";
+  const VolkDeviceTable& vk = device.vk();
+  VkDescriptorSetLayoutBinding bindings[kMaxBindings];
+  for (uint32_t i = 0; i < source.bindings; ++i) {
+    const bool uniform = ((source.uniform_bindings >> i) & 1U) != 0;
+    bindings[i] = {i, descriptor_type(uniform), 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
+  }
+  auto set = vulkan_struct<VkDescriptorSetLayoutCreateInfo>(
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+  set.bindingCount = source.bindings;
+  set.pBindings = bindings;
+  OCRC_TRY(set_layout_.create(device, vk.vkCreateDescriptorSetLayout,
+                              vk.vkDestroyDescriptorSetLayout, set, kAction));
+
+  VkDescriptorSetLayout set_handle = set_layout_.get();
+  const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, source.push_bytes};
+  auto info =
+      vulkan_struct<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+  info.setLayoutCount = 1;
+  info.pSetLayouts = &set_handle;
+  info.pushConstantRangeCount = source.push_bytes != 0 ? 1 : 0;
+  info.pPushConstantRanges = &push;
+  return layout_.create(device, vk.vkCreatePipelineLayout, vk.vkDestroyPipelineLayout, info,
+                        kAction);
+}
+
+Status Pipeline::create(const Device& device, VkPipelineCache cache, const PipelineSource& source) {
+  OCRC_TRY(create_layouts(device, source));
+  Message action;
+  action.append("compile kernel \"%s\"", source.name);
+  const VolkDeviceTable& vk = device.vk();
+  auto code = vulkan_struct<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  code.codeSize = source.spirv.size() * sizeof(uint32_t);
+  code.pCode = source.spirv.data();
+  Owned<VkShaderModule> shader;
+  OCRC_TRY(shader.create(device, vk.vkCreateShaderModule, vk.vkDestroyShaderModule, code,
+                         action.text()));
+
+  auto info =
+      vulkan_struct<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+  info.layout = layout_.get();
+  info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+  info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+  info.stage.module = shader.get();
+  info.stage.pName = "main";
+  auto pinned = vulkan_struct<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+  if (source.subgroup_size != 0) {
+    pinned.requiredSubgroupSize = source.subgroup_size;
+    chain(info.stage, pinned);
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  }
+  VkPipeline made = VK_NULL_HANDLE;
+  OCRC_TRY(check(vk.vkCreateComputePipelines(device.handle(), cache, 1, &info, nullptr, &made),
+                 action.text()));
+  pipeline_.adopt(device, made, vk.vkDestroyPipeline);
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

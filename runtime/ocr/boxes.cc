@@ -1,0 +1,151 @@
+#include "runtime/ocr/boxes.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace ocrc::runtime {
+namespace {
+
+constexpr float kMinSide = 3;
+constexpr float kMinGrownSide = 5;
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+struct Rectangle {
+  Point centre;
+  Point direction;  // of its width; a unit vector
+  float width = 0;
+  float height = 0;
+
+  [[nodiscard]] Quad quad() const {
+    return Quad::around(centre, direction * width, quarter_turn(direction) * height);
+  }
+};
+
+struct Interval {
+  float low = kInfinity;
+  float high = -kInfinity;
+
+  void include(float value) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  [[nodiscard]] float size() const { return high - low; }
+  [[nodiscard]] float middle() const { return (low + high) / 2; }
+};
+
+// Extends a chain that runs down one side of a region, keeping it convex. `outward` is 1 on the
+// right side and -1 on the left.
+Status extend(Vector<Point>& side, Point point, double outward) {
+  size_t size = side.size();
+  for (; size >= 2; --size) {
+    const Point to_last = side[size - 1] - side[size - 2];
+    const Point to_new = point - side[size - 2];
+    if ((double{to_last.x} * to_new.y - double{to_last.y} * to_new.x) * outward > 0) break;
+  }
+  side.truncate(size);
+  return side.push(point);
+}
+
+// The smallest rectangle around a convex polygon has a side along one of its edges.
+Rectangle smallest_rectangle(Span<const Point> hull) {
+  Rectangle best;
+  float best_area = kInfinity;
+  Point previous = hull.back();
+  for (const Point corner : hull) {
+    Point edge = corner - previous;
+    previous = corner;
+    if (edge.x == 0 && edge.y == 0) continue;
+    while (edge.x < std::abs(edge.y)) edge = quarter_turn(edge);
+    const float size = length(edge);
+    const Point direction = {edge.x / size, edge.y / size};
+    const Point normal = quarter_turn(direction);
+    Interval along;
+    Interval beside;
+    for (const Point point : hull) {
+      along.include(dot(point - corner, direction));
+      beside.include(dot(point - corner, normal));
+    }
+    if (along.size() * beside.size() >= best_area) continue;
+    best_area = along.size() * beside.size();
+    best = {corner + direction * along.middle() + normal * beside.middle(), direction, along.size(),
+            beside.size()};
+  }
+  return best;
+}
+
+// The x that a quad covers in the pixel row at `y`.
+Interval row_span(const Quad& quad, float y) {
+  Interval span;
+  Point from = quad.corners[3];
+  for (const Point to : quad.corners) {
+    if (to.y == y) span.include(to.x);
+    if ((from.y < y && y < to.y) || (to.y < y && y < from.y)) {
+      span.include(from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y));
+    }
+    from = to;
+  }
+  return span;
+}
+
+// Like Paddle's, the mean is over a quad whose corners are cut down to whole pixels.
+float mean_probability(const ProbabilityMap& map, Quad quad) {
+  constexpr float kRoundingSlack = 1e-3F;
+  Interval rows;
+  for (Point& corner : quad.corners) {
+    corner = {std::floor(corner.x + kRoundingSlack), std::floor(corner.y + kRoundingSlack)};
+    rows.include(corner.y);
+  }
+  const auto clip = [](float position, uint32_t size) {
+    return static_cast<uint32_t>(std::clamp(position, 0.0F, static_cast<float>(size)));
+  };
+  uint64_t total = 0;
+  uint64_t count = 0;
+  for (uint32_t y = clip(rows.low, map.height); y < clip(rows.high + 1, map.height); ++y) {
+    const Interval span = row_span(quad, static_cast<float>(y));
+    const uint8_t* begin = map.row(y) + clip(span.low + 0.5F, map.width);
+    const uint8_t* end = map.row(y) + clip(span.high + 1.5F, map.width);
+    uint32_t sum = 0;
+    for (const uint8_t* pixel = begin; pixel < end; ++pixel) sum += *pixel;
+    total += sum;
+    count += static_cast<uint64_t>(end - begin);
+  }
+  return static_cast<float>(total) / (255 * static_cast<float>(std::max<uint64_t>(count, 1)));
+}
+
+}  // namespace
+
+// Only the two ends of each row can be on the hull, and rows come in order.
+Status BoxFinder::find_hull(uint32_t first_run) {
+  hull_.clear();
+  left_side_.clear();
+  for (uint32_t i = first_run; i != Run::kLast; i = runs_[i].next) {
+    const Run& leftmost = runs_[i];
+    while (runs_[i].next != Run::kLast && runs_[runs_[i].next].y == leftmost.y) i = runs_[i].next;
+    const auto y = static_cast<float>(leftmost.y);
+    OCRC_TRY(extend(left_side_, {static_cast<float>(leftmost.begin), y}, -1));
+    OCRC_TRY(extend(hull_, {static_cast<float>(runs_[i].end - 1), y}, 1));
+  }
+  std::reverse(left_side_.begin(), left_side_.end());
+  return hull_.append(left_side_.data(), left_side_.size());
+}
+
+Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
+                       Vector<Quad>& boxes) {
+  boxes.clear();
+  OCRC_TRY(find_regions(map, static_cast<uint8_t>(settings.pixel_threshold * 255), runs_));
+  for (uint32_t i = 0; i < runs_.size(); ++i) {
+    if (runs_[i].root != i || runs_[i].next == Run::kLast) continue;
+    OCRC_TRY(find_hull(i));
+    Rectangle box = smallest_rectangle(hull_.view());
+    if (std::min(box.width, box.height) < kMinSide) continue;
+    if (mean_probability(map, box.quad()) < settings.box_threshold) continue;
+    // DET marks a shrunken core of each line; this restores the rest, on both sides.
+    const float growth = box.width * box.height * settings.unclip_ratio / (box.width + box.height);
+    box.width += growth;
+    box.height += growth;
+    if (std::min(box.width, box.height) >= kMinGrownSide) OCRC_TRY(boxes.push(box.quad()));
+  }
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,51 @@
+// Coordinates are in pixels, with y downwards; pixel (0, 0) covers [0, 1) on both axes.
+#pragma once
+
+#include <cmath>
+
+namespace ocrc::runtime {
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
+inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
+inline Point operator*(Point a, float factor) { return {a.x * factor, a.y * factor}; }
+inline float dot(Point a, Point b) { return a.x * b.x + a.y * b.y; }
+inline float length(Point a) { return std::sqrt(dot(a, a)); }
+// A quarter turn clockwise on the screen: from "across" to "down".
+inline Point quarter_turn(Point a) { return {-a.y, a.x}; }
+
+// Corners run clockwise from the top left of the text.
+struct Quad {
+  Point corners[4];
+
+  [[nodiscard]] Point centre() const {
+    return (corners[0] + corners[1] + corners[2] + corners[3]) * 0.25F;
+  }
+  // The mean of two opposite sides.
+  [[nodiscard]] Point across() const {
+    return (corners[1] - corners[0] + corners[2] - corners[3]) * 0.5F;
+  }
+  [[nodiscard]] Point down() const {
+    return (corners[3] - corners[0] + corners[2] - corners[1]) * 0.5F;
+  }
+  // Width over height: about the number of square characters that it holds.
+  [[nodiscard]] float aspect() const { return length(across()) / length(down()); }
+
+  // The same shape, for text that is turned clockwise by this many quarters.
+  [[nodiscard]] Quad turned(int quarters) const {
+    Quad quad;
+    for (int i = 0; i < 4; ++i) quad.corners[i] = corners[(i + quarters) % 4];
+    return quad;
+  }
+
+  static Quad around(Point centre, Point across, Point down) {
+    const Point first = centre - (across + down) * 0.5F;
+    return {{first, first + across, first + across + down, first + down}};
+  }
+};
+
+}  // namespace ocrc::runtime

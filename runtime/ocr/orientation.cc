@@ -1,0 +1,130 @@
+#include "runtime/ocr/orientation.h"
+
+#include <algorithm>
+
+namespace ocrc::runtime {
+namespace {
+
+// A page is in doubt when this share of its text, by length, scores under kDoubtfulScore.
+constexpr float kDoubtfulScore = 0.9F;
+constexpr float kDoubtfulShare = 0.5F;
+// Less text than this, in line heights, reads too well either way up to prove anything.
+constexpr float kLeastEvidence = 3;
+// On a page that reads well, only a long line that reads badly is in doubt.
+constexpr float kLongLine = 8;
+constexpr float kBadScore = 0.7F;
+
+constexpr float kPageVote = 0.5F;
+constexpr float kLineVote = 0.8F;
+// By how much a turned reading must score higher.
+constexpr float kPageGain = 0.03F;
+constexpr float kLineGain = 0.1F;
+
+// CLS has a fixed input: more of a line than this would be squeezed past recognition.
+constexpr float kMaxClassifiedAspect = 8;
+
+bool is_long(const Line& line) { return line.box.aspect() >= kLongLine; }
+
+// A mean in which each line counts by its length.
+class LineMean {
+ public:
+  void add(const Line& line, float value) {
+    const float aspect = line.box.aspect();
+    total_ += aspect * value;
+    length_ += aspect;
+  }
+  [[nodiscard]] bool exceeds(float threshold) const {
+    return length_ >= kLeastEvidence && total_ > threshold * length_;
+  }
+
+ private:
+  float total_ = 0;
+  float length_ = 0;
+};
+
+Cut cut_for_classifier(const Line& line, const fb::Program& cls) {
+  const float aspect = line.box.aspect();
+  const float kept = std::min(aspect, kMaxClassifiedAspect);
+  const Quad middle =
+      Quad::around(line.box.centre(), line.box.across() * (kept / aspect), line.box.down());
+  const auto width = static_cast<uint32_t>(std::ceil(kept * static_cast<float>(cls.cell_height())));
+  return Cut::of(*line.picture, middle, std::min(width, cls.cell_width()), cls.cell_height(), 1);
+}
+
+}  // namespace
+
+Status Orienter::find_doubts(Span<const Line> lines) {
+  const auto is_doubtful = [](const Line& line) { return line.reading.score < kDoubtfulScore; };
+  LineMean share;
+  for (const Line& line : lines) share.add(line, is_doubtful(line) ? 1 : 0);
+  page_in_doubt_ = share.exceeds(kDoubtfulShare);
+  doubtful_.clear();
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    const Line& line = lines[i];
+    if (page_in_doubt_ ? is_doubtful(line) : is_long(line) && line.reading.score < kBadScore) {
+      OCRC_TRY(doubtful_.push({i, 0}));
+    }
+  }
+  return OCRC_OK;
+}
+
+Status Orienter::classify(Sampler& sampler, const Program& cls, uint32_t pass_cells,
+                          Span<Line> lines) {
+  cuts_.clear();
+  for (const Doubt& doubt : doubtful_) {
+    OCRC_TRY(cuts_.push(cut_for_classifier(lines[doubt.line], *cls.spec)));
+  }
+  const auto take = [&](size_t first, size_t count, const Ports& ports) {
+    const auto* probabilities = ports.output<float>("probabilities");
+    for (size_t i = 0; i < count; ++i) doubtful_[first + i].upside_down = probabilities[2 * i + 1];
+    return OCRC_OK;
+  };
+  return sampler.run(cls, cuts_.view(), 1, pass_cells, take);
+}
+
+bool Orienter::page_seems_turned(Span<Line> lines) const {
+  LineMean vote;
+  for (const Doubt& doubt : doubtful_) vote.add(lines[doubt.line], doubt.upside_down);
+  return page_in_doubt_ && vote.exceeds(kPageVote);
+}
+
+Status Orienter::add_suspect(Span<Line> lines, uint32_t index) {
+  OCRC_TRY(suspects_.push(index));
+  return turned_.push({lines[index].picture, lines[index].box.turned(2), {}});
+}
+
+void Orienter::keep_better_readings(Span<Line> lines, bool whole_page) {
+  const auto gain = [&](size_t i) {
+    return turned_[i].reading.score - lines[suspects_[i]].reading.score;
+  };
+  LineMean page_gain;
+  for (size_t i = 0; i < suspects_.size(); ++i) page_gain.add(turned_[i], gain(i));
+  const bool page_is_turned = whole_page && page_gain.exceeds(kPageGain);
+  // A line follows its page, unless it is long and reads clearly better the other way up.
+  for (size_t i = 0; i < suspects_.size(); ++i) {
+    const bool dissents = is_long(turned_[i]) && (page_is_turned ? -gain(i) : gain(i)) > kLineGain;
+    if (page_is_turned != dissents) lines[suspects_[i]] = turned_[i];
+  }
+}
+
+Status Orienter::resolve(Sampler& sampler, Recognizer& recognizer, const Program& cls,
+                         uint32_t pass_cells, Span<Line> lines) {
+  OCRC_TRY(classify(sampler, cls, pass_cells, lines));
+  suspects_.clear();
+  turned_.clear();
+  const bool whole_page = page_seems_turned(lines);
+  if (whole_page) {
+    for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(add_suspect(lines, i));
+  } else {
+    for (const Doubt& doubt : doubtful_) {
+      if (is_long(lines[doubt.line]) && doubt.upside_down > kLineVote) {
+        OCRC_TRY(add_suspect(lines, doubt.line));
+      }
+    }
+  }
+  OCRC_TRY(recognizer.read(turned_));
+  keep_better_readings(lines, whole_page);
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

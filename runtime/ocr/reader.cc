@@ -1,0 +1,200 @@
+#include "runtime/ocr/reader.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/base/stopwatch.h"
+
+namespace ocrc::runtime {
+namespace {
+
+constexpr float kDefaultLineThreshold = 0.5F;
+
+// These bound a context's memory. A tile holds a 1600 x 1600 map; a pass of REC, a dense form.
+constexpr uint64_t kTilePixels = 1600 * 1600;
+constexpr uint32_t kRecPassCells = 1536;
+constexpr uint32_t kClsPassCells = 32;
+// The cost of attention grows with the square of a line's length.
+constexpr uint32_t kMaxPieceGranules = 512;
+
+constexpr float kMinBoxSide = 4;
+constexpr float kTallBox = 1.5F;
+
+// Adds its lifetime to one stage's time, less what other stages were charged meanwhile.
+class StageTimer {
+ public:
+  StageTimer(ocrc_statistics& statistics, double& stage)
+      : statistics_(statistics), stage_(stage), charged_before_(charged()) {}
+  ~StageTimer() { stage_ += watch_.elapsed_us() - (charged() - charged_before_); }
+  StageTimer(const StageTimer&) = delete;
+  StageTimer& operator=(const StageTimer&) = delete;
+
+ private:
+  [[nodiscard]] double charged() const { return statistics_.upload_us + statistics_.decode_us; }
+
+  ocrc_statistics& statistics_;
+  double& stage_;
+  double charged_before_;
+  Stopwatch watch_;
+};
+
+uint32_t pass_cells(const Call& call, const Program& program, uint32_t least) {
+  return std::max(least, call.context.cells_that_fit(program));
+}
+
+// `wanted`, or less if the plan, or else this device, allows less in one run.
+uint32_t run_limit(const Call& call, ProgramKind kind, uint64_t wanted) {
+  const uint32_t allowed =
+      std::min(call.loader.common_max_cells(kind), call.variant.program(kind).max_cells);
+  return static_cast<uint32_t>(std::max<uint64_t>(std::min<uint64_t>(wanted, allowed), 1));
+}
+
+Status override_setting(float option, const char* name, float low, float high, float& setting) {
+  if (option == 0) return OCRC_OK;
+  setting = option < 0 ? 0 : option;
+  if (setting >= low && setting <= high) return OCRC_OK;
+  return fail(OCRC_INVALID_ARGUMENT, "%s is %g. Give it a value from %g to %g.", name,
+              double{option}, double{low}, double{high});
+}
+
+float frame_width(const Picture& picture, const Picture& page) {
+  return static_cast<float>(page.width - picture.width) / 2;
+}
+
+}  // namespace
+
+Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& options,
+                        ReadSettings& settings) {
+  settings = {{plan.pixel_threshold(), plan.box_threshold(), plan.unclip_ratio()},
+              plan.squeeze(),
+              kDefaultLineThreshold};
+  BoxSettings& boxes = settings.boxes;
+  OCRC_TRY(
+      override_setting(options.pixel_threshold, "pixel_threshold", 0, 1, boxes.pixel_threshold));
+  OCRC_TRY(override_setting(options.box_threshold, "box_threshold", 0, 1, boxes.box_threshold));
+  OCRC_TRY(override_setting(options.unclip_ratio, "unclip_ratio", 0, kMaxUnclipRatio,
+                            boxes.unclip_ratio));
+  OCRC_TRY(
+      override_setting(options.squeeze, "squeeze", kMinSqueeze, kMaxSqueeze, settings.squeeze));
+  return override_setting(options.line_threshold, "line_threshold", 0, 1, settings.line_threshold);
+}
+
+// `page` is what the GPU has: `picture`, perhaps in a frame. The lines are in its coordinates.
+Status Reader::find_lines(const Call& call, const Picture& picture, const Picture& page,
+                          const BoxSettings& settings) {
+  const Program& det = call.variant.program(ProgramKind::kDet);
+  const MapLayout layout =
+      layout_for_page(page.width, page.height, is_tight(picture.width, picture.height));
+  ProbabilityMap map;
+  {
+    const StageTimer timer(call.statistics, call.statistics.det_us);
+    const uint64_t cell_pixels = uint64_t{det.spec->cell_width()} * det.spec->cell_height();
+    const uint32_t tile_cells = run_limit(call, ProgramKind::kDet, kTilePixels / cell_pixels);
+    OCRC_TRY(detector_.run(sampler_, det, page, layout, tile_cells, map));
+  }
+
+  const StageTimer timer(call.statistics, call.statistics.boxes_us);
+  OCRC_TRY(box_finder_.find(map, settings, boxes_));
+  const float frame = frame_width(picture, page);
+  const auto to_page = [&](float position, uint32_t size) {
+    const float exact = (position - static_cast<float>(layout.margin)) / layout.scale;
+    return std::clamp(std::round(exact), frame, frame + static_cast<float>(size));
+  };
+  lines_.clear();
+  for (Quad box : boxes_) {
+    for (Point& corner : box.corners) {
+      corner = {to_page(corner.x, picture.width), to_page(corner.y, picture.height)};
+    }
+    const float width = length(box.across());
+    const float height = length(box.down());
+    if (std::min(width, height) < kMinBoxSide) continue;
+    OCRC_TRY(lines_.push({&page, height >= kTallBox * width ? box.turned(1) : box, {}}));
+  }
+  return OCRC_OK;
+}
+
+Status Reader::recognize(const Call& call, float squeeze) {
+  const StageTimer timer(call.statistics, call.statistics.rec_us);
+  const Program& rec = call.variant.program(ProgramKind::kRec);
+  recognizer_.begin(
+      sampler_,
+      {&rec, call.loader.plan().ocr(), squeeze, pass_cells(call, rec, kRecPassCells),
+       run_limit(call, ProgramKind::kRec, kMaxPieceGranules), &call.statistics.decode_us});
+  return recognizer_.read(lines_);
+}
+
+Status Reader::fix_orientation(const Call& call) {
+  Program& cls = call.variant.program(ProgramKind::kCls);
+  if (cls.spec == nullptr) return OCRC_OK;
+  const StageTimer timer(call.statistics, call.statistics.rec_us);
+  OCRC_TRY(orienter_.find_doubts(lines_.view()));
+  if (!orienter_.has_doubts()) return OCRC_OK;
+  OCRC_TRY(call.loader.make_ready(call.variant, cls));
+  return orienter_.resolve(sampler_, recognizer_, cls, pass_cells(call, cls, kClsPassCells),
+                           lines_);
+}
+
+Status Reader::publish(float frame, TextLines& result) const {
+  size_t bytes = 0;
+  for (const Line& line : lines_) bytes += size_t{line.reading.text_size} + 1;
+  OCRC_TRY(result.text.resize(bytes));
+  OCRC_TRY(result.lines.resize(order_.size()));
+  char* text = result.text.data();
+  for (size_t i = 0; i < order_.size(); ++i) {
+    const Line& line = lines_[order_[i].line];
+    ocrc_line& published = result.lines[i];
+    published = {text, line.reading.text_size, line.reading.score, {}};
+    text = std::copy_n(recognizer_.text(line.reading), size_t{line.reading.text_size} + 1, text);
+    for (int corner = 0; corner < 4; ++corner) {
+      const Point point = line.box.corners[corner];
+      published.box[corner] = {point.x - frame, point.y - frame};
+    }
+  }
+  return OCRC_OK;
+}
+
+Status Reader::read_page(const Call& call, const Picture& picture, const ReadSettings& settings,
+                         TextLines& result) {
+  Picture page = picture;
+  if (is_tight(picture.width, picture.height)) OCRC_TRY(add_frame(picture, framed_pixels_, page));
+  OCRC_TRY(sampler_.begin(call.context, &page, call.statistics.upload_us));
+  OCRC_TRY(find_lines(call, picture, page, settings.boxes));
+  OCRC_TRY(recognize(call, settings.squeeze));
+  OCRC_TRY(fix_orientation(call));
+
+  const StageTimer timer(call.statistics, call.statistics.decode_us);
+  const Line* kept_end = std::remove_if(lines_.begin(), lines_.end(), [&](const Line& line) {
+    return line.reading.text_size == 0 || line.reading.score < settings.line_threshold;
+  });
+  lines_.truncate(static_cast<size_t>(kept_end - lines_.begin()));
+  OCRC_TRY(sort_for_reading(lines_.view(), order_));
+  return publish(frame_width(picture, page), result);
+}
+
+Status Reader::read_crops(const Call& call, Span<const Picture> crops, const ReadSettings& settings,
+                          TextLines& result) {
+  OCRC_TRY(lines_.resize(crops.size()));
+  OCRC_TRY(order_.resize(crops.size()));
+  for (uint32_t i = 0; i < crops.size(); ++i) {
+    const auto width = static_cast<float>(crops[i].width);
+    const auto height = static_cast<float>(crops[i].height);
+    lines_[i] = {&crops[i], {{{0, 0}, {width, 0}, {width, height}, {0, height}}}, {}};
+    order_[i].line = i;
+  }
+  OCRC_TRY(sampler_.begin(call.context, nullptr, call.statistics.upload_us));
+  OCRC_TRY(recognize(call, settings.squeeze));
+  return publish(0, result);
+}
+
+Status Reader::detect_map(const Call& call, const Picture& picture, uint8_t* map) {
+  OCRC_TRY(sampler_.begin(call.context, &picture, call.statistics.upload_us));
+  ProbabilityMap found;
+  OCRC_TRY(detector_.run(sampler_, call.variant.program(ProgramKind::kDet), picture,
+                         {1, 0, picture.width, picture.height}, UINT32_MAX, found));
+  for (uint32_t y = 0; y < picture.height; ++y) {
+    std::memcpy(map + size_t{y} * picture.width, found.row(y), picture.width);
+  }
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,66 @@
+#include "runtime/ocr/reading_order.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ocrc::runtime {
+namespace {
+
+// Two lines share a row when their centres are within this fraction of the lower height.
+constexpr float kRowTolerance = 0.5F;
+
+int quadrant_of(Point direction) {
+  if (std::abs(direction.x) >= std::abs(direction.y)) return direction.x >= 0 ? 0 : 2;
+  return direction.y >= 0 ? 1 : 3;
+}
+
+// The way that most of the text runs, as a unit vector. Short boxes snap to the pixel grid, so
+// the long ones decide the skew.
+Point text_direction(Span<const Line> lines) {
+  float votes[4] = {};
+  Point sums[4];
+  for (const Line& line : lines) {
+    const Point across = line.box.across();
+    const int quadrant = quadrant_of(across);
+    const float aspect = line.box.aspect();
+    votes[quadrant] += aspect;
+    sums[quadrant] = sums[quadrant] + across * aspect;
+  }
+  const Point sum = sums[std::max_element(votes, votes + 4) - votes];
+  return sum * (1 / length(sum));
+}
+
+}  // namespace
+
+Status sort_for_reading(Span<const Line> lines, Vector<Place>& order) {
+  OCRC_TRY(order.resize(lines.size()));
+  if (lines.empty()) return OCRC_OK;
+  const Point across = text_direction(lines);
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    const Point centre = lines[i].box.centre();
+    order[i] = {i, dot(centre, across), dot(centre, quarter_turn(across)),
+                length(lines[i].box.down())};
+  }
+  const auto sort_by = [](float Place::*key, Place* begin, Place* end) {
+    std::sort(begin, end, [key](const Place& a, const Place& b) {
+      return std::tie(a.*key, a.line) < std::tie(b.*key, b.line);
+    });
+  };
+  sort_by(&Place::y, order.begin(), order.end());
+  for (Place* row = order.begin(); row != order.end();) {
+    Place* end = row + 1;
+    float y = row->y;  // the mean so far
+    float height = row->height;
+    for (; end != order.end() && end->y - y < kRowTolerance * std::min(height, end->height);
+         ++end) {
+      const auto count = static_cast<float>(end - row + 1);
+      y += (end->y - y) / count;
+      height += (end->height - height) / count;
+    }
+    sort_by(&Place::x, row, end);
+    row = end;
+  }
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,94 @@
+#include "runtime/ocr/recognizer.h"
+
+#include <algorithm>
+
+#include "runtime/base/stopwatch.h"
+
+namespace ocrc::runtime {
+namespace {
+
+// Several characters, so that the middle of an overlap is far from both pieces' cut edges.
+constexpr uint32_t kOverlapGranules = 16;
+// Bounds the work on a degenerate crop. It allows over 20,000 square characters.
+constexpr float kMaxLineWidth = 1 << 20;
+
+// Where to pass from one piece's steps to the next's, which read the same stretch. Two readings
+// may place a character a step apart, so the seam goes where both see nothing, nearest the middle.
+size_t choose_seam(const CtcStep* earlier, const uint32_t* later, size_t count) {
+  const size_t middle = count / 2;
+  for (size_t distance = 0; distance < middle; ++distance) {
+    for (const size_t at : {middle + distance, middle - distance}) {
+      if (earlier[at].best_class == kBlankClass && later[at] == kBlankClass) return at;
+    }
+  }
+  return middle;
+}
+
+}  // namespace
+
+void Recognizer::begin(Sampler& sampler, const RecognizerSetup& setup) {
+  sampler_ = &sampler;
+  setup_ = setup;
+  text_.clear();
+}
+
+Status Recognizer::cut_line(const Line& line, uint32_t index) {
+  const uint32_t granule = setup_.rec->spec->cell_width();
+  const uint32_t height = setup_.rec->spec->cell_height();
+  const float natural = line.box.aspect() * static_cast<float>(height);
+  const auto width =
+      static_cast<uint32_t>(std::clamp(std::ceil(natural * setup_.squeeze), 1.0F, kMaxLineWidth));
+  const Cut whole = Cut::of(*line.picture, line.box, width, height, ceil_div(width, granule));
+
+  const uint32_t most = setup_.max_granules;
+  const uint32_t advance = most - std::min(kOverlapGranules, most / 2);
+  for (uint32_t first = 0;; first += advance) {
+    const uint32_t left = first * granule;
+    Cut piece = whole;
+    piece.origin = whole.origin + whole.across * static_cast<float>(left);
+    piece.granules = std::min(most, whole.granules - first);
+    piece.width = std::min(piece.granules * granule, width - left);
+    const bool ends_line = first + piece.granules == whole.granules;
+    OCRC_TRY(cuts_.push(piece));
+    OCRC_TRY(pieces_.push({index, first, ends_line}));
+    if (ends_line) return OCRC_OK;
+  }
+}
+
+Status Recognizer::add_steps(size_t first_step, const uint32_t* classes, const float* scores,
+                             size_t count) {
+  const size_t seam = choose_seam(steps_.data() + first_step, classes, steps_.size() - first_step);
+  OCRC_TRY(steps_.resize(first_step + count));
+  for (size_t i = seam; i < count; ++i) {
+    steps_[first_step + i] = {classes[i], scores[2 * i], scores[2 * i + 1]};
+  }
+  return OCRC_OK;
+}
+
+Status Recognizer::read(Span<Line> lines) {
+  cuts_.clear();
+  pieces_.clear();
+  steps_.clear();
+  for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(cut_line(lines[i], i));
+  const size_t per_granule = steps_per_granule(*setup_.rec->spec);
+  const auto decode = [&](size_t first, size_t count, const Ports& ports) {
+    const Stopwatch watch;
+    const auto* classes = ports.output<uint32_t>("classes");
+    const auto* scores = ports.output<float>("scores");
+    for (size_t i = first; i < first + count; ++i) {
+      const Piece& piece = pieces_[i];
+      const size_t steps = cuts_[i].granules * per_granule;
+      OCRC_TRY(add_steps(piece.first_granule * per_granule, classes, scores, steps));
+      classes += steps;
+      scores += 2 * steps;
+      if (!piece.ends_line) continue;
+      OCRC_TRY(decode_ctc(steps_.view(), *setup_.settings, text_, lines[piece.line].reading));
+      steps_.clear();
+    }
+    *setup_.decode_us += watch.elapsed_us();
+    return OCRC_OK;
+  };
+  return sampler_->run(*setup_.rec, cuts_.view(), 1, setup_.pass_cells, decode);
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,168 @@
+#include "runtime/ocr/sampler.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/base/stopwatch.h"
+
+namespace ocrc::runtime {
+namespace {
+
+constexpr uint64_t kWindowAlignment = 16;
+constexpr float kMaxTaps = 8;
+
+// One bilinear tap covers two source pixels, so mild shrinking needs no second.
+uint32_t taps_for(Point step) {
+  return static_cast<uint32_t>(std::clamp(std::round(length(step)), 1.0F, kMaxTaps));
+}
+
+uint64_t packed_bytes(const Picture& picture, uint32_t width, uint32_t height) {
+  return round_up(uint64_t{width} * height * pixel_bytes(picture.format), kWindowAlignment);
+}
+
+// The pixels that bilinear taps between `low` and `high` can touch, as first and count.
+void cover(float low, float high, uint32_t size, uint32_t& first, uint32_t& count) {
+  const auto last_pixel = static_cast<float>(size - 1);
+  first = static_cast<uint32_t>(std::clamp(low - 1, 0.0F, last_pixel));
+  count = static_cast<uint32_t>(std::clamp(high + 1, 0.0F, last_pixel)) - first + 1;
+}
+
+}  // namespace
+
+Cut Cut::of(const Picture& picture, const Quad& quad, uint32_t width, uint32_t height,
+            uint32_t granules) {
+  const Point across = quad.across();
+  const Point down = quad.down();
+  return {&picture,
+          quad.centre() - (across + down) * 0.5F,
+          across * (1 / static_cast<float>(width)),
+          down * (1 / static_cast<float>(height)),
+          width,
+          height,
+          granules};
+}
+
+Sampler::Window Sampler::window_around(const Cut& cut) {
+  const Point across = cut.across * static_cast<float>(cut.width);
+  const Point down = cut.down * static_cast<float>(cut.height);
+  const Point centre = cut.origin + (across + down) * 0.5F;
+  const float reach_x = (std::abs(across.x) + std::abs(down.x)) / 2;
+  const float reach_y = (std::abs(across.y) + std::abs(down.y)) / 2;
+  Window window{};
+  uint32_t width = 0;
+  uint32_t height = 0;
+  cover(centre.x - reach_x, centre.x + reach_x, cut.picture->width, window.left, width);
+  cover(centre.y - reach_y, centre.y + reach_y, cut.picture->height, window.top, height);
+  do {
+    ++window.step;
+    window.width = ceil_div(width, window.step);
+    window.height = ceil_div(height, window.step);
+    window.bytes = packed_bytes(*cut.picture, window.width, window.height);
+  } while (window.bytes > kMaxPictureBytes);
+  return window;
+}
+
+void Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) {
+  const size_t channels = pixel_bytes(picture.format);
+  const size_t row_bytes = window.width * channels;
+  uint8_t* to = port + window.offset;
+  if (window.step == 1 && row_bytes == picture.stride) {
+    std::memcpy(to, picture.at(0, window.top), row_bytes * window.height);
+    return;
+  }
+  for (uint32_t y = 0; y < window.height; ++y, to += row_bytes) {
+    const uint8_t* from = picture.at(window.left, window.top + y * window.step);
+    if (window.step == 1) {
+      std::memcpy(to, from, row_bytes);
+      continue;
+    }
+    for (size_t at = 0; at < row_bytes; at += channels, from += window.step * channels) {
+      for (size_t channel = 0; channel < channels; ++channel) to[at + channel] = from[channel];
+    }
+  }
+}
+
+fb::Sample Sampler::sample_of(const Cut& cut, const Window& window) {
+  const float scale = 1 / static_cast<float>(window.step);
+  // Keeps the centre of the window's first pixel where it was.
+  const float shift = (1 - scale) / 2;
+  const Point corner = {static_cast<float>(window.left), static_cast<float>(window.top)};
+  const Point origin = (cut.origin - corner) * scale + Point{shift, shift};
+  const Point across = cut.across * scale;
+  const Point down = cut.down * scale;
+  const fb::PixelFormat format = cut.picture->format;
+  return {static_cast<uint32_t>(window.offset),
+          window.width,
+          window.height,
+          window.width * pixel_bytes(format),
+          format,
+          cut.width,
+          taps_for(across),
+          taps_for(down),
+          origin.x,
+          origin.y,
+          across.x,
+          across.y,
+          down.x,
+          down.y,
+          0,
+          0};
+}
+
+Status Sampler::begin(Context& context, const Picture* page, double& upload_us) {
+  context_ = &context;
+  upload_us_ = &upload_us;
+  page_is_resident_ = false;
+  if (page == nullptr) return OCRC_OK;
+  const uint64_t bytes = packed_bytes(*page, page->width, page->height);
+  if (bytes > kMaxPictureBytes) return OCRC_OK;
+  const Stopwatch watch;
+  page_window_ = {0, 0, page->width, page->height, 1, 0, bytes};
+  uint8_t* port = nullptr;
+  OCRC_TRY(context.write_picture(bytes, port));
+  copy_window(*page, page_window_, port);
+  page_is_resident_ = true;
+  upload_us += watch.elapsed_us();
+  return OCRC_OK;
+}
+
+Status Sampler::upload_windows(Span<const Cut> cuts) {
+  const Stopwatch watch;
+  uint8_t* port = nullptr;
+  OCRC_TRY(context_->write_picture(windows_.back().offset + windows_.back().bytes, port));
+  for (size_t i = 0; i < windows_.size(); ++i) copy_window(*cuts[i].picture, windows_[i], port);
+  *upload_us_ += watch.elapsed_us();
+  return OCRC_OK;
+}
+
+Status Sampler::run_pass(const Program& program, Span<const Cut> cuts, uint32_t cross,
+                         uint32_t pass_cells) {
+  item_granules_.clear();
+  windows_.clear();
+  const uint64_t max_cells = program.spec->batched() ? std::min(pass_cells, program.max_cells) : 0;
+  uint64_t cells = 0;
+  uint64_t bytes = 0;
+  for (const Cut& cut : cuts) {
+    Window window = page_window_;
+    if (!page_is_resident_) {
+      window = window_around(cut);
+      window.offset = bytes;
+      bytes += window.bytes;
+    }
+    cells += uint64_t{cut.granules} * cross;
+    if (!windows_.empty() && (cells > max_cells || bytes > kMaxPictureBytes)) break;
+    OCRC_TRY(item_granules_.push(cut.granules));
+    OCRC_TRY(windows_.push(window));
+  }
+  if (!page_is_resident_) OCRC_TRY(upload_windows(cuts));
+
+  OCRC_TRY(context_->prepare(program, {item_granules_.view(), cross}));
+  uint8_t* samples = context_->ports(program).input(find_port(*program.spec, "samples", false));
+  for (size_t i = 0; i < windows_.size(); ++i) {
+    const fb::Sample sample = sample_of(cuts[i], windows_[i]);
+    std::memcpy(samples + i * sizeof(sample), &sample, sizeof(sample));
+  }
+  return context_->run(program);
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,72 @@
+// Runs a program on parts of pictures, which the GPU cuts out, resizes and normalises.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/ocr/geometry.h"
+#include "runtime/ocr/picture.h"
+#include "runtime/plan/context.h"
+
+namespace ocrc::runtime {
+
+// One item's input: its pixel (x, y) comes from origin + x * across + y * down in the picture.
+struct Cut {
+  const Picture* picture;
+  Point origin;
+  Point across;
+  Point down;
+  uint32_t width;  // in its own pixels; what pads it to whole cells is zero
+  uint32_t height;
+  uint32_t granules;
+
+  // The parallelogram nearest to `quad`.
+  static Cut of(const Picture& picture, const Quad& quad, uint32_t width, uint32_t height,
+                uint32_t granules);
+};
+
+class Sampler {
+ public:
+  // Starts a call. A `page` that fits the picture port goes up once, for all cuts from it; any
+  // other cut sends the pixels that it covers. Time spent on either is added to `upload_us`.
+  Status begin(Context& context, const Picture* page, double& upload_us);
+
+  // Runs `cuts` in passes of up to `pass_cells` cells, or of one larger item. After each pass,
+  // calls take(index of its first cut, number of cuts, ports), which returns a status.
+  template <typename Take>
+  Status run(const Program& program, Span<const Cut> cuts, uint32_t cross, uint32_t pass_cells,
+             Take take) {
+    for (size_t first = 0; first < cuts.size(); first += item_granules_.size()) {
+      OCRC_TRY(run_pass(program, {cuts.data() + first, cuts.size() - first}, cross, pass_cells));
+      OCRC_TRY(take(first, item_granules_.size(), context_->ports(program)));
+    }
+    return OCRC_OK;
+  }
+
+ private:
+  // A rectangle of a picture as it lies in the picture port.
+  struct Window {
+    uint32_t left, top;
+    uint32_t width, height;  // in the port
+    uint32_t step;           // the port holds every step-th pixel: 1 unless that would not fit
+    uint64_t offset;
+    uint64_t bytes;
+  };
+
+  static Window window_around(const Cut& cut);
+  static void copy_window(const Picture& picture, const Window& window, uint8_t* port);
+  static fb::Sample sample_of(const Cut& cut, const Window& window);
+
+  // Runs as many of the leading cuts as fit.
+  Status run_pass(const Program& program, Span<const Cut> cuts, uint32_t cross,
+                  uint32_t pass_cells);
+  Status upload_windows(Span<const Cut> cuts);
+
+  Context* context_ = nullptr;
+  double* upload_us_ = nullptr;
+  bool page_is_resident_ = false;
+  Window page_window_{};
+  Vector<uint32_t> item_granules_;
+  Vector<Window> windows_;
+};
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,82 @@
+#include "runtime/plan/layout.h"
+
+#include <cstring>
+
+namespace ocrc::runtime {
+
+uint64_t BatchSize::count(fb::Per per) const {
+  switch (per) {
+    case fb::Per::Item:
+      return items;
+    case fb::Per::Granule:
+      return granules;
+    case fb::Per::Cross:
+      return cross;
+    case fb::Per::Cell:
+      return cells();
+    default:
+      return 1;
+  }
+}
+
+BatchSize Batch::size() const {
+  BatchSize size{static_cast<uint32_t>(item_granules.size()), 0, cross};
+  for (const uint32_t granules : item_granules) size.granules += granules;
+  return size;
+}
+
+uint64_t evaluate(const fb::Extent& extent, const BatchSize& size) {
+  return ceil_div<uint64_t>(extent.count() * size.count(extent.per()), extent.divisor());
+}
+
+uint64_t upper_bound(const fb::Extent& extent, uint64_t cells) {
+  return ceil_div<uint64_t>(extent.count() * (extent.per() == fb::Per::One ? 1 : cells),
+                            extent.divisor());
+}
+
+uint32_t kind_index(const char* program_name) {
+  for (uint32_t i = 0; i < kProgramKinds; ++i) {
+    if (std::strcmp(program_name, kProgramNames[i]) == 0) return i;
+  }
+  return kNone;
+}
+
+uint32_t find_port(const fb::Program& program, const char* name, bool output) {
+  for (uint32_t i = 0; i < program.ports()->size(); ++i) {
+    const fb::Port& port = *program.ports()->Get(i);
+    if (port.output() == output && std::strcmp(port.name()->c_str(), name) == 0) return i;
+  }
+  return kNone;
+}
+
+const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind) {
+  for (const fb::Program* program : *variant.programs()) {
+    if (kind_index(program->name()->c_str()) == index_of(kind)) return program;
+  }
+  return nullptr;
+}
+
+uint64_t uniform_bindings(const fb::Step& step) {
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < step.bindings()->size(); ++i) {
+    if (step.bindings()->Get(i)->space() == fb::Space::Geometry) bits |= uint64_t{1} << i;
+  }
+  return bits;
+}
+
+uint32_t steps_per_granule(const fb::Program& rec) {
+  const fb::Extent& bytes = *rec.ports()->Get(find_port(rec, "classes", true))->bytes();
+  return bytes.count() / bytes.divisor() / element_bytes(fb::Element::U32);
+}
+
+uint32_t element_bytes(fb::Element element) {
+  if (element == fb::Element::U8) return 1;
+  return element == fb::Element::F16 ? 2 : 4;
+}
+
+uint32_t pixel_bytes(fb::PixelFormat format) {
+  if (format == fb::PixelFormat::Grey8) return 1;
+  return format == fb::PixelFormat::Rgb8 || format == fb::PixelFormat::Bgr8 ? 3 : 4;
+}
+
+}  // namespace ocrc::runtime

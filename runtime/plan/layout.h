@@ -1,0 +1,67 @@
+// The sizes and names that schemas/plan.fbs defines in words.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/numbers.h"
+#include "runtime/base/vector.h"
+#include "schemas/plan_generated.h"
+
+namespace ocrc::runtime {
+
+enum class ProgramKind : uint8_t { kDet, kCls, kRec, kNetwork };
+constexpr uint32_t kProgramKinds = 4;
+inline constexpr const char* kProgramNames[kProgramKinds] = {"det", "cls", "rec", "network"};
+constexpr uint32_t index_of(ProgramKind kind) { return static_cast<uint32_t>(kind); }
+
+constexpr float kMaxUnclipRatio = 16;
+constexpr float kMinSqueeze = 0.1F;
+constexpr float kMaxSqueeze = 4;
+
+constexpr uint32_t kNone = UINT32_MAX;
+constexpr uint32_t kGridFold = static_cast<uint32_t>(fb::GridLimit::Fold);
+constexpr uint64_t kPortSlack = 16;
+// Vulkan promises 128 MiB a binding.
+constexpr uint64_t kMaxPictureBytes = 96 * kMebibyte;
+
+struct BatchSize {
+  uint32_t items = 0;
+  uint32_t granules = 0;
+  uint32_t cross = 0;
+
+  [[nodiscard]] uint64_t cells() const { return uint64_t{granules} * cross; }
+  [[nodiscard]] uint64_t count(fb::Per per) const;
+};
+
+struct Batch {
+  Span<const uint32_t> item_granules;
+  uint32_t cross = 1;
+
+  [[nodiscard]] BatchSize size() const;
+};
+
+uint64_t evaluate(const fb::Extent& extent, const BatchSize& size);
+// The most that it can be for any batch of up to `cells` cells.
+uint64_t upper_bound(const fb::Extent& extent, uint64_t cells);
+
+// kNone when there is no such name.
+uint32_t kind_index(const char* program_name);
+uint32_t find_port(const fb::Program& program, const char* name, bool output);
+// Null when the variant has none.
+const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind);
+
+// The one port that has no size of its own.
+inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0; }
+// A bit for each of the step's bindings that is a uniform buffer.
+uint64_t uniform_bindings(const fb::Step& step);
+// How many CTC steps "rec" gives for each granule of a line.
+uint32_t steps_per_granule(const fb::Program& rec);
+uint32_t element_bytes(fb::Element element);
+uint32_t pixel_bytes(fb::PixelFormat format);
+
+template <typename T>
+Span<const T> span_of(const flatbuffers::Vector<T>* values) {
+  return values != nullptr ? Span<const T>(values->data(), values->size()) : Span<const T>();
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,24 @@
+// Plain networks: float32 tensors in, float32 tensors out.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/plan/context.h"
+
+namespace ocrc::runtime {
+
+struct Tensors {
+  Vector<ocrc_tensor> tensors;
+  Vector<float> values;  // what they point into
+};
+
+uint32_t port_count(const fb::Program& network, bool output);
+Status describe_port(const fb::Program& network, bool output, uint32_t index, ocrc_port_info& info);
+Status output_shape(const fb::Program& network, Span<const ocrc_tensor> inputs, uint32_t index,
+                    ocrc_tensor& output);
+
+// Takes as many passes as the batch needs.
+Status run_network(Context& context, const Program& network, Span<const ocrc_tensor> inputs,
+                   Tensors& outputs);
+
+}  // namespace ocrc::runtime

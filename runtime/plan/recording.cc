@@ -1,0 +1,156 @@
+#include "runtime/plan/recording.h"
+
+#include <limits>
+
+namespace ocrc::runtime {
+namespace {
+
+// The strictest watchdogs allow half a second, and the slowest GPUs sustain about 10 GFLOP/s.
+constexpr double kWatchdogFlops = 2e9;
+
+double flops_per_submit(const Device& device) {
+  if (device.has_flag(OCRC_FORCE_SPLITTING)) return -1;
+  const ocrc_device_type type = device.info().type;
+  const bool unlimited = type == OCRC_DEVICE_DISCRETE || type == OCRC_DEVICE_SOFTWARE;
+  return unlimited ? std::numeric_limits<double>::infinity() : kWatchdogFlops;
+}
+
+VkDescriptorBufferInfo range_of(const fb::Binding& binding, const Program& program,
+                                const BoundMemory& memory) {
+  if (binding.space() == fb::Space::Arena) return arena_range(binding, memory);
+  if (binding.space() == fb::Space::Weights) return program.variant->weights(binding.index());
+  if (binding.space() == fb::Space::Port &&
+      is_picture(*program.spec->ports()->Get(binding.index()))) {
+    return {memory.picture.handle(), 0, memory.picture.size()};
+  }
+  return memory.ports.range(binding);
+}
+
+}  // namespace
+
+VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory& memory) {
+  const uint64_t capacity = memory.ports.capacity();
+  return {memory.arena.handle(), binding.offset() * capacity, binding.size() * capacity};
+}
+
+Status Recording::record(Stream& stream, const Program& program, const BoundMemory& memory) {
+  program_ = &program;
+  arguments_ = memory.ports.inputs().handle();
+  if (sets_.empty()) OCRC_TRY(allocate_sets(stream.device()));
+  write_sets(stream.device(), memory);
+  return record_segments(stream, memory.ports.capacity());
+}
+
+Status Recording::allocate_sets(const Device& device) {
+  constexpr const char* kAction = "allocate descriptors";
+  const VolkDeviceTable& vk = device.vk();
+  // A count may not be zero.
+  VkDescriptorPoolSize sizes[] = {{descriptor_type(false), 1}, {descriptor_type(true), 1}};
+  Vector<VkDescriptorSetLayout> layouts;
+  for (const fb::Step* step : *program_->spec->steps()) {
+    OCRC_TRY(layouts.push(program_->variant->pipeline(step->pipeline()).set_layout()));
+    for (const fb::Binding* binding : *step->bindings()) {
+      ++sizes[binding->space() == fb::Space::Geometry ? 1 : 0].descriptorCount;
+    }
+  }
+  auto pool =
+      vulkan_struct<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
+  pool.maxSets = static_cast<uint32_t>(layouts.size());
+  pool.poolSizeCount = 2;
+  pool.pPoolSizes = sizes;
+  OCRC_TRY(
+      pool_.create(device, vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool, pool, kAction));
+
+  auto info =
+      vulkan_struct<VkDescriptorSetAllocateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO);
+  info.descriptorPool = pool_.get();
+  info.descriptorSetCount = pool.maxSets;
+  info.pSetLayouts = layouts.data();
+  OCRC_TRY(sets_.reserve(layouts.size()));
+  OCRC_TRY(check(vk.vkAllocateDescriptorSets(device.handle(), &info, sets_.data()), kAction));
+  return sets_.resize(layouts.size());
+}
+
+void Recording::write_sets(const Device& device, const BoundMemory& memory) {
+  VkDescriptorBufferInfo ranges[kMaxBindings];
+  VkWriteDescriptorSet writes[kMaxBindings];
+  for (uint32_t step = 0; step < sets_.size(); ++step) {
+    const auto& bindings = *program_->spec->steps()->Get(step)->bindings();
+    for (uint32_t i = 0; i < bindings.size(); ++i) {
+      ranges[i] = range_of(*bindings[i], *program_, memory);
+      writes[i] = vulkan_struct<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
+      writes[i].dstSet = sets_[step];
+      writes[i].dstBinding = i;
+      writes[i].descriptorCount = 1;
+      writes[i].descriptorType = descriptor_type(bindings[i]->space() == fb::Space::Geometry);
+      writes[i].pBufferInfo = &ranges[i];
+    }
+    device.vk().vkUpdateDescriptorSets(device.handle(), bindings.size(), writes, 0, nullptr);
+  }
+}
+
+Status Recording::record_segments(Stream& stream, uint32_t capacity) {
+  const auto& steps = *program_->spec->steps();
+  const double limit = flops_per_submit(stream.device()) / capacity;
+  segment_count_ = 0;
+  for (uint32_t first = 0, end = 0; first < steps.size(); first = end) {
+    if (segment_count_ == segments_.size()) {
+      Segment fresh{};
+      OCRC_TRY(stream.allocate(fresh.commands));
+      OCRC_TRY(segments_.push(fresh));
+    }
+    Segment& segment = segments_[segment_count_++];
+    segment.flops_per_cell = 0;
+    do {
+      segment.flops_per_cell += steps[end++]->flops_per_cell();
+    } while (end < steps.size() && segment.flops_per_cell + steps[end]->flops_per_cell() <= limit);
+
+    OCRC_TRY(stream.begin(segment.commands));
+    if (first != 0) stream.barrier(segment.commands, Barrier::kKernelToKernel);
+    add_steps(stream, segment.commands, first, end);
+    if (end == steps.size()) stream.barrier(segment.commands, Barrier::kKernelToHost);
+    OCRC_TRY(stream.end(segment.commands));
+  }
+  return submit_.reserve(segment_count_ + 1);
+}
+
+void Recording::add_steps(const Stream& stream, VkCommandBuffer commands, uint32_t first,
+                          uint32_t end) const {
+  const VolkDeviceTable& vk = stream.device().vk();
+  const fb::Step* previous = nullptr;
+  for (uint32_t i = first; i < end; ++i) {
+    const fb::Step* step = program_->spec->steps()->Get(i);
+    const Pipeline& pipeline = program_->variant->pipeline(step->pipeline());
+    if (previous != nullptr && previous->level() != step->level()) {
+      stream.barrier(commands, Barrier::kKernelToKernel);
+    }
+    if (previous == nullptr || previous->pipeline() != step->pipeline()) {
+      vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
+    }
+    vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1,
+                               &sets_[i], 0, nullptr);
+    if (const Span<const uint32_t> push = span_of(step->push()); !push.empty()) {
+      vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                            static_cast<uint32_t>(push.size() * sizeof(uint32_t)), push.data());
+    }
+    vk.vkCmdDispatchIndirect(commands, arguments_, Ports::arguments_offset(i));
+    previous = step;
+  }
+}
+
+Status Recording::execute(Stream& stream, VkCommandBuffer prologue, uint64_t cells) {
+  const double limit = flops_per_submit(stream.device()) / static_cast<double>(cells);
+  for (size_t next = 0; next < segment_count_;) {
+    submit_.clear();
+    if (next == 0 && prologue != VK_NULL_HANDLE) OCRC_TRY(submit_.push(prologue));
+    double cost = 0;
+    do {
+      cost += segments_[next].flops_per_cell;
+      OCRC_TRY(submit_.push(segments_[next++].commands));
+    } while (next < segment_count_ && cost + segments_[next].flops_per_cell <= limit);
+    OCRC_TRY(stream.execute(submit_.view()));
+  }
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

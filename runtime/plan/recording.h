@@ -1,0 +1,51 @@
+// One program's descriptors and commands in one context. They are written once for a capacity;
+// dispatches are indirect, so they serve every batch that fits.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/plan/ports.h"
+
+namespace ocrc::runtime {
+
+// What a recording points at, besides its variant's weights.
+struct BoundMemory {
+  const Ports& ports;
+  const Buffer& arena;
+  const UploadBuffer& picture;
+};
+
+VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory& memory);
+
+class Recording {
+ public:
+  Status record(Stream& stream, const Program& program, const BoundMemory& memory);
+
+  // Runs `prologue`, unless it is null, then the program on `cells` cells.
+  Status execute(Stream& stream, VkCommandBuffer prologue, uint64_t cells);
+
+  // Adds steps [first, end) to `commands`, with barriers between their levels.
+  void add_steps(const Stream& stream, VkCommandBuffer commands, uint32_t first,
+                 uint32_t end) const;
+
+ private:
+  // The steps in one command buffer. A submit takes as many segments as its batch allows.
+  struct Segment {
+    VkCommandBuffer commands;
+    double flops_per_cell;
+  };
+
+  Status allocate_sets(const Device& device);
+  void write_sets(const Device& device, const BoundMemory& memory);
+  Status record_segments(Stream& stream, uint32_t capacity);
+
+  const Program* program_ = nullptr;
+  VkBuffer arguments_ = VK_NULL_HANDLE;
+  Owned<VkDescriptorPool> pool_;
+  Vector<VkDescriptorSet> sets_;  // one for each step
+  Vector<Segment> segments_;      // kept for reuse beyond segment_count_
+  size_t segment_count_ = 0;
+  Vector<VkCommandBuffer> submit_;
+};
+
+}  // namespace ocrc::runtime

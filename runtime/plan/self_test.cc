@@ -1,0 +1,98 @@
+#include "runtime/plan/self_test.h"
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace ocrc::runtime {
+namespace {
+
+template <typename T>
+T load(const uint8_t* bytes, size_t index) {
+  T value;
+  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+double from_half(uint16_t bits) {
+  const int exponent = (bits >> 10) & 0x1F;
+  const int fraction = bits & 0x3FF;
+  if (exponent == 0x1F) return std::numeric_limits<double>::quiet_NaN();
+  const double magnitude =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 0x400, exponent - 25);
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+double element_at(const uint8_t* bytes, fb::Element element, size_t index) {
+  switch (element) {
+    case fb::Element::F32:
+      return load<float>(bytes, index);
+    case fb::Element::F16:
+      return from_half(load<uint16_t>(bytes, index));
+    case fb::Element::U32:
+      return load<uint32_t>(bytes, index);
+    default:
+      return bytes[index];
+  }
+}
+
+Status fill_inputs(Context& context, const Program& program) {
+  uint32_t used = 0;
+  for (uint32_t i = 0; i < program.spec->ports()->size(); ++i) {
+    const fb::Port& port = *program.spec->ports()->Get(i);
+    if (port.output()) continue;
+    const auto& blob = *program.spec->self_test()->inputs()->Get(used++)->bytes();
+    uint8_t* to = nullptr;
+    if (is_picture(port)) {
+      OCRC_TRY(context.write_picture(blob.size(), to));
+    } else {
+      to = context.ports(program).input(i);
+    }
+    std::memcpy(to, blob.data(), blob.size());
+  }
+  return OCRC_OK;
+}
+
+Status compare(Context& context, const Program& program, uint32_t index) {
+  const fb::Check& check = *program.spec->self_test()->checks()->Get(index);
+  const Span<const float> expected = span_of(check.expected());
+  Buffer copy;
+  const bool in_arena = check.where()->space() == fb::Space::Arena;
+  if (in_arena) {
+    OCRC_TRY(context.read_arena(program, *check.where(),
+                                expected.size() * element_bytes(check.element()), copy));
+  }
+  const uint8_t* actual =
+      in_arena ? copy.mapped() : context.ports(program).output(check.where()->index());
+  double error_squared = 0;
+  double norm_squared = 0;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const double wanted = expected[i];
+    const double difference = element_at(actual, check.element(), i) - wanted;
+    error_squared += difference * difference;
+    norm_squared += wanted * wanted;
+  }
+  const double error = std::sqrt(error_squared);
+  const double allowed = check.tolerance() * std::sqrt(norm_squared) + check.floor();
+  if (error <= allowed) return OCRC_OK;
+  return fail(OCRC_UNSUPPORTED, "\"%s\" failed its self-test (check %u: error %g, allowed %g)",
+              program.name(), index, error, allowed);
+}
+
+}  // namespace
+
+Status run_self_test(Context& context, const Program& program) {
+  const fb::SelfTest* test = program.spec->self_test();
+  if (test == nullptr) return OCRC_OK;
+  OCRC_TRY(context.prepare(program, {span_of(test->item_granules()), test->cross()}));
+  OCRC_TRY(fill_inputs(context, program));
+  const Status status = context.run(program);
+  if (status == OCRC_OVERFLOW || status == OCRC_TOO_LARGE) {
+    return fail(OCRC_UNSUPPORTED, "\"%s\" failed its self-test (%s)", program.name(), last_error());
+  }
+  OCRC_TRY(status);
+  for (uint32_t i = 0; i < test->checks()->size(); ++i) OCRC_TRY(compare(context, program, i));
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime

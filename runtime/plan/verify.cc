@@ -1,0 +1,305 @@
+#include "runtime/plan/verify.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "runtime/gpu/buffer.h"
+#include "runtime/gpu/pipeline.h"
+#include "schemas/checksum.h"
+
+// Leaves the enclosing check, naming the first rule that the plan breaks.
+#define OCRC_RULE(holds, rule) \
+  if (!(holds)) return rule
+#define OCRC_RULES(check) \
+  if (const Fault fault = (check)) return fault
+
+namespace ocrc::runtime {
+namespace {
+
+using Fault = const char*;  // null when all is well
+
+constexpr uint32_t kSpirvMagic = 0x07230203;
+constexpr uint32_t kSpirvHeaderWords = 5;
+// These keep every product of sizes within 64 bits.
+constexpr uint64_t kMaxBytesPerCell = uint64_t{1} << 36;
+constexpr uint32_t kMaxCellSide = 4096;
+constexpr uint64_t kMaxTestCells = 1 << 16;
+
+template <typename Enum>
+bool known(Enum value) {
+  return value <= Enum::MAX;
+}
+
+bool valid(const fb::Extent& extent) { return known(extent.per()) && extent.divisor() != 0; }
+
+Fault check_pipeline(const fb::Pipeline& pipeline, const fb::Requirements& needs) {
+  const auto& spirv = *pipeline.spirv();
+  OCRC_RULE(spirv.size() >= kSpirvHeaderWords && spirv[0] == kSpirvMagic, "a kernel is not SPIR-V");
+  OCRC_RULE(pipeline.bindings() >= 1 && pipeline.bindings() <= kMaxBindings,
+            "a kernel has no bindings, or too many");
+  constexpr uint32_t kPushBytesOnEveryDevice = 128;
+  OCRC_RULE(pipeline.push_words() <= std::max(needs.push_bytes(), kPushBytesOnEveryDevice) / 4,
+            "a kernel has more push constants than its variant asks for");
+  OCRC_RULE(pipeline.subgroup_size() == 0 || pipeline.subgroup_size() == needs.subgroup_size(),
+            "a kernel's subgroup size is not its variant's");
+  return nullptr;
+}
+
+Fault check_binding(const fb::Binding& binding, const fb::Plan& plan, const fb::Program& program) {
+  OCRC_RULE(known(binding.space()), "a binding's space is unknown");
+  if (binding.space() == fb::Space::Weights) {
+    OCRC_RULE(binding.index() < plan.weights()->size(), "a binding names absent weights");
+  } else if (binding.space() == fb::Space::Port) {
+    OCRC_RULE(binding.index() < program.ports()->size(), "a binding names an absent port");
+  } else if (binding.space() == fb::Space::Arena) {
+    OCRC_RULE(binding.offset() % kBindingAlignment == 0 && binding.size() % kBindingAlignment == 0,
+              "a binding is misaligned");
+    OCRC_RULE(binding.size() != 0 &&
+                  uint64_t{binding.offset()} + binding.size() <= program.arena_bytes_per_cell(),
+              "a binding lies outside the arena");
+  }
+  return nullptr;
+}
+
+Fault check_steps(const fb::Plan& plan, const fb::Variant& variant, const fb::Program& program) {
+  OCRC_RULE(!program.steps()->empty(), "a program has no steps");
+  uint32_t level = 0;
+  for (const fb::Step* step : *program.steps()) {
+    OCRC_RULE(step->pipeline() < variant.pipelines()->size(), "a step names an absent kernel");
+    const fb::Pipeline& pipeline = *variant.pipelines()->Get(step->pipeline());
+    OCRC_RULE(step->bindings()->size() == pipeline.bindings() &&
+                  span_of(step->push()).size() == pipeline.push_words(),
+              "a step's arguments are not its kernel's");
+    for (const fb::Binding* binding : *step->bindings()) {
+      OCRC_RULES(check_binding(*binding, plan, program));
+    }
+    OCRC_RULE(valid(*step->grid_x()) && valid(*step->grid_y()), "a step's grid is invalid");
+    OCRC_RULE(step->level() >= level, "a step's level falls");
+    level = step->level();
+    OCRC_RULE(std::isfinite(step->flops_per_cell()) && step->flops_per_cell() >= 0,
+              "a step's cost is invalid");
+  }
+  return nullptr;
+}
+
+// Steps that share a kernel must agree on which of its bindings are uniform.
+Fault check_descriptor_types(const fb::Variant& variant, uint32_t pipeline) {
+  const fb::Step* first = nullptr;
+  for (const fb::Program* program : *variant.programs()) {
+    for (const fb::Step* step : *program->steps()) {
+      if (step->pipeline() != pipeline) continue;
+      if (first == nullptr) first = step;
+      OCRC_RULE(uniform_bindings(*step) == uniform_bindings(*first),
+                "two steps bind one kernel differently");
+    }
+  }
+  return nullptr;
+}
+
+// Whether `extent` is exactly `count` for each `per`; in a program whose cross is 1, Cell will do
+// for Granule.
+bool is_exactly(const fb::Extent& extent, uint64_t count, fb::Per per) {
+  const bool same =
+      extent.per() == per || (per == fb::Per::Granule && extent.per() == fb::Per::Cell);
+  return same && extent.count() == count * extent.divisor();
+}
+
+const fb::Extent* port_bytes(const fb::Program& program, const char* name, bool output) {
+  const uint32_t index = find_port(program, name, output);
+  return index == kNone ? nullptr : program.ports()->Get(index)->bytes();
+}
+
+// Whether a port holds `count` bytes for each item, in a program whose items may be single cells.
+bool holds_per_item(const fb::Extent* bytes, uint64_t count, const fb::Program& program) {
+  if (bytes == nullptr) return false;
+  return bytes->count() >= count * bytes->divisor() &&
+         (bytes->per() == fb::Per::Item || bytes->per() == fb::Per::Granule ||
+          bytes->per() == fb::Per::Cell || !program.batched());
+}
+
+Fault check_sampled_ports(const fb::Program& program, ProgramKind kind) {
+  OCRC_RULE(program.cell_width() >= 1 && program.cell_width() <= kMaxCellSide &&
+                program.cell_height() >= 1 && program.cell_height() <= kMaxCellSide,
+            "a cell's size is invalid");
+  const fb::Extent* picture = port_bytes(program, "picture", false);
+  OCRC_RULE(picture != nullptr && picture->count() == 0 &&
+                holds_per_item(port_bytes(program, "samples", false), sizeof(fb::Sample), program),
+            "a program lacks its picture or samples");
+  if (kind == ProgramKind::kDet) {
+    const fb::Extent* map = port_bytes(program, "map", true);
+    const uint64_t pixels = uint64_t{program.cell_width()} * program.cell_height();
+    OCRC_RULE(map != nullptr && is_exactly(*map, pixels, fb::Per::Cell),
+              "the map is not the size of the picture");
+  } else if (kind == ProgramKind::kCls) {
+    OCRC_RULE(
+        holds_per_item(port_bytes(program, "probabilities", true), 2 * sizeof(float), program),
+        "CLS lacks its probabilities");
+  } else {
+    const fb::Extent* classes = port_bytes(program, "classes", true);
+    const fb::Extent* scores = port_bytes(program, "scores", true);
+    OCRC_RULE(classes != nullptr && scores != nullptr, "REC lacks its classes or scores");
+    const uint64_t steps = steps_per_granule(program);
+    OCRC_RULE(steps != 0 && is_exactly(*classes, steps * sizeof(uint32_t), fb::Per::Granule) &&
+                  is_exactly(*scores, steps * 2 * sizeof(float), fb::Per::Granule),
+              "REC's classes and scores are not a whole number of steps for each granule");
+  }
+  return nullptr;
+}
+
+Fault check_tensor_port(const fb::Port& port) {
+  OCRC_RULE(port.element() == fb::Element::F32 && !is_picture(port), "a tensor is not float32");
+  if (port.shape() == nullptr) return nullptr;
+  OCRC_RULE(port.shape()->size() <= OCRC_MAX_RANK, "a tensor has too many dimensions");
+  uint32_t batch_dimensions = 0;
+  for (const fb::Dimension* dimension : *port.shape()) {
+    OCRC_RULE(known(dimension->per()) && dimension->count() != 0, "a dimension is invalid");
+    if (dimension->per() == fb::Per::Item) ++batch_dimensions;
+  }
+  OCRC_RULE(batch_dimensions <= 1, "a tensor has two batch dimensions");
+  return nullptr;
+}
+
+Fault check_test_samples(Span<const uint8_t> samples, uint64_t picture_bytes, uint32_t items) {
+  OCRC_RULE(samples.size() >= size_t{items} * sizeof(fb::Sample), "a self-test lacks samples");
+  for (uint32_t i = 0; i < items; ++i) {
+    fb::Sample sample;
+    std::memcpy(&sample, samples.data() + i * sizeof(sample), sizeof(sample));
+    const uint64_t row = uint64_t{sample.picture_width()} * pixel_bytes(sample.format());
+    OCRC_RULE(known(sample.format()) && row != 0 && row <= sample.picture_stride() &&
+                  sample.picture_height() != 0 &&
+                  sample.picture_offset() + row +
+                          uint64_t{sample.picture_stride()} * (sample.picture_height() - 1) <=
+                      picture_bytes,
+              "a self-test's sample lies outside its picture");
+  }
+  return nullptr;
+}
+
+Fault check_test_inputs(const fb::Program& program, const BatchSize& size) {
+  const auto& inputs = *program.self_test()->inputs();
+  uint32_t used = 0;
+  uint64_t picture_bytes = 0;
+  Span<const uint8_t> samples;
+  for (const fb::Port* port : *program.ports()) {
+    if (port->output()) continue;
+    OCRC_RULE(used < inputs.size(), "a self-test lacks an input");
+    const Span<const uint8_t> bytes = span_of(inputs[used++]->bytes());
+    const uint64_t room =
+        is_picture(*port) ? kMaxPictureBytes : evaluate(*port->bytes(), size) + kPortSlack;
+    OCRC_RULE(bytes.size() <= room, "a self-test's input is larger than its port");
+    if (is_picture(*port)) picture_bytes = bytes.size();
+    if (std::strcmp(port->name()->c_str(), "samples") == 0) samples = bytes;
+  }
+  const bool sampled = kind_index(program.name()->c_str()) != index_of(ProgramKind::kNetwork);
+  return sampled ? check_test_samples(samples, picture_bytes, size.items) : nullptr;
+}
+
+Fault check_self_test(const fb::Plan& plan, const fb::Program& program) {
+  const fb::SelfTest& test = *program.self_test();
+  const Batch batch{span_of(test.item_granules()), test.cross()};
+  uint64_t cells = 0;
+  for (const uint32_t granules : batch.item_granules) {
+    const uint64_t item_cells = uint64_t{granules} * batch.cross;
+    OCRC_RULE(item_cells != 0 && item_cells <= kMaxTestCells, "a self-test's item is invalid");
+    cells += item_cells;
+  }
+  OCRC_RULE(cells != 0 && cells <= std::min<uint64_t>(program.max_cells(), kMaxTestCells) &&
+                (program.batched() || batch.item_granules.size() == 1),
+            "a self-test's batch does not fit its program");
+  OCRC_RULES(check_test_inputs(program, batch.size()));
+  for (const fb::Check* check : *test.checks()) {
+    const fb::Binding& where = *check->where();
+    OCRC_RULES(check_binding(where, plan, program));
+    uint64_t room = where.space() == fb::Space::Arena ? where.size() * cells : 0;
+    if (where.space() == fb::Space::Port && program.ports()->Get(where.index())->output()) {
+      room = evaluate(*program.ports()->Get(where.index())->bytes(), batch.size());
+    }
+    OCRC_RULE(known(check->element()) && !check->expected()->empty() &&
+                  uint64_t{check->expected()->size()} * element_bytes(check->element()) <= room,
+              "a self-test checks memory that its program does not write");
+  }
+  return nullptr;
+}
+
+Fault check_program(const fb::Plan& plan, const fb::Variant& variant, const fb::Program& program) {
+  const uint32_t index = kind_index(program.name()->c_str());
+  OCRC_RULE(index != kNone, "a program's name is unknown");
+  const auto kind = static_cast<ProgramKind>(index);
+  OCRC_RULE(find_program(variant, kind) == &program, "two programs share a name");
+  OCRC_RULE(program.max_cells() != 0 && program.arena_bytes_per_cell() <= kMaxBytesPerCell,
+            "a program's size is invalid");
+  for (const fb::Port* port : *program.ports()) {
+    OCRC_RULE(known(port->element()) && valid(*port->bytes()), "a port's size is invalid");
+    OCRC_RULE(!is_picture(*port) || !port->output(), "an output has no size");
+    if (kind == ProgramKind::kNetwork) OCRC_RULES(check_tensor_port(*port));
+  }
+  if (kind != ProgramKind::kNetwork) OCRC_RULES(check_sampled_ports(program, kind));
+  OCRC_RULES(check_steps(plan, variant, program));
+  return program.self_test() != nullptr ? check_self_test(plan, program) : nullptr;
+}
+
+Fault check_variant(const fb::Plan& plan, const fb::Variant& variant) {
+  for (const fb::Program* program : *variant.programs()) {
+    OCRC_RULES(check_program(plan, variant, *program));
+  }
+  for (uint32_t i = 0; i < variant.pipelines()->size(); ++i) {
+    OCRC_RULES(check_pipeline(*variant.pipelines()->Get(i), *variant.requirements()));
+    OCRC_RULES(check_descriptor_types(variant, i));
+  }
+  const auto has = [&](ProgramKind kind) { return find_program(variant, kind) != nullptr; };
+  OCRC_RULE(plan.ocr() != nullptr ? has(ProgramKind::kDet) && has(ProgramKind::kRec)
+                                  : has(ProgramKind::kNetwork),
+            "a variant lacks a program");
+  return nullptr;
+}
+
+Fault check_contents(const fb::Plan& plan) {
+  OCRC_RULE(!plan.variants()->empty(), "it has no variant");
+  if (const fb::OcrSettings* ocr = plan.ocr()) {
+    const auto within = [](float value, float low, float high) {
+      return value >= low && value <= high;
+    };
+    OCRC_RULE(ocr->characters()->size() >= 2, "its dictionary is empty");
+    OCRC_RULE(within(ocr->pixel_threshold(), 0, 1) && within(ocr->box_threshold(), 0, 1) &&
+                  within(ocr->unclip_ratio(), 0, kMaxUnclipRatio) &&
+                  within(ocr->squeeze(), kMinSqueeze, kMaxSqueeze),
+              "a threshold is out of range");
+  }
+  for (const fb::Variant* variant : *plan.variants()) OCRC_RULES(check_variant(plan, *variant));
+  return nullptr;
+}
+
+Status damaged(const char* name, Fault fault) {
+  return fail(OCRC_BAD_PLAN, "%s is damaged: %s. Copy or compile it again.", name, fault);
+}
+
+}  // namespace
+
+Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& plan) {
+  constexpr size_t kWord = sizeof(uint64_t);
+  if (file.size() < 2 * kWord || !fb::PlanBufferHasIdentifier(file.data())) {
+    return fail(OCRC_BAD_PLAN, "%s is not an ocrc plan. Make one with `ocrc compile`.", name);
+  }
+  const size_t body = file.size() - kWord;
+  std::memcpy(&plan.checksum, file.data() + body, kWord);
+  if (body % kWord != 0 || checksum(file.data(), body) != plan.checksum) {
+    return damaged(name, "it is cut short or its checksum is wrong");
+  }
+  if (body >= FLATBUFFERS_MAX_BUFFER_SIZE) return damaged(name, "it is too large");
+  flatbuffers::Verifier verifier(file.data(), body);
+  if (!fb::VerifyPlanBuffer(verifier)) return damaged(name, "its structure is invalid");
+
+  const fb::Plan* root = fb::GetPlan(file.data());
+  constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::Current);
+  if (root->format_version() > kNewest) {
+    return fail(OCRC_BAD_PLAN,
+                "%s is in format %u, and this runtime reads up to format %u. Update the runtime, "
+                "or compile the plan again with this version of ocrc.",
+                name, root->format_version(), kNewest);
+  }
+  if (const Fault fault = check_contents(*root)) return damaged(name, fault);
+  plan.root = root;
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime
