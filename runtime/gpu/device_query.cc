@@ -134,14 +134,21 @@ Status query_matrix_shapes(const InstanceTable& vk, PhysicalDevice& device) {
   OCRC_TRY(shapes.assign(count, vulkan_struct<VkCooperativeMatrixPropertiesKHR>(
                                     VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR)));
   OCRC_TRY(check(list(device.handle, &count, shapes.data()), kAction));
+  const auto accumulates_in = [](const VkCooperativeMatrixPropertiesKHR& shape,
+                                 VkComponentTypeKHR type) {
+    return shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+           shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.CType == type &&
+           shape.ResultType == type && shape.saturatingAccumulation == 0;
+  };
   ocrc_device_info& info = device.info;
   for (const VkCooperativeMatrixPropertiesKHR& shape : shapes) {
-    const bool usable =
-        shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-        shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-        shape.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
-        shape.ResultType == VK_COMPONENT_TYPE_FLOAT32_KHR && shape.saturatingAccumulation == 0;
-    if (usable && info.matrix_shape_count < OCRC_MAX_MATRIX_SHAPES) {
+    const auto is_fp16_twin = [&](const VkCooperativeMatrixPropertiesKHR& other) {
+      return accumulates_in(other, VK_COMPONENT_TYPE_FLOAT16_KHR) && other.MSize == shape.MSize &&
+             other.NSize == shape.NSize && other.KSize == shape.KSize;
+    };
+    if (accumulates_in(shape, VK_COMPONENT_TYPE_FLOAT32_KHR) &&
+        std::any_of(shapes.begin(), shapes.end(), is_fp16_twin) &&
+        info.matrix_shape_count < OCRC_MAX_MATRIX_SHAPES) {
       info.matrix_shapes[info.matrix_shape_count++] = {shape.MSize, shape.NSize, shape.KSize};
     }
   }

@@ -69,7 +69,7 @@ typedef enum ocrc_device_type {
   OCRC_DEVICE_SOFTWARE = 4
 } ocrc_device_type;
 
-/* A cooperative-matrix product with FP16 operands and an FP32 accumulator. */
+/* A cooperative-matrix product with FP16 operands, offered with FP32 and FP16 accumulators. */
 typedef struct ocrc_matrix_shape {
   uint32_t m, n, k;
 } ocrc_matrix_shape;

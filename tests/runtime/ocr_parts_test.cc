@@ -1,0 +1,194 @@
+// The parts of the OCR pipeline that need no GPU.
+#include "runtime/ocr/boxes.h"
+
+#include <catch2/catch_approx.hpp>
+#include <random>
+
+#include "runtime/ocr/ctc.h"
+#include "runtime/ocr/map_layout.h"
+#include "runtime/ocr/reading_order.h"
+#include "tests/runtime/harness.h"
+
+namespace ocrc::runtime {
+namespace {
+
+using Catch::Approx;
+
+struct TestMap {
+  TestMap(uint32_t columns, uint32_t rows)
+      : width(columns), height(rows), values(size_t{columns} * rows) {}
+
+  void fill(const Quad& quad, uint8_t value) {
+    const Point across = quad.across();
+    const Point down = quad.down();
+    for (uint32_t i = 0; i < values.size(); ++i) {
+      const uint32_t y = i / width;
+      const Point offset =
+          Point{static_cast<float>(i % width), static_cast<float>(y)} - quad.centre();
+      if (std::abs(dot(offset, across)) <= dot(across, across) / 2 &&
+          std::abs(dot(offset, down)) <= dot(down, down) / 2) {
+        values[i] = value;
+      }
+    }
+  }
+
+  [[nodiscard]] ProbabilityMap view() const { return {values.data(), width, height, width}; }
+
+  [[nodiscard]] std::vector<Quad> boxes(const BoxSettings& settings) const {
+    Vector<Quad> found;
+    REQUIRE(BoxFinder().find(view(), settings, found) == OCRC_OK);
+    return {found.begin(), found.end()};
+  }
+
+  uint32_t width;
+  uint32_t height;
+  std::vector<uint8_t> values;
+};
+
+// For each pixel, the first pixel of its region, or -1.
+std::vector<int> flood_regions(const TestMap& map, uint8_t threshold) {
+  const auto width = static_cast<int>(map.width);
+  const auto height = static_cast<int>(map.height);
+  std::vector<int> labels(map.values.size(), -1);
+  for (int seed = 0; seed < width * height; ++seed) {
+    for (std::vector<int> open = {seed}; !open.empty();) {
+      const int at = open.back();
+      open.pop_back();
+      if (map.values[at] <= threshold || labels[at] != -1) continue;
+      labels[at] = seed;
+      for (int y = std::max(at / width - 1, 0); y < std::min(at / width + 2, height); ++y) {
+        for (int x = std::max(at % width - 1, 0); x < std::min(at % width + 2, width); ++x) {
+          open.push_back(y * width + x);
+        }
+      }
+    }
+  }
+  return labels;
+}
+
+TEST_CASE("regions agree with a flood fill") {
+  const uint32_t width = GENERATE(1U, 63U, 64U, 65U, 128U, 150U);
+  std::mt19937 random(width);
+  for (const int level : {0, 1, 51, 63, 127, 128, 200, 254, 255}) {
+    const auto threshold = static_cast<uint8_t>(level);
+    TestMap map(width, 20);
+    for (uint8_t& value : map.values) {
+      const auto near_threshold = static_cast<uint8_t>(threshold + random() % 3 - 1);
+      value = random() % 2 == 0 ? near_threshold : static_cast<uint8_t>(random());
+    }
+    Vector<Run> runs;
+    REQUIRE(find_regions(map.view(), threshold, runs) == OCRC_OK);
+    std::vector<int> labels(map.values.size(), -1);
+    for (uint32_t root = 0; root < runs.size(); ++root) {
+      if (runs[root].root != root) continue;
+      for (uint32_t i = root; i != Run::kLast; i = runs[i].next) {
+        std::fill_n(&labels[runs[i].y * width + runs[i].begin], runs[i].end - runs[i].begin,
+                    runs[root].y * width + runs[root].begin);
+      }
+    }
+    CHECK((labels == flood_regions(map, threshold)));
+  }
+}
+
+TEST_CASE("a box grows by area times ratio over perimeter") {
+  TestMap map(200, 60);
+  map.fill(Quad::around({100, 30}, {90, 0}, {0, 10}), 200);
+  const std::vector<Quad> boxes = map.boxes({0.2F, 0.4F, 1.4F});
+  REQUIRE(boxes.size() == 1);
+  const float distance = 90 * 10 * 1.4F / 200;
+  CHECK(boxes[0].corners[0].x == Approx(55 - distance));
+  CHECK(boxes[0].corners[0].y == Approx(25 - distance));
+  CHECK(boxes[0].corners[2].x == Approx(145 + distance));
+  CHECK(boxes[0].corners[2].y == Approx(35 + distance));
+}
+
+TEST_CASE("a slanted region gets a slanted box") {
+  const float angle = GENERATE(-0.7F, -0.2F, 0.05F, 0.5F);
+  const Point direction = {std::cos(angle), std::sin(angle)};
+  const Quad drawn = Quad::around({100, 100}, direction * 150, quarter_turn(direction) * 16);
+  TestMap map(200, 200);
+  map.fill(drawn, 255);
+  const std::vector<Quad> boxes = map.boxes({0.2F, 0.8F, 0});
+  REQUIRE(boxes.size() == 1);
+  for (int i = 0; i < 4; ++i) CHECK(length(boxes[0].corners[i] - drawn.corners[i]) < 1);
+}
+
+TEST_CASE("thin and faint regions are dropped") {
+  TestMap map(200, 60);
+  map.fill(Quad::around({100, 10}, {90, 0}, {0, 2}), 255);
+  map.fill(Quad::around({100, 40}, {90, 0}, {0, 10}), 100);
+  CHECK(map.boxes({0.2F, 0.40F, 1.4F}).empty());
+  CHECK(map.boxes({0.2F, 0.39F, 1.4F}).size() == 1);
+}
+
+TEST_CASE("the map's scale keeps text legible") {
+  const auto scale = [](uint32_t width, uint32_t height) {
+    return layout_for_page(width, height, false).scale;
+  };
+  CHECK(scale(760, 1000) == 1);
+  CHECK(scale(1920, 1080) == 1);
+  CHECK(scale(1080, 50000) == 1);
+  CHECK(scale(4800, 32) == 1);
+  CHECK(scale(4000, 3000) == Approx(0.4));
+  CHECK(scale(65, 11) == 2);
+}
+
+TEST_CASE("tiles fit their budget, overlap, and supply every cell once") {
+  const uint32_t max_cells = GENERATE(1U, 100U, 2500U);
+  for (const MapLayout& layout : {MapLayout{1, 0, 1080, 50000}, MapLayout{1, 0, 4000, 3000},
+                                  MapLayout{1, 0, 90000, 40}, MapLayout{1, 0, 30, 30}}) {
+    const TileGrid grid = tile_grid(layout, 32, 32, max_cells);
+    CHECK(grid.columns.size * grid.rows.size <= max_cells);
+    const uint32_t half_overlap = max_cells >= 100 ? 2 : 0;
+    for (const TileAxis& axis : {grid.columns, grid.rows}) {
+      bool sound = axis.start(axis.count - 1) + axis.size == axis.total;
+      for (uint32_t i = 1; i < axis.count; ++i) {
+        sound = sound && axis.seam(i) > axis.seam(i - 1) &&
+                axis.seam(i) >= axis.start(i) + half_overlap &&
+                axis.seam(i) + half_overlap <= axis.start(i - 1) + axis.size;
+      }
+      CHECK(sound);
+    }
+  }
+}
+
+TEST_CASE("CTC merges repeats, and puts single spaces between characters only") {
+  const test::PlanFile plan = test::ocr_plan();
+  const fb::OcrSettings& settings = *fb::GetPlan(plan.data())->ocr();
+  const CtcStep a = {1, 0.9F, 0};
+  const CtcStep b = {2, 0.5F, 0};
+  const CtcStep blank = {0, 0.9F, 0.09F};
+  const CtcStep hint = {0, 0.8F, 0.11F};
+  const CtcStep space = {9, 0.6F, 0.6F};
+  Reading reading;
+  const auto decode = [&](const std::vector<CtcStep>& steps) {
+    Vector<char> text;
+    const Status status = decode_ctc({steps.data(), steps.size()}, settings, text, reading);
+    return status == OCRC_OK ? std::string(text.data()) : "failed";
+  };
+  CHECK(decode({a, a, blank, a, b}) == "aab");
+  CHECK(decode({space, hint, a, hint, space, blank, space, b, space, hint}) == "a b");
+  CHECK(reading.score == Approx(0.7));
+  CHECK(decode({a, hint, a}) == "a a");
+  CHECK(decode({blank, space}).empty());
+  CHECK(decode({a, {10, 1, 0}}) == "failed");
+  CHECK(decode({{1, NAN, 0}}) == "failed");
+}
+
+TEST_CASE("rows hold together on a skewed page") {
+  const float angle = GENERATE(0.0F, 0.06F, -0.06F, 3.1F);
+  const Point across = {std::cos(angle), std::sin(angle)};
+  std::vector<Line> lines(12);
+  for (uint32_t place = 0; place < 12; ++place) {
+    const uint32_t row = place / 3;
+    const Point centre = across * static_cast<float>(place % 3 * 400) +
+                         quarter_turn(across) * static_cast<float>(row * 22 + place * 7 % 5);
+    lines[place * 5 % 12].box = Quad::around(centre, across * 300, quarter_turn(across) * 20);
+  }
+  Vector<Place> order;
+  REQUIRE(sort_for_reading({lines.data(), lines.size()}, order) == OCRC_OK);
+  for (uint32_t place = 0; place < 12; ++place) CHECK(order[place].line == place * 5 % 12);
+}
+
+}  // namespace
+}  // namespace ocrc::runtime
