@@ -19,6 +19,11 @@ dependencies:
   - catch2=3.16.0
   - leptonica=1.87.0
   - libexif=0.6.26
+  - libpng=1.6.59
+  - zlib=1.3.2
+  - giflib=5.2.2
+  - libjpeg-turbo=3.2.0
+  - libtiff=4.7.2
   - cli11=2.7.2
   - nlohmann_json=3.12.0
   - yaml-cpp=0.8.0

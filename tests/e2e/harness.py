@@ -1,0 +1,79 @@
+"""Runs the program under test, apart from the user's caches and settings."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLE_PAGE = ROOT / "samples/page.png"
+SAMPLE_TEXT = (ROOT / "samples/page.txt").read_text(encoding="utf-8")
+DEFAULT_TARGETS = ["portable", "mali-g720", str(ROOT / "tests/kernels/lavapipe-matrix.json")]
+
+VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
+
+
+class Program:
+    def __init__(self, path, models, home, validate):
+        self.path = path
+        self.validation_log = home / "validation.log"
+        self.environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("HF_", "OCRC_"))
+        }
+        self.environment |= {
+            "OCRC_MODEL_DIR": str(models),
+            "OCRC_CACHE_DIR": str(home / "cache"),
+            "HF_HOME": str(home / "huggingface"),
+            "HF_HUB_OFFLINE": "1",
+        }
+        self.validate = validate
+        if validate:
+            self.environment |= {
+                "VK_INSTANCE_LAYERS": VALIDATION_LAYER,
+                "VK_KHRONOS_VALIDATION_VALIDATE_SYNC": "true",
+                "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
+                "VK_KHRONOS_VALIDATION_REPORT_FLAGS": "error,warn",
+                "VK_KHRONOS_VALIDATION_DEBUG_ACTION": "VK_DBG_LAYER_ACTION_LOG_MSG",
+                "VK_KHRONOS_VALIDATION_LOG_FILENAME": str(self.validation_log),
+            }
+
+    def __call__(self, *arguments, status=0, stdout=subprocess.PIPE, **variables):
+        """Keywords set environment variables; None removes one."""
+        environment = self.environment | variables
+        self.validation_log.unlink(missing_ok=True)
+        done = subprocess.run(
+            [self.path, *arguments],
+            env={name: str(value) for name, value in environment.items() if value is not None},
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            timeout=1800,
+        )
+        if self.validation_log.exists():
+            messages = self.validation_log.read_text()
+            assert not messages, messages
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *arguments, **variables):
+        return json.loads(self(*arguments, "--json", **variables).stdout)
+
+    def pages(self, *arguments, **variables):
+        rows = self("read", "--format", "json", *arguments, **variables).stdout
+        return [json.loads(row) for row in rows.split("\n") if row]
+
+    def error(self, *arguments, status=1, **variables):
+        """Expects one message, no output and no new file; returns the message."""
+        before = set(Path.cwd().rglob("*"))
+        done = self(*arguments, status=status, **variables)
+        assert not done.stdout
+        assert set(Path.cwd().rglob("*")) == before
+        assert done.stderr.count("error: ") == 1, done.stderr
+        return done.stderr[done.stderr.index("error: ") :]
+
+
+def text_of(page):
+    return "".join(line["text"] + "\n" for line in page["lines"])

@@ -1,0 +1,45 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "tests/tools/scratch.h"
+#include "tests/tools/test_models.h"
+#include "tools/engine/handles.h"
+#include "tools/models/ocr_files.h"
+#include "tools/pictures/picture.h"
+
+namespace ocrc::tools {
+namespace {
+
+ocrc_image start_of_line(ocrc_image page, uint32_t row, uint32_t width) {
+  const size_t offset = size_t{11 + 35 * row} * page.stride + 8;
+  page.pixels += offset;
+  page.pixels_size -= offset;
+  page.width = width;
+  page.height = 32;
+  return page;
+}
+
+}  // namespace
+
+TEST_CASE("a line has the same text and score alone and among lines of other widths") {
+  const Scratch scratch;
+  const std::vector<uint8_t> plan =
+      compile_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
+                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false});
+  const ocrc_engine_options options{.struct_size = sizeof(options), .flags = OCRC_POISON_MEMORY};
+  const auto engine = make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), &options);
+  const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
+  const std::vector<ocrc_image> lines{
+      start_of_line(page.image(), 0, 92), start_of_line(page.image(), 1, 305),
+      start_of_line(page.image(), 2, 17), start_of_line(page.image(), 3, 150)};
+
+  const auto batch = make<Result>(ocrc_recognize, engine.get(), lines.data(), 4U, nullptr);
+  CHECK(std::string(ocrc_result_line(batch.get(), 0)->text) == "Harbour");
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    const auto alone = make<Result>(ocrc_recognize, engine.get(), &lines[i], 1U, nullptr);
+    CHECK(std::string(ocrc_result_line(alone.get(), 0)->text) ==
+          ocrc_result_line(batch.get(), i)->text);
+    CHECK(ocrc_result_line(alone.get(), 0)->score == ocrc_result_line(batch.get(), i)->score);
+  }
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,52 @@
+#include <catch2/catch_test_macros.hpp>
+#include <chrono>
+#include <fstream>
+#include <thread>
+
+#include "tests/tools/scratch.h"
+#include "tools/benchmark/measure.h"
+#include "tools/support/sha256.h"
+
+namespace ocrc::tools {
+
+namespace fs = std::filesystem;
+
+TEST_CASE("a file that is never committed leaves the old one, and nothing else") {
+  const Scratch scratch;
+  const fs::path file = scratch.write("file", "old");
+  AtomicFile(file).append("new");
+  CHECK(read_file(file) == "old");
+  CHECK(std::distance(fs::directory_iterator(scratch.path()), {}) == 1);
+}
+
+TEST_CASE("writing through a symbolic link keeps the link") {
+  const Scratch scratch;
+  const fs::path file = scratch.write("file", "old");
+  fs::create_symlink(file, scratch.path() / "link");
+  CHECK(fs::is_symlink(scratch.write("link", "new")));
+  CHECK(read_file(file) == "new");
+}
+
+TEST_CASE("a remembered hash is dropped when the file changes, even with its size and time kept") {
+  const Scratch scratch;
+  const fs::path file = scratch.write("file", "abc");
+  const fs::file_time_type written = fs::last_write_time(file);
+  std::this_thread::sleep_for(std::chrono::milliseconds(2100));  // a new file is not remembered
+  CHECK(file_sha256(file) == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  CHECK_FALSE(fs::is_empty(cache_folder() / "hashes"));
+  CHECK(file_sha256(file) == sha256("abc"));
+
+  std::ofstream(file) << "xyz";
+  fs::last_write_time(file, written);
+  CHECK(file_sha256(file) == sha256("xyz"));
+}
+
+TEST_CASE("percentiles are by nearest rank") {
+  std::vector<double> values;
+  for (int value = 200; value > 0; --value) values.push_back(value);
+  CHECK(percentile(values, 0.5) == 100);
+  CHECK(percentile(values, 0.99) == 198);
+  CHECK(percentile({7}, 0.99) == 7);
+}
+
+}  // namespace ocrc::tools

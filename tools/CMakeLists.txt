@@ -1,0 +1,72 @@
+find_package(CLI11 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
+find_package(GIF REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(xtensor REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
+pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
+
+# The benchmark needs nothing but the runtime, so that a program for devices can hold it too.
+add_library(ocrc_benchmark STATIC
+  benchmark/measure.cpp
+  benchmark/report.cpp
+  benchmark/workloads.cpp
+  support/shapes.cpp)
+target_link_libraries(ocrc_benchmark PUBLIC ocrc_runtime nlohmann_json::nlohmann_json Threads::Threads)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/catalogue.json)
+file(READ models/catalogue.json catalogue)
+file(CONFIGURE OUTPUT generated/catalogue.json.inc CONTENT "R\"json(@catalogue@)json\"" @ONLY)
+
+# All of the program but its command line, for the tests to link.
+add_library(ocrc_tools STATIC
+  commands/bench.cpp
+  commands/compile.cpp
+  commands/devices.cpp
+  commands/inspect.cpp
+  commands/read.cpp
+  commands/run.cpp
+  engine/gpu.cpp
+  engine/npy.cpp
+  engine/plan_cache.cpp
+  engine/plan_file.cpp
+  engine/session.cpp
+  models/catalogue.cpp
+  models/dictionary.cpp
+  models/download.cpp
+  models/hub.cpp
+  models/ocr_files.cpp
+  models/paddle_config.cpp
+  pictures/folders.cpp
+  pictures/gif.cpp
+  pictures/jpeg.cpp
+  pictures/orientation.cpp
+  pictures/picture.cpp
+  pictures/pix.cpp
+  pictures/pixels.cpp
+  pictures/png.cpp
+  pictures/tiff.cpp
+  reading/page_batch.cpp
+  reading/page_format.cpp
+  support/files.cpp
+  support/sha256.cpp)
+target_compile_definitions(ocrc_tools PUBLIC OCRC_VERSION="${PROJECT_VERSION}")
+target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(ocrc_tools
+  PUBLIC ocrc_benchmark ocrc_compiler
+  PRIVATE CURL::libcurl GIF::GIF ocrc_runtime_headers OpenSSL::Crypto PkgConfig::exif
+          PkgConfig::leptonica PkgConfig::turbojpeg PNG::PNG TIFF::TIFF xtensor yaml-cpp::yaml-cpp)
+
+add_executable(ocrc main.cpp)
+target_link_libraries(ocrc PRIVATE ocrc_tools CLI11::CLI11)
+set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The parser is large and runs once: optimising it would only slow the build.
+target_compile_options(ocrc PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
+install(TARGETS ocrc)

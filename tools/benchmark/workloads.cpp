@@ -1,0 +1,150 @@
+#include "tools/benchmark/workloads.h"
+
+#include <memory>
+#include <random>
+
+#include "tools/engine/array.h"
+#include "tools/engine/handles.h"
+#include "tools/support/shapes.h"
+#include "tools/support/text.h"
+
+namespace ocrc::tools {
+namespace {
+
+constexpr uint32_t kDetWidth = 1024;
+constexpr uint32_t kDetHeight = 768;
+constexpr uint32_t kLines = 48;
+constexpr uint32_t kLineWidth = 320;
+constexpr uint32_t kLineHeight = 48;
+
+// Rows of dark strokes on paper: near enough to text to give the networks ordinary values.
+class PrintedPixels {
+ public:
+  PrintedPixels(uint32_t width, uint32_t height) : width_(width) {
+    constexpr uint32_t kStrokeWidth = 4;
+    std::minstd_rand random;
+    std::vector<uint8_t> strokes(width / kStrokeWidth + 1);
+    for (uint32_t y = 0; y < height; ++y) {
+      const bool in_line = y % kLineHeight >= 12 && y % kLineHeight < 36;
+      if (y % 12 == 0) {
+        for (uint8_t& level : strokes) level = in_line && random() % 3 == 0 ? 40 : 235;
+      }
+      for (uint32_t x = 0; x < width; ++x)
+        bytes_.insert(bytes_.end(), 3, strokes[x / kStrokeWidth]);
+    }
+  }
+
+  ocrc_image rows(uint32_t first, uint32_t count) const {
+    const size_t stride = size_t{3} * width_;
+    return {.struct_size = sizeof(ocrc_image),
+            .width = width_,
+            .height = count,
+            .format = OCRC_PIXELS_RGB8,
+            .pixels = bytes_.data() + first * stride,
+            .pixels_size = count * stride};
+  }
+
+ private:
+  uint32_t width_;
+  std::vector<uint8_t> bytes_;
+};
+
+ocrc_statistics statistics_of(const Result& result) {
+  return *ocrc_result_statistics(result.get());
+}
+
+std::vector<uint32_t> shape_of(const ocrc_port_info& port, const Shapes& given) {
+  if (const auto found = given.find(port.name); found != given.end()) {
+    return {found->second.begin(), found->second.end()};
+  }
+  if (std::count(port.kind, port.kind + port.rank, OCRC_DIMENSION_OPEN) != 0) {
+    fail("input \"{0}\" has open sizes.\n  Give them, as in --shape {0}=1,3,224,224.", port.name);
+  }
+  return {port.size, port.size + port.rank};
+}
+
+Array random_array(std::vector<uint32_t> shape) {
+  double count = 1;
+  for (const uint32_t size : shape) count *= size;
+  if (count > UINT32_MAX) fail("an input of {:.0f} values is too large.\n  Check --shape.", count);
+  Array array{.shape = std::move(shape), .values = std::vector<float>(static_cast<size_t>(count))};
+  std::minstd_rand random;
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  for (float& value : array.values) value = uniform(random);
+  return array;
+}
+
+}  // namespace
+
+Workload page_workload(ocrc_engine* engine, std::vector<ocrc_image> pages) {
+  const size_t count = pages.size();
+  return {.name = "page",
+          .description = std::format("pixels to text, {} picture{}", count, count == 1 ? "" : "s"),
+          .input_count = count,
+          .call =
+              [engine, pages = std::move(pages)](size_t input) {
+                return statistics_of(make<Result>(ocrc_read, engine, &pages[input], nullptr));
+              },
+          .programs = {"det", "cls", "rec"}};
+}
+
+Workload det_workload(ocrc_engine* engine) {
+  const auto pixels = std::make_shared<PrintedPixels>(kDetWidth, kDetHeight);
+  return {.name = "det",
+          .description = std::format("DET on {}x{}", kDetWidth, kDetHeight),
+          .call =
+              [engine, pixels](size_t /*input*/) {
+                thread_local std::vector<uint8_t> map(size_t{kDetWidth} * kDetHeight);
+                const ocrc_image picture = pixels->rows(0, kDetHeight);
+                check(ocrc_detect_map(engine, &picture, map.data(), map.size()));
+                return ocrc_statistics{};
+              },
+          .programs = {"det"},
+          .items = 1};
+}
+
+Workload rec_workload(ocrc_engine* engine) {
+  const auto pixels = std::make_shared<PrintedPixels>(kLineWidth, kLines * kLineHeight);
+  std::vector<ocrc_image> lines;
+  for (uint32_t i = 0; i < kLines; ++i) lines.push_back(pixels->rows(i * kLineHeight, kLineHeight));
+  return {.name = "rec",
+          .description = std::format("REC on {} lines of {}x{}", kLines, kLineHeight, kLineWidth),
+          .call =
+              [engine, pixels, lines](size_t /*input*/) {
+                const ocrc_read_options options{.struct_size = sizeof(options), .squeeze = 1};
+                return statistics_of(
+                    make<Result>(ocrc_recognize, engine, lines.data(), kLines, &options));
+              },
+          .programs = {"rec"},
+          .items = kLines};
+}
+
+Workload network_workload(ocrc_engine* engine, const std::vector<std::string>& shapes) {
+  const std::vector<ocrc_port_info> ports = input_ports(engine);
+  std::vector<std::string> names;
+  for (const ocrc_port_info& port : ports) names.emplace_back(port.name);
+  const Shapes given = parse_shapes(shapes, names);
+
+  const auto arrays = std::make_shared<std::vector<Array>>();
+  std::vector<std::string> descriptions;
+  uint32_t items = 0;
+  for (const ocrc_port_info& port : ports) {
+    const Array& array = arrays->emplace_back(random_array(shape_of(port, given)));
+    std::vector<std::string> sizes;
+    for (const uint32_t size : array.shape) sizes.push_back(std::to_string(size));
+    descriptions.push_back(std::format("{}={}", port.name, join(sizes, ",")));
+    if (!sizes.empty() && port.kind[0] == OCRC_DIMENSION_BATCH)
+      items = array.shape[0] / port.size[0];
+  }
+  return {.name = "network",
+          .description = join(descriptions, " "),
+          .call =
+              [engine, arrays, tensors = as_tensors(*arrays)](size_t /*input*/) {
+                return statistics_of(make<Result>(ocrc_run, engine, tensors.data(),
+                                                  static_cast<uint32_t>(tensors.size())));
+              },
+          .programs = {"network"},
+          .items = items};
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <future>
+#include <memory>
+#include <thread>
+
+#include "tools/commands/commands.h"
+#include "tools/pictures/folders.h"
+#include "tools/reading/page_batch.h"
+
+namespace ocrc::tools {
+namespace {
+
+// Enough to keep a GPU fed, even from few cores: a thread spends much of its time waiting for it.
+constexpr unsigned kMinThreads = 4;
+
+std::unique_ptr<Session> open_reader(const SessionOptions& options) {
+  try {
+    auto session = std::make_unique<Session>(options);
+    if (engine_info(session->engine()).reads_text == 0) {
+      fail(
+          "{} holds a single network, not an OCR set.\n"
+          "  Run it with `ocrc run`, or compile a set with --det and --rec.",
+          options.plan.string());
+    }
+    return session;
+  } catch (const Error& error) {
+    throw FatalError(error.what());
+  }
+}
+
+Result read_picture(ocrc_engine* engine, const ocrc_image& image, const std::string& name) {
+  try {
+    return make<Result>(ocrc_read, engine, &image, nullptr);
+  } catch (const RuntimeError& error) {
+    if (error.status() == OCRC_TIMEOUT || error.status() == OCRC_DEVICE_LOST) {
+      throw FatalError(std::format("{}: {}", name, error.what()));
+    }
+    fail("{}: {}", name, error.what());
+  }
+}
+
+}  // namespace
+
+bool read_command(const ReadArguments& arguments) {
+  // Made by the first thread with a picture in hand, so that a wrong path costs no download.
+  const auto session = std::async(std::launch::deferred, open_reader, arguments.session).share();
+  const auto process = [&](const PictureFile& file, int page, const Picture& picture) {
+    const ocrc_image& image = picture.image();
+    const Result result = read_picture(session.get()->engine(), image, file.page_name(page));
+    return format_page({file.name(), page + 1, image.width, image.height, result.get()},
+                       arguments.format);
+  };
+  bool all_read = true;
+  const auto report_failure = [&](const std::string& message) {
+    report_error(message.c_str());
+    all_read = false;
+  };
+  process_pages(expand_folders(arguments.paths),
+                std::max(kMinThreads, std::thread::hardware_concurrency()),
+                {process, print, report_failure});
+  return all_read;
+}
+
+}  // namespace ocrc::tools

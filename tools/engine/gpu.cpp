@@ -1,0 +1,40 @@
+#include "tools/engine/gpu.h"
+
+#include <span>
+
+#include "tools/support/json.h"
+
+namespace ocrc::tools {
+
+Gpu::Gpu(std::optional<uint32_t> index)
+    : devices_(make<Devices>(ocrc_devices_list)),
+      info_(ocrc_devices_get(devices(), index.value_or(ocrc_devices_default(devices())))) {
+  if (info_ == nullptr) {
+    fail("there is no device {}: this machine has {}, numbered from 0.\n  See `ocrc devices`.",
+         index.value_or(0), ocrc_devices_count(devices()));
+  }
+}
+
+std::string device_facts(const ocrc_device_info& device) {
+  Json shapes = Json::array();
+  for (const auto& shape : std::span(device.matrix_shapes, device.matrix_shape_count)) {
+    shapes.push_back({shape.m, shape.n, shape.k});
+  }
+  return to_text({{"index", device.index},
+                  {"name", device.name},
+                  {"driver", device.driver_name},
+                  {"driver_version", device.driver_version},
+                  {"vendor_id", device.vendor_id},
+                  {"device_id", device.device_id},
+                  {"software", device.type == OCRC_DEVICE_SOFTWARE},
+                  {"vulkan_minor", device.vulkan_minor},
+                  {"subgroup_size", device.subgroup_size},
+                  {"max_workgroup_invocations", device.max_workgroup_invocations},
+                  {"max_shared_bytes", device.max_shared_bytes},
+                  {"max_storage_buffers", device.max_storage_buffers},
+                  {"max_storage_range", device.max_storage_range},
+                  {"float16", device.float16 != 0},
+                  {"matrix_shapes", shapes}});
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,53 @@
+#include "tools/engine/plan_cache.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "tools/support/files.h"
+#include "tools/support/messages.h"
+#include "tools/support/sha256.h"
+
+namespace ocrc::tools {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr size_t kPlansKept = 12;
+
+void remove_oldest_plans(const fs::path& folder) {
+  std::error_code ignored;  // another process may be doing the same
+  std::vector<std::pair<fs::file_time_type, fs::path>> plans;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == ".ocrplan") {
+      plans.emplace_back(entry.last_write_time(ignored), entry.path());
+    }
+  }
+  std::ranges::sort(plans, std::greater());
+  for (size_t i = kPlansKept; i < plans.size(); ++i) fs::remove(plans[i].second, ignored);
+}
+
+}  // namespace
+
+fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) {
+  std::string key = file_sha256("/proc/self/exe");
+  key += device_facts;
+  for (const fs::path& source : source_files(files)) {
+    key += source.empty() ? "none" : file_sha256(source);
+  }
+  return cache_folder() / "plans" / std::format("{}-{:.16}.ocrplan", files.name, sha256(key));
+}
+
+void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  try {
+    write_file(path, as_chars(plan));
+  } catch (const Error&) {
+    note("{} cannot be written, so every run will compile. Set OCRC_CACHE_DIR to another folder.",
+         path.parent_path().string());
+  }
+  remove_oldest_plans(path.parent_path());
+}
+
+}  // namespace ocrc::tools

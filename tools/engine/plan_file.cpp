@@ -1,0 +1,15 @@
+#include "tools/engine/plan_file.h"
+
+#include "runtime/plan/verify.h"
+#include "tools/engine/handles.h"
+#include "tools/support/files.h"
+
+namespace ocrc::tools {
+
+PlanFile::PlanFile(const std::filesystem::path& file) : content_(read_file(file)) {
+  runtime::VerifiedPlan verified;
+  check(runtime::verify_plan({reinterpret_cast<const uint8_t*>(content_.data()), content_.size()},
+                             file.c_str(), verified));
+}
+
+}  // namespace ocrc::tools

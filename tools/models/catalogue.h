@@ -1,0 +1,20 @@
+// The model sets that have names. catalogue.json lists them, with their pinned files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/models/ocr_files.h"
+
+namespace ocrc::tools {
+
+inline constexpr char kDefaultModel[] = "pp-ocrv6-small";
+
+std::vector<std::string> model_names();
+bool is_model_name(const std::string& name);
+
+// Finds a set's files in $OCRC_MODEL_DIR if that is set, and otherwise gets them from the hub.
+// A set whose orientation classifier cannot be had comes without one, and a note says so.
+OcrFiles fetch_named_model(const std::string& name);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,34 @@
+#include "tools/models/dictionary.h"
+
+#include <flatbuffers/util.h>
+
+#include <algorithm>
+
+#include "tools/support/messages.h"
+#include "tools/support/text.h"
+
+namespace ocrc::tools {
+namespace {
+
+bool is_utf8(const std::string& text) {
+  for (const char* at = text.c_str(); at < text.c_str() + text.size();) {
+    if (flatbuffers::FromUTF8(&at) <= 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<std::string> parse_dictionary(std::string_view text, std::string_view source) {
+  std::vector<std::string> entries = split_lines(text);
+  if (const auto bad = std::ranges::find_if_not(entries, is_utf8); bad != entries.end()) {
+    fail("{}: line {} of the dictionary is not UTF-8.\n  Save it as UTF-8.", source,
+         bad - entries.begin() + 1);
+  }
+  while (!entries.empty() && entries.back().empty()) entries.pop_back();
+  entries.erase(entries.begin(), std::ranges::find_if_not(entries, &std::string::empty));
+  if (entries.empty()) fail("{}: the dictionary is empty.\n  List one character a line.", source);
+  return entries;
+}
+
+}  // namespace ocrc::tools

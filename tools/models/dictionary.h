@@ -1,0 +1,14 @@
+// A recogniser's dictionary as text: one entry a line.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ocrc::tools {
+
+// Line ends, a byte order mark and empty lines at either end make no difference. Nothing else is
+// trimmed: a space and U+3000 are entries. `source` names the text in messages.
+std::vector<std::string> parse_dictionary(std::string_view text, std::string_view source);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,134 @@
+#include "tools/pictures/picture.h"
+
+#include <allheaders.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "tools/pictures/folders.h"
+#include "tools/pictures/gif.h"
+#include "tools/pictures/jpeg.h"
+#include "tools/pictures/orientation.h"
+#include "tools/pictures/pixels.h"
+#include "tools/pictures/png.h"
+#include "tools/pictures/tiff.h"
+#include "tools/support/files.h"
+#include "tools/support/messages.h"
+
+namespace ocrc::tools {
+namespace {
+
+constexpr size_t kSignatureBytes = 12;
+
+void silence_leptonica() {
+  static std::once_flag once;
+  std::call_once(once, [] { leptSetStderrHandler([](const char* /*message*/) {}); });
+}
+
+bool is_supported(int format) {
+  constexpr int kFormats[] = {IFF_BMP, IFF_GIF, IFF_JFIF_JPEG, IFF_JP2, IFF_PNG, IFF_PNM, IFF_WEBP};
+  return L_FORMAT_IS_TIFF(format) || std::ranges::count(kFormats, format) != 0;
+}
+
+// Leptonica would decode a whole BMP to give its size.
+std::pair<int64_t, int64_t> bmp_size(std::string_view content) {
+  constexpr size_t kSizeAt = 18;
+  int32_t size[2] = {};
+  if (content.size() > kSizeAt) content.copy(reinterpret_cast<char*>(size), sizeof(size), kSizeAt);
+  return {size[0], std::abs(int64_t{size[1]})};  // negative when the top row is first
+}
+
+}  // namespace
+
+Picture::Picture(PixPointer pix) : pix_(std::move(pix)) {
+  pixEndianByteSwap(pix_.get());  // from Leptonica's 32-bit words to bytes in order, in place
+  const auto height = static_cast<uint32_t>(pixGetHeight(pix_.get()));
+  const auto stride = static_cast<uint32_t>(4 * pixGetWpl(pix_.get()));
+  image_ = {.struct_size = sizeof(image_),
+            .width = static_cast<uint32_t>(pixGetWidth(pix_.get())),
+            .height = height,
+            .stride = stride,
+            .format = pixGetDepth(pix_.get()) == 8 ? OCRC_PIXELS_GREY8 : OCRC_PIXELS_RGBA8,
+            .pixels = reinterpret_cast<const uint8_t*>(pixGetData(pix_.get())),
+            .pixels_size = size_t{stride} * height};
+}
+
+PictureFile::PictureFile(const std::filesystem::path& file)
+    : name_(file.string()), content_(read_file(file)) {
+  silence_leptonica();
+  if (content_.size() >= kSignatureBytes) findFileFormatBuffer(data(), &format_);
+  if (!is_supported(format_)) {
+    fail(
+        "{}: not a picture that ocrc reads.\n"
+        "  Give a PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or JPEG 2000 file.",
+        name_);
+  }
+  if (L_FORMAT_IS_TIFF(format_)) page_count_ = std::max(1, count_tiff_pages(content_));
+}
+
+std::string PictureFile::page_name(int page) const {
+  return page_count_ > 1 ? std::format("{}, page {}", name_, page + 1) : name_;
+}
+
+uint64_t PictureFile::pixel_count(int page) const {
+  const auto [width, height] = size_in_header(page);
+  if (width < 1 || height < 1) fail_as_damaged(page);
+  if (width * height > OCRC_MAX_PIXELS || std::max(width, height) > OCRC_MAX_SIDE) {
+    fail("{}: {}x{} is past the limit of {} pixels, or {} on a side.\n  Cut or shrink the picture.",
+         page_name(page), width, height, OCRC_MAX_PIXELS, OCRC_MAX_SIDE);
+  }
+  return width * height;
+}
+
+Picture PictureFile::decode(int page) const {
+  pixel_count(page);  // for its check of the limits
+  PixPointer pix = decode_as_stored(page);
+  if (!pix) fail_as_damaged(page);
+  return Picture(
+      turn_upright(to_opaque_8_bit(std::move(pix)), exif_orientation(content_, format_)));
+}
+
+std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {
+  if (L_FORMAT_IS_TIFF(format_)) return tiff_page_size(content_, page);
+  if (format_ == IFF_BMP) return bmp_size(content_);
+  if (format_ == IFF_GIF) {
+    const GifHeader header = read_gif_header(content_);
+    return {header.width, header.height};
+  }
+  int width = 0;
+  int height = 0;
+  pixReadHeaderMem(data(), content_.size(), nullptr, &width, &height, nullptr, nullptr, nullptr);
+  return {width, height};
+}
+
+PixPointer PictureFile::decode_as_stored(int page) const {
+  if (format_ == IFF_PNG) return decode_png(content_);
+  if (format_ == IFF_GIF) return decode_gif(content_);
+  if (format_ == IFF_JFIF_JPEG) return decode_jpeg(content_);
+  if (L_FORMAT_IS_TIFF(format_)) return decode_tiff_page(content_, page);
+  PixPointer pix(pixReadMem(data(), content_.size()));
+  if (pix && content_.starts_with("P5") && pixGetDepth(pix.get()) == 16) {
+    // Leptonica takes these big-endian samples in the host's order. This swaps each one's bytes.
+    pixEndianByteSwap(pix.get());
+    pixEndianTwoByteSwap(pix.get());
+  }
+  return pix;
+}
+
+void PictureFile::fail_as_damaged(int page) const {
+  fail(
+      "{}: the picture is damaged, cut short or in an unsupported encoding.\n"
+      "  Copy it again, or save it as PNG.",
+      page_name(page));
+}
+
+std::vector<Picture> load_pictures(const std::vector<std::filesystem::path>& paths) {
+  std::vector<Picture> pictures;
+  for (const std::filesystem::path& path : expand_folders(paths)) {
+    const PictureFile file(path);
+    for (int page = 0; page < file.page_count(); ++page) pictures.push_back(file.decode(page));
+  }
+  return pictures;
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,58 @@
+// Picture files, decoded to what a person would see: upright, opaque, 8 bits a channel.
+#pragma once
+
+#include <ocrc.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tools/pictures/pix.h"
+
+namespace ocrc::tools {
+
+class Picture {
+ public:
+  // Takes upright, opaque pixels of 8 or 32 bits.
+  explicit Picture(PixPointer pix);
+
+  // Grey8 when there is no colour, else RGBA8. Valid as long as this object.
+  const ocrc_image& image() const { return image_; }
+
+ private:
+  PixPointer pix_;
+  ocrc_image image_;
+};
+
+// The format is told by the content, never by the name. Pages count from 0, and any number of
+// threads may work on them at once.
+class PictureFile {
+ public:
+  explicit PictureFile(const std::filesystem::path& file);
+
+  const std::string& name() const { return name_; }
+  int page_count() const { return page_count_; }
+  std::string page_name(int page) const;  // for messages
+
+  // From the header alone. Refuses a page that is past the runtime's limits.
+  uint64_t pixel_count(int page) const;
+  Picture decode(int page) const;
+
+ private:
+  std::pair<int64_t, int64_t> size_in_header(int page) const;
+  PixPointer decode_as_stored(int page) const;
+  [[noreturn]] void fail_as_damaged(int page) const;
+  const uint8_t* data() const { return reinterpret_cast<const uint8_t*>(content_.data()); }
+
+  std::string name_;
+  std::string content_;
+  int format_ = 0;  // Leptonica's IFF_ number
+  int page_count_ = 1;
+};
+
+// Every page of these files and folders, all in memory.
+std::vector<Picture> load_pictures(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,19 @@
+// An owning pointer to Leptonica's picture type.
+#pragma once
+
+#include <memory>
+
+struct Pix;
+
+namespace ocrc::tools {
+
+struct DestroyPix {
+  void operator()(Pix* pix) const;
+};
+
+using PixPointer = std::unique_ptr<Pix, DestroyPix>;
+
+// Takes the result of a Leptonica conversion, which is null only when memory has run out.
+PixPointer own(Pix* pix);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,95 @@
+#include "tools/pictures/tiff.h"
+
+#include <allheaders.h>
+#include <tiffio.h>
+
+#include <mutex>
+
+#include "tools/pictures/orientation.h"
+
+namespace ocrc::tools {
+namespace {
+
+// libtiff's view of one page of a file in memory.
+class TiffPage {
+ public:
+  TiffPage(std::string_view content, int page) : content_(content) {
+    static std::once_flag once;
+    std::call_once(once, [] {
+      TIFFSetErrorHandler(nullptr);
+      TIFFSetWarningHandler(nullptr);
+    });
+    tiff_.reset(TIFFClientOpen(
+        "", "rm", this, read, read, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr));
+    if (tiff_ && TIFFSetDirectory(tiff_.get(), page) == 0) tiff_.reset();
+  }
+  TiffPage(const TiffPage&) = delete;
+  TiffPage& operator=(const TiffPage&) = delete;
+
+  TIFF* get() const { return tiff_.get(); }  // null when the page cannot be opened
+
+  template <typename Value>
+  Value field(uint32_t tag) const {
+    Value value = 0;
+    if (tiff_) TIFFGetFieldDefaulted(tiff_.get(), tag, &value);
+    return value;
+  }
+
+ private:
+  static TiffPage& self(thandle_t handle) { return *static_cast<TiffPage*>(handle); }
+  static toff_t size(thandle_t handle) { return self(handle).content_.size(); }
+
+  static tmsize_t read(thandle_t handle, void* bytes, tmsize_t wanted) {
+    TiffPage& page = self(handle);
+    if (page.position_ >= size(handle)) return 0;
+    const size_t taken = page.content_.copy(static_cast<char*>(bytes), wanted, page.position_);
+    page.position_ += taken;
+    return static_cast<tmsize_t>(taken);
+  }
+
+  static toff_t seek(thandle_t handle, toff_t offset, int whence) {
+    toff_t& position = self(handle).position_;
+    position = offset + (whence == SEEK_CUR ? position : whence == SEEK_END ? size(handle) : 0);
+    return position;
+  }
+
+  std::string_view content_;
+  toff_t position_ = 0;
+  std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
+};
+
+}  // namespace
+
+int count_tiff_pages(std::string_view content) {
+  const TiffPage first(content, 0);
+  return first.get() == nullptr ? 0 : static_cast<int>(TIFFNumberOfDirectories(first.get()));
+}
+
+std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page) {
+  const TiffPage tiff(content, page);
+  return {tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH)};
+}
+
+PixPointer decode_tiff_page(std::string_view content, int page) {
+  const TiffPage tiff(content, page);
+  if (tiff.get() == nullptr) return nullptr;
+  if (tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 1 && TIFFIsTiled(tiff.get()) == 0) {
+    return PixPointer(
+        pixReadMemTiff(reinterpret_cast<const uint8_t*>(content.data()), content.size(), page));
+  }
+
+  const auto width = tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH);
+  const auto height = tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH);
+  // libtiff mirrors but never turns, so ask for the rows as they are stored.
+  const int orientation = tiff.field<uint16_t>(TIFFTAG_ORIENTATION);
+  PixPointer pix = own(pixCreate(static_cast<int>(width), static_cast<int>(height), 32));
+  if (TIFFReadRGBAImageOriented(tiff.get(), width, height, pixGetData(pix.get()), orientation,
+                                /*stop on error*/ 1) == 0) {
+    return nullptr;
+  }
+  pixEndianByteSwap(pix.get());
+  pixSetSpp(pix.get(), 4);
+  return turn_upright(std::move(pix), orientation);
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,19 @@
+// The pages of a TIFF. Leptonica decodes those with one sample a pixel. The rest go through libtiff
+// itself: Leptonica refuses tiles, turns one orientation of colour pages wrongly, and does not
+// notice when they are cut short.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "tools/pictures/pix.h"
+
+namespace ocrc::tools {
+
+// For a damaged file, these give zero or null.
+int count_tiff_pages(std::string_view content);
+std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page);
+PixPointer decode_tiff_page(std::string_view content, int page);  // upright
+
+}  // namespace ocrc::tools

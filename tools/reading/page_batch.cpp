@@ -1,0 +1,145 @@
+#include "tools/reading/page_batch.h"
+
+#include <condition_variable>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "tools/support/messages.h"
+
+namespace ocrc::tools {
+namespace {
+
+constexpr uint64_t kMaxDecodedPixels = OCRC_MAX_PIXELS;  // in all threads together
+constexpr size_t kMaxPagesAhead = 256;                   // of the one that is next to be delivered
+
+class Batch {
+ public:
+  Batch(const std::vector<std::filesystem::path>& files, unsigned max_threads,
+        const PageHandlers& handlers)
+      : files_(files), max_threads_(max_threads), handlers_(handlers) {}
+
+  void run() {
+    work();
+    // No thread is added once one has found the work at an end.
+    for (std::thread& helper : helpers_) helper.join();
+    if (fatal_) std::rethrow_exception(fatal_);
+  }
+
+ private:
+  struct Job {
+    size_t number;
+    std::shared_ptr<const PictureFile> file;
+    int page;
+  };
+
+  struct Outcome {
+    bool failed;
+    std::string text;  // the output or the message
+  };
+
+  // Holds a share of kMaxDecodedPixels.
+  class Reservation {
+   public:
+    Reservation(Batch& batch, uint64_t pixels) : batch_(batch), pixels_(pixels) {
+      std::unique_lock lock(batch_.mutex_);
+      batch_.changed_.wait(lock, [&] { return batch_.pixels_ + pixels <= kMaxDecodedPixels; });
+      batch_.pixels_ += pixels;
+    }
+    Reservation(const Reservation&) = delete;
+    Reservation& operator=(const Reservation&) = delete;
+    ~Reservation() {
+      const std::lock_guard lock(batch_.mutex_);
+      batch_.pixels_ -= pixels_;
+      batch_.changed_.notify_all();
+    }
+
+   private:
+    Batch& batch_;
+    uint64_t pixels_;
+  };
+
+  void work() {
+    try {
+      while (const std::optional<Job> job = take_job()) {
+        Outcome outcome = process(*job);
+        const std::lock_guard lock(mutex_);
+        finish(job->number, std::move(outcome));
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (!fatal_) fatal_ = std::current_exception();
+      changed_.notify_all();
+    }
+  }
+
+  bool pages_left_in_file() const { return file_ && next_page_ < file_->page_count(); }
+  bool work_left() const { return !fatal_ && (pages_left_in_file() || next_file_ < files_.size()); }
+
+  std::optional<Job> take_job() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return !work_left() || taken_ < delivered_ + kMaxPagesAhead; });
+    while (work_left() && !pages_left_in_file()) open_next_file();
+    if (!work_left()) return std::nullopt;
+    Job job{taken_++, file_, next_page_++};
+    if (work_left() && helpers_.size() + 1 < max_threads_)
+      helpers_.emplace_back([this] { work(); });
+    return job;
+  }
+
+  void open_next_file() {
+    try {
+      file_ = std::make_shared<PictureFile>(files_[next_file_++]);
+      next_page_ = 0;
+    } catch (const Error& error) {
+      finish(taken_++, {true, error.what()});
+    }
+  }
+
+  Outcome process(const Job& job) {
+    try {
+      const Reservation reservation(*this, job.file->pixel_count(job.page));
+      return {false, handlers_.process(*job.file, job.page, job.file->decode(job.page))};
+    } catch (const Error& error) {
+      return {true, error.what()};
+    }
+  }
+
+  // With the lock held.
+  void finish(size_t number, Outcome outcome) {
+    finished_.emplace(number, std::move(outcome));
+    while (const auto next = finished_.extract(delivered_)) {
+      (next.mapped().failed ? handlers_.report_failure : handlers_.deliver)(next.mapped().text);
+      ++delivered_;
+    }
+    changed_.notify_all();
+  }
+
+  const std::vector<std::filesystem::path>& files_;
+  const unsigned max_threads_;
+  const PageHandlers& handlers_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::thread> helpers_;
+  size_t next_file_ = 0;
+  std::shared_ptr<const PictureFile> file_;
+  int next_page_ = 0;
+  size_t taken_ = 0;
+  size_t delivered_ = 0;
+  std::map<size_t, Outcome> finished_;
+  uint64_t pixels_ = 0;
+  std::exception_ptr fatal_;
+};
+
+}  // namespace
+
+void process_pages(const std::vector<std::filesystem::path>& files, unsigned max_threads,
+                   const PageHandlers& handlers) {
+  Batch(files, max_threads, handlers).run();
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,32 @@
+// Takes many files through decoding and reading at once, and delivers the results in order.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tools/pictures/picture.h"
+
+namespace ocrc::tools {
+
+// Thrown by `process` for a fault that is not the page's own, and that ends the whole batch.
+class FatalError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct PageHandlers {
+  // Called from many threads at once. Returns the page's output.
+  std::function<std::string(const PictureFile& file, int page, const Picture& picture)> process;
+  // Called one at a time, in the order of the files and their pages.
+  std::function<void(const std::string& output)> deliver;
+  std::function<void(const std::string& message)> report_failure;
+};
+
+// Memory is bounded, whatever the number of files. A file that fails does not stop the rest.
+void process_pages(const std::vector<std::filesystem::path>& files, unsigned max_threads,
+                   const PageHandlers& handlers);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,95 @@
+#include "tools/support/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <random>
+
+#include "tools/support/messages.h"
+
+namespace ocrc::tools {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& file) {
+  const auto close = [](FILE* stream) { std::fclose(stream); };
+  const std::unique_ptr<FILE, decltype(close)> stream(std::fopen(file.c_str(), "rb"), close);
+  std::string content;
+  char chunk[1 << 16];
+  while (stream && !std::feof(stream.get()) && !std::ferror(stream.get())) {
+    content.append(chunk, std::fread(chunk, 1, sizeof(chunk), stream.get()));
+  }
+  if (!stream || std::ferror(stream.get())) {
+    fail("{}: {}.\n  Check the path and its permissions.", file.string(), std::strerror(errno));
+  }
+  return content;
+}
+
+AtomicFile::AtomicFile(fs::path destination) : destination_(std::move(destination)) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(destination_, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    descriptor_ = open(destination_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    // Renaming over a symbolic link would replace the link, not the file that it names.
+    if (fs::exists(status) && fs::is_symlink(destination_, ignored)) {
+      destination_ = fs::canonical(destination_);
+    }
+    partial_ = destination_.parent_path() / std::format(".ocrc-{:08x}", std::random_device()());
+    descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ < 0) fail_to_write();
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!partial_.empty()) unlink(partial_.c_str());
+}
+
+void AtomicFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_to_write();
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void AtomicFile::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write();
+  if (partial_.empty()) return;
+  if (std::rename(partial_.c_str(), destination_.c_str()) != 0) fail_to_write();
+  partial_.clear();
+}
+
+void AtomicFile::fail_to_write() const {
+  fail("{} cannot be written: {}.\n  Check that its folder exists, is writable and has room.",
+       destination_.string(), std::strerror(errno));
+}
+
+void write_file(const fs::path& file, std::string_view bytes) {
+  AtomicFile output(file);
+  output.append(bytes);
+  output.commit();
+}
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+fs::path user_cache_folder() {
+  if (const auto folder = environment_variable("XDG_CACHE_HOME")) return *folder;
+  return fs::path(environment_variable("HOME").value_or(".")) / ".cache";
+}
+
+fs::path cache_folder() {
+  if (const auto folder = environment_variable("OCRC_CACHE_DIR")) return *folder;
+  return user_cache_folder() / "ocrc";
+}
+
+}  // namespace ocrc::tools

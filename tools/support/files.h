@@ -1,0 +1,49 @@
+// Whole-file input and output. Failures are thrown as Error, with the path in the message.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ocrc::tools {
+
+std::string read_file(const std::filesystem::path& file);
+
+// A file that appears whole, at commit(), or not at all. An existing one is untouched until then.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path destination);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void append(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail_to_write() const;
+
+  std::filesystem::path destination_;
+  std::filesystem::path partial_;  // empty for a device or a pipe, which is written directly
+  int descriptor_ = -1;
+};
+
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+inline std::string_view as_chars(std::span<const uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+// Nothing when the variable is unset or empty.
+std::optional<std::string> environment_variable(const char* name);
+
+// $XDG_CACHE_HOME, or ~/.cache.
+std::filesystem::path user_cache_folder();
+
+// Where ocrc keeps what it can make again: $OCRC_CACHE_DIR, or "ocrc" in the user's cache folder.
+std::filesystem::path cache_folder();
+
+}  // namespace ocrc::tools
