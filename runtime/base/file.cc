@@ -72,7 +72,6 @@ bool rename_file(const char* from, const char* to) {
 #else
 
 Status file_error(const char* action, const char* path) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): known codes give constant strings
   const char* reason = std::strerror(errno);
   return fail(OCRC_FILE_ERROR, "cannot %s %s: %s. Check the path and its access.", action, path,
               reason);

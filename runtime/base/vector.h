@@ -76,7 +76,6 @@ class Vector : public Span<T> {
  private:
   Status grow(size_t count) {
     const size_t capacity = std::max({count, capacity_ * 2, size_t{16}});
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
     T* larger = static_cast<T*>(allocate(capacity, sizeof(T)));
     if (larger == nullptr) return out_of_host_memory();
     std::copy(this->begin(), this->end(), larger);

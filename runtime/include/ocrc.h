@@ -26,7 +26,6 @@
 #ifndef OCRC_H_
 #define OCRC_H_
 
-/* NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -335,6 +334,5 @@ OCRC_API const ocrc_step_profile* ocrc_result_step(const ocrc_result* result, ui
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*,performance-enum-size,readability-identifier-naming) */
 
 #endif /* OCRC_H_ */

@@ -5,16 +5,24 @@
 namespace ocrc::runtime {
 namespace {
 
-// A page is in doubt when this share of its text, by length, scores under kDoubtfulScore.
+// Nearly all upside-down text, by length, scores under kDoubtfulScore; so does over half of a poor
+// upright fax. Past kDoubtfulShare the page as a whole is in doubt.
 constexpr float kDoubtfulScore = 0.9F;
-constexpr float kDoubtfulShare = 0.5F;
-// Less text than this, in line heights, reads too well either way up to prove anything.
+constexpr float kDoubtfulShare = 0.75F;
+// Lengths are in line heights. Less text than this reads too well either way up to prove anything.
 constexpr float kLeastEvidence = 3;
-// On a page that reads well, only a long line that reads badly is in doubt.
-constexpr float kLongLine = 8;
-constexpr float kBadScore = 0.7F;
+// A shorter line is never turned against its page.
+constexpr float kLongLine = 4;
 
-constexpr float kPageVote = 0.5F;
+// On other pages, it takes a line of kAlarmLength that reads badly to raise any doubt: under
+// kBadScore, or kAlarmRatio times as unsure as the page's good lines. Most scans have a smudge or
+// a signature that is merely doubtful, and should not pay for it.
+constexpr float kAlarmLength = 10;
+constexpr float kBadScore = 0.6F;
+constexpr float kAlarmRatio = 40;
+
+// CLS is unsure of blurred print, and a second reading settles a page anyway: the bar is low.
+constexpr float kPageVote = 0.25F;
 constexpr float kLineVote = 0.8F;
 // By how much a turned reading must score higher.
 constexpr float kPageGain = 0.03F;
@@ -33,9 +41,11 @@ class LineMean {
     total_ += aspect * value;
     length_ += aspect;
   }
+  // Whether there is enough text to judge by, and its mean passes the threshold.
   [[nodiscard]] bool exceeds(float threshold) const {
     return length_ >= kLeastEvidence && total_ > threshold * length_;
   }
+  [[nodiscard]] bool is_under(float threshold) const { return total_ < threshold * length_; }
 
  private:
   float total_ = 0;
@@ -56,12 +66,21 @@ Cut cut_for_classifier(const Line& line, const fb::Program& cls) {
 Status Orienter::find_doubts(Span<const Line> lines) {
   const auto is_doubtful = [](const Line& line) { return line.reading.score < kDoubtfulScore; };
   LineMean share;
-  for (const Line& line : lines) share.add(line, is_doubtful(line) ? 1 : 0);
+  LineMean good_lines_doubt;
+  for (const Line& line : lines) {
+    share.add(line, is_doubtful(line) ? 1 : 0);
+    if (!is_doubtful(line)) good_lines_doubt.add(line, 1 - line.reading.score);
+  }
   page_in_doubt_ = share.exceeds(kDoubtfulShare);
+  const auto is_alarming = [&](const Line& line) {
+    const float score = line.reading.score;
+    return is_doubtful(line) && line.box.aspect() >= kAlarmLength &&
+           (score < kBadScore || good_lines_doubt.is_under((1 - score) / kAlarmRatio));
+  };
   doubtful_.clear();
+  if (!page_in_doubt_ && std::none_of(lines.begin(), lines.end(), is_alarming)) return OCRC_OK;
   for (uint32_t i = 0; i < lines.size(); ++i) {
-    const Line& line = lines[i];
-    if (page_in_doubt_ ? is_doubtful(line) : is_long(line) && line.reading.score < kBadScore) {
+    if (is_doubtful(lines[i]) && (page_in_doubt_ || is_long(lines[i]))) {
       OCRC_TRY(doubtful_.push({i, 0}));
     }
   }

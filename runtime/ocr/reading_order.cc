@@ -8,6 +8,8 @@ namespace {
 
 // Two lines share a row when their centres are within this fraction of the lower height.
 constexpr float kRowTolerance = 0.5F;
+// A picture is taken to be upright unless clearly more of its text runs another way.
+constexpr float kUprightAdvantage = 1.5F;
 
 int quadrant_of(Point direction) {
   if (std::abs(direction.x) >= std::abs(direction.y)) return direction.x >= 0 ? 0 : 2;
@@ -26,6 +28,7 @@ Point text_direction(Span<const Line> lines) {
     votes[quadrant] += aspect;
     sums[quadrant] = sums[quadrant] + across * aspect;
   }
+  votes[0] *= kUprightAdvantage;
   const Point sum = sums[std::max_element(votes, votes + 4) - votes];
   return sum * (1 / length(sum));
 }
