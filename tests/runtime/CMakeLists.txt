@@ -12,13 +12,13 @@ foreach(kernel cls det rec scale)
 endforeach()
 
 add_executable(runtime_tests
-  faults_test.cc
-  harness.cc
-  network_test.cc
-  ocr_parts_test.cc
-  plan_test.cc
-  reading_test.cc
-  toy_plans.cc
+  faults_test.cpp
+  harness.cpp
+  network_test.cpp
+  ocr_parts_test.cpp
+  plan_test.cpp
+  reading_test.cpp
+  toy_plans.cpp
   ${toy_kernels})
 target_include_directories(runtime_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(runtime_tests PRIVATE

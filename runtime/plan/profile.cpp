@@ -36,7 +36,7 @@ class Replayer {
     OCRC_TRY(
         pool.create(device, vk.vkCreateQueryPool, vk.vkDestroyQueryPool, info, "create a timer"));
 
-    OCRC_TRY(stream_.execute_once([&](VkCommandBuffer commands) {
+    const auto record = [&](VkCommandBuffer commands) {
       uint32_t query = 0;
       const auto stamp = [&] {
         vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool.get(), query++);
@@ -56,7 +56,8 @@ class Replayer {
       }
       if (whole) stamp();
       return OCRC_OK;
-    }));
+    };
+    OCRC_TRY(stream_.execute_once(record));
 
     Vector<uint64_t> ticks;
     OCRC_TRY(ticks.resize(info.queryCount));

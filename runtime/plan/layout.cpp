@@ -44,7 +44,7 @@ uint32_t kind_index(const char* program_name) {
 uint32_t find_port(const fb::Program& program, const char* name, bool output) {
   for (uint32_t i = 0; i < program.ports()->size(); ++i) {
     const fb::Port& port = *program.ports()->Get(i);
-    if (port.output() == output && std::strcmp(port.name()->c_str(), name) == 0) return i;
+    if (port.output() == output && flatbuffers::GetStringView(port.name()) == name) return i;
   }
   return kNone;
 }

@@ -123,12 +123,13 @@ Status Context::read_arena(const Program& program, const fb::Binding& tensor, ui
   OCRC_TRY(copy.create(stream_.device(), size, Memory::kReadback));
   const VkBufferCopy region = {arena_range(tensor, {ports(program), arena_, picture_}).offset, 0,
                                size};
-  OCRC_TRY(stream_.execute_once([&](VkCommandBuffer commands) {
+  const auto record = [&](VkCommandBuffer commands) {
     stream_.barrier(commands, Barrier::kKernelToCopy);
     stream_.device().vk().vkCmdCopyBuffer(commands, arena_.handle(), copy.handle(), 1, &region);
     stream_.barrier(commands, Barrier::kCopyToHost);
     return OCRC_OK;
-  }));
+  };
+  OCRC_TRY(stream_.execute_once(record));
   return copy.invalidate();
 }
 

@@ -99,11 +99,12 @@ Status Variant::upload_weights(Stream& stream) {
     std::memset(to + size, 0, static_cast<size_t>(bound_size(blob)) - size);
   }
   if (!weights_.needs_copy()) return weights_.publish(device, VK_NULL_HANDLE);
-  OCRC_TRY(stream.execute_once([&](VkCommandBuffer commands) {
+  const auto record = [&](VkCommandBuffer commands) {
     OCRC_TRY(weights_.publish(device, commands));
     stream.barrier(commands, Barrier::kCopyToKernel);
     return OCRC_OK;
-  }));
+  };
+  OCRC_TRY(stream.execute_once(record));
   weights_.drop_staging();
   return OCRC_OK;
 }
