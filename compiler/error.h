@@ -1,11 +1,12 @@
 // The compiler's two kinds of failure.
 #pragma once
 
-#include <format>
 #include <source_location>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
+
+#include "compiler/formatted.h"
 
 namespace ocrc::compiler {
 
@@ -16,8 +17,8 @@ class UserError : public std::runtime_error {
 };
 
 template <typename... Args>
-[[noreturn]] void fail(std::format_string<Args...> format, Args&&... args) {
-  throw UserError(std::format(format, std::forward<Args>(args)...));
+[[noreturn]] void fail(std::format_string<const Args&...> format, const Args&... args) {
+  throw UserError(formatted(format, args...));
 }
 
 // A broken invariant is our bug, and is thrown as std::logic_error.
@@ -25,7 +26,7 @@ inline void ensure(bool holds, std::string_view what,
                    std::source_location where = std::source_location::current()) {
   if (!holds) {
     throw std::logic_error(
-        std::format("a bug in ocrc, please report it: {} (in {})", what, where.function_name()));
+        formatted("a bug in ocrc, please report it: {} (in {})", what, where.function_name()));
   }
 }
 

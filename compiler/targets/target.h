@@ -10,7 +10,7 @@
 
 namespace ocrc::compiler {
 
-// FP16 operands with an FP32 accumulator.
+// FP16 operands, with an FP32 and an FP16 accumulator.
 struct MatrixShape {
   int m = 0;
   int n = 0;
@@ -24,7 +24,7 @@ struct Target {
   uint32_t vendor_id = 0;
   int vulkan_minor = 1;
 
-  int subgroup_size = 0;  // only matrix kernels depend on it
+  int subgroup_size = 32;  // only matrix kernels rely on it
   int max_workgroup_invocations = 128;
   int max_shared_bytes = 16384;
   int max_storage_buffers = 8;
@@ -35,7 +35,10 @@ struct Target {
   // Where known, the (k, n) that each element of each lane holds in a B operand, lane by lane.
   std::vector<std::pair<int, int>> matrix_lane_order;
 
-  int workgroup_size = 64;                  // for kernels that share nothing between threads
+  // Preferences, which change speed and never results beyond rounding.
+  int cores = 8;
+  int workgroup_size = 64;                   // for all but matrix kernels
+  int max_register_pixels = 4;               // in a thread's tile of a convolution
   std::map<std::string, std::string> tiles;  // measured best tile, by a step's tuning key
 };
 

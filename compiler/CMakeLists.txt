@@ -1,0 +1,29 @@
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SHADERC REQUIRED IMPORTED_TARGET shaderc)
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/kernels/*.comp ${PROJECT_SOURCE_DIR}/kernels/*.glsl targets/records/*.json)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
+          -DOUTPUT=embedded_files.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_files.cmake
+  DEPENDS embed_files.cmake ${embedded_paths}
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(ocrc_compiler STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+target_compile_definitions(ocrc_compiler PRIVATE OCRC_VERSION="${PROJECT_VERSION}")
+# A fused multiply-add rounds differently, and plans must be the same bytes on every machine.
+target_compile_options(ocrc_compiler PRIVATE -ffp-contract=off)
+# The interpreter's inner loops are most of a compile's time.
+set_source_files_properties(reference/windows.cpp PROPERTIES COMPILE_OPTIONS -O3)
+target_link_libraries(
+  ocrc_compiler
+  PUBLIC ocrc_schemas
+  PRIVATE ONNX::onnx_proto protobuf::libprotobuf nlohmann_json::nlohmann_json PkgConfig::SHADERC SPIRV-Tools-opt Threads::Threads)

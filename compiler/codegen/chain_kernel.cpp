@@ -1,0 +1,134 @@
+#include "compiler/codegen/chain_tiles.h"
+#include "compiler/codegen/expression_code.h"
+#include "compiler/codegen/families.h"
+#include "compiler/codegen/kernel_parts.h"
+
+namespace ocrc::compiler {
+namespace {
+
+// The (k, n) of each element of a weight fragment, in the order that it is stored.
+std::vector<std::pair<int, int>> fragment_order(const Target& target) {
+  if (!target.matrix_lane_order.empty()) return target.matrix_lane_order;
+  std::vector<std::pair<int, int>> column_major;
+  for (int n = 0; n < target.matrix->n; ++n) {
+    for (int k = 0; k < target.matrix->k; ++k) column_major.emplace_back(k, n);
+  }
+  return column_major;
+}
+
+// As [block][k tile][n tile][fragment], followed by zeros for the ring to run on into.
+std::vector<float> stream_weights(const Target& target, const Conv& conv, int inputs,
+                                  const ProductTile& tile) {
+  const auto outputs = static_cast<int>(conv.bias.size());
+  const int padded_inputs = round_up(inputs, kGroupChannels);
+  const auto order = fragment_order(target);
+  std::vector<float> stream;
+  for (int step = 0; step < tile.n_blocks * tile.k_tiles; ++step) {
+    for (int n_tile = 0; n_tile < tile.n_step; ++n_tile) {
+      for (const auto& [own_k, own_n] : order) {
+        const int k = step % tile.k_tiles * target.matrix->k + own_k;
+        const int n = (step / tile.k_tiles * tile.n_step + n_tile) * target.matrix->n + own_n;
+        const int tap = k / padded_inputs;
+        const bool exists = tap < conv.window.taps() && k % padded_inputs < inputs && n < outputs;
+        stream.push_back(
+            exists ? conv.weights[(size_t{1} * tap * inputs + k % padded_inputs) * outputs + n]
+                   : 0);
+      }
+    }
+  }
+  stream.resize(stream.size() + order.size() * tile.depth * tile.n_step);
+  return stream;
+}
+
+void write_feed(KernelWriter& writer, const Fusion& fusion) {
+  const Node& first = *fusion.stages[0].node;
+  const bool depthwise = fusion.feed && fusion.feed->node != nullptr;
+  const bool expression = fusion.feed && fusion.feed->has_epilogue();
+  writer.define({{"FEED_DEPTHWISE", depthwise}, {"FEED_EXPRESSION", expression}});
+  if (depthwise) {
+    write_register_convolution(writer, *fusion.feed->node);
+    writer.include("producers/depthwise.glsl");
+  } else {
+    if (!expression) writer.bind_input(first.inputs[0], "input");
+    write_window(writer, first.as<Conv>()->window, writer.tensor(first.inputs[0]),
+                 writer.tensor(first.output));
+  }
+  if (expression) write_epilogue(writer, "feed", *fusion.feed);
+}
+
+// `activation` is applied as the results leave the accumulators.
+void write_product(KernelWriter& writer, const Fusion& fusion, const ChainTile& tile, size_t index,
+                   const Expression& activation) {
+  const std::string name = std::array{"first", "second", "third"}.at(index);
+  const Node& node = *fusion.stages[index].node;
+  const Conv& conv = *node.as<Conv>();
+  const ProductTile& product = tile.products[index];
+  const bool activated = activation.terms.size() > 1;
+  const bool last = index + 1 == fusion.stages.size();
+  const int padded_outputs = product.n_blocks * product.n_step * writer.target().matrix->n;
+  write_half_activation(writer, name + "_activate", activation);
+  writer.instantiate(
+      "parts/product.glsl", name,
+      {{"K_TILES", product.k_tiles},
+       {"K_STEP", product.k_step},
+       {"N_STEP", product.n_step},
+       {"SPLIT_M", product.split_m},
+       {"SPLIT_N", product.split_n},
+       {"DEPTH", product.depth},
+       {"IN_STRIDE", product.in_stride},
+       {"OUT_AT", product.out_at},
+       {"OUT_STRIDE", product.out_stride},
+       {"RESIDUAL_STRIDE", last && fusion.residual ? tile.products[0].in_stride : 0},
+       {"ACTIVATED", activated},
+       // The first product's sums are exact, so an activation may rightly drop one that is huge.
+       // Later ones may be NaN from an overflow that nothing else would see.
+       {"WATCHED", activated && index > 0},
+       {"BIAS", writer.add_floats(conv.bias, padded_outputs)},
+       {"WEIGHTS", writer.add_halves(stream_weights(
+                       writer.target(), conv, writer.tensor(node.inputs[0]).channels, product))}});
+}
+
+}  // namespace
+
+Kernel chain_kernel(KernelWriter writer, const Fusion& fusion) {
+  const Target& target = writer.target();
+  const MatrixShape matrix = *target.matrix;
+  const ChainTile tile = select_tile(writer, fusion, chain_tiles(writer.graph(), fusion, target));
+  const ProductTile& first = tile.products.front();
+  const ProductTile& last = tile.products.back();
+  const int threads = tile.subgroups * target.subgroup_size;
+  writer.kernel().uses_matrix = true;
+  writer.kernel().shared_bytes = tile.shared_words * kWordBytes;
+  writer.define({{"MATRIX_M", matrix.m},
+                 {"MATRIX_N", matrix.n},
+                 {"MATRIX_K", matrix.k},
+                 {"KNOWN_LANE_ORDER", !target.matrix_lane_order.empty()},
+                 {"SUBGROUPS", tile.subgroups},
+                 {"SHARED_WORDS", tile.shared_words},
+                 {"PRODUCTS", static_cast<int>(tile.products.size())},
+                 {"STEPS", tile.steps},
+                 {"CHUNKS", tile.chunks()},
+                 {"CHUNK_GROUPS", first.k_step * matrix.k / kGroupChannels},
+                 {"CHUNK_STRIDE", first.in_stride},
+                 {"HIDDEN_AT", first.out_at},
+                 {"RESULT_AT", last.out_at},
+                 {"RESULT_STRIDE", last.out_stride}});
+  write_tile_walk(writer, fusion,
+                  {tile.run, tile.pixels / tile.run, fusion.feed && fusion.feed->node != nullptr,
+                   last.n_step * matrix.n / kGroupChannels, tile.blocks, threads});
+  write_feed(writer, fusion);
+  writer.include("parts/matrix.glsl");
+
+  Stage rest;
+  for (size_t i = 0; i < fusion.stages.size(); ++i) {
+    rest = fusion.stages[i];
+    Expression activation = read_only(rest.value());
+    if (rest.epilogue.is_activation() && writer.tensor(rest.result).half)
+      std::swap(activation, rest.epilogue);
+    write_product(writer, fusion, tile, i, activation);
+  }
+  write_finish(writer, rest, fusion.stores, true);
+  return std::move(writer).finish("chain", threads);
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,245 @@
+#include "compiler/codegen/chain_tiles.h"
+
+#include <cmath>
+#include <set>
+
+#include "compiler/codegen/kernel.h"
+#include "compiler/codegen/tiles.h"
+
+namespace ocrc::compiler {
+namespace {
+
+// Limits that keep a subgroup's tiles in registers, counted as for 16x16 tiles on 32 lanes.
+constexpr int kMostRegisters = 232;
+constexpr int kMostFetches = 12;
+constexpr int kMostUnrolledProducts = 256;
+
+int odd_stride(int groups) { return groups | 1; }
+
+int largest_divisor(int value, int limit) {
+  int divisor = std::min(value, limit);
+  while (value % divisor != 0) --divisor;
+  return divisor;
+}
+
+// Step sizes that cover `tiles` with at most an eighth to spare.
+std::vector<int> steps_covering(int tiles, int most) {
+  std::set<int> steps;
+  for (int step = 1; step <= std::min(tiles, most); ++step) {
+    const bool regular = tiles % step == 0 || (step & (step - 1)) == 0 || step % 6 == 0;
+    if (regular && 8 * (round_up(tiles, step) - tiles) <= tiles && 4 * step >= std::min(tiles, 8))
+      steps.insert(step);
+  }
+  if (steps.empty()) steps.insert(1);
+  return {steps.begin(), steps.end()};
+}
+
+class Search {
+ public:
+  Search(const Graph& graph, const Fusion& fusion, const Target& target)
+      : graph_(&graph),
+        fusion_(&fusion),
+        target_(&target),
+        matrix_(*target.matrix),
+        depthwise_(fusion.feed && fusion.feed->node != nullptr ? fusion.feed->node : nullptr) {
+    const Node& first = *fusion.stages[0].node;
+    const int depth =
+        first.as<Conv>()->window.taps() * graph.tensors[first.inputs[0]].groups() * kGroupChannels;
+    k_tiles_ = ceil_div(depth, matrix_.k);
+    for (const Stage& stage : fusion.stages) {
+      n_tiles_.push_back(
+          ceil_div(round_up(graph.tensors[stage.result].channels, std::max(matrix_.n, matrix_.k)),
+                   matrix_.n));
+    }
+  }
+
+  std::vector<ChainTile> run() && {
+    const bool single = n_tiles_.size() == 1;
+    // A depthwise or a residual needs the whole input at once.
+    const bool resident = depthwise_ != nullptr || fusion_->residual;
+    const std::vector<int> k_steps =
+        resident ? std::vector{k_tiles_} : steps_covering(k_tiles_, 384 / matrix_.k);
+    const std::vector<int> runs =
+        depthwise_ != nullptr ? depthwise_runs(*depthwise_, graph_->tensors[fusion_->result()])
+                              : std::vector{1};
+    for (const int n_step : steps_covering(n_tiles_[0], 384 / matrix_.n)) {
+      const int n_blocks = ceil_div(n_tiles_[0], n_step);
+      std::vector<int> step_counts{single && depthwise_ == nullptr ? 1 : n_blocks};
+      if (fusion_->classifies() && single)
+        step_counts = {ceil_div(n_blocks, 4), ceil_div(n_blocks, 8), ceil_div(n_blocks, 16),
+                       ceil_div(n_blocks, 32)};
+      step_counts.erase(std::ranges::unique(step_counts).begin(), step_counts.end());
+      for (const int k_step : k_steps) {
+        for (const int steps : step_counts) {
+          if (steps > 1 && (k_step < k_tiles_ || n_step * matrix_.n % matrix_.k != 0)) continue;
+          for (size_t i = runs.size() > 2 ? runs.size() - 2 : 0; i < runs.size(); ++i) {
+            try_workgroups({.run = runs[i], .steps = steps, .blocks = ceil_div(n_blocks, steps)},
+                           k_step, n_step);
+          }
+        }
+      }
+    }
+    return std::move(tiles_);
+  }
+
+ private:
+  [[nodiscard]] int threads(const ChainTile& tile) const {
+    return tile.subgroups * target_->subgroup_size;
+  }
+  [[nodiscard]] int groups_of(int n_tiles) const { return n_tiles * matrix_.n / kGroupChannels; }
+  [[nodiscard]] int chunk_groups(const ChainTile& tile) const {
+    return tile.products[0].k_step * matrix_.k / kGroupChannels;
+  }
+  [[nodiscard]] int m_tiles(const ChainTile& tile, const ProductTile& product) const {
+    return tile.pixels / matrix_.m / product.split_m;
+  }
+  [[nodiscard]] int fetches(const ChainTile& tile) const {
+    return ceil_div(tile.pixels / tile.run * chunk_groups(tile), threads(tile));
+  }
+
+  void try_workgroups(ChainTile tile, int k_step, int n_step) {
+    for (const int m_count : {1, 2, 3, 4, 6, 8, 12, 16}) {
+      for (const int subgroups : {1, 2, 3, 4, 5, 6, 8, 12, 16}) {
+        tile.pixels = m_count * matrix_.m;
+        tile.subgroups = subgroups;
+        if (threads(tile) > std::min(target_->max_workgroup_invocations, 256)) continue;
+        std::set<std::string> seen;
+        for (const int depth : {1, 2, 4}) {
+          lay_out(tile, k_step, n_step, depth);
+          if (!fits(tile) || !seen.insert(tile.name()).second) continue;
+          tile.cost = cost(tile);
+          tiles_.push_back(tile);
+        }
+      }
+    }
+  }
+
+  // Gives each subgroup the least work, and then the fewest fragments to load.
+  void split(const ChainTile& tile, ProductTile& product) const {
+    const int m_count = tile.pixels / matrix_.m;
+    std::pair best{m_count * product.n_step + 1, 0};
+    for (int across = 1; across <= std::min(tile.subgroups, product.n_step); ++across) {
+      if (product.n_step % across != 0) continue;
+      const int down = largest_divisor(m_count, tile.subgroups / across);
+      const int m = m_count / down;
+      const int n = product.n_step / across;
+      // A weight fragment comes from farther away than a pixel fragment.
+      if (const std::pair work{m * n, 2 * m + 3 * n}; work < best) {
+        best = work;
+        product.split_m = down;
+        product.split_n = across;
+      }
+    }
+  }
+
+  void lay_out(ChainTile& tile, int k_step, int n_step, int depth) const {
+    tile.products.assign(n_tiles_.size(), {});
+    tile.products[0] = {round_up(k_tiles_, k_step), k_step, n_step, tile.steps * tile.blocks};
+    const int input_stride = odd_stride(chunk_groups(tile));
+    tile.shared_words = std::min(tile.chunks(), 2) * tile.pixels * input_stride;
+    for (size_t i = 0; i < n_tiles_.size(); ++i) {
+      ProductTile& product = tile.products[i];
+      product.in_stride = input_stride;
+      if (i > 0) {
+        const ProductTile& before = tile.products[i - 1];
+        const int step = before.n_step * matrix_.n / matrix_.k;
+        product = {.k_tiles = step * before.n_blocks,
+                   .k_step = step,
+                   .n_step = n_tiles_[i],
+                   .in_stride = before.out_stride};
+      }
+      split(tile, product);
+      product.depth = largest_divisor(product.k_step, depth);
+      // Results overlay the input unless a later step still needs it.
+      product.out_at = i == 0 && tile.steps > 1 ? tile.shared_words : 0;
+      product.out_stride = odd_stride(groups_of(product.n_step));
+      tile.shared_words =
+          std::max(tile.shared_words, product.out_at + tile.pixels * product.out_stride);
+    }
+  }
+
+  [[nodiscard]] int shared_bytes(const ChainTile& tile) const {
+    return (tile.shared_words + (fusion_->sums() ? 2 * threads(tile) : 0)) * kWordBytes;
+  }
+
+  [[nodiscard]] int registers(const ChainTile& tile) const {
+    int held = 0;
+    for (const ProductTile& product : tile.products) {
+      held += product.n_step / product.split_n * (8 * m_tiles(tile, product) + 4 * product.depth);
+    }
+    if (tile.chunks() > 1) held += 6 * fetches(tile);
+    return 28 + std::max(held, depthwise_ != nullptr ? 24 + 12 * tile.run : 4 * fetches(tile));
+  }
+
+  [[nodiscard]] bool fits(const ChainTile& tile) const {
+    const bool sink_fits = fusion_->classifies()
+                               ? threads(tile) % (tile.pixels / tile.run) == 0
+                               : groups_of(tile.products.back().n_step) <= threads(tile);
+    const auto busiest = std::ranges::max(
+        tile.products, {}, [](const ProductTile& p) { return p.split_m * p.split_n; });
+    return sink_fits && busiest.split_m * busiest.split_n == tile.subgroups &&
+           !(fusion_->sums() && tile.products.size() == 1 && tile.steps > 1) &&
+           shared_bytes(tile) <= target_->max_shared_bytes && registers(tile) <= kMostRegisters &&
+           fetches(tile) <= kMostFetches &&
+           std::ranges::all_of(tile.products, [&](const ProductTile& product) {
+             return product.k_step * m_tiles(tile, product) * product.n_step / product.split_n <=
+                    kMostUnrolledProducts;
+           });
+  }
+
+  // Estimated cycles, from a model of a desktop GPU's core. It only has to rank tiles.
+  [[nodiscard]] double cost(const ChainTile& tile) const {
+    const double taps = depthwise_ != nullptr ? depthwise_->as<Depthwise>()->window.taps() : 0;
+    const double input_words = 1.0 * tile.pixels * chunk_groups(tile) * tile.chunks();
+    const double output_words = 1.0 * tile.pixels * groups_of(tile.products.back().n_step) *
+                                (n_tiles_.size() == 1 ? tile.steps : 1);
+    double busy = 60 + input_words * (0.35 + taps * (0.05 + 0.2 / tile.run)) + output_words * 0.35;
+    double far_words =
+        input_words / (1 + (tile.chunks() > 1 ? 1 : 0)) + (fusion_->stores ? output_words : 0);
+    double latency = 1500 +
+                     (depthwise_ != nullptr ? fetches(tile) * (500 + 12 * taps * tile.run) : 0) +
+                     450.0 * (tile.chunks() - 1) + 40 * output_words / threads(tile);
+    for (size_t i = 0; i < tile.products.size(); ++i) {
+      const ProductTile& product = tile.products[i];
+      const double passes = i == 0 ? tile.steps : 1;
+      const double m = m_tiles(tile, product);
+      const double n = 1.0 * product.n_step / product.split_n;
+      const double k = passes * product.k_tiles;
+      const int working = product.split_m * product.split_n;
+      busy += working * (k * std::max(3.2 * m * n, 4 * (m + n)) + passes * m * n * 14);
+      far_words += k * product.n_step * 32;
+      latency += k * std::max(18 * m * n, 260.0 / product.depth) + passes * (350 + 60 * m * n);
+    }
+    const double resident =
+        std::min({32.0, std::floor(227'000.0 / (shared_bytes(tile) + 1024)),
+                  std::floor(65536.0 / (registers(tile) * threads(tile))), 64.0 / tile.subgroups});
+    const double per_core =
+        std::ceil(typical_tiles(*graph_, *fusion_, tile.pixels) * tile.blocks / target_->cores);
+    const double throughput = per_core * std::max(busy, far_words * 0.3);
+    const double waiting = std::ceil(per_core / std::max(resident, 1.0)) * latency;
+    return std::hypot(throughput, waiting) + (fusion_->sink != nullptr ? per_core * 20 : 0);
+  }
+
+  const Graph* graph_;
+  const Fusion* fusion_;
+  const Target* target_;
+  MatrixShape matrix_;
+  const Node* depthwise_;
+  int k_tiles_ = 0;
+  std::vector<int> n_tiles_;
+  std::vector<ChainTile> tiles_;
+};
+
+}  // namespace
+
+std::string ChainTile::name() const {
+  const int depth = std::ranges::max(products, {}, &ProductTile::depth).depth;
+  return formatted("pixels{} subgroups{} run{} k{} n{} steps{} depth{}", pixels, subgroups, run,
+                   products[0].k_step, products[0].n_step, steps, depth);
+}
+
+std::vector<ChainTile> chain_tiles(const Graph& graph, const Fusion& fusion, const Target& target) {
+  return Search(graph, fusion, target).run();
+}
+
+}  // namespace ocrc::compiler

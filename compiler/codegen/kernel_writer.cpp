@@ -1,0 +1,141 @@
+#include "compiler/codegen/kernel_writer.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "compiler/error.h"
+
+namespace ocrc::compiler {
+
+Literal::Literal(float value)
+    : text(std::isfinite(value)
+               ? formatted("({:.9e})", value)
+               : formatted("uintBitsToFloat({}u)", std::bit_cast<uint32_t>(value))) {}
+
+Literal::Literal(Pair pair) : text(formatted("uvec2({}, {})", pair[0], pair[1])) {}
+
+Literal::Literal(Dim dim, std::string_view granules)
+    : text(formatted("({}u{}{}{})", dim.count, dim.ragged ? " * " : "", dim.ragged ? granules : "",
+                     dim.cross ? " * geometry.cross_granules" : "")) {}
+
+KernelWriter::KernelWriter(const Graph& graph, const Target& target, Storage& storage,
+                           const Tensor& shape)
+    : graph_(&graph), target_(&target), storage_(&storage) {
+  define({{"ROWS", static_cast<int>(shape.rows.count)},
+          {"COLUMNS", shape.columns},
+          {"RAGGED", shape.rows.ragged},
+          {"BATCHED", graph.batched},
+          {"QUICK_GELU", shape.half},
+          {"GRID_FOLD", static_cast<int>(fb::GridLimit::Fold)}});
+}
+
+void KernelWriter::define(const Definitions& definitions) {
+  for (const auto& [name, value] : definitions) definitions_[name] = value.text;
+}
+
+void KernelWriter::include(std::string_view file) { body_ += formatted("#include \"{}\"\n", file); }
+
+void KernelWriter::instantiate(std::string_view file, std::string_view prefix,
+                               const Definitions& parameters) {
+  body_ += formatted("#define SELF(name) {}_##name\n", prefix);
+  for (const auto& [name, value] : parameters)
+    body_ += formatted("#define {} {}\n", name, value.text);
+  include(file);
+  for (const auto& parameter : parameters) body_ += formatted("#undef {}\n", parameter.first);
+  body_ += "#undef SELF\n";
+}
+
+Literal KernelWriter::size(int value) {
+  if (!pushing_) return value;
+  kernel_.push.push_back(value);
+  return formatted("push.words[{}]", kernel_.push.size() - 1);
+}
+
+void KernelWriter::bind_tensor(TensorId id, const std::string& name, bool written) {
+  const Placement placement = storage_->place(id);
+  instantiate("parts/tensor.glsl", name,
+              {{"BINDING", static_cast<int>(kStandardBindings + kernel_.buffers.size())},
+               {"HALF", tensor(id).half},
+               {"WRITTEN", written},
+               {"PIXEL_GROUPS", size(placement.pixel_groups)},
+               {"FIRST_GROUP", placement.first_group}});
+  kernel_.buffers.push_back({fb::Space::Arena, placement.buffer, written});
+  kernel_.uses_half = kernel_.uses_half || tensor(id).half;
+  kernel_.bytes_per_cell += static_cast<double>(bytes_per_cell(tensor(id)));
+}
+
+std::string KernelWriter::bind_input(TensorId id, const std::string& name) {
+  const auto [entry, added] =
+      inputs_.emplace(id, name.empty() ? formatted("operand{}", inputs_.size()) : name);
+  if (added) bind_tensor(id, entry->second, false);
+  return entry->second;
+}
+
+void KernelWriter::bind_output(TensorId id) { bind_tensor(id, "output", true); }
+
+void KernelWriter::bind(BufferUse use, std::string_view declaration) {
+  const size_t binding = kStandardBindings + kernel_.buffers.size();
+  body_ += formatted("layout(binding = {0}) {1} buffer Buffer{0} {{ {2}; }};\n", binding,
+                     use.written ? "writeonly" : "readonly", declaration);
+  kernel_.buffers.push_back(use);
+}
+
+int KernelWriter::add_bytes(const void* data, size_t size) {
+  const size_t at = kernel_.weights.size();
+  kernel_.weights.resize(at + round_up<size_t>(size, kWordBytes));
+  if (size > 0) std::memcpy(&kernel_.weights[at], data, size);
+  return static_cast<int>(at / kWordBytes);
+}
+
+int KernelWriter::add_floats(std::span<const float> values, size_t padded_size) {
+  std::vector<float> padded(round_up<size_t>(std::max(values.size(), padded_size), kGroupChannels));
+  std::ranges::copy(values, padded.begin());
+  return add_bytes(padded.data(), padded.size() * sizeof(float));
+}
+
+int KernelWriter::add_halves(std::span<const float> values) {
+  kernel_.uses_half = true;
+  std::vector<_Float16> halves(values.size());
+  std::ranges::transform(values, halves.begin(),
+                         [](float value) { return static_cast<_Float16>(value); });
+  return add_bytes(halves.data(), halves.size() * sizeof(_Float16));
+}
+
+int KernelWriter::add_integers(std::span<const int> values) {
+  return add_bytes(values.data(), values.size_bytes());
+}
+
+int KernelWriter::add_matrices(std::span<const float> values, int rows, int padded_rows,
+                               int columns, bool half) {
+  const size_t row_count = values.size() / columns;
+  const size_t stride = round_up(columns, kGroupChannels);
+  std::vector<float> padded(row_count / rows * padded_rows * stride);
+  for (size_t row = 0; row < row_count; ++row) {
+    std::ranges::copy(values.subspan(row * columns, columns),
+                      &padded[(row / rows * padded_rows + row % rows) * stride]);
+  }
+  return half ? add_halves(padded) : add_floats(padded);
+}
+
+Kernel KernelWriter::finish(std::string family, int threads) && {
+  define({{"WORKGROUP", threads},
+          {"PUSH_WORDS", static_cast<int>(kernel_.push.size())},
+          {"USES_HALF", kernel_.uses_half},
+          {"USES_MATRIX", kernel_.uses_matrix}});
+  kernel_.source = "#version 450\n";
+  for (const auto& [name, value] : definitions_)
+    kernel_.source += formatted("#define {} {}\n", name, value);
+  for (const char* part : {"common", "math", "place"})
+    kernel_.source += formatted("#include \"parts/{}.glsl\"\n", part);
+  include(family + ".comp");
+  kernel_.source += body_;
+  kernel_.family = std::move(family);
+  kernel_.threads = threads;
+  // A binding cannot be empty.
+  kernel_.weights.resize(std::max<size_t>(kernel_.weights.size(), kWordBytes));
+  return std::move(kernel_);
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,113 @@
+// The kernels whose threads combine their results through kernels/parts/slots.glsl.
+#include <bit>
+
+#include "compiler/codegen/expression_code.h"
+#include "compiler/codegen/families.h"
+#include "compiler/codegen/kernel_parts.h"
+
+namespace ocrc::compiler {
+namespace {
+
+// `jobs` for each item, each shared by `slots` threads.
+Kernel finish_in_slots(KernelWriter writer, std::string family, Dim jobs, int slots) {
+  const int threads = std::max(writer.target().workgroup_size, slots);
+  writer.define({{"SLOTS", slots}});
+  writer.kernel().grid_x = batch_extent(jobs, threads / slots);
+  writer.kernel().shared_bytes = slots_shared_bytes(threads);
+  return std::move(writer).finish(std::move(family), threads);
+}
+
+int slots_for(int terms, int most) {
+  return std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(terms))), most);
+}
+
+}  // namespace
+
+Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
+  const Node& mean = *fusion.stages[0].node;
+  const Tensor& source = writer.tensor(mean.inputs[0]);
+  const Partials partials = writer.storage().partials.at(&mean);
+  const int layers = static_cast<int>(fusion.stages.size()) - 1;
+  const int threads =
+      std::min(writer.target().max_workgroup_invocations, 4 * writer.target().workgroup_size);
+  constexpr int kVectorWords = kMostGateWidth / 4;
+  const bool half = std::ranges::all_of(fusion.stages, [](const Stage& stage) {
+    const Conv* conv = stage.node->as<Conv>();
+    return conv == nullptr || conv->half_weights;
+  });
+
+  writer.push_sizes();
+  writer.bind({fb::Space::Arena, partials.buffer}, "vec4 partials[]");
+  writer.define({{"LAYERS", layers},
+                 {"VECTOR_WORDS", kVectorWords},
+                 {"layer_weights", half && layers > 0 ? "half_weights" : "float_weights"},
+                 {"SOURCE_RAGGED", source.rows.ragged},
+                 {"SOURCE_UNIT_PIXELS",
+                  formatted("({} * {})", writer.size(static_cast<int>(source.pixels().count)).text,
+                            Literal(Dim{1, false, source.columns.cross}).text)},
+                 {"SOURCE_TILE_PIXELS", writer.size(partials.tile_pixels)}});
+  for (int layer = 0; layer <= layers; ++layer) {
+    const Node& node = *fusion.stages[layer].node;
+    const int width = writer.tensor(node.output).channels;
+    writer.define({{formatted("WIDTH_{}", layer), writer.size(width)}});
+    if (const auto* conv = node.as<Conv>()) {
+      writer.define({{formatted("BIAS_{}", layer), writer.size(writer.add_floats(conv->bias))},
+                     {formatted("WEIGHTS_{}", layer),
+                      writer.size(writer.add_matrices(conv->weights, 1, 1, width, half))}});
+    }
+  }
+  write_epilogue(
+      writer, "hidden",
+      layers == 2 ? fusion.stages[1] : Stage{&mean, read_only(mean.output), mean.output});
+  write_finish(writer, fusion.stages.back(), true, false);
+  writer.kernel().grid_x = batch_extent({});
+  writer.kernel().shared_bytes =
+      slots_shared_bytes(threads) + std::max(layers, 1) * kVectorWords * kWordBytes;
+  return std::move(writer).finish("gate", threads);
+}
+
+Kernel across_channels_kernel(KernelWriter writer, const Fusion& fusion) {
+  using enum AcrossChannels::Kind;
+  const Node& node = *fusion.stages[0].node;
+  const AcrossChannels& operation = *node.as<AcrossChannels>();
+  const Tensor input = writer.tensor(node.inputs[0]);
+  writer.bind_input(node.inputs[0], "input");
+  writer.define({{"KIND", static_cast<int>(operation.kind)},
+                 {"KIND_SUM", static_cast<int>(kSum)},
+                 {"KIND_MAX", static_cast<int>(kMax)},
+                 {"KIND_SOFTMAX", static_cast<int>(kSoftmax)},
+                 {"KIND_LAYER_NORM", static_cast<int>(kLayerNorm)},
+                 {"EPSILON", operation.epsilon},
+                 {"INPUT_CHANNELS", input.channels},
+                 {"INPUT_GROUPS", input.groups()}});
+  write_finish(writer, fusion.stages[0], true, false);
+  return finish_in_slots(std::move(writer), "across_channels", input.pixels(),
+                         slots_for(input.groups(), 64));
+}
+
+Kernel attention_kernel(KernelWriter writer, const Fusion& fusion) {
+  constexpr int kKeySlots = 4;
+  const Node& node = *fusion.stages[0].node;
+  const Attention& attention = *node.as<Attention>();
+  const Dim jobs = writer.tensor(node.output).pixels() * Dim{attention.heads};
+  writer.bind_input(node.inputs[0], "input");
+  writer.define({{"HEADS", attention.heads},
+                 {"HEAD_GROUPS", attention.head_size / kGroupChannels},
+                 {"SCALE", attention.scale}});
+  write_finish(writer, fusion.stages[0], true, false);
+  return finish_in_slots(std::move(writer), "attention", jobs, kKeySlots);
+}
+
+Kernel argmax_kernel(KernelWriter writer, const Fusion& fusion) {
+  const Tensor logits = writer.tensor(fusion.result());
+  const Partials partials = writer.storage().partials.at(fusion.sink);
+  const int port = writer.storage().port_of(*fusion.sink);
+  writer.bind({fb::Space::Arena, partials.buffer}, "vec4 partials[]");
+  writer.bind({fb::Space::Port, port, true}, "uint classes[]");
+  writer.bind({fb::Space::Port, port + 1, true}, "vec2 scores[]");
+  writer.define({{"PARTS", partials.records}, {"CLASSES", logits.channels}});
+  return finish_in_slots(std::move(writer), "argmax", logits.pixels(),
+                         slots_for(ceil_div(partials.records, 8), 4));
+}
+
+}  // namespace ocrc::compiler

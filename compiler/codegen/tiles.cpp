@@ -1,0 +1,52 @@
+#include "compiler/codegen/tiles.h"
+
+#include <cmath>
+
+namespace ocrc::compiler {
+namespace {
+
+constexpr double kPageHeight = 1024;
+constexpr double kPageWidth = 768;
+constexpr double kLines = 48;
+constexpr double kLineWidth = 320;
+
+double typical_units(const Graph& graph, const Tensor& tensor) {
+  if (tensor.rows.ragged)
+    return (graph.batched ? kLines * kLineWidth : kPageHeight) / graph.granule;
+  return graph.batched && graph.nodes[0].as<SampleImage>() != nullptr ? kLines : 1;
+}
+
+}  // namespace
+
+double typical_unit_pixels(const Graph& graph, const Tensor& tensor) {
+  return static_cast<double>(tensor.pixels().count) *
+         (tensor.columns.cross ? kPageWidth / graph.granule : 1);
+}
+
+double typical_pixels(const Graph& graph, const Tensor& tensor) {
+  return typical_units(graph, tensor) * typical_unit_pixels(graph, tensor);
+}
+
+double typical_tiles(const Graph& graph, const Fusion& fusion, int tile_pixels) {
+  const Tensor& tensor = graph.tensors[fusion.result()];
+  if (!fusion.sums()) return std::ceil(typical_pixels(graph, tensor) / tile_pixels);
+  return typical_units(graph, tensor) * std::ceil(typical_unit_pixels(graph, tensor) / tile_pixels);
+}
+
+std::vector<int> depthwise_runs(const Node& node, const Tensor& output) {
+  std::vector<int> runs{1};
+  for (const int run : {2, 4, 8}) {
+    if (node.as<Depthwise>()->window.dilation[0] == 1 && output.rows.count % run == 0)
+      runs.push_back(run);
+  }
+  return runs;
+}
+
+std::string tuning_key(const Graph& graph, const Fusion& fusion) {
+  const Tensor& result = graph.tensors[fusion.result()];
+  return formatted("{} {}: {} at {}x{}", fusion.family == Family::kChain ? "chain" : "map",
+                   result.half ? "f16" : "f32", describe(graph, fusion), to_string(result.rows),
+                   to_string(result.columns));
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,38 @@
+// What the tiles of both kernel families have in common: how one is ranked and chosen.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "compiler/codegen/fusion.h"
+#include "compiler/error.h"
+
+namespace ocrc::compiler {
+
+// The pixels that a tensor has in an ordinary run: a 1024x768 page, or 48 lines of 320 columns.
+// Tiles are chosen for this size once, so that results never depend on the batch.
+double typical_pixels(const Graph& graph, const Tensor& tensor);
+// Of one granule, or of one item where the rows are not ragged.
+double typical_unit_pixels(const Graph& graph, const Tensor& tensor);
+// How many tiles cover a typical run.
+double typical_tiles(const Graph& graph, const Fusion& fusion, int tile_pixels);
+
+// The run lengths that a depthwise convolution can use, in rising order.
+std::vector<int> depthwise_runs(const Node& node, const Tensor& output);
+
+// Names everything that decides which tile is fastest.
+std::string tuning_key(const Graph& graph, const Fusion& fusion);
+
+// The tile that the target measured to be best, or else the one with the least estimated cost.
+template <typename Tile>
+Tile choose_tile(const std::vector<Tile>& tiles, const Target& target, const std::string& key) {
+  ensure(!tiles.empty(), "a kernel has no tile");
+  if (const auto tuned = target.tiles.find(key); tuned != target.tiles.end()) {
+    const auto found = std::ranges::find(tiles, tuned->second, &Tile::name);
+    if (found != tiles.end()) return *found;
+  }
+  return *std::ranges::min_element(tiles, {}, &Tile::cost);
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,168 @@
+#include "compiler/import/builder.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compiler/error.h"
+
+namespace ocrc::compiler {
+namespace {
+
+View in_row_major_order(TensorId id, const Tensor& tensor, const Shape& shape) {
+  const auto view = view_of(id, tensor, {kRow, kColumn, kChannel}).reshaped(shape);
+  if (!view) throw std::logic_error("a row-major tensor cannot take its own shape");
+  return *view;
+}
+
+Tensor row_major_tensor(const Shape& shape) {
+  const Ints sizes = fixed_sizes(shape);
+  const int64_t channels = sizes.empty() ? 1 : sizes.back();
+  return {{element_count(sizes) / channels}, {}, static_cast<int>(channels)};
+}
+
+bool runs_along(const Factors& factors, Axis axis) {
+  return factors.empty() || (factors.size() == 1 && factors[0].axis == axis);
+}
+
+}  // namespace
+
+TensorId Builder::append(Operation operation, std::vector<TensorId> inputs, Tensor output) {
+  return graph_->append(origin_, std::move(operation), std::move(inputs), output);
+}
+
+View Builder::pointwise(Expression expression, const View& like) {
+  View result = like;
+  std::vector<TensorId> inputs = expression.tensors();
+  result.tensor = append(Pointwise{std::move(expression)}, std::move(inputs), tensor(like.tensor));
+  return result;
+}
+
+View Builder::fill(const Constant& constant) {
+  const Tensor output = row_major_tensor(constant.dims());
+  return row_major_view(append(Fill{constant.as_floats()}, {}, output), constant.dims());
+}
+
+View Builder::scaled(const View& view) {
+  if (view.scale == 1) return view;
+  Expression expression;
+  const int value = expression.read(view.tensor);
+  expression.apply(Function::kMul, value, expression.scalar(view.scale));
+  View result = pointwise(expression, view);
+  result.scale = 1;
+  return result;
+}
+
+View Builder::whole(const View& view) {
+  const Tensor source = tensor(view.tensor);
+  if (!view.covers_pixels(source)) return scaled(flattened(view, view.shape()));
+  if (view.covers(source, kChannel)) return scaled(view);
+
+  Factors channels = view.factors(0, view.rank());
+  std::erase_if(channels, [](const Factor& factor) { return factor.axis != kChannel; });
+  Select select{channels_reached(channels, view.offset[kChannel])};
+  auto stride = static_cast<int64_t>(select.sources.size());
+  View result = view;
+  result.offset = {};
+  result.tensor =
+      append(std::move(select), {view.tensor}, source.with_channels(static_cast<int>(stride)));
+  for (Factors& axis : result.axes) {
+    for (Factor& factor : axis) {
+      if (factor.axis == kChannel) factor.stride = stride /= factor.extent.count;
+    }
+  }
+  return scaled(result);
+}
+
+View Builder::with_channels(const View& view, int first, int last) {
+  const Shape shape = view.shape();
+  const Shape channel_shape(shape.begin() + first, shape.begin() + last);
+  const auto channels = static_cast<int>(element_count(fixed_sizes(channel_shape)));
+  const Tensor source = tensor(view.tensor);
+  const Factors along = view.factors(first, last);
+
+  if (only_channels(along) && only_pixels(view.factors(0, first)) &&
+      only_pixels(view.factors(last, view.rank())) && view.covers_pixels(source)) {
+    std::vector<int> sources = channels_reached(along, view.offset[kChannel]);
+    View result = view;
+    if (channels != source.channels || !std::ranges::is_sorted(sources)) {
+      result.tensor =
+          append(Select{std::move(sources)}, {view.tensor}, source.with_channels(channels));
+      result.offset = {};
+    }
+    const View ordered = in_row_major_order(result.tensor, {{}, {}, channels}, channel_shape);
+    std::ranges::copy(ordered.axes, result.axes.begin() + first);
+    return scaled(result);
+  }
+
+  Ints order(view.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + first, order.begin() + last, order.end());
+  const View moved = view.transposed(order);
+  // An image keeps its last other axis as columns, so that a window can follow with no copy.
+  const int others = view.rank() - (last - first);
+  const Ints sizes = fixed_sizes(moved.shape());
+  const int64_t columns = others > 2 ? sizes[others - 1] : 1;
+  const Tensor output{{element_count(sizes) / channels / columns}, {columns}, channels};
+  const View copied = row_major_view(copy(moved, output), moved.shape());
+  View result = copied;
+  for (int i = 0; i < view.rank(); ++i) result.axes[order[i]] = copied.axes[i];
+  result.scale = view.scale;
+  return scaled(result);
+}
+
+View Builder::replace_channels(View view, int axis, TensorId id) const {
+  view.tensor = id;
+  view.axes[axis] = view_of(id, tensor(id), {kChannel}).axes[0];
+  return view;
+}
+
+TensorId Builder::copy(const View& view, Tensor output) {
+  if (tensor(view.tensor).pixels().open()) {
+    fail("it rearranges pixels while the input's size is open.\n  Fix that size with --shape.");
+  }
+  return append(Copy{view.index_map()}, {view.tensor}, output);
+}
+
+View Builder::row_major_view(TensorId id, const Shape& shape) const {
+  return in_row_major_order(id, tensor(id), shape);
+}
+
+View Builder::flattened(const View& view, const Shape& shape) {
+  const Tensor output = row_major_tensor(shape);
+  View result = row_major_view(copy(view, output), shape);
+  result.scale = view.scale;
+  return result;
+}
+
+Image Builder::image(const View& view) {
+  if (view.rank() != 3 && view.rank() != 4) {
+    fail("its input has {} dimensions; only 1-D and 2-D images are supported.", view.rank());
+  }
+  if (!view.axes[0].empty()) {
+    fail("its input is a fixed batch of {}.\n  Export the model with an open batch size, or 1.",
+         to_string(view.shape()[0]));
+  }
+  View nchw = view;
+  if (view.rank() == 3) nchw.axes.insert(nchw.axes.begin() + 2, Factors{});
+  nchw = with_channels(nchw, 1, 2);
+  for (const bool transposed : {false, true}) {
+    if (runs_along(nchw.axes[2], transposed ? kColumn : kRow) &&
+        runs_along(nchw.axes[3], transposed ? kRow : kColumn)) {
+      return {nchw.tensor, transposed};
+    }
+  }
+  const Shape shape = nchw.shape();
+  const Tensor output{shape[2], shape[3], static_cast<int>(shape[1].count)};
+  return {copy(nchw.transposed({0, 2, 3, 1}), output), false};
+}
+
+View Builder::view_of_image(Image image, int rank) const {
+  const auto [height, width] = image.oriented<Axis>({kRow, kColumn});
+  View view =
+      view_of(image.tensor, tensor(image.tensor),
+              rank == 4 ? std::vector{kChannel, height, width} : std::vector{kChannel, width});
+  view.axes.insert(view.axes.begin(), Factors{});
+  return view;
+}
+
+}  // namespace ocrc::compiler

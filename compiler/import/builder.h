@@ -1,0 +1,65 @@
+// Appends nodes to a graph, and moves data where a view is not laid out as an operation needs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/import/view.h"
+
+namespace ocrc::compiler {
+
+// An NCHW value whose tensor has H and W as its rows and columns, or the other way round.
+struct Image {
+  TensorId tensor = kNoTensor;
+  bool transposed = false;
+
+  // Reorders a [height, width] pair to [rows, columns].
+  template <typename T>
+  [[nodiscard]] std::array<T, 2> oriented(std::array<T, 2> pair) const {
+    return transposed ? std::array{pair[1], pair[0]} : pair;
+  }
+};
+
+class Builder {
+ public:
+  explicit Builder(Graph& graph) : graph_(&graph) {}
+
+  // New nodes take this name.
+  void set_origin(std::string name) { origin_ = std::move(name); }
+
+  // Import sees a batch of one, where an operation across the batch looks harmless.
+  void note_axis_is_mixed(const View& view, int axis) {
+    if (axis == 0 && view.axes[0].empty()) graph_->batch_axis = false;
+  }
+
+  [[nodiscard]] Tensor tensor(TensorId id) const { return graph_->tensors[id]; }
+  TensorId append(Operation operation, std::vector<TensorId> inputs, Tensor output);
+  // The result is laid out as `like`, which must be whole.
+  View pointwise(Expression expression, const View& like);
+  View fill(const Constant& constant);
+
+  // The same value with no multiplication owed.
+  View scaled(const View& view);
+  // The same value over a tensor of exactly its elements.
+  View whole(const View& view);
+  // Whole, with axes [first, last) running over the channels in order and the rest over pixels.
+  View with_channels(const View& view, int first, int last);
+  // The view of `id`, which has the pixels of with_channels' result and `channels` on `axis`.
+  [[nodiscard]] View replace_channels(View view, int axis, TensorId id) const;
+
+  // Copies the elements in row-major order into a new tensor.
+  TensorId copy(const View& view, Tensor output);
+  [[nodiscard]] View row_major_view(TensorId id, const Shape& shape) const;
+  // A copy in row-major order, which any reshape or slice can index.
+  View flattened(const View& view, const Shape& shape);
+
+  // Takes [1, C, H, W], or [1, C, W] as an image one pixel high.
+  Image image(const View& view);
+  [[nodiscard]] View view_of_image(Image image, int rank) const;
+
+ private:
+  Graph* graph_;
+  std::string origin_;
+};
+
+}  // namespace ocrc::compiler

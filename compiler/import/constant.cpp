@@ -1,0 +1,111 @@
+#include "compiler/import/constant.h"
+
+#include <algorithm>
+
+#include "compiler/error.h"
+
+namespace ocrc::compiler {
+
+Shape Constant::dims() const {
+  Shape result;
+  for (const int64_t size : shape) result.push_back({size});
+  return result;
+}
+
+std::vector<float> Constant::as_floats() const {
+  if (!integer) return floats;
+  const Ints values = as_ints();
+  return {values.begin(), values.end()};
+}
+
+Ints Constant::as_ints() const {
+  return integer ? fixed_sizes(integers) : Ints(floats.begin(), floats.end());
+}
+
+void Constant::append_from(const Constant& other, size_t index) {
+  if (integer != other.integer) fail("its operands have different types.");
+  if (integer) {
+    integers.push_back(other.integers.at(index));
+  } else {
+    floats.push_back(other.floats.at(index));
+  }
+}
+
+Constant Constant::gather(const Ints& new_shape,
+                          const std::function<int64_t(const Ints&)>& index) const {
+  Constant result{new_shape, integer};
+  for_each_position(new_shape,
+                    [&](const Ints& position) { result.append_from(*this, index(position)); });
+  return result;
+}
+
+Constant Constant::broadcast_to(const Ints& new_shape) const {
+  const size_t extra = new_shape.size() - shape.size();
+  return gather(new_shape, [&](const Ints& position) {
+    int64_t index = 0;
+    for (size_t i = 0; i < shape.size(); ++i) {
+      index = index * shape[i] + (shape[i] == 1 ? 0 : position[extra + i]);
+    }
+    return index;
+  });
+}
+
+Constant Constant::transposed(const Ints& permutation) const {
+  Ints new_shape;
+  for (const int64_t axis : permutation) new_shape.push_back(shape[axis]);
+  Ints source(shape.size());
+  return gather(new_shape, [&](const Ints& position) {
+    for (size_t i = 0; i < position.size(); ++i) source[permutation[i]] = position[i];
+    return flat_index(shape, source);
+  });
+}
+
+Ints fixed_sizes(const Shape& shape) {
+  Ints sizes;
+  for (const Dim dim : shape) {
+    if (dim.open()) fail("it needs a size that is open.\n  Fix the input's size with --shape.");
+    sizes.push_back(dim.count);
+  }
+  return sizes;
+}
+
+int64_t element_count(const Ints& shape) {
+  constexpr int64_t kMostElements = int64_t{1} << 30;
+  Dim count;
+  for (const int64_t size : shape) {
+    if (size < 0) fail("a constant has a negative size.");
+    count = count * Dim{size};
+  }
+  if (count.count > kMostElements) fail("a constant has over {} elements.", kMostElements);
+  return count.count;
+}
+
+int64_t flat_index(const Ints& shape, const Ints& position) {
+  int64_t index = 0;
+  for (size_t i = 0; i < shape.size(); ++i) index = index * shape[i] + position[i];
+  return index;
+}
+
+void for_each_position(const Ints& shape, const std::function<void(const Ints&)>& visit) {
+  Ints position(shape.size());
+  for (int64_t left = element_count(shape); left > 0; --left) {
+    visit(position);
+    for (size_t i = shape.size(); i-- > 0 && ++position[i] == shape[i];) position[i] = 0;
+  }
+}
+
+Shape broadcast_shape(const Shape& left, const Shape& right) {
+  Shape result(std::max(left.size(), right.size()));
+  for (size_t back = 1; back <= result.size(); ++back) {
+    const Dim a = back <= left.size() ? left[left.size() - back] : Dim{};
+    const Dim b = back <= right.size() ? right[right.size() - back] : Dim{};
+    if (a != b && !a.is(1) && !b.is(1)) {
+      fail("shapes {} and {} do not broadcast.{}", to_string(left), to_string(right),
+           a.open() || b.open() ? "\n  Fix the input's size with --shape." : "");
+    }
+    result[result.size() - back] = a.is(1) ? b : a;
+  }
+  return result;
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,103 @@
+#include "compiler/import/ocr_graphs.h"
+
+#include "compiler/error.h"
+#include "compiler/import/import.h"
+
+namespace ocrc::compiler {
+namespace {
+
+constexpr int kDetectorGranule = 32;
+constexpr int kRecogniserGranule = 16;
+constexpr int kUsualLineHeight = 48;
+
+[[noreturn]] void fail_role(const PictureModel& model, std::string_view role,
+                            std::string_view expected) {
+  fail("{}: this is not a {} model: {}.\n  Check which file goes with --det, --rec and --cls.",
+       model.file.string(), role, expected);
+}
+
+// A size of 0 takes the file's own, or else the one in `model`; -1 must be open.
+Graph import_sampled(const PictureModel& model, std::string name, std::string_view role, Pair size,
+                     int granule) {
+  const OnnxModel onnx = load_onnx(model.file);
+  if (onnx.inputs.size() != 1 || onnx.outputs.size() != 1 || onnx.inputs[0].shape.size() != 4 ||
+      (onnx.inputs[0].shape[1] != 3 && onnx.inputs[0].shape[1] != -1) ||
+      onnx.inputs[0].shape[0] > 1) {
+    fail_role(model, role, "it should have one input of [N, 3, H, W] and one output");
+  }
+  Ints shape = onnx.inputs[0].shape;
+  shape[1] = 3;
+  const Pair given{model.height > 0 ? model.height : kUsualLineHeight, model.width};
+  for (size_t i = 0; i < 2; ++i) {
+    if (size[i] < 0 && shape[2 + i] > 0)
+      fail_role(model, role, i == 0 ? "its height should be open" : "its width should be open");
+    if (size[i] == 0 && shape[2 + i] < 0) shape[2 + i] = given[i];
+  }
+  Graph graph = import_model(onnx, {{onnx.inputs[0].name, shape}}, granule);
+  graph.name = std::move(name);
+
+  const Normalisation& normalisation = model.normalisation;
+  SampleImage sample{.bgr = normalisation.bgr, .transposed = size[0] == 0 && size[1] < 0};
+  for (size_t i = 0; i < 3; ++i) {
+    sample.scale[i] = 1 / (255 * normalisation.deviation[i]);
+    sample.bias[i] = -normalisation.mean[i] / normalisation.deviation[i];
+  }
+  graph.nodes[0].operation = sample;
+  return graph;
+}
+
+const Output& output_of(const Graph& graph) {
+  return std::get<Output>(graph.nodes.back().operation);
+}
+
+}  // namespace
+
+Graph import_detector(const PictureModel& model) {
+  Graph graph = import_sampled(model, "det", "text detection", {-1, -1}, kDetectorGranule);
+  const Tensor input = graph.tensors[graph.nodes[0].output];
+  if (output_of(graph).map.factors !=
+          std::vector<Factor>{{input.rows, kRow}, {input.columns, kColumn}} ||
+      graph.tensors[graph.nodes.back().inputs[0]].channels != 1) {
+    fail_role(model, "text detection", "its output should be one probability for each pixel");
+  }
+  Node output = std::move(graph.nodes.back());
+  graph.nodes.pop_back();
+  const Tensor blocks{{input.rows.count / kMapBlock, true},
+                      {input.columns.count / kMapBlock, false, true},
+                      kMapBlock * kMapBlock};
+  output.inputs = {
+      graph.append(output.name, Reblock{{1, 1}, {kMapBlock, kMapBlock}}, output.inputs, blocks)};
+  output.operation = MapOutput{};
+  graph.nodes.push_back(std::move(output));
+  return graph;
+}
+
+Graph import_classifier(const PictureModel& model) {
+  Graph graph = import_sampled(model, "cls", "line orientation", {0, 0}, 1);
+  if (output_of(graph).shape != Shape{{1}, {2}})
+    fail_role(model, "line orientation", "it should have two classes");
+  std::get<Output>(graph.nodes.back().operation).name = "probabilities";
+  return graph;
+}
+
+Graph import_recogniser(const PictureModel& model) {
+  Graph graph = import_sampled(model, "rec", "text recognition", {0, -1}, kRecogniserGranule);
+  Node& last = graph.nodes.back();
+  const Tensor& steps = graph.tensors[last.inputs[0]];
+  if (output_of(graph).map.factors !=
+          std::vector<Factor>{{steps.rows, kRow}, {{steps.channels}, kChannel}} ||
+      !steps.columns.is(1)) {
+    fail_role(model, "text recognition", "its output should be [N, steps, classes]");
+  }
+  // ArgMax takes logits, and does the softmax itself.
+  const Node& producer = graph.producer(last.inputs[0]);
+  if (const auto* across = producer.as<AcrossChannels>();
+      across != nullptr && across->kind == AcrossChannels::Kind::kSoftmax) {
+    last.inputs = producer.inputs;
+  }
+  last.operation = ArgMax{};
+  graph.remove_dead_nodes();
+  return graph;
+}
+
+}  // namespace ocrc::compiler

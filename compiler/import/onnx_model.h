@@ -1,0 +1,53 @@
+// An ONNX file as plain structs, so that only one file depends on protobuf.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/import/constant.h"
+
+namespace ocrc::compiler {
+
+using SharedConstant = std::shared_ptr<const Constant>;
+
+struct OnnxNode {
+  std::string name;
+  std::string type;                 // with its domain, unless that is ONNX's own
+  std::vector<std::string> inputs;  // empty for an optional input that is left out
+  std::vector<std::string> outputs;
+  std::map<std::string, SharedConstant> numbers;  // attributes: scalars, lists and tensors
+  std::map<std::string, std::string> texts;
+
+  [[nodiscard]] bool has(const std::string& attribute) const { return numbers.contains(attribute); }
+  [[nodiscard]] int64_t integer(const std::string& attribute, int64_t otherwise) const;
+  [[nodiscard]] Ints integers(const std::string& attribute, Ints otherwise = {}) const;
+  [[nodiscard]] float real(const std::string& attribute, float otherwise) const;
+  [[nodiscard]] std::string text(const std::string& attribute, std::string otherwise) const;
+};
+
+struct OnnxInput {
+  std::string name;
+  Ints shape;  // -1 for an open size
+};
+
+struct OnnxModel {
+  std::string file_name;
+  int64_t opset = 0;
+  std::map<std::string, std::string> metadata;
+  std::map<std::string, SharedConstant> initializers;
+  std::vector<OnnxInput> inputs;
+  std::vector<std::string> outputs;
+  std::vector<OnnxNode> nodes;
+};
+
+OnnxModel load_onnx(const std::filesystem::path& file);
+
+// For the codes of TensorProto.DataType.
+bool is_float_type(int64_t code);
+bool is_integer_type(int64_t code);
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,280 @@
+// Convolutions, pools, and the zero padding that they absorb.
+#include <algorithm>
+
+#include "compiler/error.h"
+#include "compiler/import/operators.h"
+
+namespace ocrc::compiler {
+namespace {
+
+// A window's input, with every pair already turned to the tensor's [rows, columns].
+struct Source {
+  Image image;
+  Tensor tensor;
+  int rank = 4;
+  Pair zeros_before{0, 0};  // from a Pad node
+  Pair zeros_after{0, 0};
+
+  // From ONNX's list for the spatial axes; a 1-D image has `otherwise` for its height.
+  [[nodiscard]] Pair pair(Ints values, int otherwise) const {
+    constexpr int64_t kLargest = 1 << 16;
+    if (values.empty()) return {otherwise, otherwise};
+    if (rank == 3) values.insert(values.begin(), otherwise);
+    if (values.size() != 2 || std::ranges::min(values) < otherwise ||
+        std::ranges::max(values) > kLargest) {
+      fail("a window size, stride, dilation or pad is out of range.");
+    }
+    return image.oriented(Pair{static_cast<int>(values[0]), static_cast<int>(values[1])});
+  }
+  [[nodiscard]] std::array<Pair, 2> pads(const Ints& values) const {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    return {pair({values.begin(), middle}, 0), pair({middle, values.end()}, 0)};
+  }
+};
+
+Source source_of(Builder& builder, const Value& value) {
+  const auto* padded = std::get_if<Padded>(&value);
+  const View view = padded != nullptr ? padded->view : settle(builder, value);
+  const Image image = builder.image(view);
+  Source source{image, builder.tensor(image.tensor), view.rank()};
+  if (padded != nullptr) {
+    source.zeros_before = image.oriented(padded->before);
+    source.zeros_after = image.oriented(padded->after);
+  }
+  return source;
+}
+
+struct Placement {
+  Window window;
+  Pair pad_after{};
+  std::array<Dim, 2> output{};
+};
+
+Dim output_size(Dim input, int span, int stride, int pad_before, int pad_after, bool round_up) {
+  const int64_t slack = pad_before + pad_after - span + (round_up ? stride - 1 : 0);
+  if (!input.open()) {
+    const int64_t count = floor_div(input.count + slack, stride) + 1;
+    // Rounding up never adds a window that starts past the input.
+    return {round_up && (count - 1) * stride >= input.count + pad_before ? count - 1 : count};
+  }
+  if (floor_div(slack, stride) != -1) {
+    fail(
+        "its output is not a fixed fraction of its open input size.\n  Fix that size with "
+        "--shape.");
+  }
+  if (const auto size = divide(input, {stride})) return *size;
+  throw GranuleTooSmall{formatted("its stride is {}", stride)};
+}
+
+Placement place_window(const OnnxNode& node, const Source& source, const Ints& size) {
+  Placement placed{{source.pair(size, 1), source.pair(node.integers("strides"), 1),
+                    source.pair(node.integers("dilations"), 1)}};
+  auto [before, after] = source.pads(node.integers("pads"));
+  const std::string mode = node.text("auto_pad", "NOTSET");
+  for (const Axis axis : {kRow, kColumn}) {
+    const Dim input = source.tensor.extent(axis);
+    const int stride = placed.window.stride[axis];
+    const int span = (placed.window.size[axis] - 1) * placed.window.dilation[axis] + 1;
+    if (mode == "SAME_UPPER" || mode == "SAME_LOWER") {
+      const int64_t length =
+          (input.open() ? 0 : input.count) + source.zeros_before[axis] + source.zeros_after[axis];
+      const int rest = static_cast<int>(length % stride);
+      const int total = std::max(span - (rest == 0 ? stride : rest), 0);
+      before[axis] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
+      after[axis] = total - before[axis];
+    }
+    placed.window.pad[axis] = before[axis] + source.zeros_before[axis];
+    placed.pad_after[axis] = after[axis] + source.zeros_after[axis];
+    placed.output[axis] = output_size(input, span, stride, placed.window.pad[axis],
+                                      placed.pad_after[axis], node.integer("ceil_mode", 0) != 0);
+  }
+  return placed;
+}
+
+// An ONNX filter, [first][second][height][width], indexed by the tensor's rows and columns.
+class Filter {
+ public:
+  Filter(const Site& site, const Source& source)
+      : constant_(&site.constant(1)), transposed_(source.image.transposed) {
+    if (constant_->rank() != source.rank || constant_->integer || constant_->size() == 0) {
+      fail("its weights, {}, do not suit its input.", to_string(constant_->dims()));
+    }
+    size_ = source.pair(spatial_shape(), 1);
+  }
+
+  [[nodiscard]] Ints spatial_shape() const {
+    return {constant_->shape.begin() + 2, constant_->shape.end()};
+  }
+  [[nodiscard]] Pair size() const { return size_; }
+  [[nodiscard]] int count(int axis) const { return static_cast<int>(constant_->shape[axis]); }
+  [[nodiscard]] float at(int first, int second, int row, int column) const {
+    const size_t tap = transposed_ ? column * size_[0] + row : row * size_[1] + column;
+    return constant_
+        ->floats[(static_cast<size_t>(first) * count(1) + second) * size_[0] * size_[1] + tap];
+  }
+
+ private:
+  const Constant* constant_;
+  bool transposed_;
+  Pair size_{};
+};
+
+std::vector<float> bias_of(const Site& site, int channels) {
+  if (!site.has(2)) return std::vector<float>(channels);
+  if (std::cmp_not_equal(site.constant(2).size(), channels)) fail("its bias has the wrong size.");
+  return site.constant(2).as_floats();
+}
+
+void define_image(const Site& site, const Source& source, TensorId id) {
+  site.define(site.builder().view_of_image({id, source.image.transposed}, source.rank));
+}
+
+void import_conv(const Site& site) {
+  const Source source = source_of(site.builder(), site.value(0));
+  const Filter filter(site, source);
+  const int inputs = source.tensor.channels;
+  const int outputs = filter.count(0);
+  const int64_t groups = site.node().integer("group", 1);
+  if (groups < 1 || groups > inputs || filter.count(1) * groups != inputs ||
+      outputs % groups != 0) {
+    fail("its weights do not suit an input of {} channels.", inputs);
+  }
+  const Placement placed = place_window(site.node(), source, filter.spatial_shape());
+  const Window& window = placed.window;
+  // Any other grouping runs as a dense convolution with zeros between the groups.
+  const bool depthwise = groups == inputs && outputs == inputs;
+  std::vector<float> weights(element_count({window.taps(), depthwise ? 1 : inputs, outputs}));
+  for (int output = 0; output < outputs; ++output) {
+    const int64_t first_input = output / (outputs / groups) * filter.count(1);
+    for (int input = 0; input < filter.count(1); ++input) {
+      for (int tap = 0; tap < window.taps(); ++tap) {
+        const int64_t row = depthwise ? tap : int64_t{tap} * inputs + first_input + input;
+        weights[row * outputs + output] =
+            filter.at(output, input, tap / window.size[1], tap % window.size[1]);
+      }
+    }
+  }
+  Operation operation =
+      depthwise ? Operation{Depthwise{window, std::move(weights), bias_of(site, outputs)}}
+                : Operation{Conv{window, std::move(weights), bias_of(site, outputs)}};
+  define_image(site, source,
+               site.builder().append(std::move(operation), {source.image.tensor},
+                                     {placed.output[0], placed.output[1], outputs}));
+}
+
+// Each of the stride x stride output phases is an ordinary convolution of the input; one
+// convolution computes them all as channels, and depth-to-space interleaves them.
+void import_conv_transpose(const Site& site) {
+  const OnnxNode& node = site.node();
+  const Source source = source_of(site.builder(), site.view(0));
+  const Filter filter(site, source);
+  const Pair stride = source.pair(node.integers("strides"), 1);
+  const auto [before, after] = source.pads(node.integers("pads"));
+  const Pair extra = source.pair(node.integers("output_padding"), 0);
+  const int inputs = source.tensor.channels;
+  if (filter.count(0) != inputs) fail("its weights do not suit an input of {} channels.", inputs);
+  Window window;
+  bool supported = node.integer("group", 1) == 1 && !node.has("output_shape") &&
+                   !node.text("auto_pad", "").starts_with("SAME") &&
+                   source.pair(node.integers("dilations"), 1) == Pair{1, 1};
+  for (const Axis axis : {kRow, kColumn}) {
+    supported =
+        supported && filter.size()[axis] + extra[axis] - before[axis] - after[axis] == stride[axis];
+    window.pad[axis] =
+        static_cast<int>(floor_div(filter.size()[axis] - 1 - before[axis], stride[axis]));
+    window.size[axis] = window.pad[axis] + ceil_div(before[axis], stride[axis]) + 1;
+  }
+  if (!supported || std::ranges::min(window.pad) < 0) {
+    fail(
+        "only one group, no dilation and an output of exactly stride times the input are "
+        "supported.\n  Export it with explicit pads that give that size, or as Resize and Conv.");
+  }
+  const int channels = filter.count(1);
+  const std::vector<float> bias = bias_of(site, channels);
+  Conv conv{window, {}, {}};
+  for_each_position(
+      {window.size[0], window.size[1], inputs, stride[0], stride[1], channels},
+      [&](const Ints& at) {
+        const auto tap = [&](Axis axis) {
+          return static_cast<int>(at[3 + axis] + before[axis] +
+                                  (window.pad[axis] - at[axis]) * stride[axis]);
+        };
+        const bool inside = tap(kRow) >= 0 && tap(kRow) < filter.size()[0] && tap(kColumn) >= 0 &&
+                            tap(kColumn) < filter.size()[1];
+        conv.weights.push_back(inside ? filter.at(static_cast<int>(at[2]), static_cast<int>(at[5]),
+                                                  tap(kRow), tap(kColumn))
+                                      : 0);
+      });
+  for (int phase = 0; phase < stride[0] * stride[1]; ++phase) {
+    conv.bias.insert(conv.bias.end(), bias.begin(), bias.end());
+  }
+  Builder& builder = site.builder();
+  const Tensor phases = source.tensor.with_channels(static_cast<int>(conv.bias.size()));
+  const TensorId id = builder.append(std::move(conv), {source.image.tensor}, phases);
+  define_image(
+      site, source,
+      builder.append(Reblock{stride, {1, 1}}, {id},
+                     {phases.rows * Dim{stride[0]}, phases.columns * Dim{stride[1]}, channels}));
+}
+
+void define_pool(const Site& site, bool average) {
+  const Source source = source_of(site.builder(), site.value(0));
+  const Placement placed = place_window(site.node(), source, site.node().integers("kernel_shape"));
+  const bool pads_count = average && site.node().integer("count_include_pad", 0) != 0;
+  const Pool pool{placed.window, average, pads_count ? placed.window.pad : source.zeros_before,
+                  pads_count ? placed.pad_after : source.zeros_after};
+  define_image(site, source,
+               site.builder().append(pool, {source.image.tensor},
+                                     {placed.output[0], placed.output[1], source.tensor.channels}));
+}
+
+void import_pad(const Site& site) {
+  const View view = site.view(0);
+  const size_t rank = view.rank();
+  Ints pads = site.list("pads", 1).value_or(Ints{});
+  if (const auto axes = site.list("axes", 3); axes && pads.size() == 2 * axes->size()) {
+    Ints all(2 * rank);
+    for (size_t i = 0; i < axes->size(); ++i) {
+      const size_t axis = resolve_axis((*axes)[i], rank);
+      all[axis] = pads[i];
+      all[rank + axis] = pads[axes->size() + i];
+    }
+    pads = all;
+  }
+  if (std::ranges::count(pads, 0) == std::ssize(pads)) return site.define(view);
+  const float value = site.has(2) ? site.scalar(2) : site.node().real("value", 0);
+  if (site.node().text("mode", "constant") != "constant" || value != 0 || rank < 3 || rank > 4 ||
+      pads.size() != 2 * rank || pads[0] != 0 || pads[1] != 0 || pads[rank] != 0 ||
+      pads[rank + 1] != 0) {
+    fail(
+        "only zeros around an image's height and width are supported.\n"
+        "  Export the model with constant zero padding.");
+  }
+  const Source upright{{}, {}, view.rank()};
+  site.define(Padded{view, upright.pair({pads.begin() + 2, pads.begin() + view.rank()}, 0),
+                     upright.pair({pads.begin() + view.rank() + 2, pads.end()}, 0)});
+}
+
+}  // namespace
+
+View settle_padded(Builder& builder, const Padded& padded) {
+  const Source source = source_of(builder, padded);
+  const Placement placed = place_window({}, source, {});
+  const int channels = source.tensor.channels;
+  const TensorId id = builder.append(
+      Depthwise{placed.window, std::vector<float>(channels, 1), std::vector<float>(channels)},
+      {source.image.tensor}, {placed.output[0], placed.output[1], channels});
+  return builder.view_of_image({id, source.image.transposed}, source.rank);
+}
+
+OperatorTable window_operators() {
+  return {
+      {"AveragePool", [](const Site& site) { define_pool(site, true); }},
+      {"Conv", import_conv},
+      {"ConvTranspose", import_conv_transpose},
+      {"MaxPool", [](const Site& site) { define_pool(site, false); }},
+      {"Pad", import_pad},
+  };
+}
+
+}  // namespace ocrc::compiler

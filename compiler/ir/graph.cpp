@@ -1,0 +1,98 @@
+#include "compiler/ir/graph.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/error.h"
+
+namespace ocrc::compiler {
+
+TensorId Graph::add_tensor(Tensor tensor) {
+  // Kernels index elements with 32 bits.
+  constexpr int64_t kMostElements = int64_t{1} << 31;
+  const int64_t elements = (tensor.pixels() * Dim{tensor.channels}).count;
+  if (tensor.rows.count <= 0 || tensor.columns.count <= 0 || tensor.channels <= 0) {
+    fail("a tensor would be empty.\n  Give the input a larger size with --shape.");
+  }
+  if (elements >= kMostElements) {
+    fail("a tensor would hold {} elements; the limit is {}.", elements, kMostElements - 1);
+  }
+  tensors.push_back(tensor);
+  return static_cast<TensorId>(tensors.size()) - 1;
+}
+
+TensorId Graph::append(std::string node_name, Operation operation, std::vector<TensorId> inputs,
+                       Tensor output) {
+  const TensorId id = add_tensor(output);
+  nodes.push_back({std::move(node_name), std::move(operation), std::move(inputs), id});
+  return id;
+}
+
+const Node& Graph::producer(TensorId tensor) const {
+  const auto found = std::ranges::find(nodes, tensor, &Node::output);
+  ensure(found != nodes.end(), "a tensor has no producer");
+  return *found;
+}
+
+Node& Graph::producer(TensorId tensor) {
+  return nodes[&std::as_const(*this).producer(tensor) - nodes.data()];
+}
+
+std::vector<const Node*> Graph::readers(TensorId tensor) const {
+  std::vector<const Node*> found;
+  for (const Node& node : nodes) {
+    if (std::ranges::count(node.inputs, tensor) > 0) found.push_back(&node);
+  }
+  return found;
+}
+
+const Node* Graph::sole_reader(TensorId tensor) const {
+  const auto found = readers(tensor);
+  return found.size() == 1 ? found[0] : nullptr;
+}
+
+Node* Graph::sole_reader(TensorId tensor) {
+  const Node* found = std::as_const(*this).sole_reader(tensor);
+  return found != nullptr ? &nodes[found - nodes.data()] : nullptr;
+}
+
+bool Graph::is_dense(const Node& node) const {
+  const auto* conv = node.as<Conv>();
+  return conv != nullptr && conv->window == Window{} &&
+         tensors[node.inputs[0]].same_pixels(tensors[node.output]);
+}
+
+void Graph::redirect(TensorId from, TensorId to) {
+  for (Node& node : nodes) {
+    if (std::ranges::count(node.inputs, from) == 0) continue;
+    if (const Expression* expression = node.expression()) {
+      node.set_expression(expression->inlining(from, read_only(to)));
+    } else {
+      std::ranges::replace(node.inputs, from, to);
+    }
+  }
+}
+
+void Graph::remove_dead_nodes() {
+  std::vector<bool> needed(tensors.size());
+  const auto is_dead = [&](const Node& node) {
+    return node.output != kNoTensor && !needed[node.output] && node.as<Input>() == nullptr;
+  };
+  for (size_t i = nodes.size(); i-- > 0;) {
+    if (is_dead(nodes[i])) continue;
+    for (const TensorId input : nodes[i].inputs) needed[input] = true;
+  }
+  std::erase_if(nodes, is_dead);
+}
+
+Pair sampled_size(const Graph& graph, int granules, int cross) {
+  const Node& node = graph.nodes[0];
+  const auto& sample = std::get<SampleImage>(node.operation);
+  const Tensor& tensor = graph.tensors[node.output];
+  const int block = sample.blocked ? 2 : 1;
+  const auto rows = static_cast<int>(tensor.rows.at(granules, cross)) * block;
+  const auto columns = static_cast<int>(tensor.columns.at(granules, cross)) * block;
+  return sample.transposed ? Pair{rows, columns} : Pair{columns, rows};
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,85 @@
+// A network as a list of nodes in the order they run. It describes one item of a batch.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compiler/ir/operations.h"
+
+namespace ocrc::compiler {
+
+// On the GPU, channels are stored in zero-padded groups of this many.
+constexpr int kGroupChannels = 8;
+
+struct Tensor {
+  Dim rows;     // may be ragged
+  Dim columns;  // may be open across, if the rows are ragged
+  int channels = 0;
+  bool half = false;  // stored as FP16
+
+  [[nodiscard]] Dim pixels() const { return rows * columns; }
+  [[nodiscard]] Dim extent(Axis axis) const {
+    return std::array{rows, columns, Dim{channels}}.at(axis);
+  }
+  [[nodiscard]] int groups() const { return ceil_div(channels, kGroupChannels); }
+  [[nodiscard]] bool same_pixels(const Tensor& other) const {
+    return rows == other.rows && columns == other.columns;
+  }
+  [[nodiscard]] Tensor with_channels(int count) const { return {rows, columns, count}; }
+};
+
+struct Node {
+  std::string name;  // of the ONNX node that it came from
+  Operation operation;
+  std::vector<TensorId> inputs;  // for Pointwise, its expression's tensors()
+  TensorId output = kNoTensor;   // none for a node that writes a port
+
+  template <typename T>
+  [[nodiscard]] const T* as() const {
+    return std::get_if<T>(&operation);
+  }
+  template <typename T>
+  T* as() {
+    return std::get_if<T>(&operation);
+  }
+  [[nodiscard]] const Expression* expression() const {
+    return as<Pointwise>() != nullptr ? &as<Pointwise>()->expression : nullptr;
+  }
+  void set_expression(Expression expression) {
+    inputs = expression.tensors();
+    operation = Pointwise{std::move(expression)};
+  }
+};
+
+struct Graph {
+  std::string name;  // the program's, in the plan
+  std::vector<Tensor> tensors;
+  std::vector<Node> nodes;
+  int granule = 1;         // input pixels in one granule of an open size
+  bool batched = true;     // false: a run holds one item, so kernels need no granule table
+  bool batch_axis = true;  // the first axis of every port counts items
+
+  TensorId add_tensor(Tensor tensor);
+  TensorId append(std::string node_name, Operation operation, std::vector<TensorId> inputs,
+                  Tensor output);
+
+  [[nodiscard]] const Node& producer(TensorId tensor) const;
+  Node& producer(TensorId tensor);
+  [[nodiscard]] std::vector<const Node*> readers(TensorId tensor) const;
+  // Null unless exactly one node reads it.
+  [[nodiscard]] const Node* sole_reader(TensorId tensor) const;
+  Node* sole_reader(TensorId tensor);
+  // A convolution that mixes the channels of each pixel and nothing else.
+  [[nodiscard]] bool is_dense(const Node& node) const;
+
+  // Every reader of `from` reads `to` instead.
+  void redirect(TensorId from, TensorId to);
+  // Drops the nodes that no port depends on.
+  void remove_dead_nodes();
+};
+
+// The [width, height] in picture pixels of an item of a graph that starts with SampleImage.
+Pair sampled_size(const Graph& graph, int granules, int cross);
+
+}  // namespace ocrc::compiler

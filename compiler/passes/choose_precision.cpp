@@ -1,0 +1,94 @@
+#include "compiler/passes/choose_precision.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+#include "compiler/parallel.h"
+#include "compiler/reference/half_sums.h"
+#include "compiler/reference/interpreter.h"
+
+namespace ocrc::compiler {
+namespace {
+
+constexpr float kLargestHalf = 65504;
+constexpr float kHeadroom = 8;
+// A tensor that never reaches this has too many of its values among FP16's subnormals.
+constexpr float kLeastPeak = 1.0F / 512;
+// Relative L2 error that one layer may add. Storing a tensor as FP16 adds about 2e-4.
+constexpr double kMostSumError = 8e-4;
+
+float peak_of(const std::vector<float>& values) {
+  float peak = 0;
+  for (const float value : values) {
+    if (!std::isfinite(value)) return std::numeric_limits<float>::infinity();
+    peak = std::max(peak, std::abs(value));
+  }
+  return peak;
+}
+
+bool suits_half(float peak) {
+  return peak * kHeadroom <= kLargestHalf && (peak >= kLeastPeak || peak == 0);
+}
+
+template <typename Convolution>
+void choose_for_weights(Convolution* convolution, const HalfSumError& error, Tensor& output) {
+  if (convolution == nullptr) return;
+  convolution->half_weights = suits_half(peak_of(convolution->weights));
+  // A kernel that makes FP16 has FP16 weights.
+  output.half = output.half && convolution->half_weights;
+  convolution->half_sums =
+      output.half && error.relative() <= kMostSumError && error.peak * kHeadroom <= kLargestHalf;
+}
+
+// A Concat and its parts share a buffer, so one wide part widens them all.
+void unify_concats(Graph& graph) {
+  for (const Node& node : graph.nodes) {
+    if (node.as<Concat>() == nullptr) continue;
+    for (const TensorId part : node.inputs)
+      graph.tensors[node.output].half &= graph.tensors[part].half;
+  }
+  for (const Node& node : std::views::reverse(graph.nodes)) {
+    if (node.as<Concat>() == nullptr) continue;
+    for (const TensorId part : node.inputs)
+      graph.tensors[part].half = graph.tensors[node.output].half;
+  }
+}
+
+}  // namespace
+
+void choose_precision(Graph& graph, const std::vector<Probe>& probes) {
+  struct Measured {
+    float peak = 0;
+    HalfSumError error;
+  };
+  std::vector<std::vector<Measured>> by_probe(probes.size());
+  parallel_for(probes.size(), [&](size_t probe) {
+    const Results results = interpret(graph, probes[probe]);
+    for (const Node& node : graph.nodes) {
+      by_probe[probe].push_back(node.output == kNoTensor
+                                    ? Measured{}
+                                    : Measured{peak_of(results.tensors[node.output].values),
+                                               measure_half_sums(node, results)});
+    }
+  });
+
+  for (size_t index = 0; index < graph.nodes.size(); ++index) {
+    Node& node = graph.nodes[index];
+    if (node.output == kNoTensor) continue;
+    Measured all;
+    for (const auto& measured : by_probe) {
+      all.peak = std::max(all.peak, measured[index].peak);
+      all.error += measured[index].error;
+    }
+    Tensor& output = graph.tensors[node.output];
+    // One pixel an item, as after a mean, is too little data for FP16 to save anything.
+    output.half = suits_half(all.peak) && !output.pixels().is(1);
+    choose_for_weights(node.as<Conv>(), all.error, output);
+    choose_for_weights(node.as<Depthwise>(), all.error, output);
+  }
+  unify_concats(graph);
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,15 @@
+// Decides what may be FP16, from ranges and errors that the interpreter measures on probe inputs.
+#pragma once
+
+#include <vector>
+
+#include "compiler/ir/graph.h"
+#include "compiler/reference/probes.h"
+
+namespace ocrc::compiler {
+
+// Marks each tensor that keeps 8x headroom as half, and each convolution whose sums are accurate
+// enough in FP16. A graph that never passes through here is FP32 throughout.
+void choose_precision(Graph& graph, const std::vector<Probe>& probes);
+
+}  // namespace ocrc::compiler

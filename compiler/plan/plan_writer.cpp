@@ -1,0 +1,187 @@
+#include "compiler/plan/plan_writer.h"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_map>
+
+#include "compiler/codegen/spirv.h"
+#include "compiler/error.h"
+#include "compiler/parallel.h"
+#include "schemas/checksum.h"
+
+namespace ocrc::compiler {
+namespace {
+
+using flatbuffers::Offset;
+
+// Kernels with the same source are one pipeline.
+struct Pipelines {
+  std::vector<const Kernel*> kernels;
+  std::unordered_map<std::string_view, uint32_t> index;
+};
+
+Pipelines distinct_pipelines(const Variant& variant) {
+  Pipelines pipelines;
+  for (const Program& program : variant.programs) {
+    for (const Kernel& kernel : program.kernels) {
+      if (pipelines.index.emplace(kernel.source, pipelines.kernels.size()).second)
+        pipelines.kernels.push_back(&kernel);
+    }
+  }
+  return pipelines;
+}
+
+std::vector<fb::Dimension> dimensions(const Graph& graph, const Shape& shape) {
+  std::vector<fb::Dimension> result;
+  for (const Dim dim : shape) {
+    using enum fb::Per;
+    const fb::Per fixed = result.empty() && graph.batch_axis ? Item : One;
+    result.emplace_back(dim.count,
+                        dim.ragged ? (dim.cross ? Cell : Granule) : (dim.cross ? Cross : fixed));
+  }
+  return result;
+}
+
+class PlanWriter {
+ public:
+  explicit PlanWriter(const PlanContents& contents) : contents_(&contents) {}
+
+  std::vector<uint8_t> write() && {
+    std::vector<Offset<fb::Variant>> variants;
+    for (const Variant& variant : contents_->variants) variants.push_back(write_variant(variant));
+    std::vector<Offset<fb::Fact>> facts;
+    for (const auto& [key, value] : contents_->provenance)
+      facts.push_back(fb::CreateFactDirect(builder_, key.c_str(), value.c_str()));
+    Offset<fb::OcrSettings> settings;
+    if (const auto& text = contents_->text) {
+      settings = fb::CreateOcrSettings(builder_, builder_.CreateVectorOfStrings(text->characters),
+                                       text->pixel_threshold, text->box_threshold,
+                                       text->unclip_ratio, text->squeeze);
+    }
+    fb::FinishPlanBuffer(
+        builder_, fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::Current),
+                                       &facts, settings, &blobs_, &variants));
+
+    std::vector<uint8_t> bytes(round_up<size_t>(builder_.GetSize(), sizeof(uint64_t)) +
+                               sizeof(uint64_t));
+    std::ranges::copy(builder_.GetBufferSpan(), bytes.begin());
+    const size_t covered = bytes.size() - sizeof(uint64_t);
+    flatbuffers::WriteScalar(&bytes[covered], checksum(bytes.data(), covered));
+    return bytes;
+  }
+
+ private:
+  uint32_t blob_of(const std::vector<uint8_t>& bytes) {
+    const std::string_view key(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    const auto [entry, added] = blob_index_.emplace(key, blobs_.size());
+    if (added) {
+      if (builder_.GetSize() + bytes.size() > FLATBUFFERS_MAX_BUFFER_SIZE - (64U << 20)) {
+        fail(
+            "the plan would pass its limit of 2 GiB.\n  Compile for fewer targets, or with "
+            "--no-fallback.");
+      }
+      blobs_.push_back(fb::CreateBlobDirect(builder_, &bytes));
+    }
+    return entry->second;
+  }
+
+  Offset<fb::Step> write_step(const Program& program, const Kernel& kernel,
+                              const Pipelines& pipelines) {
+    using enum fb::Space;
+    std::vector<fb::Binding> bindings{{Geometry, 0, 0, 0},
+                                      {Granules, 0, 0, 0},
+                                      {Status, 0, 0, 0},
+                                      {Weights, blob_of(kernel.weights), 0, 0}};
+    for (const BufferUse& use : kernel.buffers) bindings.push_back(binding_of(program, use));
+    return fb::CreateStepDirect(
+        builder_, kernel.label.c_str(), pipelines.index.at(kernel.source), &bindings, &kernel.push,
+        &kernel.grid_x, &kernel.grid_y, kernel.level, static_cast<float>(kernel.flops_per_cell),
+        static_cast<float>(kernel.bytes_per_cell), kernel.tuning_key.c_str(), kernel.tile.c_str());
+  }
+
+  Offset<fb::Program> write_program(const Program& program, const KnownAnswers& answers,
+                                    const Pipelines& pipelines) {
+    const Graph& graph = *program.graph;
+    std::vector<Offset<fb::Port>> ports;
+    for (const Port& port : program.ports) {
+      const fb::Extent bytes = batch_extent(port.bytes);
+      const auto shape = dimensions(graph, port.shape);
+      ports.push_back(fb::CreatePortDirect(builder_, port.name.c_str(), port.output, port.element,
+                                           &bytes, &shape));
+    }
+    std::vector<Offset<fb::Step>> steps;
+    for (const Kernel& kernel : program.kernels)
+      steps.push_back(write_step(program, kernel, pipelines));
+    const Pair cell =
+        graph.nodes[0].as<SampleImage>() != nullptr ? sampled_size(graph, 1, 1) : Pair{};
+    const auto self_test = write_self_test(builder_, program, answers);
+    return fb::CreateProgramDirect(builder_, graph.name.c_str(), &ports, &steps,
+                                   program.arena.bytes_per_cell, program.max_cells, graph.batched,
+                                   cell[0], cell[1], self_test);
+  }
+
+  // What the kernels use, which may be less than the target has.
+  Offset<fb::Requirements> write_requirements(const Target& target,
+                                              const std::vector<const Kernel*>& kernels) {
+    const auto most = [&](const auto& measure) {
+      return static_cast<uint32_t>(
+          std::invoke(measure, *std::ranges::max(kernels, {}, [&](const Kernel* kernel) {
+                        return std::invoke(measure, *kernel);
+                      })));
+    };
+    const bool uses_matrix = most(&Kernel::uses_matrix) != 0;
+    const MatrixShape shape = target.matrix.value_or(MatrixShape{});
+    const fb::MatrixShape matrix(shape.m, shape.n, shape.k);
+    return fb::CreateRequirements(
+        builder_, target.vulkan_minor,
+        uses_matrix && !target.matrix_lane_order.empty() ? target.vendor_id : 0,
+        most(&Kernel::uses_half) != 0, uses_matrix ? &matrix : nullptr,
+        uses_matrix ? target.subgroup_size : 0, most(&Kernel::threads), most(&Kernel::shared_bytes),
+        most(&Kernel::storage_buffers),
+        most([](const Kernel& kernel) { return kernel.push.size() * sizeof(uint32_t); }));
+  }
+
+  Offset<fb::Variant> write_variant(const Variant& variant) {
+    const Target& target = variant.target;
+    const Pipelines pipelines = distinct_pipelines(variant);
+    std::vector<std::vector<uint32_t>> modules(pipelines.kernels.size());
+    parallel_for(modules.size(), [&](size_t i) {
+      modules[i] = compile_glsl(pipelines.kernels[i]->source, target);
+    });
+    std::vector<Offset<fb::Pipeline>> written;
+    for (size_t i = 0; i < modules.size(); ++i) {
+      const Kernel& kernel = *pipelines.kernels[i];
+      written.push_back(fb::CreatePipelineDirect(
+          builder_, formatted("{}.{}", kernel.family, i).c_str(), &modules[i],
+          kStandardBindings + kernel.buffers.size(), kernel.push.size(),
+          kernel.uses_matrix ? target.subgroup_size : 0));
+    }
+    std::vector<Offset<fb::Program>> programs;
+    for (size_t i = 0; i < variant.programs.size(); ++i) {
+      programs.push_back(write_program(variant.programs[i], contents_->answers[i], pipelines));
+    }
+    const auto requirements = write_requirements(target, pipelines.kernels);
+    return fb::CreateVariantDirect(builder_, target.name.c_str(), requirements,
+                                   std::ranges::none_of(pipelines.kernels, &Kernel::uses_half),
+                                   &written, &programs);
+  }
+
+  const PlanContents* contents_;
+  flatbuffers::FlatBufferBuilder builder_;
+  std::vector<Offset<fb::Blob>> blobs_;
+  std::unordered_map<std::string_view, uint32_t> blob_index_;
+};
+
+}  // namespace
+
+fb::Binding binding_of(const Program& program, const BufferUse& use) {
+  if (use.space != fb::Space::Arena) return {use.space, static_cast<uint32_t>(use.index), 0, 0};
+  return {use.space, 0, static_cast<uint32_t>(program.arena.offsets[use.index]),
+          static_cast<uint32_t>(program.buffer_bytes[use.index])};
+}
+
+std::vector<uint8_t> write_plan(const PlanContents& contents) {
+  return PlanWriter(contents).write();
+}
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,23 @@
+// A program's known-answer test: a small batch, and what the CPU interpreter makes of it.
+#pragma once
+
+#include <vector>
+
+#include "compiler/codegen/program.h"
+#include "compiler/reference/interpreter.h"
+
+namespace ocrc::compiler {
+
+// The same for every variant, so it is worked out once.
+struct KnownAnswers {
+  std::vector<Probe> probes;
+  std::vector<Results> results;
+};
+
+KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes);
+
+flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
+                                                  const Program& program,
+                                                  const KnownAnswers& answers);
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,135 @@
+#include "compiler/reference/probes.h"
+
+#include <algorithm>
+#include <functional>
+#include <random>
+
+namespace ocrc::compiler {
+namespace {
+
+// Pixels along an open side.
+constexpr int kProbeSide = 64;
+constexpr int kCalibrationSide = 512;
+
+using Shade = std::function<int(int x, int y, int channel)>;
+
+// Only the engine's raw output is the same in every standard library, so no distribution is used.
+float uniform(std::minstd_rand& random) { return static_cast<float>(random() % 4096) / 4095; }
+
+// Lines of glyphs made of a few strokes each, like a seven-segment display's.
+Shade strokes(int glyph_height, int ink, int paper) {
+  return [=](int x, int y, int channel) {
+    const int advance = glyph_height * 3 / 4;
+    const int thickness = std::max(glyph_height / 7, 1);
+    const int across = x % advance;
+    const int down = (y + glyph_height * 3 / 2) % (2 * glyph_height) - glyph_height / 8;
+    const int width = advance - 2 * thickness;
+    if (down < 0 || down >= glyph_height || across >= width) return paper - 3 * channel;
+    const uint32_t segments = (x / advance + 31 * (y / glyph_height / 2) + 7) * 2654435761U >> 13;
+    const int lower = down >= glyph_height / 2 ? 1 : 0;
+    const auto lit = [&](int segment) { return (segments >> (2 * segment) & 3) != 0; };
+    const bool inked =
+        (across < thickness && lit(lower)) || (across >= width - thickness && lit(2 + lower)) ||
+        (down < thickness && lit(4)) || (down >= glyph_height - thickness && lit(5)) ||
+        (std::abs(2 * down - glyph_height) < thickness && lit(6));
+    return (inked ? ink : paper) - 3 * channel;
+  };
+}
+
+const Node* sampling_node(const Graph& graph) {
+  return graph.nodes[0].as<SampleImage>() != nullptr ? graph.nodes.data() : nullptr;
+}
+
+// An item that is about `side` pixels along each open axis.
+Probe sized_probe(const Graph& graph, int side) {
+  Probe probe;
+  for (const Node& node : graph.nodes) {
+    if (node.output == kNoTensor) continue;
+    const Tensor& tensor = graph.tensors[node.output];
+    if (tensor.rows.open()) probe.granules = ceil_div(side, graph.granule);
+    if (tensor.columns.open()) probe.cross = ceil_div(side, graph.granule);
+  }
+  return probe;
+}
+
+Probe picture_probe(const Graph& graph, int side, const Shade& shade) {
+  Probe probe = sized_probe(graph, side);
+  const auto [width, height] = sampled_size(graph, probe.granules, probe.cross);
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < 3 * width; ++x)
+      probe.picture.push_back(static_cast<uint8_t>(std::max(shade(x / 3, y, x % 3), 0)));
+  }
+  probe.sample = fb::Sample(0, width, height, 3 * width, fb::PixelFormat::Rgb8, width, 1, 1, 0, 0,
+                            1, 0, 0, 1, 0, 0);
+  return probe;
+}
+
+Probe tensor_probe(const Graph& graph, int side, const std::function<float()>& next) {
+  Probe probe = sized_probe(graph, side);
+  for (const Node& node : graph.nodes) {
+    if (const auto* input = node.as<Input>()) {
+      std::ranges::generate(
+          probe.inputs.emplace_back(product(input->shape).at(probe.granules, probe.cross)), next);
+    }
+  }
+  return probe;
+}
+
+// The middle of a picture at its own scale, or at the scale of a line for a network that reads
+// lines.
+Shade middle_of(const Graph& graph, const RgbPicture& picture) {
+  const int zoom = graph.batched ? 2 : 1;
+  const auto [width, height] =
+      sampled_size(graph, kCalibrationSide / graph.granule, kCalibrationSide / graph.granule);
+  return [=, &picture](int x, int y, int channel) {
+    const size_t column =
+        std::clamp(picture.width / 2 + (x - width / 2) / zoom, 0, picture.width - 1);
+    const size_t row =
+        std::clamp(picture.height / 2 + (y - height / 2) / zoom, 0, picture.height - 1);
+    return picture.pixels[(row * picture.width + column) * 3 + channel];
+  };
+}
+
+int glyph_height(const Graph& graph) {
+  return graph.batched ? sampled_size(graph, 1, 1)[1] / 2 : 14;
+}
+
+}  // namespace
+
+std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture>& calibration) {
+  std::vector<Probe> probes;
+  std::minstd_rand random;
+  if (sampling_node(graph) == nullptr) {
+    // A plain network's input range is unknown; these cover normalised pictures and features.
+    probes.push_back(tensor_probe(graph, kProbeSide, [&] { return 5 * uniform(random) - 2.5F; }));
+    probes.push_back(tensor_probe(graph, kProbeSide, [&] { return uniform(random); }));
+    return probes;
+  }
+  const int glyph = glyph_height(graph);
+  for (const Shade& shade : std::initializer_list<Shade>{
+           strokes(glyph, 0, 255), strokes(glyph, 255, 0), [](int, int, int) { return 0; },
+           [](int, int, int) { return 255; }, [](int x, int, int) { return x % 2 * 255; },
+           [](int, int y, int) { return y % 2 * 255; },
+           [&](int, int, int) { return static_cast<int>(random() % 256); }}) {
+    probes.push_back(picture_probe(graph, kProbeSide, shade));
+  }
+  for (const RgbPicture& picture : calibration) {
+    probes.push_back(picture_probe(graph, kCalibrationSide, middle_of(graph, picture)));
+  }
+  return probes;
+}
+
+std::vector<Probe> self_test_probes(const Graph& graph) {
+  if (sampling_node(graph) == nullptr) {
+    // One item, since the items of a plain network's batch are all alike.
+    std::minstd_rand random;
+    return {tensor_probe(graph, 1, [&] { return uniform(random); })};
+  }
+  const int glyph = glyph_height(graph);
+  std::vector probes{
+      picture_probe(graph, graph.batched ? 48 : kProbeSide, strokes(glyph, 30, 240))};
+  if (graph.batched) probes.push_back(picture_probe(graph, 32, strokes(glyph + 4, 220, 40)));
+  return probes;
+}
+
+}  // namespace ocrc::compiler

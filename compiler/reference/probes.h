@@ -1,0 +1,29 @@
+// Inputs that the compiler makes for itself, to measure ranges and to write known-answer tests.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/compile.h"
+#include "compiler/ir/graph.h"
+#include "schemas/plan_generated.h"
+
+namespace ocrc::compiler {
+
+// All the input of one item.
+struct Probe {
+  int granules = 1;
+  int cross = 1;
+  std::vector<std::vector<float>> inputs;  // one for each Input node, in the model's layout
+  std::vector<uint8_t> picture;            // for a SampleImage node
+  fb::Sample sample;
+};
+
+// Text-like strokes or noise, and the extremes that are known to drive activations up. A graph
+// that samples pictures also gets pieces of the `calibration` ones.
+std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture>& calibration);
+
+// One small batch, with items of unequal length where the graph allows.
+std::vector<Probe> self_test_probes(const Graph& graph);
+
+}  // namespace ocrc::compiler

@@ -1,0 +1,87 @@
+// Template: one matrix product of a chain, from shared memory to shared memory.
+// Tile:    SPLIT_M x SPLIT_N subgroups share TILE_PIXELS pixels x N_STEP tiles of outputs.
+// Weights: never staged. They lie in the order that each subgroup needs them, so it streams
+//          them through a ring of registers, DEPTH steps ahead of their use.
+// Needs:   K_STEP tiles in one accumulate(), K_TILES in all; IN_STRIDE, OUT_AT, OUT_STRIDE in
+//          shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0; WATCHED; SELF(activate)().
+
+#define M_TILES (TILE_PIXELS / MATRIX_M / SPLIT_M)
+#define N_TILES (N_STEP / SPLIT_N)
+#define WORKING (SPLIT_M * SPLIT_N == SUBGROUPS || gl_SubgroupID < SPLIT_M * SPLIT_N)
+#define FIRST_PIXEL (gl_SubgroupID / SPLIT_N * M_TILES * MATRIX_M)
+#define FIRST_TILE (gl_SubgroupID % SPLIT_N * N_TILES)
+
+Accumulator SELF(sums)[M_TILES][N_TILES];
+OperandB SELF(ring)[DEPTH][N_TILES];
+uint SELF(cursor);
+
+void SELF(refill)(uint slot) {
+  [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
+    SELF(ring)[slot][n] = weight_fragment(SELF(cursor) + n * FRAGMENT_WORDS);
+  }
+  SELF(cursor) += N_STEP * FRAGMENT_WORDS;
+}
+
+void SELF(start)(uint block) {
+  SELF(cursor) = WEIGHTS + (block * K_TILES * N_STEP + FIRST_TILE) * FRAGMENT_WORDS;
+  [[unroll]] for (uint slot = 0; slot < DEPTH; ++slot) SELF(refill)(slot);
+}
+
+void SELF(begin)(uint block) {
+  if (!WORKING) return;
+  [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
+    Accumulator bias;
+    coopMatLoad(bias, weights, BIAS + (block * N_STEP + FIRST_TILE + n) * (MATRIX_N / 4), 0, ROW_MAJOR);
+    [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
+      SELF(sums)[m][n] = bias;
+#if RESIDUAL_STRIDE > 0
+      HalfAccumulator residual;
+      coopMatLoad(residual, staged, (FIRST_PIXEL + m * MATRIX_M) * RESIDUAL_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), RESIDUAL_STRIDE, ROW_MAJOR);
+      SELF(sums)[m][n] += Accumulator(residual);
+#endif
+    }
+  }
+}
+
+void SELF(accumulate)(uint at) {
+  if (!WORKING) return;
+  [[unroll]] for (uint k = 0; k < K_STEP; ++k) {
+    [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
+      OperandA pixels;
+      coopMatLoad(pixels, staged, at + (FIRST_PIXEL + m * MATRIX_M) * IN_STRIDE + k * (MATRIX_K / 8), IN_STRIDE, ROW_MAJOR);
+      [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
+        SELF(sums)[m][n] = coopMatMulAdd(pixels, SELF(ring)[k % DEPTH][n], SELF(sums)[m][n]);
+      }
+    }
+    SELF(refill)(k % DEPTH);
+  }
+}
+
+// The results may overlay what other subgroups are still reading, hence the first barrier.
+void SELF(spill)() {
+  barrier();
+  if (WORKING) {
+    [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
+      [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
+        HalfAccumulator result = HalfAccumulator(SELF(sums)[m][n]);
+#if ACTIVATED || WATCHED
+        [[unroll]] for (int i = 0; i < result.length(); i += 2) {
+          f16vec2 pair = f16vec2(result[i], result[i + 1]);
+          if (WATCHED == 1) watch(pair);
+          pair = SELF(activate)(pair);
+          result[i] = pair.x;
+          result[i + 1] = pair.y;
+        }
+#endif
+        coopMatStore(result, staged, OUT_AT + (FIRST_PIXEL + m * MATRIX_M) * OUT_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), OUT_STRIDE, ROW_MAJOR);
+      }
+    }
+  }
+  barrier();
+}
+
+#undef M_TILES
+#undef N_TILES
+#undef WORKING
+#undef FIRST_PIXEL
+#undef FIRST_TILE

@@ -1,0 +1,37 @@
+// The pixels and channels that a workgroup owns: TILE_RUNS runs of RUN pixels, in one of BLOCKS.
+// With DOWN_COLUMNS a run goes down a column, so that a window can reuse its loads; RUN divides
+// ROWS then, and a run never leaves its item. With BY_UNIT no tile straddles two units, so its
+// sums do not depend on what else is in the batch.
+
+#define TILE_PIXELS (TILE_RUNS * RUN)
+
+uint tile_block;
+uint tile_unit;
+uint tile_first;  // pixels before the tile, in the order of the walk
+uint tile_limit;
+
+// False for a surplus workgroup.
+bool begin_tile() {
+  tile_block = BLOCKS == 1 ? 0 : gl_WorkGroupID.y % BLOCKS;
+  tile_unit = BY_UNIT == 1 ? gl_WorkGroupID.y / BLOCKS : 0;
+  tile_first = tile_unit * UNIT_PIXELS + workgroup_x() * TILE_PIXELS;
+  tile_limit = (BY_UNIT == 1 ? tile_unit + 1 : UNITS) * UNIT_PIXELS;
+  return tile_first < tile_limit;
+}
+
+Place place_in_tile(uint run, uint index) {
+#if DOWN_COLUMNS
+  const uint wanted = tile_first / RUN + run;
+  const uint clamped = min(wanted, tile_limit / RUN - 1);
+  const uint strip = clamped / COLUMNS;
+  const uint row = strip * RUN + index;
+  const uint column = clamped - strip * COLUMNS;
+  return place_at(row * COLUMNS + column, row, column, strip / (ROWS / RUN), wanted == clamped);
+#else
+  return place_of_pixel(tile_first + run * RUN + index, tile_limit);
+#endif
+}
+
+void places_of_run(uint run, out Place places[RUN]) {
+  [[unroll]] for (uint i = 0; i < RUN; ++i) places[i] = place_in_tile(run, i);
+}

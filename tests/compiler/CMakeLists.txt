@@ -1,0 +1,2 @@
+add_library(ocrc_test_graphs STATIC test_graph.cpp)
+target_link_libraries(ocrc_test_graphs PUBLIC ocrc_compiler)

@@ -1,0 +1,54 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "tests/kernels/gpu_check.h"
+
+namespace ocrc::test {
+
+TEST_CASE("1x1 convolutions of odd and of wide channel counts", "[convolution]") {
+  TestGraph g;
+  const TensorId x = g.input(ragged(1), {3}, 13);
+  const TensorId wide = g.conv(x, 520);
+  check_chains(g.with_outputs({g.conv(x, 1), wide, g.conv(wide, 203)}), 3);
+}
+
+TEST_CASE("windows stop at the edges of ragged items", "[convolution]") {
+  TestGraph g;
+  const TensorId x = g.input(ragged(2), {7}, 19);
+  check_chains(
+      g.with_outputs({g.conv(x, 21, same({3, 3})), g.conv(x, 8, same({3, 3}, {2, 2})),
+                      g.conv(x, 5, same({2, 2})), g.conv(x, 9, same({5, 1}, {1, 1}, {2, 1})),
+                      g.conv(x, 16, same({1, 1}, {2, 2}))}),
+      5);
+}
+
+TEST_CASE("windows on pictures of open width", "[convolution]") {
+  TestGraph g;
+  const TensorId x = g.input(ragged(1), across(1), 11);
+  check_everywhere(g.with_outputs({g.conv(x, 7, same({3, 3})), g.depthwise(x, same({5, 5}))}));
+}
+
+TEST_CASE("a stride-2 stem reads a blocked input", "[convolution]") {
+  for (const int size : {3, 7}) {
+    TestGraph g;
+    check_everywhere(g.with_outputs(
+        {g.relu(g.conv(g.input(ragged(2), across(2), 3), 12, same({size, size}, {2, 2})))}));
+  }
+}
+
+TEST_CASE("depthwise convolutions", "[convolution]") {
+  TestGraph g;
+  const TensorId x = g.input(ragged(8), {3}, 27);
+  check_everywhere(g.with_outputs(
+      {g.depthwise(x, same({3, 3})), g.depthwise(x, same({3, 3}, {2, 1})),
+       g.depthwise(x, same({7, 7}, {1, 2})), g.depthwise(x, same({3, 3}, {1, 1}, {2, 2})),
+       g.apply(Function::kHardSwish, g.depthwise(x, same({5, 1})))}));
+}
+
+TEST_CASE("convolutions of a fixed, odd size", "[convolution]") {
+  TestGraph g;
+  const TensorId x = g.input({7}, {15}, 9);
+  check_everywhere(
+      g.with_outputs({g.conv(x, 17, same({3, 3}, {2, 2})), g.depthwise(x, same({3, 3}, {2, 2}))}));
+}
+
+}  // namespace ocrc::test

@@ -1,0 +1,161 @@
+// The kernels at the two ends of an OCR program: sampling, the 8-bit map and the arg-max.
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+
+#include "compiler/passes/passes.h"
+#include "tests/kernels/gpu_check.h"
+
+namespace ocrc::test {
+namespace {
+
+constexpr int kLineHeight = 16;
+constexpr int kClasses = 1003;
+
+Graph detector(bool fusable) {
+  TestGraph g;
+  TensorId x = g.relu(g.conv(g.picture(ragged(32), across(32), false), 8, same({3, 3}, {2, 2})));
+  x = fusable ? g.conv(x, 16, same({3, 3}, {2, 2}))
+              : g.add(Reblock{{2, 2}, {4, 4}}, {g.conv(x, 4)}, {ragged(8), across(8), 16});
+  return g.with_sink("det", MapOutput{}, g.apply(Function::kSigmoid, x));
+}
+
+Graph recogniser() {
+  TestGraph g;
+  TensorId x = g.relu(g.conv(g.picture(ragged(16), {kLineHeight}, true), 16, same({3, 3}, {2, 2})));
+  x = g.combine(Function::kMul, x, g.gate(x, 4));
+  x = g.conv(x, 48, {{3, 8}, {4, 8}});
+  x = g.add(Attention{2, 8, 0.3F}, {x}, g.tensor(x).with_channels(16));
+  return g.with_sink("rec", ArgMax{}, g.with(Function::kMul, g.conv(x, kClasses), {12}));
+}
+
+TextSettings numbered_classes() {
+  TextSettings text{{""}, 0.3F, 0.6F, 1.5F, 1};
+  for (int i = 1; i < kClasses; ++i) text.characters.push_back(formatted("<{}>", i));
+  return text;
+}
+
+std::vector<uint8_t> noise(size_t size, std::minstd_rand& random) {
+  std::vector<uint8_t> bytes(size);
+  std::ranges::generate(bytes, [&] { return random() % 256; });
+  return bytes;
+}
+
+Probe upright_noise(int width, int height, Pair cell, bool line, std::minstd_rand& random) {
+  return {line ? width / cell[0] : height / cell[1],
+          line ? 1 : width / cell[0],
+          {},
+          noise(size_t{3} * width * height, random),
+          fb::Sample(0, width, height, 3 * width, fb::PixelFormat::Rgb8, width, 1, 1, 0, 0, 1, 0, 0,
+                     1, 0, 0)};
+}
+
+ocrc_image image_of(const Probe& probe) {
+  return {sizeof(ocrc_image), probe.sample.picture_width(), probe.sample.picture_height(), 0,
+          OCRC_PIXELS_RGB8,   probe.picture.data(),         probe.picture.size()};
+}
+
+Result recognise(const Engine& engine, const std::vector<ocrc_image>& crops) {
+  ocrc_result* result = nullptr;
+  REQUIRE(ocrc_recognize(engine.get(), crops.data(), crops.size(), nullptr, &result) == OCRC_OK);
+  return {result, ocrc_result_destroy};
+}
+
+// CTC's collapse of what the interpreter gives.
+std::pair<std::string, float> expected_line(const Graph& graph, const Probe& probe) {
+  const Results results = interpret(graph, probe);
+  const std::vector<float>& classes = results.ports[0];
+  std::string text;
+  float sum = 0;
+  for (size_t step = 0; step < classes.size(); ++step) {
+    if (classes[step] == 0 || (step > 0 && classes[step] == classes[step - 1])) continue;
+    text += formatted("<{}>", classes[step]);
+    sum += results.ports[1][2 * step];
+  }
+  return {text, sum / static_cast<float>(std::ranges::count(text, '<'))};
+}
+
+}  // namespace
+
+TEST_CASE("the detector's map, fused and alone", "[ocr]") {
+  std::minstd_rand random;
+  for (const Target& target : test_targets()) {
+    for (const bool fusable : {true, false}) {
+      const Graph graph = detector(fusable);
+      const Engine engine(compile_graphs({graph, recogniser()}, numbered_classes(),
+                                         {.targets = {target}, .fallback = false}));
+      CAPTURE(target.name, engine.steps(), ocrc_error_message());
+      REQUIRE(engine.status() == OCRC_OK);
+      const Probe probe = upright_noise(96, 224, {32, 32}, false, random);
+      const ocrc_image image = image_of(probe);
+      std::vector<uint8_t> map(size_t{96} * 224);
+      REQUIRE(ocrc_detect_map(engine.get(), &image, map.data(), map.size()) == OCRC_OK);
+      CHECK(relative_error({map.begin(), map.end()}, interpret(graph, probe).ports[0]) < 5e-3);
+    }
+  }
+}
+
+TEST_CASE("a line gives the interpreter's classes, and the same bits in any batch", "[ocr]") {
+  const Graph graph = recogniser();
+  std::minstd_rand random;
+  std::vector<Probe> lines;
+  std::vector<ocrc_image> crops;
+  for (const int granules : {1, 15, 3, 7, 1})
+    lines.push_back(upright_noise(16 * granules, kLineHeight, {16, kLineHeight}, true, random));
+  std::ranges::transform(lines, std::back_inserter(crops), image_of);
+
+  for (const Target& target : test_targets()) {
+    const Engine engine(compile_graphs({detector(true), graph}, numbered_classes(),
+                                       {.targets = {target}, .fallback = false}));
+    CAPTURE(target.name, engine.steps(), ocrc_error_message());
+    REQUIRE(engine.status() == OCRC_OK);
+    const Result batch = recognise(engine, crops);
+    for (uint32_t i = 0; i < lines.size(); ++i) {
+      const ocrc_line& line = *ocrc_result_line(batch.get(), i);
+      const auto [text, score] = expected_line(graph, lines[i]);
+      CHECK(line.text == text);
+      CHECK(relative_error({line.score}, {score}) < 10 * tolerance(target));
+      const Result alone = recognise(engine, {crops[i]});
+      CHECK(ocrc_result_line(alone.get(), 0)->text == text);
+      CHECK(ocrc_result_line(alone.get(), 0)->score == line.score);
+    }
+  }
+}
+
+// The C interface chooses samples itself, so these go in as a plan's known-answer test, which in
+// FP32 allows 1% on noise: a tap from the wrong place is off by far more.
+TEST_CASE("sampling: every pixel format, turned, filtered and past the edge", "[ocr]") {
+  using enum fb::PixelFormat;
+
+  TestGraph g;
+  std::vector graphs{detector(true),
+                     g.with_sink("rec", ArgMax{},
+                                 g.conv(g.picture(ragged(16), {kLineHeight}, true), kClasses,
+                                        {{8, kLineHeight}, {8, kLineHeight}}))};
+  for (Graph& graph : graphs) optimise(graph);
+
+  std::minstd_rand random;
+  std::vector<Probe> probes;
+  for (const fb::PixelFormat format : {Grey8, Rgb8, Bgr8, Rgba8, Bgra8}) {
+    const auto turn = static_cast<uint32_t>(format);
+    probes.push_back({1 + static_cast<int>(turn % 2),
+                      1,
+                      {},
+                      noise(size_t{23} * 127 + 1, random),
+                      fb::Sample(1, 31, 23, 127, format, 13 + 4 * turn, 1 + turn % 3, 1 + turn % 2,
+                                 4.3F, -1.2F, 1.4F, 0.3F, -0.3F, 1.5F, 0, 0)});
+  }
+  const Target target = find_target("portable");
+  PlanContents contents{
+      {},
+      numbered_classes(),
+      {known_answers(graphs[0], self_test_probes(graphs[0])), known_answers(graphs[1], probes)},
+      {{target, {lower(graphs[0], target), lower(graphs[1], target)}}}};
+  const ocrc_status status = Engine(write_plan(contents)).status();
+  INFO(ocrc_error_message());
+  CHECK(status == OCRC_OK);
+
+  contents.answers[1].probes[2].sample = probes[1].sample;
+  CHECK(Engine(write_plan(contents)).status() == OCRC_UNSUPPORTED);
+}
+
+}  // namespace ocrc::test

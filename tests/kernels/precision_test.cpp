@@ -1,0 +1,39 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "tests/kernels/gpu_check.h"
+
+namespace ocrc::test {
+
+using enum Function;
+
+TEST_CASE("tensors that would overflow FP16 stay wide", "[precision]") {
+  TestGraph g;
+  const TensorId x = g.conv(g.input(ragged(4), {3}, 16), 16);
+  const TensorId huge = g.relu(g.with(kMul, g.depthwise(x, same({3, 3})), {1e6F}));
+  const TensorId joined = g.concat({huge, x});
+  check_everywhere(g.with_outputs({g.with(kMul, g.conv(joined, 24), {1e-6F})}));
+}
+
+TEST_CASE("an overflow that a ReLU hides is never silent", "[precision]") {
+  for (const bool chained : {false, true}) {
+    TestGraph g;
+    const TensorId x = g.input(ragged(4), {3}, 16);
+    TensorId y =
+        g.relu(g.with(kMul, chained ? g.conv(x, 32) : g.depthwise(x, same({3, 3})), {100}));
+    y = g.with(kMin, g.relu(g.conv(y, 16)), {6});
+    const Graph graph = g.with_outputs({y});
+    // The input itself fits FP16; what the first layer makes of it does not.
+    const std::vector<Probe> items{{.inputs = {g.random(size_t{4} * 3 * 16, 5000)}}};
+
+    for (const Target& target : test_targets()) {
+      if (!target.float16) continue;
+      CAPTURE(target.name, chained);
+      std::vector<std::vector<float>> outputs;
+      CHECK(Engine(compile_for(graph, target)).run(graph, items, outputs) == OCRC_OVERFLOW);
+      REQUIRE(Engine(compile_for(graph, target, true)).run(graph, items, outputs) == OCRC_OK);
+      CHECK(relative_error(outputs[0], interpret(graph, items[0]).ports[0]) < 1e-3);
+    }
+  }
+}
+
+}  // namespace ocrc::test
