@@ -69,4 +69,6 @@ target_link_libraries(ocrc PRIVATE ocrc_tools CLI11::CLI11)
 set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser is large and runs once: optimising it would only slow the build.
 target_compile_options(ocrc PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
+# Protobuf's package lists eighty small libraries. Named directly, they slow every start.
+target_link_options(ocrc PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 install(TARGETS ocrc)

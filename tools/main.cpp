@@ -135,7 +135,7 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
       ->check(CLI::Range(1, 64))
       ->capture_default_str();
   const auto add_seconds = [&](const char* name, double& seconds, const char* text) {
-    command.add_option(name, seconds, text)->check(CLI::Range(0, 86400))->capture_default_str();
+    command.add_option(name, seconds, text)->check(CLI::Range(0.0, 86400.0))->capture_default_str();
   };
   add_seconds("--seconds", settings.seconds, "How long to time each workload");
   add_seconds("--warm-up", settings.warm_up_seconds, "Seconds to keep the GPU busy beforehand");

@@ -83,3 +83,10 @@ def relu_plan(compiled, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def quick_lavapipe_compiles(request, ocrc, monkeypatch):
+    """Lavapipe takes a minute to optimise a model's kernels, which one small run never repays."""
+    if "target" in request.fixturenames and not request.node.get_closest_marker("full"):
+        monkeypatch.setitem(ocrc.environment, "GALLIVM_PERF", "nopt")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -27,6 +28,7 @@ class Program:
             "OCRC_CACHE_DIR": str(home / "cache"),
             "HF_HOME": str(home / "huggingface"),
             "HF_HUB_OFFLINE": "1",
+            "LP_NATIVE_VECTOR_WIDTH": "256",  # lavapipe's subgroups are then 8 wide on any CPU
         }
         self.validate = validate
         if validate:
@@ -55,6 +57,7 @@ class Program:
         if self.validation_log.exists():
             messages = self.validation_log.read_text()
             assert not messages, messages
+            done.stdout = re.sub("Validation Layer Info - Logging .*\n", "", done.stdout or "")
         assert done.returncode == status, done.stderr
         return done
 
@@ -71,8 +74,9 @@ class Program:
         done = self(*arguments, status=status, **variables)
         assert not done.stdout
         assert set(Path.cwd().rglob("*")) == before
-        assert done.stderr.count("error: ") == 1, done.stderr
-        return done.stderr[done.stderr.index("error: ") :]
+        _, *messages = re.split("^error: ", done.stderr, flags=re.MULTILINE)
+        assert len(messages) == 1, done.stderr
+        return messages[0]
 
 
 def text_of(page):

@@ -13,7 +13,8 @@ from harness import SAMPLE_PAGE
 
 def run_script(ocrc, *arguments):
     command = [sys.executable, accuracy.__file__, *arguments, "--data", "data", "--output", "saved"]
-    return subprocess.check_output(command, env=ocrc.environment, text=True)
+    no_layer = {"VK_INSTANCE_LAYERS": ""}  # it would write a line of its own into the saved output
+    return subprocess.check_output(command, env=ocrc.environment | no_layer, text=True)
 
 
 def test_words_are_folded_and_counted_within_each_page():

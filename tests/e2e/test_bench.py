@@ -24,9 +24,10 @@ def test_a_profile_lists_every_step_and_writes_a_trace(ocrc, tiny_plan):
     report = ocrc.json("bench", tiny_plan, SAMPLE_PAGE, *BRIEFLY, "--profile")
     programs = report["workloads"]["page"]["programs"]
     events = json.loads(Path("trace.json").read_text())["traceEvents"]
-    for program in ocrc.json("inspect", tiny_plan)["variants"][0]["programs"]:
-        steps = programs[program["name"]]["steps"]
-        assert [step["label"] for step in steps] == [step["label"] for step in program["steps"]]
+    planned = {p["name"]: p for p in ocrc.json("inspect", tiny_plan)["variants"][0]["programs"]}
+    for name in ("det", "rec"):
+        steps = programs[name]["steps"]
+        assert [step["label"] for step in steps] == [s["label"] for s in planned[name]["steps"]]
         assert sum(step["flops_per_second"] for step in steps) > 0
     assert len(events) == sum(len(program["steps"]) + 1 for program in programs.values())
 

@@ -101,7 +101,8 @@ def test_it_reads_as_the_plain_picture(read_cases, name):
 
 
 def test_each_page_of_a_tiff_is_read(ocrc, tiny_plan):
-    PAGE.save("pages.tif", save_all=True, append_images=[Image.new("L", (40, 30), 255), COLOURED])
+    others = [Image.new("L", (40, 30), 255), COLOURED.copy()]
+    PAGE.copy().save("pages.tif", save_all=True, append_images=others)
     pages = ocrc.pages("--plan", tiny_plan, "pages.tif")
     assert [(page["page"], text_of(page)) for page in pages] == [(1, TEXT), (2, ""), (3, TEXT)]
 

@@ -28,8 +28,7 @@ def test_the_validation_layer_is_at_work(ocrc):
     "model", ["pp-ocrv6-tiny", pytest.param("pp-ocrv6-small", marks=pytest.mark.full)]
 )
 def test_each_target_reads_the_sample_page(ocrc, compiled, model, target):
-    fallback = [] if target == "portable" else ["--no-fallback"]
-    plan = compiled(model, "--target", target, *fallback)
+    plan = compiled(model, "--target", target, "--no-fallback")
     assert ocrc("read", "--plan", plan, SAMPLE_PAGE).stdout == SAMPLE_TEXT
 
 
@@ -107,7 +106,7 @@ def test_a_named_model_is_compiled_once_and_again_when_it_or_the_plan_changes(oc
 
     def compiles():
         command = ["read", "--model", "pp-ocrv6-tiny", line]
-        done = ocrc(*command, OCRC_MODEL_DIR="own", OCRC_CACHE_DIR="cache")
+        done = ocrc(*command, OCRC_MODEL_DIR="own", OCRC_CACHE_DIR="cache", GALLIVM_PERF="nopt")
         assert done.stdout == LINES[0]
         assert "without CLS" in done.stderr
         return "compiling" in done.stderr

@@ -66,7 +66,7 @@ std::vector<ProgramTime> replay_programs(ocrc_engine* engine, const Workload& wo
     ocrc_result* handle = nullptr;
     const ocrc_status status = ocrc_profile(engine, name.c_str(), replays, &handle);
     const Result result(handle);
-    // A plan may have no CLS, and a blank page runs neither CLS nor REC.
+    // Not every page needs CLS, and a blank one needs no REC.
     if (status == OCRC_INVALID_ARGUMENT && name != workload.programs.front()) continue;
     check(status);
 

@@ -20,12 +20,8 @@ std::string device_facts(const ocrc_device_info& device) {
   for (const auto& shape : std::span(device.matrix_shapes, device.matrix_shape_count)) {
     shapes.push_back({shape.m, shape.n, shape.k});
   }
-  return to_text({{"index", device.index},
-                  {"name", device.name},
-                  {"driver", device.driver_name},
-                  {"driver_version", device.driver_version},
+  return to_text({{"name", device.name},
                   {"vendor_id", device.vendor_id},
-                  {"device_id", device.device_id},
                   {"software", device.type == OCRC_DEVICE_SOFTWARE},
                   {"vulkan_minor", device.vulkan_minor},
                   {"subgroup_size", device.subgroup_size},
