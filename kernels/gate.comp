@@ -2,7 +2,8 @@
 // Tile:    a workgroup takes one item. Its threads split each sum's terms among them.
 // Input:   the `partials` that sweep.glsl left, added in an order that depends on the item alone.
 // Weights: [input channel][output channel]. Sizes are push constants, so gates share a pipeline.
-// Needs:   LAYERS, SOURCE_RAGGED, SOURCE_UNIT_PIXELS, SOURCE_TILE_PIXELS; hidden() after layer 1.
+//          They start with the width, the weights and the bias of each layer, the mean first.
+// Needs:   LAYERS, LAST_WORD, SOURCE_RAGGED, SOURCE_UNIT_PIXELS, SOURCE_TILE_PIXELS; hidden() after layer 1.
 
 #include "parts/slots.glsl"
 #include "parts/finish.glsl"
@@ -51,6 +52,9 @@ void run_layer(uint layer, Place place, uint first, uint terms, uint groups, uin
 void main() {
   const uint item = workgroup_x();
   if (item >= geometry.items) return;
+  // Brings the weights into the cache while the sums are on their way.
+  uint early = 0;
+  [[unroll]] for (uint i = 0; i < 4; ++i) early |= weights[min(2 * (i * WORKGROUP + THREAD), LAST_WORD)].x;
 #if !SOURCE_RAGGED
   const uvec2 span = uvec2(item, item + 1);
 #elif BATCHED
@@ -61,12 +65,15 @@ void main() {
   const Place place = place_of_pixel(item, geometry.items);
   const uint units = span.y - span.x;
   const uint tiles = CEIL_DIV(SOURCE_UNIT_PIXELS, SOURCE_TILE_PIXELS);
-  run_layer(0, place, span.x * tiles, units * tiles, CEIL_DIV(WIDTH_0, 8), 0, 1 / float(units * SOURCE_UNIT_PIXELS));
-#if LAYERS >= 1
-  run_layer(1, place, WEIGHTS_1, WIDTH_0, CEIL_DIV(WIDTH_1, 8), BIAS_1, 1);
-#endif
-#if LAYERS >= 2
-  run_layer(2, place, WEIGHTS_2, WIDTH_1, CEIL_DIV(WIDTH_2, 8), BIAS_2, 1);
-#endif
+  // One copy of the code for all layers: fetching it takes longer than running it.
+  uint terms = units * tiles;
+  [[dont_unroll]] for (uint layer = 0; layer <= LAYERS; ++layer) {
+    const uint width = push.words[3 * layer];
+    run_layer(layer, place, layer == 0 ? span.x * tiles : push.words[3 * layer + 1], terms, CEIL_DIV(width, 8),
+              push.words[3 * layer + 2], layer == 0 ? 1 / float(units * SOURCE_UNIT_PIXELS) : 1);
+    terms = width;
+  }
+  // Never true, but it keeps the early reads.
+  if ((early & geometry.zero) != 0) overflowed = 1;
   report_overflow();
 }

@@ -72,8 +72,8 @@ class Search {
       for (const int k_step : k_steps) {
         for (const int steps : step_counts) {
           if (steps > 1 && (k_step < k_tiles_ || n_step * matrix_.n % matrix_.k != 0)) continue;
-          for (size_t i = runs.size() > 2 ? runs.size() - 2 : 0; i < runs.size(); ++i) {
-            try_workgroups({.run = runs[i], .steps = steps, .blocks = ceil_div(n_blocks, steps)},
+          for (const int run : runs) {
+            try_workgroups({.run = run, .steps = steps, .blocks = ceil_div(n_blocks, steps)},
                            k_step, n_step);
           }
         }
@@ -104,11 +104,15 @@ class Search {
         tile.subgroups = subgroups;
         if (threads(tile) > std::min(target_->max_workgroup_invocations, 256)) continue;
         std::set<std::string> seen;
-        for (const int depth : {1, 2, 4}) {
+        for (const int depth : {1, 2, 3, 4}) {
           lay_out(tile, k_step, n_step, depth);
           if (!fits(tile) || !seen.insert(tile.name()).second) continue;
           tile.cost = cost(tile);
           tiles_.push_back(tile);
+          if (std::ranges::all_of(tile.products, [](const ProductTile& p) { return p.depth == p.k_step; })) continue;
+          tiles_.push_back(tile);
+          tiles_.back().unrolled = true;
+          tiles_.back().cost *= 1.02;
         }
       }
     }
@@ -198,7 +202,7 @@ class Search {
         input_words / (1 + (tile.chunks() > 1 ? 1 : 0)) + (fusion_->stores ? output_words : 0);
     double latency = 1500 +
                      (depthwise_ != nullptr ? fetches(tile) * (500 + 12 * taps * tile.run) : 0) +
-                     450.0 * (tile.chunks() - 1) + 40 * output_words / threads(tile);
+                     450.0 * (tile.chunks() - 1) + 60 * (input_words + output_words) / threads(tile);
     for (size_t i = 0; i < tile.products.size(); ++i) {
       const ProductTile& product = tile.products[i];
       const double passes = i == 0 ? tile.steps : 1;
@@ -214,7 +218,7 @@ class Search {
         std::min({32.0, std::floor(227'000.0 / (shared_bytes(tile) + 1024)),
                   std::floor(65536.0 / (registers(tile) * threads(tile))), 64.0 / tile.subgroups});
     const double per_core =
-        std::ceil(typical_tiles(*graph_, *fusion_, tile.pixels) * tile.blocks / target_->cores);
+        std::ceil(typical_tiles(*graph_, *fusion_, tile.run, tile.pixels) * tile.blocks / target_->cores);
     const double throughput = per_core * std::max(busy, far_words * 0.3);
     const double waiting = std::ceil(per_core / std::max(resident, 1.0)) * latency;
     return std::hypot(throughput, waiting) + (fusion_->sink != nullptr ? per_core * 20 : 0);
@@ -234,8 +238,8 @@ class Search {
 
 std::string ChainTile::name() const {
   const int depth = std::ranges::max(products, {}, &ProductTile::depth).depth;
-  return formatted("pixels{} subgroups{} run{} k{} n{} steps{} depth{}", pixels, subgroups, run,
-                   products[0].k_step, products[0].n_step, steps, depth);
+  return formatted("pixels{} subgroups{} run{} k{} n{} steps{} depth{} unrolled{:d}", pixels, subgroups, run,
+                   products[0].k_step, products[0].n_step, steps, depth, unrolled);
 }
 
 std::vector<ChainTile> chain_tiles(const Graph& graph, const Fusion& fusion, const Target& target) {

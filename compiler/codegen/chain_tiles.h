@@ -29,6 +29,7 @@ struct ChainTile {
   int run = 1;
   int steps = 1;   // blocks of the first product's outputs that one workgroup computes
   int blocks = 1;  // workgroups that share a tile of pixels
+  bool unrolled = false;  // along k
   int shared_words = 0;
   std::vector<ProductTile> products;
   double cost = 0;

@@ -50,8 +50,14 @@ class Fuser {
  private:
   [[nodiscard]] const Tensor& tensor(TensorId id) const { return graph_->tensors[id]; }
 
+  [[nodiscard]] size_t buffers_of(const std::vector<TensorId>& tensors) const {
+    size_t count = 0;
+    for (const TensorId id : tensors) count += graph_->pieces(id).size();
+    return count;
+  }
+
   [[nodiscard]] bool fits_bindings(const Fusion& fusion) const {
-    const size_t buffers = kStandardBuffers + fusion.inputs().size() + (fusion.stores ? 1 : 0) +
+    const size_t buffers = kStandardBuffers + buffers_of(fusion.inputs()) + (fusion.stores ? 1 : 0) +
                            (fusion.sink != nullptr ? 1 : 0);
     return std::cmp_less_equal(buffers, target_->max_storage_buffers);
   }
@@ -72,7 +78,7 @@ class Fuser {
     if (reader == nullptr || reader->expression() == nullptr ||
         !reads_in_place(*reader, node.output) || taken_.contains(reader) ||
         node.as<SampleImage>() != nullptr ||
-        std::cmp_greater(kStandardBuffers + node.inputs.size() + reader->inputs.size(),
+        std::cmp_greater(kStandardBuffers + buffers_of(node.inputs) + reader->inputs.size(),
                          target_->max_storage_buffers)) {
       return nullptr;
     }

@@ -40,7 +40,7 @@ constexpr int slots_shared_bytes(int threads) { return 2 * threads * kWordBytes;
 // Chooses among `tiles`, and notes the choice and its rivals in the kernel.
 template <typename Tile>
 Tile select_tile(KernelWriter& writer, const Fusion& fusion, std::vector<Tile> tiles) {
-  constexpr size_t kMostRivals = 400;
+  constexpr size_t kMostRivals = 1500;
   Kernel& kernel = writer.kernel();
   kernel.tuning_key = tuning_key(writer.graph(), fusion);
   Tile tile = choose_tile(tiles, writer.target(), kernel.tuning_key);

@@ -43,7 +43,7 @@ void KernelWriter::instantiate(std::string_view file, std::string_view prefix,
   for (const auto& [name, value] : parameters)
     body_ += formatted("#define {} {}\n", name, value.text);
   include(file);
-  for (const auto& parameter : parameters) body_ += formatted("#undef {}\n", parameter.first);
+  for (const auto& [name, value] : parameters) body_ += formatted("#undef {}\n", name.substr(0, name.find('(')));
   body_ += "#undef SELF\n";
 }
 
@@ -69,7 +69,17 @@ void KernelWriter::bind_tensor(TensorId id, const std::string& name, bool writte
 std::string KernelWriter::bind_input(TensorId id, const std::string& name) {
   const auto [entry, added] =
       inputs_.emplace(id, name.empty() ? formatted("operand{}", inputs_.size()) : name);
-  if (added) bind_tensor(id, entry->second, false);
+  if (!added) return entry->second;
+  const std::vector<TensorId> pieces = graph_->pieces(id);
+  if (pieces.size() == 1) {
+    bind_tensor(id, entry->second, false);
+  } else {
+    const std::string left = bind_input(pieces[0]);
+    const std::string right = bind_input(pieces[1]);
+    instantiate("parts/joined_tensor.glsl", entry->second,
+                {{"HALF", tensor(id).half}, {"LEFT(name)", left + "_##name"}, {"RIGHT(name)", right + "_##name"},
+                 {"LEFT_GROUPS", tensor(pieces[0]).groups()}});
+  }
   return entry->second;
 }
 

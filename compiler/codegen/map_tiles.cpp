@@ -50,7 +50,7 @@ double cost_of(const MapTile& tile, const Work& work, double tiles, int groups,
       workgroups * (subgroups * per_thread * scatter / 4 + kWorkgroupCost) / target.cores;
   const double latency = passes * work.waits * kMemoryLatency + 2 * per_thread;
   // One workgroup later adds up all of an item's partial sums.
-  const double partials = fusion.sink != nullptr ? tiles * groups / 16 : 0;
+  const double partials = fusion.sums() ? tiles * groups / 16 : 0;
   const double misfit = std::abs(std::log2(1.0 * tile.threads / target.workgroup_size));
   return (throughput + latency + partials) * (1 + 0.1 * misfit);
 }
@@ -88,7 +88,7 @@ std::vector<MapTile> map_tiles(const Graph& graph, const Fusion& fusion, const T
     }
   }
   for (MapTile& tile : tiles) {
-    tile.cost = cost_of(tile, work, typical_tiles(graph, fusion, tile.run * tile.runs), groups,
+    tile.cost = cost_of(tile, work, typical_tiles(graph, fusion, tile.run, tile.run * tile.runs), groups,
                         fusion, target);
   }
   return tiles;

@@ -88,7 +88,7 @@ void choose_features(Program& program, const std::vector<Fusion>& fusions, Stora
     // A part of a Concat stands for the whole.
     TensorId id = fusion.result();
     for (const Node& node : program.graph->nodes) {
-      if (node.as<Concat>() != nullptr && std::ranges::count(node.inputs, id) > 0) id = node.output;
+      if (node.joins_in_place() && std::ranges::count(node.inputs, id) > 0) id = node.output;
     }
     if (program.graph->tensors[id].pixels().is(1)) continue;
     program.features = id;

@@ -37,6 +37,15 @@ Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
   });
 
   writer.push_sizes();
+  for (const Stage& stage : fusion.stages) {
+    const Conv* conv = stage.node->as<Conv>();
+    const int width = writer.tensor(stage.value()).channels;
+    writer.size(width);
+    writer.size(conv != nullptr ? writer.add_matrices(conv->weights, 1, 1, width, half) : 0);
+    writer.size(conv != nullptr ? writer.add_floats(conv->bias) : 0);
+  }
+  const int words = static_cast<int>(writer.kernel().weights.size()) / kWordBytes;
+  writer.define({{"LAST_WORD", writer.size(std::max(words - 1, 0))}});
   writer.bind({fb::Space::Arena, partials.buffer}, "vec4 partials[]");
   writer.define({{"LAYERS", layers},
                  {"VECTOR_WORDS", kVectorWords},
@@ -46,16 +55,6 @@ Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
                   formatted("({} * {})", writer.size(static_cast<int>(source.pixels().count)).text,
                             Literal(Dim{1, false, source.columns.cross}).text)},
                  {"SOURCE_TILE_PIXELS", writer.size(partials.tile_pixels)}});
-  for (int layer = 0; layer <= layers; ++layer) {
-    const Node& node = *fusion.stages[layer].node;
-    const int width = writer.tensor(node.output).channels;
-    writer.define({{formatted("WIDTH_{}", layer), writer.size(width)}});
-    if (const auto* conv = node.as<Conv>()) {
-      writer.define({{formatted("BIAS_{}", layer), writer.size(writer.add_floats(conv->bias))},
-                     {formatted("WEIGHTS_{}", layer),
-                      writer.size(writer.add_matrices(conv->weights, 1, 1, width, half))}});
-    }
-  }
   write_epilogue(
       writer, "hidden",
       layers == 2 ? fusion.stages[1] : Stage{&mean, read_only(mean.output), mean.output});

@@ -34,7 +34,7 @@ Storage::Storage(const Graph& graph) : graph_(&graph) {
 Placement Storage::place(TensorId tensor) {
   if (const auto found = placements_.find(tensor); found != placements_.end()) return found->second;
   for (const Node* reader : graph_->readers(tensor)) {
-    if (reader->as<Concat>() == nullptr) continue;
+    if (!reader->joins_in_place()) continue;
     Placement placement = place(reader->output);
     for (size_t i = 0; reader->inputs[i] != tensor; ++i) {
       placement.first_group += graph_->tensors[reader->inputs[i]].groups();

@@ -15,8 +15,12 @@ namespace ocrc::compiler {
 double typical_pixels(const Graph& graph, const Tensor& tensor);
 // Of one granule, or of one item where the rows are not ragged.
 double typical_unit_pixels(const Graph& graph, const Tensor& tensor);
-// How many tiles cover a typical run.
-double typical_tiles(const Graph& graph, const Fusion& fusion, int tile_pixels);
+// True when each tile must stay inside one granule or item. Sums need that; so does a run that
+// would otherwise start at different pixels of an item in different batches, since a driver may
+// round the unrolled copies of one formula differently.
+bool walks_by_unit(const Graph& graph, const Fusion& fusion, int run);
+// How many tiles cover a typical batch.
+double typical_tiles(const Graph& graph, const Fusion& fusion, int run, int tile_pixels);
 
 // The run lengths that a depthwise convolution can use, in rising order.
 std::vector<int> depthwise_runs(const Node& node, const Tensor& output);

@@ -62,6 +62,11 @@ bool Graph::is_dense(const Node& node) const {
          tensors[node.inputs[0]].same_pixels(tensors[node.output]);
 }
 
+std::vector<TensorId> Graph::pieces(TensorId tensor) const {
+  const Node& node = producer(tensor);
+  return node.as<Concat>() != nullptr && !node.joins_in_place() ? node.inputs : std::vector{tensor};
+}
+
 void Graph::redirect(TensorId from, TensorId to) {
   for (Node& node : nodes) {
     if (std::ranges::count(node.inputs, from) == 0) continue;

@@ -46,7 +46,8 @@ struct Node {
   [[nodiscard]] const Expression* expression() const {
     return as<Pointwise>() != nullptr ? &as<Pointwise>()->expression : nullptr;
   }
-  void set_expression(Expression expression) {
+  [[nodiscard]] bool joins_in_place() const { return as<Concat>() != nullptr && !as<Concat>()->apart; }
+void set_expression(Expression expression) {
     inputs = expression.tensors();
     operation = Pointwise{std::move(expression)};
   }
@@ -72,6 +73,9 @@ struct Graph {
   Node* sole_reader(TensorId tensor);
   // A convolution that mixes the channels of each pixel and nothing else.
   [[nodiscard]] bool is_dense(const Node& node) const;
+
+  // The tensors whose buffers hold `tensor`: itself, or the parts of a Concat that keeps them apart.
+  [[nodiscard]] std::vector<TensorId> pieces(TensorId tensor) const;
 
   // Every reader of `from` reads `to` instead.
   void redirect(TensorId from, TensorId to);

@@ -114,7 +114,11 @@ struct Attention {
 };
 
 // Along channels, with each part but the last padded to whole channel groups.
-struct Concat {};
+struct Concat {
+  // The convolution that reads it takes each of two parts from a buffer of its own. Otherwise the
+  // parts are written into one buffer, which then lives as long as all of them together.
+  bool apart = false;
+};
 
 // Output channel i is input channel sources[i], or zero where that is negative.
 struct Select {

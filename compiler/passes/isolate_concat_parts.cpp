@@ -6,10 +6,16 @@
 namespace ocrc::compiler {
 
 void isolate_concat_parts(Graph& graph) {
+  for (Node& node : graph.nodes) {
+    if (auto* concat = node.as<Concat>()) {
+      const Node* reader = graph.sole_reader(node.output);
+      concat->apart = node.inputs.size() == 2 && reader != nullptr && reader->as<Conv>() != nullptr;
+    }
+  }
   std::set<TensorId> placed;
   for (Node& node : std::exchange(graph.nodes, {})) {
     for (TensorId& part : node.inputs) {
-      if (node.as<Concat>() != nullptr && !placed.insert(part).second) {
+      if (node.joins_in_place() && !placed.insert(part).second) {
         part = graph.append(node.name, Pointwise{read_only(part)}, {part}, graph.tensors[part]);
       }
     }

@@ -35,8 +35,8 @@ void raise_activations(Graph& graph);
 // reads an input, packs 2x2 pixels into one, and the convolution's work and traffic halve.
 void block_inputs(Graph& graph);
 
-// The parts of a Concat are written straight into its result, which then needs no kernel. A tensor
-// can lie in one place only, so this gives any further Concat of it a copy.
+// A Concat needs no kernel: its parts stay apart, or are written straight into its result. This
+// chooses which. A tensor can lie in one place only, so any further Concat of it gets a copy.
 void isolate_concat_parts(Graph& graph);
 
 using PassObserver = std::function<void(const std::string& pass, const Graph& graph)>;

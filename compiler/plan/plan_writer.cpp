@@ -107,7 +107,7 @@ class PlanWriter {
       const fb::Extent bytes = batch_extent(port.bytes);
       const auto shape = dimensions(graph, port.shape);
       ports.push_back(fb::CreatePortDirect(builder_, port.name.c_str(), port.output, port.element,
-                                           &bytes, &shape));
+                                           &bytes, &shape, port.node->as<MapOutput>() != nullptr));
     }
     std::vector<Offset<fb::Step>> steps;
     for (const Kernel& kernel : program.kernels)

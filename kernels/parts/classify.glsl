@@ -42,6 +42,6 @@ void end_sweeps() {
   [[unroll]] for (uint i = 0; i < RUN; ++i) {
     const Place place = place_in_tile(THREAD % TILE_RUNS, i);
     const uint part = tile_block * LANES + THREAD / TILE_RUNS;
-    if (place.valid) partials[part * tile_limit + place.pixel] = records[i];
+    if (place.valid) partials[part * UNITS * UNIT_PIXELS + place.pixel] = records[i];
   }
 }

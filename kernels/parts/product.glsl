@@ -3,7 +3,8 @@
 // Weights: never staged. They lie in the order that each subgroup needs them, so it streams
 //          them through a ring of registers, DEPTH steps ahead of their use.
 // Needs:   K_STEP tiles in one accumulate(), K_TILES in all; IN_STRIDE, OUT_AT, OUT_STRIDE in
-//          shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0; WATCHED; SELF(activate)().
+//          shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0; UNROLLED, WATCHED, ACTIVATED;
+//          SELF(activate)().
 
 #define M_TILES (TILE_PIXELS / MATRIX_M / SPLIT_M)
 #define N_TILES (N_STEP / SPLIT_N)
@@ -45,15 +46,24 @@ void SELF(begin)(uint block) {
 
 void SELF(accumulate)(uint at) {
   if (!WORKING) return;
-  [[unroll]] for (uint k = 0; k < K_STEP; ++k) {
-    [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
-      OperandA pixels;
-      coopMatLoad(pixels, staged, at + (FIRST_PIXEL + m * MATRIX_M) * IN_STRIDE + k * (MATRIX_K / 8), IN_STRIDE, ROW_MAJOR);
-      [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
-        SELF(sums)[m][n] = coopMatMulAdd(pixels, SELF(ring)[k % DEPTH][n], SELF(sums)[m][n]);
+  // Each kernel starts with its code out of the cache, so a rolled loop is often the faster.
+#if UNROLLED
+  [[unroll]]
+#else
+  [[dont_unroll]]
+#endif
+  for (uint k = 0; k < K_STEP; k += DEPTH) {
+    [[unroll]] for (uint slot = 0; slot < DEPTH; ++slot) {
+      [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
+        OperandA pixels;
+        const uint row = at + (FIRST_PIXEL + m * MATRIX_M) * IN_STRIDE;
+        coopMatLoad(pixels, staged, row + (k + slot) * (MATRIX_K / 8), IN_STRIDE, ROW_MAJOR);
+        [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
+          SELF(sums)[m][n] = coopMatMulAdd(pixels, SELF(ring)[slot][n], SELF(sums)[m][n]);
+        }
       }
+      SELF(refill)(slot);
     }
-    SELF(refill)(k % DEPTH);
   }
 }
 

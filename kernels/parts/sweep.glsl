@@ -1,9 +1,9 @@
 // Finishes a tile: a thread keeps to one channel group and steps through the runs.
-// With BY_UNIT the tile's sums go to `partials`, as [unit][tile][channel], for gate.comp.
+// With SUMS the tile's sums go to `partials`, as [unit][tile][channel], for gate.comp.
 // With MAP_SINK the 16 channels are a 4x4 block of probabilities, which go to `port` as bytes.
 // Needs: produce(), GROUPS, TILE_GROUPS in a block.
 
-#if BY_UNIT
+#if SUMS
 #include "parts/slots.glsl"
 #endif
 
@@ -27,12 +27,15 @@ void sweep(uint block) {
       total += result;
 #if MAP_SINK
       const uint word = (places[i].row * 4 + group * 2) * COLUMNS + places[i].column;
-      port[word] = packUnorm4x8(result[0]);
-      port[word + COLUMNS] = packUnorm4x8(result[1]);
+      // The port starts as zeros, and most of a page is background that need not cross the bus.
+      [[unroll]] for (uint row = 0; row < 2; ++row) {
+        const uint bytes = packUnorm4x8(result[row]);
+        if (bytes != 0) port[word + row * COLUMNS] = bytes;
+      }
 #endif
     }
   }
-#if BY_UNIT
+#if SUMS
   total = combine_slots(total, false, lane, TILE_GROUPS, slot, slots);
   if (working && slot == 0) {
     const uint at = 2 * ((tile_unit * CEIL_DIV(UNIT_PIXELS, TILE_PIXELS) + workgroup_x()) * GROUPS + group);

@@ -1,7 +1,7 @@
 // The pixels and channels that a workgroup owns: TILE_RUNS runs of RUN pixels, in one of BLOCKS.
 // With DOWN_COLUMNS a run goes down a column, so that a window can reuse its loads; RUN divides
-// ROWS then, and a run never leaves its item. With BY_UNIT no tile straddles two units, so its
-// sums do not depend on what else is in the batch.
+// ROWS then, and a run never leaves its item. With BY_UNIT no tile straddles two units, so that neither
+// its sums nor a pixel's place in its run depend on what else is in the batch.
 
 #define TILE_PIXELS (TILE_RUNS * RUN)
 

@@ -96,6 +96,11 @@ const uint8_t* Ports::output(uint32_t port) const {
 Status Ports::clear_outputs(bool poison) {
   if (poison) std::memset(outputs_.mapped(), 0xFF, static_cast<size_t>(outputs_.size()));
   std::memset(outputs_.mapped(), 0, sizeof(uint32_t));
+  const auto& specs = *program_->spec->ports();
+  for (uint32_t i = 0; i < specs.size(); ++i) {
+    if (!specs[i]->output() || !specs[i]->zeroed()) continue;
+    std::memset(outputs_.mapped() + ports_[i].offset, 0, static_cast<size_t>(evaluate(*specs[i]->bytes(), batch_)));
+  }
   return outputs_.flush();
 }
 

@@ -50,6 +50,7 @@ void check_batch(const Engine& engine, const Graph& graph, const std::vector<Pro
   std::vector<std::vector<float>> alone;
   REQUIRE(engine.run(graph, {items.back()}, alone) == OCRC_OK);
   for (size_t port = 0; port < alone.size(); ++port) {
+    CAPTURE(port);
     const bool same_bits_alone =
         std::equal(alone[port].rbegin(), alone[port].rend(), actual[port].rbegin());
     CHECK(same_bits_alone);
