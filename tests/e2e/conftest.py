@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from harness import DEFAULT_TARGETS, ROOT, Program
+from harness import DEFAULT_TARGETS, FULL_TARGETS, ROOT, Program
 from small_models import save_relu
 
 
@@ -14,7 +14,7 @@ def pytest_addoption(parser):
     add("--full", action="store_true", help="also run the slow tests")
     add("--program", default=os.environ.get("OCRC_PROGRAM", ROOT / "build/release/ocrc"))
     add("--models", default=os.environ.get("OCRC_TEST_MODELS", ROOT / "build/models"))
-    add("--targets", default=os.environ.get("OCRC_TEST_TARGETS", ",".join(DEFAULT_TARGETS)))
+    add("--targets", default=os.environ.get("OCRC_TEST_TARGETS"))
     add("--no-validation", action="store_true", help="where Vulkan's validation layer is absent")
 
 
@@ -26,7 +26,9 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_generate_tests(metafunc):
     if "target" in metafunc.fixturenames:
-        targets = metafunc.config.getoption("targets").split(",")
+        targets = FULL_TARGETS if metafunc.config.getoption("full") else DEFAULT_TARGETS
+        if given := metafunc.config.getoption("targets"):
+            targets = given.split(",")
         metafunc.parametrize("target", targets, ids=[Path(target).stem for target in targets])
 
 

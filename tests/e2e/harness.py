@@ -9,7 +9,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE_PAGE = ROOT / "samples/page.png"
 SAMPLE_TEXT = (ROOT / "samples/page.txt").read_text(encoding="utf-8")
-DEFAULT_TARGETS = ["portable", "mali-g720", str(ROOT / "tests/kernels/lavapipe-matrix.json")]
+DEFAULT_TARGETS = ["portable", "mali-g720"]
+# Lavapipe takes seconds to compile each matrix kernel, and a network has dozens.
+FULL_TARGETS = [*DEFAULT_TARGETS, str(ROOT / "tests/kernels/lavapipe-matrix.json")]
 
 VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
 

@@ -10,6 +10,7 @@ target_compile_definitions(ocrc_tools_tests PRIVATE OCRC_SOURCE_DIR="${PROJECT_S
 target_compile_options(ocrc_tools_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)  # builds sooner
 catch_discover_tests(ocrc_tools_tests TEST_PREFIX "tools: " PROPERTIES
   ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+  ENVIRONMENT_MODIFICATION VK_KHRONOS_VALIDATION_VALIDATE_SYNC=set:1
   FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)")
 
 add_library(hide_vulkan_loader MODULE hide_vulkan_loader.c)

@@ -22,7 +22,9 @@ TEST_CASE("a file comes from the real hub, and then from the cache") {
   }
   CHECK(read_file(path).find("\"resnet18\"") != std::string::npos);
   const std::filesystem::path folder = scratch.path() / "models--timm--resnet18.a1_in1k";
-  CHECK(path == folder / "snapshots" / read_file(folder / "refs/main") / "config.json");
+  // A mirror may not say which commit the branch is at.
+  const std::filesystem::path branch = folder / "refs/main";
+  CHECK(path == folder / "snapshots" / (exists(branch) ? read_file(branch) : "main") / file.name);
 
   const ScopedVariable offline("HF_HUB_OFFLINE", "1");
   CHECK(fetch_from_hub(file) == path);

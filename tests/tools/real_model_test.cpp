@@ -22,6 +22,7 @@ ocrc_image start_of_line(ocrc_image page, uint32_t row, uint32_t width) {
 
 TEST_CASE("a line has the same text and score alone and among lines of other widths") {
   const Scratch scratch;
+  const ScopedVariable quick_lavapipe_compiles("GALLIVM_PERF", "nopt");
   const std::vector<uint8_t> plan =
       compile_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
                         {.targets = {compiler::find_target("mali-g720")}, .fallback = false});
