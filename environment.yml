@@ -33,4 +33,5 @@ dependencies:
   - pip=26.2.1
   - xtensor=0.27.1
   - clang-tools=22.1.0
+  - clang-22=22.1.0  # for the built-in headers that clang-tidy needs
   - ruff=0.16.9
