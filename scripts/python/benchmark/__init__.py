@@ -1,0 +1,1 @@
+"""Times ocrc and its peers side by side, and writes the results into the docs."""

@@ -1,0 +1,89 @@
+"""Times ocrc and its peers on one GPU, and writes the results into docs/performance.md.
+
+`peers` and `ocrc` each measure and save one JSON file; they can run at different times. `report`
+merges such files, and needs only the standard library.
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from benchmark.peers_part import PEERS, PeersPart
+from benchmark.processes import Deadline, Failure
+from benchmark.program import vulkan_devices
+from benchmark.report import write_report
+from benchmark.results import Results
+from benchmark.workspace import SIZES, Workspace
+
+ROOT = Path(__file__).resolve().parents[3]
+WORK = ROOT / "build/benchmark"
+
+
+def parse_options() -> argparse.Namespace:
+    measuring = argparse.ArgumentParser(add_help=False)
+    add = measuring.add_argument
+    add("--output", type=Path, help="the JSON file [WORK/PART.json]")
+    add("--model", action="append", choices=SIZES, help="[all; medium is a stand-in if absent]")
+    add("--models", type=Path, default=os.environ.get("OCRC_MODEL_DIR"), help="as OCRC_MODEL_DIR")
+    add("--data", type=Path, default=ROOT.parent / "shared/data", help="holds funsd/images/")
+    add("--program", type=Path, default=ROOT / "build/release/ocrc", help="the ocrc program")
+    add("--work", type=Path, default=WORK, help="for plans, caches, logs and the stand-in")
+    add("--packages", type=Path, default=WORK / "packages", help="DIR/PEER is imported from first")
+    add("--time-limit", type=float, default=1800, metavar="S", help="what is left then is skipped")
+
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parts = parser.add_subparsers(dest="part", required=True)
+    add = parts.add_parser("peers", parents=[measuring], help="ocrc beside its peers").add_argument
+    add("--peer", action="append", choices=PEERS, help="[all]")
+    add("--preparation-limit", type=float, default=900, metavar="S", help="drops a slower peer")
+    add = parts.add_parser("ocrc", parents=[measuring], help="ocrc's own figures").add_argument
+    add("--in-flight", type=int, default=8, metavar="N", help="pages at once, for the throughput")
+    add = parts.add_parser("report", help="merge the results into the docs").add_argument
+    add("files", nargs="*", type=Path, help="a later file's figures win [build/benchmark/*.json]")
+    add("--page", type=Path, default=ROOT / "docs/performance.md", help="the chart goes beside it")
+
+    options = parser.parse_args()
+    if options.part != "report" and not options.models:
+        parser.error("the model files are needed: give --models DIR")
+    return options
+
+
+def measure(options: argparse.Namespace) -> None:
+    paths = options.program, options.models, options.data / "funsd/images", options.packages
+    workspace = Workspace(*(path.absolute() for path in (*paths, options.work)))
+    reads_forms = options.part == "ocrc" or "rapidocr" in (options.peer or PEERS)
+    if reads_forms and not workspace.form_pictures():
+        raise Failure(f"{workspace.forms} holds no PNG files. Give --data DIR.")
+    # WebGPU cannot be told which device to use, nor asked which it chose.
+    devices = vulkan_devices(workspace)
+    if len(devices) != 1:
+        raise Failure(f"Vulkan lists {devices}. Set VK_DRIVER_FILES so that it lists one device.")
+
+    sizes = options.model or list(SIZES)
+    output = options.output or workspace.work / f"{options.part}.json"
+    results = Results(output, options.part, devices[0], [*filter(workspace.uses_stand_in, sizes)])
+    deadline = Deadline(options.time_limit)
+    if options.part == "peers":
+        preparation = Deadline(min(options.preparation_limit, options.time_limit))
+        part = PeersPart(workspace, devices[0], options.peer or list(PEERS), results)
+        part.run(sizes, preparation, deadline)
+    else:
+        from benchmark.ocrc_part import run_ocrc_part  # needs Pillow, which `report` does not
+
+        run_ocrc_part(workspace, sizes, options.in_flight, results, deadline)
+    results.note(f"wrote {output}")
+
+
+def main() -> None:
+    options = parse_options()
+    try:
+        if options.part == "report":
+            write_report(options.files or sorted(WORK.glob("*.json")), options.page)
+        else:
+            measure(options)
+    except Failure as failure:
+        sys.exit(f"error: {failure}")
+
+
+main()

@@ -1,0 +1,97 @@
+"""The parts' JSON files, merged. A peer is only ever compared with ocrc from its own file."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmark.job import Record
+from benchmark.processes import Failure
+from benchmark.workspace import NETWORKS
+
+PEER_NAMES = {
+    "cuda": "PyTorch on CUDA",
+    "webgpu": "ONNX Runtime WebGPU",
+    "ncnn": "ncnn",
+    "rapidocr": "RapidOCR",
+}
+VULKAN_PEERS = ("webgpu", "ncnn")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Milliseconds for the same work, as DET and REC or as one page."""
+
+    peer: str
+    device: str
+    own_ms: list[float]
+    peer_ms: list[float]
+    settings: list[str]
+
+    @property
+    def speed_up(self) -> float:
+        return sum(self.peer_ms) / sum(self.own_ms)
+
+
+def network_times(record: Record, where: str) -> list[float] | None:
+    """DET's and REC's time from one of ocrc's records; `where` is gpu or host."""
+    times = [record.get(f"{network}_{where}_ms", 0) for network in NETWORKS]
+    return times if all(times) else None
+
+
+def compare(part: Record, peer: str, size: str) -> Comparison | None:
+    """Takes the peer's fastest correct setting for each network."""
+    records = part["records"]
+    if peer == "rapidocr":
+        page_ms = records.get(f"ocrc/{size}/sampled pages", {}).get("ms")
+        own_ms = [page_ms] if page_ms else None
+    else:
+        where = "gpu" if peer == "cuda" else "host"
+        own_ms = network_times(records.get(f"ocrc/{size}/networks", {}), where)
+
+    best = []
+    for network in ["page"] if peer == "rapidocr" else NETWORKS:
+        prefix = f"{peer}/{size}/{network}/"
+        correct = [
+            (record["ms"], key.removeprefix(prefix))
+            for key, record in records.items()
+            if key.startswith(prefix) and record.get("correct")
+        ]
+        if not correct or not own_ms:
+            return None
+        best.append(min(correct))
+    assert own_ms
+    return Comparison(peer, part["device"], own_ms, [ms for ms, _ in best], [s for _, s in best])
+
+
+class Figures:
+    def __init__(self, files: list[Path]) -> None:
+        if not files:
+            raise Failure("there are no results. Run `peers` or `ocrc` first, or name the files.")
+        self.parts = [load_part(file) for file in files]
+        self.records = {key: x for part in self.parts for key, x in part["records"].items()}
+        self.stand_ins = {size for part in self.parts for size in part["stand_ins"]}
+
+    def title(self, size: str) -> str:
+        return f"{size} (stand-in)" if size in self.stand_ins else size
+
+    def own(self, size: str, name: str) -> Record:
+        """Empty if it was not measured."""
+        record: Record = self.records.get(f"ocrc/{size}/{name}", {})
+        return {} if "failure" in record else record
+
+    def against(self, peer: str, size: str) -> Comparison | None:
+        return next(filter(None, (compare(part, peer, size) for part in self.parts[::-1])), None)
+
+    def against_vulkan(self, size: str) -> Comparison | None:
+        found = [comparison for peer in VULKAN_PEERS if (comparison := self.against(peer, size))]
+        return min(found, key=lambda comparison: comparison.speed_up, default=None)
+
+
+def load_part(file: Path) -> Record:
+    try:
+        part: Record = json.loads(file.read_bytes())
+    except (OSError, ValueError) as error:
+        raise Failure(f"{file}: {error}") from None
+    if not isinstance(part, dict) or "records" not in part:
+        raise Failure(f"{file} is not a result of scripts/benchmark.")
+    return part

@@ -1,0 +1,38 @@
+"""Where the program, the models, the pictures and a run's scratch files are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+SIZES = ("tiny", "small", "medium")
+NETWORKS = ("det", "rec")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    program: Path
+    models: Path
+    forms: Path
+    packages: Path
+    work: Path
+
+    def uses_stand_in(self, size: str) -> bool:
+        return size == "medium" and not (self.models / "PP-OCRv6_medium_det_onnx").exists()
+
+    def model_folder(self, size: str) -> Path:
+        """What OCRC_MODEL_DIR must be for this size."""
+        return self.work / "stand-in" if self.uses_stand_in(size) else self.models
+
+    def model(self, size: str, network: str) -> Path:
+        return self.model_folder(size) / f"PP-OCRv6_{size}_{network}_onnx/inference.onnx"
+
+    def form_pictures(self) -> list[Path]:
+        return sorted(self.forms.glob("*.png"))
+
+    def sampled_forms(self) -> list[Path]:
+        """For a peer that is too slow to read them all."""
+        return self.form_pictures()[::3]
+
+    def folder(self, *names: str) -> Path:
+        folder = self.work.joinpath(*names)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder

@@ -1,0 +1,110 @@
+"""The benchmark's report, on made-up results."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from benchmark.processes import Failure
+from benchmark.report import BEGIN, END, write_report
+from benchmark.results import Results
+
+PAGE = Path("performance.md")
+
+
+def networks(gpu_ms, host_ms):
+    times = {f"{name}_gpu_ms": gpu_ms for name in ("det", "rec")}
+    times |= {f"{name}_host_ms": host_ms for name in ("det", "rec")}
+    return times | {"device": "Card", "driver": "1.0", "peak_mib": 400.0}
+
+
+def peer(name, setting, det_ms, rec_ms, wrong=()):
+    return {
+        f"{name}/tiny/{network}/{setting}": {"ms": ms, "error": 0, "correct": network not in wrong}
+        for network, ms in (("det", det_ms), ("rec", rec_ms))
+    }
+
+
+def save(name, records, stand_ins=()):
+    results = Results(Path(name), "peers", "Card", list(stand_ins))
+    for key, record in records.items():
+        results.attempt(key, dict, record)
+    return Path(name)
+
+
+def cells(row_name, *files):
+    write_report(list(files), PAGE)
+    (row,) = (row for row in PAGE.read_text().splitlines() if row.startswith(f"| {row_name} |"))
+    return [cell.strip() for cell in row.split("|")[2:-1]]
+
+
+def test_goals_are_met_missed_or_not_measured():
+    file = save("a.json", {"ocrc/tiny/pages": {"ms": 1.25}, "ocrc/small/pages": {"ms": 3.5}})
+    assert cells("page, median", file) == [
+        "1.25 ms, met (goal 1.5 ms)",
+        "3.50 ms, **missed** (goal 3 ms)",
+        "not measured (goal 8 ms)",
+    ]
+
+
+def test_the_fastest_correct_setting_of_the_best_vulkan_peer_counts():
+    records = {"ocrc/tiny/networks": networks(0.1, 0.5)}
+    records |= peer("webgpu", "FP16", 1, 3, wrong=["det"]) | peer("webgpu", "FP32", 9, 6)
+    file = save("a.json", records | peer("ncnn", "FP16", 10, 100))
+    assert cells("networks, against the best Vulkan peer", file)[0].startswith("12.0x, met")
+    assert cells("ONNX Runtime WebGPU | tiny", file)[1:3] == ["FP32 + FP16", "9.00 + 3.00 = 12.0"]
+    assert "**wrong**" in PAGE.read_text()
+    chart = ElementTree.parse(PAGE.with_suffix(".svg"))
+    assert {"ocrc", "ncnn", "110 ms"} <= {element.text for element in chart.iter()}
+
+
+def test_a_peer_is_compared_with_ocrc_from_its_own_file():
+    first = save("a.json", {"ocrc/tiny/networks": networks(0.5, 9)} | peer("cuda", "FP16", 1, 2))
+    second = save("b.json", {"ocrc/tiny/networks": networks(5, 9)})
+    assert cells("networks, against CUDA", first, second)[0].startswith("3.00x, met")
+
+
+def test_a_partial_replay_is_no_figure():
+    records = {"ocrc/tiny/networks": networks(0.5, 9) | {"rec_gpu_ms": None}}
+    file = save("a.json", records | peer("cuda", "FP16", 1, 2))
+    assert cells("networks, against CUDA", file)[0].startswith("not measured")
+
+
+def test_a_failure_is_saved_and_listed_without_its_details():
+    results = Results(Path("a.json"), "peers", "Card", [])
+    assert not results.attempt("cuda/tiny/det/FP16", Path("private").read_text)
+    assert "private" in json.loads(Path("a.json").read_text())["records"].popitem()[1]["failure"]
+    write_report([Path("a.json")], PAGE)
+    assert "`cuda/tiny/det/FP16` failed" in PAGE.read_text()
+    assert "private" not in PAGE.read_text()
+
+
+def test_the_stand_in_is_named_and_judged_on_its_networks():
+    file = save("a.json", {"ocrc/medium/networks": networks(1, 2)}, stand_ins=["medium"])
+    assert cells("peak GPU memory", file)[2] == "400 MiB, **missed** (goal 330 MiB)"
+    assert "medium (stand-in)" in PAGE.read_text()
+
+
+def test_the_text_around_the_markers_is_kept():
+    PAGE.write_text(f"Before.\n{BEGIN}\nstale\n{END}\nAfter.\n")
+    write_report([save("a.json", {"ocrc/tiny/pages": {"ms": 1}})], PAGE)
+    first = PAGE.read_text()
+    assert first.startswith(f"Before.\n{BEGIN}") and first.endswith(f"{END}\nAfter.\n")
+    assert "stale" not in first
+    write_report([Path("a.json")], PAGE)
+    assert PAGE.read_text() == first
+
+
+@pytest.mark.parametrize("text", [BEGIN, END, END + BEGIN])
+def test_broken_markers_leave_the_page_alone(text):
+    PAGE.write_text(text)
+    with pytest.raises(Failure, match="must hold"):
+        write_report([save("a.json", {"ocrc/tiny/pages": {"ms": 1}})], PAGE)
+    assert PAGE.read_text() == text
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}"])
+def test_a_file_of_another_kind_is_refused(text):
+    Path("a.json").write_text(text)
+    with pytest.raises(Failure, match="a.json"):
+        write_report([Path("a.json")], PAGE)
