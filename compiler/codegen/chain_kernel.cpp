@@ -110,7 +110,8 @@ Kernel chain_kernel(KernelWriter writer, const Fusion& fusion) {
                  {"STEPS", tile.steps},
                  {"CHUNKS", tile.chunks()},
                  {"CHUNK_GROUPS", first.k_step * matrix.k / kGroupChannels},
-                 {"CHUNK_STRIDE", first.in_stride},
+                 {"PIECE_GROUPS", tile.piece_groups},
+{"CHUNK_STRIDE", first.in_stride},
                  {"HIDDEN_AT", first.out_at},
                  {"RESULT_AT", last.out_at},
                  {"RESULT_STRIDE", last.out_stride}});

@@ -1,6 +1,7 @@
 #include "compiler/codegen/chain_tiles.h"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "compiler/codegen/kernel.h"
@@ -11,7 +12,7 @@ namespace {
 
 // Limits that keep a subgroup's tiles in registers, counted as for 16x16 tiles on 32 lanes.
 constexpr int kMostRegisters = 232;
-constexpr int kMostFetches = 12;
+constexpr int kMostFetches = 16;
 constexpr int kMostUnrolledProducts = 256;
 
 int odd_stride(int groups) { return groups | 1; }
@@ -94,7 +95,7 @@ class Search {
     return tile.pixels / matrix_.m / product.split_m;
   }
   [[nodiscard]] int fetches(const ChainTile& tile) const {
-    return ceil_div(tile.pixels / tile.run * chunk_groups(tile), threads(tile));
+    return ceil_div(tile.pixels / tile.run * tile.piece_groups, threads(tile)) * (chunk_groups(tile) / tile.piece_groups);
   }
 
   void try_workgroups(ChainTile tile, int k_step, int n_step) {
@@ -110,9 +111,9 @@ class Search {
           tile.cost = cost(tile);
           tiles_.push_back(tile);
           if (std::ranges::all_of(tile.products, [](const ProductTile& p) { return p.depth == p.k_step; })) continue;
-          tiles_.push_back(tile);
-          tiles_.back().unrolled = true;
-          tiles_.back().cost *= 1.02;
+          ChainTile& unrolled = tiles_.emplace_back(tile);
+          unrolled.unrolled = true;
+          unrolled.cost = cost(unrolled);
         }
       }
     }
@@ -139,6 +140,8 @@ class Search {
   void lay_out(ChainTile& tile, int k_step, int n_step, int depth) const {
     tile.products.assign(n_tiles_.size(), {});
     tile.products[0] = {round_up(k_tiles_, k_step), k_step, n_step, tile.steps * tile.blocks};
+    const Node& first = *fusion_->stages[0].node;
+    tile.piece_groups = std::gcd(chunk_groups(tile), graph_->is_dense(first) ? 0 : graph_->tensors[first.inputs[0]].groups());
     const int input_stride = odd_stride(chunk_groups(tile));
     tile.shared_words = std::min(tile.chunks(), 2) * tile.pixels * input_stride;
     for (size_t i = 0; i < n_tiles_.size(); ++i) {
@@ -191,6 +194,17 @@ class Search {
            });
   }
 
+  [[nodiscard]] int instructions(const ChainTile& tile) const {
+    const int taps = depthwise_ != nullptr ? depthwise_->as<Depthwise>()->window.taps() : 0;
+    int count = depthwise_ != nullptr ? std::min(taps, 9) * (6 * tile.run + 8) : 15 * fetches(tile) * std::min(tile.chunks(), 2);
+    for (const ProductTile& product : tile.products) {
+      const int m = m_tiles(tile, product);
+      const int n = product.n_step / product.split_n;
+      count += (tile.unrolled ? product.k_step : product.depth) * (2 * m * n + m + n) + 30 * m * n;
+    }
+    return count;
+  }
+
   // Estimated cycles, from a model of a desktop GPU's core. It only has to rank tiles.
   [[nodiscard]] double cost(const ChainTile& tile) const {
     const double taps = depthwise_ != nullptr ? depthwise_->as<Depthwise>()->window.taps() : 0;
@@ -221,7 +235,7 @@ class Search {
         std::ceil(typical_tiles(*graph_, *fusion_, tile.run, tile.pixels) * tile.blocks / target_->cores);
     const double throughput = per_core * std::max(busy, far_words * 0.3);
     const double waiting = std::ceil(per_core / std::max(resident, 1.0)) * latency;
-    return std::hypot(throughput, waiting) + (fusion_->sink != nullptr ? per_core * 20 : 0);
+    return std::hypot(throughput, waiting) + 1.0 * target_->instruction_cost * instructions(tile) + (fusion_->sink != nullptr ? per_core * 20 : 0);
   }
 
   const Graph* graph_;

@@ -30,6 +30,7 @@ struct ChainTile {
   int steps = 1;   // blocks of the first product's outputs that one workgroup computes
   int blocks = 1;  // workgroups that share a tile of pixels
   bool unrolled = false;  // along k
+  int piece_groups = 0;  // see kernels/parts/stage_input.glsl
   int shared_words = 0;
   std::vector<ProductTile> products;
   double cost = 0;

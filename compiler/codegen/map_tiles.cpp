@@ -52,7 +52,8 @@ double cost_of(const MapTile& tile, const Work& work, double tiles, int groups,
   // One workgroup later adds up all of an item's partial sums.
   const double partials = fusion.sums() ? tiles * groups / 16 : 0;
   const double misfit = std::abs(std::log2(1.0 * tile.threads / target.workgroup_size));
-  return (throughput + latency + partials) * (1 + 0.1 * misfit);
+  const double code = 1.0 * target.instruction_cost * 80 * tile.run;
+ return (throughput + latency + partials + code) * (1 + 0.1 * misfit);
 }
 
 }  // namespace

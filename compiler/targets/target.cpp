@@ -95,6 +95,7 @@ Target from_record(json record) {
   take("matrix", matrix);
   take("matrix_lane_bits", lane_bits);
   take("cores", target.cores);
+  take("instruction_cost", target.instruction_cost);
   take("workgroup_size", target.workgroup_size);
   take("max_register_pixels", target.max_register_pixels);
   take("tiles", target.tiles);

@@ -1,7 +1,7 @@
 // Brings a chain's input into shared memory, as a matrix of pixels by [tap][channel].
 // A long one comes in CHUNKS of CHUNK_GROUPS: each is fetched into registers while the last is
 // being multiplied, and committed to the other of two buffers.
-// Needs: INPUT_GROUPS, CHUNK_STRIDE; FEED_DEPTHWISE, FEED_EXPRESSION or neither.
+// Needs: INPUT_GROUPS, CHUNK_STRIDE, PIECE_GROUPS; FEED_DEPTHWISE, FEED_EXPRESSION or neither.
 
 uvec4 pack_watched(HalfGroup value) {
   watch(value);
@@ -33,39 +33,49 @@ void commit(uint at) {
   }
 }
 #else
-#define CHUNK_ITEMS (TILE_PIXELS * CHUNK_GROUPS)
-#define FETCHES CEIL_DIV(CHUNK_ITEMS, WORKGROUP)
+// A chunk is cut into pieces of PIECE_GROUPS that never span two taps. A thread keeps its pixels
+// and takes its group of every piece, so that it works out where they lie only once.
+#define PIECES (CHUNK_GROUPS / PIECE_GROUPS)
+#define PIECE_ITEMS (TILE_PIXELS * PIECE_GROUPS)
+#define FETCHES CEIL_DIV(PIECE_ITEMS, WORKGROUP)
 
 Place fetch_places[FETCHES];
-uvec4 fetched[FETCHES];
+uvec4 fetched[FETCHES][PIECES];
 
-uvec4 input_group(Place place, uint index) {
-  if (CHUNKS * CHUNK_GROUPS > TAPS * INPUT_GROUPS && index >= TAPS * INPUT_GROUPS) return uvec4(0);
+uvec4 input_group(Place place, uint piece, uint lane) {
+  const uint tap = DENSE == 1 ? 0 : piece * PIECE_GROUPS / INPUT_GROUPS;
+  const uint group = piece * PIECE_GROUPS - tap * INPUT_GROUPS + lane;
+  if (CHUNKS * CHUNK_GROUPS > TAPS * INPUT_GROUPS && (tap >= TAPS || group >= INPUT_GROUPS)) return uvec4(0);
 #if FEED_EXPRESSION
-  Group value = feed(place, index, splat(0));
-  if (INPUT_CHANNELS % 8 != 0) value = keep_channels(value, index, INPUT_CHANNELS, 0);
+  Group value = feed(place, group, splat(0));
+  if (INPUT_CHANNELS % 8 != 0) value = keep_channels(value, group, INPUT_CHANNELS, 0);
   return pack_watched(HalfGroup(value));
 #else
-  const uint tap = TAPS == 1 ? 0 : index / INPUT_GROUPS;
   uint pixel;
-  if (!window_pixel(place, tap / WINDOW_COLUMNS, tap % WINDOW_COLUMNS, pixel)) return uvec4(0);
-  return input_packed(pixel, index - tap * INPUT_GROUPS);
+  return window_pixel(place, tap / WINDOW_COLUMNS, tap % WINDOW_COLUMNS, pixel) ? input_packed(pixel, group) : uvec4(0);
 #endif
 }
+
+bool is_surplus(uint item) { return PIECE_ITEMS % WORKGROUP != 0 && item >= PIECE_ITEMS; }
 
 void fetch(uint chunk) {
   [[unroll]] for (uint i = 0; i < FETCHES; ++i) {
     const uint item = i * WORKGROUP + THREAD;
-    if (chunk == 0) fetch_places[i] = place_in_tile(item / CHUNK_GROUPS, 0);
-    fetched[i] = input_group(fetch_places[i], chunk * CHUNK_GROUPS + item % CHUNK_GROUPS);
+    if (chunk == 0) fetch_places[i] = place_in_tile(item / PIECE_GROUPS, 0);
+    if (is_surplus(item)) continue;
+    [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
+      fetched[i][piece] = input_group(fetch_places[i], chunk * PIECES + piece, item % PIECE_GROUPS);
+    }
   }
 }
 
 void commit(uint at) {
   [[unroll]] for (uint i = 0; i < FETCHES; ++i) {
     const uint item = i * WORKGROUP + THREAD;
-    if (CHUNK_ITEMS % WORKGROUP != 0 && item >= CHUNK_ITEMS) continue;
-    staged[at + item / CHUNK_GROUPS * CHUNK_STRIDE + item % CHUNK_GROUPS] = fetched[i];
+    if (is_surplus(item)) continue;
+    [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
+      staged[at + item / PIECE_GROUPS * CHUNK_STRIDE + piece * PIECE_GROUPS + item % PIECE_GROUPS] = fetched[i][piece];
+    }
   }
 }
 #endif

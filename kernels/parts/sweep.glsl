@@ -38,7 +38,7 @@ void sweep(uint block) {
 #if SUMS
   total = combine_slots(total, false, lane, TILE_GROUPS, slot, slots);
   if (working && slot == 0) {
-    const uint at = 2 * ((tile_unit * CEIL_DIV(UNIT_PIXELS, TILE_PIXELS) + workgroup_x()) * GROUPS + group);
+    const uint at = 2 * ((tile_unit * CEIL_DIV(UNIT_PIXELS, TILE_PIXELS) + tile_index) * GROUPS + group);
     partials[at] = total[0];
     partials[at + 1] = total[1];
   }

@@ -7,16 +7,21 @@
 
 uint tile_block;
 uint tile_unit;
+uint tile_index;  // in its unit
 uint tile_first;  // pixels before the tile, in the order of the walk
 uint tile_limit;
 
 // False for a surplus workgroup.
 bool begin_tile() {
-  tile_block = BLOCKS == 1 ? 0 : gl_WorkGroupID.y % BLOCKS;
+  const uint pixels = (BY_UNIT == 1 ? 1 : UNITS) * UNIT_PIXELS;
+  // The blocks of a tile run together, while its input is still in the cache.
+  const uint order = gl_WorkGroupID.y % BLOCKS * CEIL_DIV(pixels, TILE_PIXELS) + workgroup_x();
+  tile_block = order % BLOCKS;
+  tile_index = order / BLOCKS;
   tile_unit = BY_UNIT == 1 ? gl_WorkGroupID.y / BLOCKS : 0;
-  tile_first = tile_unit * UNIT_PIXELS + workgroup_x() * TILE_PIXELS;
-  tile_limit = (BY_UNIT == 1 ? tile_unit + 1 : UNITS) * UNIT_PIXELS;
-  return tile_first < tile_limit;
+  tile_first = tile_unit * UNIT_PIXELS + tile_index * TILE_PIXELS;
+  tile_limit = tile_unit * UNIT_PIXELS + pixels;
+  return workgroup_x() * TILE_PIXELS < pixels;
 }
 
 Place place_in_tile(uint run, uint index) {
