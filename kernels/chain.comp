@@ -25,11 +25,11 @@ void first_product(uint block) {
   first_begin(block);
   [[dont_unroll]] for (uint chunk = 1; chunk < CHUNKS; ++chunk) {
     fetch(chunk);
-    first_accumulate((chunk - 1) % 2 * TILE_PIXELS * CHUNK_STRIDE);
-    commit(chunk % 2 * TILE_PIXELS * CHUNK_STRIDE);
+    first_accumulate((chunk - 1) % 2 * STAGED_PIXELS * CHUNK_STRIDE);
+    commit(chunk % 2 * STAGED_PIXELS * CHUNK_STRIDE);
     barrier();
   }
-  first_accumulate((CHUNKS - 1) % 2 * TILE_PIXELS * CHUNK_STRIDE);
+  first_accumulate((CHUNKS - 1) % 2 * STAGED_PIXELS * CHUNK_STRIDE);
   first_spill();
 }
 

@@ -16,31 +16,30 @@ std::vector<std::pair<int, int>> fragment_order(const Target& target) {
   return column_major;
 }
 
-// As [block][k tile][n tile][fragment], followed by zeros for the ring to run on into.
+// As [block][chunk][slide][k tile][n tile][fragment], then zeros for the ring to run on into.
 std::vector<float> stream_weights(const Target& target, const Conv& conv, int inputs,
                                   const ProductTile& tile) {
-  const auto outputs = static_cast<int>(conv.bias.size());
+  const int64_t outputs = std::ssize(conv.bias);
   const int padded_inputs = round_up(inputs, kGroupChannels);
   const auto order = fragment_order(target);
   std::vector<float> stream;
-  for (int step = 0; step < tile.n_blocks * tile.k_tiles; ++step) {
-    for (int n_tile = 0; n_tile < tile.n_step; ++n_tile) {
-      for (const auto& [own_k, own_n] : order) {
-        const int k = step % tile.k_tiles * target.matrix->k + own_k;
-        const int n = (step / tile.k_tiles * tile.n_step + n_tile) * target.matrix->n + own_n;
-        const int tap = k / padded_inputs;
-        const bool exists = tap < conv.window.taps() && k % padded_inputs < inputs && n < outputs;
-        stream.push_back(
-            exists ? conv.weights[(size_t{1} * tap * inputs + k % padded_inputs) * outputs + n]
-                   : 0);
-      }
-    }
-  }
+  for_each_position(
+      {tile.n_blocks, tile.k_tiles / tile.k_step, tile.slides, tile.k_step, tile.n_step},
+      [&](const Ints& at) {
+        for (const auto& [own_k, own_n] : order) {
+          const int64_t k = (at[1] * tile.k_step + at[3]) * target.matrix->k + own_k;
+          const int64_t n = (at[0] * tile.n_step + at[4]) * target.matrix->n + own_n;
+          const int64_t tap = k / padded_inputs * tile.slides + at[2];
+          const bool exists = tap < conv.window.taps() && k % padded_inputs < inputs && n < outputs;
+          stream.push_back(exists ? conv.weights[(tap * inputs + k % padded_inputs) * outputs + n]
+                                  : 0);
+        }
+      });
   stream.resize(stream.size() + order.size() * tile.depth * tile.n_step);
   return stream;
 }
 
-void write_feed(KernelWriter& writer, const Fusion& fusion) {
+void write_feed(KernelWriter& writer, const Fusion& fusion, const Window& staged) {
   const Node& first = *fusion.stages[0].node;
   const bool depthwise = fusion.feed && fusion.feed->node != nullptr;
   const bool expression = fusion.feed && fusion.feed->has_epilogue();
@@ -50,8 +49,7 @@ void write_feed(KernelWriter& writer, const Fusion& fusion) {
     writer.include("producers/depthwise.glsl");
   } else {
     if (!expression) writer.bind_input(first.inputs[0], "input");
-    write_window(writer, first.as<Conv>()->window, writer.tensor(first.inputs[0]),
-                 writer.tensor(first.output));
+    write_window(writer, staged, writer.tensor(first.inputs[0]), writer.tensor(first.output));
   }
   if (expression) write_epilogue(writer, "feed", *fusion.feed);
 }
@@ -70,6 +68,7 @@ void write_product(KernelWriter& writer, const Fusion& fusion, const ChainTile& 
   writer.instantiate(
       "parts/product.glsl", name,
       {{"K_TILES", product.k_tiles},
+       {"SLIDES", product.slides},
        {"K_STEP", product.k_step},
        {"N_STEP", product.n_step},
        {"SPLIT_M", product.split_m},
@@ -97,6 +96,9 @@ Kernel chain_kernel(KernelWriter writer, const Fusion& fusion) {
   const ProductTile& first = tile.products.front();
   const ProductTile& last = tile.products.back();
   const int threads = tile.subgroups * target.subgroup_size;
+  Window staged = fusion.stages[0].node->as<Conv>()->window;
+  staged.size[1] /= tile.slides;
+  const int slide_pad = tile.slides > 1 ? std::exchange(staged.pad[1], 0) : 0;
   writer.kernel().uses_matrix = true;
   writer.kernel().shared_bytes = tile.shared_words * kWordBytes;
   writer.define({{"MATRIX_M", matrix.m},
@@ -105,20 +107,23 @@ Kernel chain_kernel(KernelWriter writer, const Fusion& fusion) {
                  {"KNOWN_LANE_ORDER", !target.matrix_lane_order.empty()},
                  {"SUBGROUPS", tile.subgroups},
                  {"UNROLLED", tile.unrolled},
-{"SHARED_WORDS", tile.shared_words},
+                 {"SHARED_WORDS", tile.shared_words},
                  {"PRODUCTS", static_cast<int>(tile.products.size())},
                  {"STEPS", tile.steps},
                  {"CHUNKS", tile.chunks()},
                  {"CHUNK_GROUPS", first.k_step * matrix.k / kGroupChannels},
                  {"PIECE_GROUPS", tile.piece_groups},
-{"CHUNK_STRIDE", first.in_stride},
+                 {"STAGED_PIXELS", tile.staged_pixels()},
+                 {"SLIDE_PAD", slide_pad},
+                 {"CHUNK_STRIDE", first.in_stride},
                  {"HIDDEN_AT", first.out_at},
                  {"RESULT_AT", last.out_at},
                  {"RESULT_STRIDE", last.out_stride}});
   write_tile_walk(writer, fusion,
                   {tile.run, tile.pixels / tile.run, fusion.feed && fusion.feed->node != nullptr,
-                   last.n_step * matrix.n / kGroupChannels, tile.blocks, threads});
-  write_feed(writer, fusion);
+                   last.n_step * matrix.n / kGroupChannels, tile.blocks, threads,
+                   std::max(slide_pad, tile.slides - 1 - slide_pad)});
+  write_feed(writer, fusion, staged);
   writer.include("parts/matrix.glsl");
 
   Stage rest;

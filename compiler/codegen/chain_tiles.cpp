@@ -37,16 +37,16 @@ std::vector<int> steps_covering(int tiles, int most) {
 
 class Search {
  public:
-  Search(const Graph& graph, const Fusion& fusion, const Target& target)
+  Search(const Graph& graph, const Fusion& fusion, const Target& target, int slides)
       : graph_(&graph),
         fusion_(&fusion),
         target_(&target),
         matrix_(*target.matrix),
-        depthwise_(fusion.feed && fusion.feed->node != nullptr ? fusion.feed->node : nullptr) {
+        depthwise_(fusion.feed && fusion.feed->node != nullptr ? fusion.feed->node : nullptr),
+        slides_(slides) {
     const Node& first = *fusion.stages[0].node;
-    const int depth =
-        first.as<Conv>()->window.taps() * graph.tensors[first.inputs[0]].groups() * kGroupChannels;
-    k_tiles_ = ceil_div(depth, matrix_.k);
+    const int taps = first.as<Conv>()->window.taps() / slides;
+    k_tiles_ = ceil_div(taps * graph.tensors[first.inputs[0]].groups() * kGroupChannels, matrix_.k);
     for (const Stage& stage : fusion.stages) {
       n_tiles_.push_back(
           ceil_div(round_up(graph.tensors[stage.result].channels, std::max(matrix_.n, matrix_.k)),
@@ -74,7 +74,10 @@ class Search {
         for (const int steps : step_counts) {
           if (steps > 1 && (k_step < k_tiles_ || n_step * matrix_.n % matrix_.k != 0)) continue;
           for (const int run : runs) {
-            try_workgroups({.run = run, .steps = steps, .blocks = ceil_div(n_blocks, steps)},
+            try_workgroups({.run = run,
+                            .steps = steps,
+                            .blocks = ceil_div(n_blocks, steps),
+                            .slides = slides_},
                            k_step, n_step);
           }
         }
@@ -95,7 +98,8 @@ class Search {
     return tile.pixels / matrix_.m / product.split_m;
   }
   [[nodiscard]] int fetches(const ChainTile& tile) const {
-    return ceil_div(tile.pixels / tile.run * tile.piece_groups, threads(tile)) * (chunk_groups(tile) / tile.piece_groups);
+    return ceil_div(tile.staged_pixels() / tile.run * tile.piece_groups, threads(tile)) *
+           (chunk_groups(tile) / tile.piece_groups);
   }
 
   void try_workgroups(ChainTile tile, int k_step, int n_step) {
@@ -110,7 +114,10 @@ class Search {
           if (!fits(tile) || !seen.insert(tile.name()).second) continue;
           tile.cost = cost(tile);
           tiles_.push_back(tile);
-          if (std::ranges::all_of(tile.products, [](const ProductTile& p) { return p.depth == p.k_step; })) continue;
+          if (std::ranges::all_of(tile.products, [](const ProductTile& p) {
+                return p.depth == p.k_step && p.slides == 1;
+              }))
+            continue;
           ChainTile& unrolled = tiles_.emplace_back(tile);
           unrolled.unrolled = true;
           unrolled.cost = cost(unrolled);
@@ -139,11 +146,15 @@ class Search {
 
   void lay_out(ChainTile& tile, int k_step, int n_step, int depth) const {
     tile.products.assign(n_tiles_.size(), {});
-    tile.products[0] = {round_up(k_tiles_, k_step), k_step, n_step, tile.steps * tile.blocks};
+    tile.products[0] = {round_up(k_tiles_, k_step), k_step, n_step, tile.steps * tile.blocks,
+                        tile.slides};
     const Node& first = *fusion_->stages[0].node;
-    tile.piece_groups = std::gcd(chunk_groups(tile), graph_->is_dense(first) ? 0 : graph_->tensors[first.inputs[0]].groups());
+    tile.piece_groups =
+        std::gcd(chunk_groups(tile), first.as<Conv>()->window.taps() == tile.slides
+                                         ? 0
+                                         : graph_->tensors[first.inputs[0]].groups());
     const int input_stride = odd_stride(chunk_groups(tile));
-    tile.shared_words = std::min(tile.chunks(), 2) * tile.pixels * input_stride;
+    tile.shared_words = std::min(tile.chunks(), 2) * tile.staged_pixels() * input_stride;
     for (size_t i = 0; i < n_tiles_.size(); ++i) {
       ProductTile& product = tile.products[i];
       product.in_stride = input_stride;
@@ -196,11 +207,14 @@ class Search {
 
   [[nodiscard]] int instructions(const ChainTile& tile) const {
     const int taps = depthwise_ != nullptr ? depthwise_->as<Depthwise>()->window.taps() : 0;
-    int count = depthwise_ != nullptr ? std::min(taps, 9) * (6 * tile.run + 8) : 15 * fetches(tile) * std::min(tile.chunks(), 2);
+    int count = depthwise_ != nullptr ? std::min(taps, 9) * (6 * tile.run + 8)
+                                      : 15 * fetches(tile) * std::min(tile.chunks(), 2);
     for (const ProductTile& product : tile.products) {
       const int m = m_tiles(tile, product);
       const int n = product.n_step / product.split_n;
-      count += (tile.unrolled ? product.k_step : product.depth) * (2 * m * n + m + n) + 30 * m * n;
+      count += (tile.unrolled ? product.k_step * std::min(product.slides, 3) : product.depth) *
+                   (2 * m * n + m + n) +
+               30 * m * n;
     }
     return count;
   }
@@ -208,21 +222,21 @@ class Search {
   // Estimated cycles, from a model of a desktop GPU's core. It only has to rank tiles.
   [[nodiscard]] double cost(const ChainTile& tile) const {
     const double taps = depthwise_ != nullptr ? depthwise_->as<Depthwise>()->window.taps() : 0;
-    const double input_words = 1.0 * tile.pixels * chunk_groups(tile) * tile.chunks();
+    const double input_words = 1.0 * tile.staged_pixels() * chunk_groups(tile) * tile.chunks();
     const double output_words = 1.0 * tile.pixels * groups_of(tile.products.back().n_step) *
                                 (n_tiles_.size() == 1 ? tile.steps : 1);
     double busy = 60 + input_words * (0.35 + taps * (0.05 + 0.2 / tile.run)) + output_words * 0.35;
     double far_words =
         input_words / (1 + (tile.chunks() > 1 ? 1 : 0)) + (fusion_->stores ? output_words : 0);
-    double latency = 1500 +
-                     (depthwise_ != nullptr ? fetches(tile) * (500 + 12 * taps * tile.run) : 0) +
-                     450.0 * (tile.chunks() - 1) + 60 * (input_words + output_words) / threads(tile);
+    double latency =
+        1500 + (depthwise_ != nullptr ? fetches(tile) * (500 + 12 * taps * tile.run) : 0) +
+        450.0 * (tile.chunks() - 1) + 60 * (input_words + output_words) / threads(tile);
     for (size_t i = 0; i < tile.products.size(); ++i) {
       const ProductTile& product = tile.products[i];
       const double passes = i == 0 ? tile.steps : 1;
       const double m = m_tiles(tile, product);
       const double n = 1.0 * product.n_step / product.split_n;
-      const double k = passes * product.k_tiles;
+      const double k = passes * product.k_tiles * product.slides;
       const int working = product.split_m * product.split_n;
       busy += working * (k * std::max(3.2 * m * n, 4 * (m + n)) + passes * m * n * 14);
       far_words += k * product.n_step * 32;
@@ -231,11 +245,12 @@ class Search {
     const double resident =
         std::min({32.0, std::floor(227'000.0 / (shared_bytes(tile) + 1024)),
                   std::floor(65536.0 / (registers(tile) * threads(tile))), 64.0 / tile.subgroups});
-    const double per_core =
-        std::ceil(typical_tiles(*graph_, *fusion_, tile.run, tile.pixels) * tile.blocks / target_->cores);
+    const double per_core = std::ceil(typical_tiles(*graph_, *fusion_, tile.run, tile.pixels) *
+                                      tile.blocks / target_->cores);
     const double throughput = per_core * std::max(busy, far_words * 0.3);
     const double waiting = std::ceil(per_core / std::max(resident, 1.0)) * latency;
-    return std::hypot(throughput, waiting) + 1.0 * target_->instruction_cost * instructions(tile) + (fusion_->sink != nullptr ? per_core * 20 : 0);
+    return std::hypot(throughput, waiting) + 1.0 * target_->instruction_cost * instructions(tile) +
+           (fusion_->sink != nullptr ? per_core * 20 : 0);
   }
 
   const Graph* graph_;
@@ -243,6 +258,7 @@ class Search {
   const Target* target_;
   MatrixShape matrix_;
   const Node* depthwise_;
+  int slides_;
   int k_tiles_ = 0;
   std::vector<int> n_tiles_;
   std::vector<ChainTile> tiles_;
@@ -252,12 +268,23 @@ class Search {
 
 std::string ChainTile::name() const {
   const int depth = std::ranges::max(products, {}, &ProductTile::depth).depth;
-  return formatted("pixels{} subgroups{} run{} k{} n{} steps{} depth{} unrolled{:d}", pixels, subgroups, run,
-                   products[0].k_step, products[0].n_step, steps, depth, unrolled);
+  return formatted("pixels{} subgroups{} run{} k{} n{} steps{} depth{} unrolled{:d} slides{}",
+                   pixels, subgroups, run, products[0].k_step, products[0].n_step, steps, depth,
+                   unrolled, slides);
 }
 
 std::vector<ChainTile> chain_tiles(const Graph& graph, const Fusion& fusion, const Target& target) {
-  return Search(graph, fusion, target).run();
+  std::vector<ChainTile> tiles = Search(graph, fusion, target, 1).run();
+  const Node& first = *fusion.stages[0].node;
+  const Window& window = first.as<Conv>()->window;
+  if (window.size[1] > 1 && window.stride[1] == 1 && window.dilation[1] == 1 &&
+      window.pad[1] < window.size[1] &&
+      graph.tensors[first.inputs[0]].columns == graph.tensors[first.output].columns &&
+      !fusion.sums() && !fusion.classifies()) {
+    std::ranges::move(Search(graph, fusion, target, window.size[1]).run(),
+                      std::back_inserter(tiles));
+  }
+  return tiles;
 }
 
 }  // namespace ocrc::compiler

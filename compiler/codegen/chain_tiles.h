@@ -15,6 +15,7 @@ struct ProductTile {
   int k_step = 0;
   int n_step = 0;
   int n_blocks = 1;
+  int slides = 1;
   int split_m = 1;
   int split_n = 1;
   int depth = 1;
@@ -29,13 +30,15 @@ struct ChainTile {
   int run = 1;
   int steps = 1;   // blocks of the first product's outputs that one workgroup computes
   int blocks = 1;  // workgroups that share a tile of pixels
+  int slides = 1;  // the columns of the first window, if they come from sliding along the tile
   bool unrolled = false;  // along k
-  int piece_groups = 0;  // see kernels/parts/stage_input.glsl
+  int piece_groups = 0;   // see kernels/parts/stage_input.glsl
   int shared_words = 0;
   std::vector<ProductTile> products;
   double cost = 0;
 
   [[nodiscard]] int chunks() const { return products[0].k_tiles / products[0].k_step; }
+  [[nodiscard]] int staged_pixels() const { return pixels + slides - 1; }
   [[nodiscard]] std::string name() const;
 };
 

@@ -77,15 +77,16 @@ void write_tile_walk(KernelWriter& writer, const Fusion& fusion, const TileWalk&
   const Tensor& result = writer.tensor(fusion.result());
   const int tile_pixels = walk.run * walk.runs;
   const bool by_unit = walks_by_unit(writer.graph(), fusion, walk.run);
-const bool writes_map = fusion.sink != nullptr && fusion.sink->as<MapOutput>() != nullptr;
+  const bool writes_map = fusion.sink != nullptr && fusion.sink->as<MapOutput>() != nullptr;
   writer.define({{"RUN", walk.run},
                  {"TILE_RUNS", walk.runs},
                  {"DOWN_COLUMNS", walk.down_columns},
+                 {"GAP", walk.gap},
                  {"TILE_GROUPS", walk.groups},
                  {"GROUPS", result.groups()},
                  {"BLOCKS", walk.blocks},
                  {"BY_UNIT", by_unit},
-{"SUMS", fusion.sums()},
+                 {"SUMS", fusion.sums()},
                  {"CLASSIFIES", fusion.classifies()},
                  {"MAP_SINK", writes_map}});
   writer.include("parts/tile.glsl");
@@ -94,20 +95,23 @@ const bool writes_map = fusion.sink != nullptr && fusion.sink->as<MapOutput>() !
   Storage& storage = writer.storage();
   const Dim pixels = result.pixels();
   const auto blocks = static_cast<uint32_t>(walk.blocks);
-  kernel.grid_x = batch_extent(pixels, tile_pixels);
+  // Of an open width, this counts a gap for every cross granule; the surplus returns at once.
+  kernel.grid_x = batch_extent(
+      result.rows * Dim{result.columns.count + walk.gap, false, result.columns.cross}, tile_pixels);
   kernel.grid_y = {blocks, fb::Per::One, 1};
   if (by_unit) {
-kernel.grid_x = {kernel.grid_x.count(), pixels.cross ? fb::Per::Cross : fb::Per::One, kernel.grid_x.divisor()};
+    kernel.grid_x = {kernel.grid_x.count(), pixels.cross ? fb::Per::Cross : fb::Per::One,
+                     kernel.grid_x.divisor()};
     kernel.grid_y = {blocks, pixels.ragged ? fb::Per::Granule : fb::Per::Item, 1};
-}
-if (writes_map)
+  }
+  if (writes_map)
     writer.bind({fb::Space::Port, storage.port_of(*fusion.sink), true}, "uint port[]");
   if (fusion.sink == nullptr || writes_map) return;
 
   int64_t words = pixels.count * walk.blocks * (walk.threads / walk.runs);
   if (fusion.sums()) {
     words = ceil_div<int64_t>(pixels.count, tile_pixels) * result.groups() * 2;
-    
+
     kernel.shared_bytes += slots_shared_bytes(walk.threads);
   }
   const Partials partials{storage.add_buffer(words * kWordBytes), tile_pixels,

@@ -29,6 +29,7 @@ struct TileWalk {
   int groups = 1;  // in one sweep
   int blocks = 1;
   int threads = 1;
+  int gap = 0;  // pixels that are walked after each row, and are not there
 };
 
 // For kernels/parts/tile.glsl and the sweep that ends a tile: sets the grid and binds the sink.

@@ -43,7 +43,8 @@ void KernelWriter::instantiate(std::string_view file, std::string_view prefix,
   for (const auto& [name, value] : parameters)
     body_ += formatted("#define {} {}\n", name, value.text);
   include(file);
-  for (const auto& [name, value] : parameters) body_ += formatted("#undef {}\n", name.substr(0, name.find('(')));
+  for (const auto& [name, value] : parameters)
+    body_ += formatted("#undef {}\n", name.substr(0, name.find('(')));
   body_ += "#undef SELF\n";
 }
 
@@ -77,7 +78,9 @@ std::string KernelWriter::bind_input(TensorId id, const std::string& name) {
     const std::string left = bind_input(pieces[0]);
     const std::string right = bind_input(pieces[1]);
     instantiate("parts/joined_tensor.glsl", entry->second,
-                {{"HALF", tensor(id).half}, {"LEFT(name)", left + "_##name"}, {"RIGHT(name)", right + "_##name"},
+                {{"HALF", tensor(id).half},
+                 {"LEFT(name)", left + "_##name"},
+                 {"RIGHT(name)", right + "_##name"},
                  {"LEFT_GROUPS", tensor(pieces[0]).groups()}});
   }
   return entry->second;

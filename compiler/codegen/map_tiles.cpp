@@ -53,7 +53,7 @@ double cost_of(const MapTile& tile, const Work& work, double tiles, int groups,
   const double partials = fusion.sums() ? tiles * groups / 16 : 0;
   const double misfit = std::abs(std::log2(1.0 * tile.threads / target.workgroup_size));
   const double code = 1.0 * target.instruction_cost * 80 * tile.run;
- return (throughput + latency + partials + code) * (1 + 0.1 * misfit);
+  return (throughput + latency + partials + code) * (1 + 0.1 * misfit);
 }
 
 }  // namespace
@@ -89,8 +89,8 @@ std::vector<MapTile> map_tiles(const Graph& graph, const Fusion& fusion, const T
     }
   }
   for (MapTile& tile : tiles) {
-    tile.cost = cost_of(tile, work, typical_tiles(graph, fusion, tile.run, tile.run * tile.runs), groups,
-                        fusion, target);
+    tile.cost = cost_of(tile, work, typical_tiles(graph, fusion, tile.run, tile.run * tile.runs),
+                        groups, fusion, target);
   }
   return tiles;
 }

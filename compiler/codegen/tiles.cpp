@@ -28,12 +28,14 @@ double typical_pixels(const Graph& graph, const Tensor& tensor) {
 }
 
 bool walks_by_unit(const Graph& graph, const Fusion& fusion, int run) {
-  return fusion.sums() || (graph.batched && graph.tensors[fusion.result()].pixels().count % run != 0);
+  return fusion.sums() ||
+         (graph.batched && graph.tensors[fusion.result()].pixels().count % run != 0);
 }
 
 double typical_tiles(const Graph& graph, const Fusion& fusion, int run, int tile_pixels) {
   const Tensor& tensor = graph.tensors[fusion.result()];
-  if (!walks_by_unit(graph, fusion, run)) return std::ceil(typical_pixels(graph, tensor) / tile_pixels);
+  if (!walks_by_unit(graph, fusion, run))
+    return std::ceil(typical_pixels(graph, tensor) / tile_pixels);
   return typical_units(graph, tensor) * std::ceil(typical_unit_pixels(graph, tensor) / tile_pixels);
 }
 

@@ -9,8 +9,6 @@
 
 namespace ocrc::compiler {
 
-using Ints = std::vector<int64_t>;
-
 struct Constant {
   Ints shape;
   bool integer = false;
@@ -34,11 +32,9 @@ struct Constant {
 
 // Throws UserError if a size is open.
 Ints fixed_sizes(const Shape& shape);
-// Throws UserError if a size is negative or the count is absurd.
-int64_t element_count(const Ints& shape);
+
 int64_t flat_index(const Ints& shape, const Ints& position);
-// Calls `visit` for each position in row-major order.
-void for_each_position(const Ints& shape, const std::function<void(const Ints&)>& visit);
+
 // NumPy's rules.
 Shape broadcast_shape(const Shape& left, const Shape& right);
 

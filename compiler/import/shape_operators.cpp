@@ -95,7 +95,9 @@ Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64
   const View view = settle(builder, value);
   builder.note_axis_is_mixed(view, axis);
   if (const auto sliced = view.sliced(axis, start, count, step)) return *sliced;
-  return slice(builder, builder.flattened(view, view.shape()), axis, start, count, step);
+  const View ordered = only_channels(view.axes[axis]) ? builder.with_channels(view, axis, axis + 1)
+                                                      : builder.flattened(view, view.shape());
+  return slice(builder, ordered, axis, start, count, step);
 }
 
 int64_t fixed_size(Dim dim) { return fixed_sizes({dim})[0]; }

@@ -28,6 +28,25 @@ Dim product(const Shape& shape) {
   return total;
 }
 
+int64_t element_count(const Ints& shape) {
+  constexpr int64_t kMostElements = int64_t{1} << 30;
+  Dim count;
+  for (const int64_t size : shape) {
+    if (size < 0) fail("a constant has a negative size.");
+    count = count * Dim{size};
+  }
+  if (count.count > kMostElements) fail("a constant has over {} elements.", kMostElements);
+  return count.count;
+}
+
+void for_each_position(const Ints& shape, const std::function<void(const Ints&)>& visit) {
+  Ints position(shape.size());
+  for (int64_t left = element_count(shape); left > 0; --left) {
+    visit(position);
+    for (size_t i = shape.size(); i-- > 0 && ++position[i] == shape[i];) position[i] = 0;
+  }
+}
+
 std::string to_string(Dim dim) {
   return formatted("{}{}{}", dim.count, dim.ragged ? "g" : "", dim.cross ? "c" : "");
 }

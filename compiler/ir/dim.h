@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,12 +26,18 @@ struct Dim {
 };
 
 using Shape = std::vector<Dim>;
+using Ints = std::vector<int64_t>;
 
 // Throws UserError when an open size would be squared or the count would overflow.
 Dim operator*(Dim left, Dim right);
 // Empty unless the division is exact for every size.
 std::optional<Dim> divide(Dim dividend, Dim divisor);
 Dim product(const Shape& shape);
+
+// Throws UserError if a size is negative or the count is absurd.
+int64_t element_count(const Ints& shape);
+// Calls `visit` for each position in row-major order.
+void for_each_position(const Ints& shape, const std::function<void(const Ints&)>& visit);
 
 std::string to_string(Dim dim);
 std::string to_string(const Shape& shape);

@@ -46,8 +46,10 @@ struct Node {
   [[nodiscard]] const Expression* expression() const {
     return as<Pointwise>() != nullptr ? &as<Pointwise>()->expression : nullptr;
   }
-  [[nodiscard]] bool joins_in_place() const { return as<Concat>() != nullptr && !as<Concat>()->apart; }
-void set_expression(Expression expression) {
+  [[nodiscard]] bool joins_in_place() const {
+    return as<Concat>() != nullptr && !as<Concat>()->apart;
+  }
+  void set_expression(Expression expression) {
     inputs = expression.tensors();
     operation = Pointwise{std::move(expression)};
   }
@@ -74,7 +76,8 @@ struct Graph {
   // A convolution that mixes the channels of each pixel and nothing else.
   [[nodiscard]] bool is_dense(const Node& node) const;
 
-  // The tensors whose buffers hold `tensor`: itself, or the parts of a Concat that keeps them apart.
+  // The tensors whose buffers hold `tensor`: itself, or the parts of a Concat that keeps them
+  // apart.
   [[nodiscard]] std::vector<TensorId> pieces(TensorId tensor) const;
 
   // Every reader of `from` reads `to` instead.

@@ -22,6 +22,10 @@ void sink_depth_to_space(Graph& graph);
 // convolution before them or the 1x1 convolution after. Runs before merge_pointwise.
 void fold_affine(Graph& graph);
 
+// Turns the sum of two convolutions of one input into one, where one window holds the other.
+// Runs before merge_pointwise.
+void merge_parallel_convs(Graph& graph);
+
 // Folds a choice of channels into the convolution before or after it.
 void fold_selects(Graph& graph);
 

@@ -68,9 +68,10 @@ void check(const Target& target) {
       target.workgroup_size > target.max_workgroup_invocations) {
     fail("sizes must be positive, and \"workgroup_size\" 32, 64, 128 or 256, within the limit.");
   }
-  if (target.matrix && !(target.float16 && tile_size(target.matrix->m) &&
-                         tile_size(target.matrix->n) && tile_size(target.matrix->k))) {
-    fail("\"matrix\" needs \"float16\", and sizes that are multiples of 8.");
+  if (target.matrix &&
+      !(target.float16 && target.vulkan_minor >= 2 && tile_size(target.matrix->m) &&
+        tile_size(target.matrix->n) && tile_size(target.matrix->k))) {
+    fail("\"matrix\" needs \"float16\", Vulkan 1.2, and sizes that are multiples of 8.");
   }
 }
 
@@ -111,7 +112,7 @@ Target from_record(json record) {
 Target from_file(const std::filesystem::path& path) {
   std::ifstream stream(path);
   if (!stream) fail("cannot open it.\n  Check the path.");
-  json own = json::parse(stream);
+  json own = json::parse(stream).get<json::object_t>();
   json record =
       own.contains("extends") ? builtin_record(own["extends"].get<std::string>()) : json::object();
   own.erase("extends");
@@ -155,7 +156,8 @@ Target target_for_device(std::string_view device_json) {
   json device = json::parse(device_json);
   json record = record_for_vendor(device["vendor_id"]);
   // Matrices only in a shape that a record vouches for: some drivers offer slow emulations.
-  if (std::ranges::count(device["matrix_shapes"], record.value("matrix", json())) == 0)
+  if (std::ranges::count(device["matrix_shapes"], record.value("matrix", json())) == 0 ||
+      !device["float16"].get<bool>() || device["vulkan_minor"] < 2)
     record.erase("matrix");
   // A CPU converts FP16 to compute on it, so FP32 is faster there.
   if (device["software"].get<bool>()) device["float16"] = false;

@@ -38,7 +38,7 @@ struct Target {
   // Preferences, which change speed and never results beyond rounding.
   int cores = 8;
   int instruction_cost = 4;  // cycles that each instruction of a kernel costs by being there at all
-  int workgroup_size = 64;                   // for all but matrix kernels
+  int workgroup_size = 64;   // for all but matrix kernels
   int max_register_pixels = 4;               // in a thread's tile of a convolution
   std::map<std::string, std::string> tiles;  // measured best tile, by a step's tuning key
 };

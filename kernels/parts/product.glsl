@@ -2,7 +2,8 @@
 // Tile:    SPLIT_M x SPLIT_N subgroups share TILE_PIXELS pixels x N_STEP tiles of outputs.
 // Weights: never staged. They lie in the order that each subgroup needs them, so it streams
 //          them through a ring of registers, DEPTH steps ahead of their use.
-// Needs:   K_STEP tiles in one accumulate(), K_TILES in all; IN_STRIDE, OUT_AT, OUT_STRIDE in
+// Needs:   K_STEP staged tiles, of K_TILES in all, each used at SLIDES offsets;
+// IN_STRIDE, OUT_AT, OUT_STRIDE in
 //          shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0; UNROLLED, WATCHED, ACTIVATED;
 //          SELF(activate)().
 
@@ -24,7 +25,7 @@ void SELF(refill)(uint slot) {
 }
 
 void SELF(start)(uint block) {
-  SELF(cursor) = WEIGHTS + (block * K_TILES * N_STEP + FIRST_TILE) * FRAGMENT_WORDS;
+  SELF(cursor) = WEIGHTS + (block * K_TILES * SLIDES * N_STEP + FIRST_TILE) * FRAGMENT_WORDS;
   [[unroll]] for (uint slot = 0; slot < DEPTH; ++slot) SELF(refill)(slot);
 }
 
@@ -44,8 +45,7 @@ void SELF(begin)(uint block) {
   }
 }
 
-void SELF(accumulate)(uint at) {
-  if (!WORKING) return;
+void SELF(multiply)(uint at) {
   // Each kernel starts with its code out of the cache, so a rolled loop is often the faster.
 #if UNROLLED
   [[unroll]]
@@ -65,6 +65,16 @@ void SELF(accumulate)(uint at) {
       SELF(refill)(slot);
     }
   }
+}
+
+void SELF(accumulate)(uint at) {
+  if (!WORKING) return;
+#if UNROLLED && SLIDES <= 3
+  [[unroll]]
+#else
+  [[dont_unroll]]
+#endif
+  for (uint slide = 0; slide < SLIDES; ++slide) SELF(multiply)(at + slide * IN_STRIDE);
 }
 
 // The results may overlay what other subgroups are still reading, hence the first barrier.

@@ -1,6 +1,8 @@
 // Brings a chain's input into shared memory, as a matrix of pixels by [tap][channel].
 // A long one comes in CHUNKS of CHUNK_GROUPS: each is fetched into registers while the last is
 // being multiplied, and committed to the other of two buffers.
+// With a GAP, the window here is one column of the real one, and the product slides along the
+// STAGED_PIXELS, which start SLIDE_PAD before the tile: each load then serves a whole row of taps.
 // Needs: INPUT_GROUPS, CHUNK_STRIDE, PIECE_GROUPS; FEED_DEPTHWISE, FEED_EXPRESSION or neither.
 
 uvec4 pack_watched(HalfGroup value) {
@@ -36,16 +38,17 @@ void commit(uint at) {
 // A chunk is cut into pieces of PIECE_GROUPS that never span two taps. A thread keeps its pixels
 // and takes its group of every piece, so that it works out where they lie only once.
 #define PIECES (CHUNK_GROUPS / PIECE_GROUPS)
-#define PIECE_ITEMS (TILE_PIXELS * PIECE_GROUPS)
+#define PIECE_ITEMS (STAGED_PIXELS * PIECE_GROUPS)
 #define FETCHES CEIL_DIV(PIECE_ITEMS, WORKGROUP)
 
 Place fetch_places[FETCHES];
 uvec4 fetched[FETCHES][PIECES];
 
 uvec4 input_group(Place place, uint piece, uint lane) {
-  const uint tap = DENSE == 1 ? 0 : piece * PIECE_GROUPS / INPUT_GROUPS;
+  const uint tap = TAPS == 1 ? 0 : piece * PIECE_GROUPS / INPUT_GROUPS;
   const uint group = piece * PIECE_GROUPS - tap * INPUT_GROUPS + lane;
   if (CHUNKS * CHUNK_GROUPS > TAPS * INPUT_GROUPS && (tap >= TAPS || group >= INPUT_GROUPS)) return uvec4(0);
+if (GAP > 0 && !place.valid) return uvec4(0);
 #if FEED_EXPRESSION
   Group value = feed(place, group, splat(0));
   if (INPUT_CHANNELS % 8 != 0) value = keep_channels(value, group, INPUT_CHANNELS, 0);
@@ -61,7 +64,7 @@ bool is_surplus(uint item) { return PIECE_ITEMS % WORKGROUP != 0 && item >= PIEC
 void fetch(uint chunk) {
   [[unroll]] for (uint i = 0; i < FETCHES; ++i) {
     const uint item = i * WORKGROUP + THREAD;
-    if (chunk == 0) fetch_places[i] = place_in_tile(item / PIECE_GROUPS, 0);
+    if (chunk == 0) fetch_places[i] = place_in_tile(item / PIECE_GROUPS - SLIDE_PAD, 0);
     if (is_surplus(item)) continue;
     [[unroll]] for (uint piece = 0; piece < PIECES; ++piece) {
       fetched[i][piece] = input_group(fetch_places[i], chunk * PIECES + piece, item % PIECE_GROUPS);

@@ -4,6 +4,8 @@
 // its sums nor a pixel's place in its run depend on what else is in the batch.
 
 #define TILE_PIXELS (TILE_RUNS * RUN)
+// A window that slides along the tile needs zeros between rows: the walk has GAP pixels there.
+#define WALKED_COLUMNS (COLUMNS + GAP)
 
 uint tile_block;
 uint tile_unit;
@@ -13,7 +15,7 @@ uint tile_limit;
 
 // False for a surplus workgroup.
 bool begin_tile() {
-  const uint pixels = (BY_UNIT == 1 ? 1 : UNITS) * UNIT_PIXELS;
+  const uint pixels = (BY_UNIT == 1 ? 1 : UNITS) * ROWS * WALKED_COLUMNS;
   // The blocks of a tile run together, while its input is still in the cache.
   const uint order = gl_WorkGroupID.y % BLOCKS * CEIL_DIV(pixels, TILE_PIXELS) + workgroup_x();
   tile_block = order % BLOCKS;
@@ -32,6 +34,12 @@ Place place_in_tile(uint run, uint index) {
   const uint row = strip * RUN + index;
   const uint column = clamped - strip * COLUMNS;
   return place_at(row * COLUMNS + column, row, column, strip / (ROWS / RUN), wanted == clamped);
+#elif GAP > 0
+  const uint wanted = tile_first + run;
+  const uint row = min(wanted, tile_limit - 1) / WALKED_COLUMNS;
+  const uint beyond = wanted - row * WALKED_COLUMNS;
+  const uint column = min(beyond, COLUMNS - 1);
+  return place_at(row * COLUMNS + column, row, column, row / ROWS, beyond == column);
 #else
   return place_of_pixel(tile_first + run * RUN + index, tile_limit);
 #endif

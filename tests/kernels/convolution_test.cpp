@@ -21,6 +21,17 @@ TEST_CASE("windows stop at the edges of ragged items", "[convolution]") {
       5);
 }
 
+TEST_CASE("a window that slides along its tile", "[convolution]") {
+  for (const Dim columns : {Dim{5}, across(1)}) {
+    TestGraph g;
+    const TensorId x = g.input(ragged(2), columns, 24);
+    check_tiles(g.with_outputs({g.conv(x, 9, same({3, 5}, {2, 1})),
+                                g.conv(g.relu(g.conv(x, 16, same({2, 2}))), 3),
+                                g.conv(x, 8, same({1, 3}))}),
+                1, "slides[2-9]");
+  }
+}
+
 TEST_CASE("windows on pictures of open width", "[convolution]") {
   TestGraph g;
   const TensorId x = g.input(ragged(1), across(1), 11);

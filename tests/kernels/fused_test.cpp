@@ -61,9 +61,8 @@ TEST_CASE("the parts of a concatenation are written in place", "[fused]") {
   const TensorId x = g.conv(g.input(ragged(2), across(2), 9), 13);
   const TensorId coarse = g.upsample(excited(g, g.conv(x, 16, same({3, 3}, {2, 2}))), 2);
   const TensorId inner = g.concat({x, coarse, g.pool(x, {same({2, 2})}), x});
-  check_everywhere(
-      g.with_outputs({g.conv(g.concat({g.conv(x, 8), inner}), 10, same({3, 3})), inner,
- g.concat({g.conv(x, 3), inner})}));
+  check_everywhere(g.with_outputs({g.conv(g.concat({g.conv(x, 8), inner}), 10, same({3, 3})), inner,
+                                   g.concat({g.conv(x, 3), inner})}));
 }
 
 }  // namespace ocrc::test

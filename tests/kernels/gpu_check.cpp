@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
+#include <regex>
 #include <sstream>
 
 #include "compiler/passes/choose_precision.h"
@@ -160,17 +161,23 @@ void check_chains(const Graph& graph, int count) {
   }
 }
 
-void check_tiles(const Graph& graph, size_t count) {
+void check_tiles(const Graph& graph, size_t count, const std::string& pattern) {
+  const std::regex wanted(pattern);
   for (Target target : test_targets()) {
     Graph optimised = graph;
     optimise(optimised);
     if (target.float16) choose_precision(optimised, range_probes(optimised, {}));
-    const std::vector<Kernel> kernels = lower(optimised, target).kernels;
+    std::vector<Kernel> kernels = lower(optimised, target).kernels;
+    for (Kernel& kernel : kernels)
+      std::erase_if(kernel.other_tiles,
+                    [&](const std::string& name) { return !std::regex_search(name, wanted); });
+    std::erase_if(kernels, [](const Kernel& kernel) { return kernel.other_tiles.empty(); });
+    if (target.matrix) REQUIRE_FALSE(kernels.empty());
+    if (kernels.empty()) continue;
     for (size_t turn = 1; turn <= count; ++turn) {
       for (const Kernel& kernel : kernels) {
-        if (kernel.other_tiles.empty()) continue;
         target.tiles[kernel.tuning_key] =
-            kernel.other_tiles[turn * (kernel.other_tiles.size() - 1) / count];
+            kernel.other_tiles[turn * kernel.other_tiles.size() / (count + 1)];
       }
       check_on(graph, target);
     }

@@ -51,7 +51,7 @@ void check_everywhere(const Graph& graph);
 // On each matrix target, the graph must become exactly this many chain kernels.
 void check_chains(const Graph& graph, int count);
 
-// Checks `count` tiles of each kernel, spread over all that could be chosen.
-void check_tiles(const Graph& graph, size_t count);
+// Checks `count` tiles of each kernel, spread over the most promising whose names match `pattern`.
+void check_tiles(const Graph& graph, size_t count, const std::string& pattern = "");
 
 }  // namespace ocrc::test

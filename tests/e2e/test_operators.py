@@ -1,0 +1,147 @@
+"""Small ONNX graphs against ONNX Runtime: every supported operator, and the awkward layouts."""
+
+import re
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from harness import ROOT
+from onnx import numpy_helper
+
+IMAGE = "N, 5, H, W"
+
+# name: (opset, the input's declared shape, its shape in the run, the graph's body).
+# A name such as w4x5x3x3 is a random constant of that shape, and p5 a positive one.
+CASES = {
+    "activations": (20, "N, 7", (3, 7), """
+        a = Abs(x) b = Sqrt(a) c = Exp(b) d = Log(c) e = Neg(d) f = Erf(e) g = Tanh(x)
+        h = Gelu(x) i = Gelu<approximate="tanh">(x) j = HardSwish(x) k = LeakyRelu<alpha=0.3>(x)
+        l = PRelu(x, w7) m = Reciprocal(c) n = Sigmoid(x) o = HardSigmoid(x) q = Relu(x)
+        r = Clip(x, "", p1) s = Pow(c, x) t = Max(x, w7, f) u = Min(g, x) v = Sub(p7, x)
+        z = Div(w7, c) all = Sum(f, g, h, i, j, k, l, m, n, o, q, r, s, t, u, v, z)
+        kept = Dropout(all) same = Identity(kept) y = Cast<to=1>(same)"""),
+    "grouped_and_dilated": (13, "N, 6, H, W", (2, 6, 10, 6), """
+        a = Conv<group=2, pads=[1, 0, 1, 1]>(x, w4x3x3x2, w4)
+        b = BatchNormalization(a, p4, w4, w4, p4)
+        c = Conv<group=4, dilations=[2, 1], pads=[2, 1, 2, 1]>(b, w8x1x3x3)
+        y = Conv<strides=[2, 2], auto_pad="SAME_LOWER">(c, w3x8x3x3)"""),
+    "line_of_open_width": (13, "N, 3, 6, W", (3, 3, 6, 12), """
+        a = Conv<strides=[2, 1], pads=[0, 2, 1, 0]>(x, w5x3x2x3)
+        b = MaxPool<kernel_shape=[3, 2], strides=[1, 2]>(a)
+        c = Squeeze(b, two) y = Conv<pads=[1, 1]>(c, w4x5x3)"""),
+    "transposed_convolutions": (13, IMAGE, (1, 5, 3, 7), """
+        a = ConvTranspose<strides=[2, 2], pads=[1, 1, 1, 1]>(x, w5x4x4x4, w4)
+        y = ConvTranspose<strides=[2, 1], pads=[1, 1, 1, 1], output_padding=[1, 0]>(a, w4x3x3x3)"""),
+    "pads_fold_into_windows": (13, IMAGE, (1, 5, 4, 6), """
+        pads = Constant<value_ints=[0, 0, 0, 0, 0, 0, 1, 1]>() a = Pad(x, pads)
+        b = MaxPool<kernel_shape=[2, 2]>(a) c = Conv(a, w3x5x2x2)
+        d = AveragePool<kernel_shape=[2, 2]>(a) y = Concat<axis=1>(b, c, d)"""),
+    "pools_that_round_up": (13, "1, 5, 7, 10", (1, 5, 7, 10), """
+        pads = Constant<value_ints=[0, 0, 1, 0, 0, 0, 0, 2]>() a = Pad(x, pads) b = Relu(a)
+        c = AveragePool<kernel_shape=[3, 3], strides=[2, 2], pads=[1, 1, 1, 1], ceil_mode=1>(b)
+        d = AveragePool<kernel_shape=[3, 3], pads=[1, 1, 1, 1], count_include_pad=1>(c)
+        y = MaxPool<kernel_shape=[2, 2], strides=[2, 2], ceil_mode=1>(d)"""),
+    "resizing": (13, IMAGE, (1, 5, 4, 6), """
+        up = Constant<value_floats=[1.0, 1.0, 3.0, 2.0]>() a = Resize<mode="linear">(x, "", up)
+        b = Resize(x, "", up) c = Mul(a, b)
+        down = Constant<value_floats=[1.0, 1.0, 0.5, 1.5]>() y = Resize(c, "", down)"""),
+    "resizing_to_a_size": (13, "1, 2, 3, 5", (1, 2, 3, 5), """
+        size = Constant<value_ints=[1, 2, 7, 8]>()
+        y = Resize<mode="linear", coordinate_transformation_mode="align_corners">(x, "", "", size)"""),
+    "upsample": (9, IMAGE, (1, 5, 2, 3), """
+        up = Constant<value=float[4] {1, 1, 2, 2}>() y = Upsample(x, up)"""),
+    "channel_shuffle_and_split": (13, "N, 6, H, W", (2, 6, 3, 5), """
+        shape = Shape(x) end = Constant<value_ints=[4]>() size = Slice(shape, two, end)
+        lead = Constant<value_ints=[0, 2, 3]>() split = Concat<axis=0>(lead, size)
+        a = Reshape(x, split) b = Transpose<perm=[0, 2, 1, 3, 4]>(a) c = Reshape(b, shape)
+        d, e = Split<axis=1>(c) picks = Constant<value_ints=[2, -3, 2]>()
+        f = Gather<axis=1>(e, picks) y = Mul(d, f)"""),
+    "reductions": (13, "N, 5, 3, 4", (2, 5, 3, 4), """
+        a = GlobalAveragePool(x) b = ReduceMax<axes=[1]>(x) c = ReduceSum(x, two)
+        d = ReduceMean<axes=[1, 3]>(x) e = Softmax<axis=2>(x) f = Sum(a, b, c, d, e)
+        y = Flatten(f)"""),
+    "old_softmax_spans_axes": (11, "N, 3, 4", (2, 3, 4), "y = Softmax<axis=1>(x)"),
+    "rows_meet_each_other": (13, "4, 6", (4, 6), "t = Transpose(x) y = MatMul(x, t)"),
+    "dense_layers": (17, "N, 2, 3, 4", (3, 2, 3, 4), """
+        a = Flatten(x) b = Gemm<transB=1, alpha=0.5, beta=2.0>(a, w9x24, w9)
+        y = LayerNormalization(b, p9, w9)"""),
+    "attention_of_open_length": (17, "N, T, 12", (2, 7, 12), """
+        heads = Constant<value_ints=[0, -1, 2, 6]>() shape = Shape(x)
+        q0 = MatMul(x, w12x12) q1 = Reshape(q0, heads) q = Transpose<perm=[0, 2, 1, 3]>(q1)
+        k1 = Reshape(x, heads) k = Transpose<perm=[0, 2, 3, 1]>(k1)
+        v0 = Relu(x) v1 = Reshape(v0, heads) v = Transpose<perm=[0, 2, 1, 3]>(v1)
+        s = MatMul(q, k) t = Div(s, p1) u = Softmax(t) o = MatMul(u, v)
+        r = Transpose<perm=[0, 2, 1, 3]>(o) y = Reshape(r, shape)"""),
+    "tokens_with_a_mask": (17, "1, 4, 2, 3", (1, 4, 2, 3), """
+        flat = Constant<value_ints=[1, 4, 6]>() a = Reshape(x, flat)
+        b = Transpose<perm=[0, 2, 1]>(a) c = Concat<axis=1>(w1x1x4, b) d = Add(c, w1x7x4)
+        t = Transpose<perm=[0, 2, 1]>(d) s = MatMul(d, t) m = Add(s, w7x7) u = Softmax(m)
+        o = MatMul(u, d) first = Constant<value_int=0>() y = Gather<axis=1>(o, first)"""),
+    "slices_and_broadcasts": (13, "1, 3, 4, 5", (1, 3, 4, 5), """
+        starts = Constant<value_ints=[-1, 1]>() ends = Constant<value_ints=[-9, 99]>()
+        axes = Constant<value_ints=[3, 2]>() steps = Constant<value_ints=[-2, 2]>()
+        a = Slice(x, starts, ends, axes, steps) b = Unsqueeze(a, two)
+        size = Constant<value_ints=[1, 3, 2, 2, 3]>() c = Expand(b, size)
+        ones = ConstantOfShape<value=float[1] {1.5}>(size) d = Add(c, ones) y = Mul(d, w2x1x3)"""),
+}  # fmt: skip
+
+
+def save_case(opset, shape, body):
+    model = onnx.parser.parse_model(f"""
+        <ir_version: 9, opset_import: ["": {opset}]>
+        test (float[{shape}] x) => (float[] y) {{ {body} }}""")
+    random = np.random.default_rng(0)
+    constants = {"two": np.array([2])} if "two" in body else {}
+    for name in sorted(set(re.findall(r"\b[wp]\d[\dx]*\b", body))):
+        values = random.normal(size=[int(size) for size in name[1:].split("x")]) / 2
+        constants[name] = np.float32(np.abs(values) + 0.5 if name[0] == "p" else values)
+    model.graph.initializer.extend(numpy_helper.from_array(v, n) for n, v in constants.items())
+    onnx.save(model, "model.onnx")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_against_onnx_runtime(ocrc, name):
+    opset, declared, shape, body = CASES[name]
+    save_case(opset, declared, body)
+    values = np.random.default_rng(1).normal(size=shape).astype(np.float32)
+    np.save("x.npy", values)
+    ocrc("compile", "model.onnx", "--target", "portable", "-o", "model.ocrplan")
+    ocrc("run", "model.ocrplan", "--input", "x.npy", "--output", "y.npy")
+    (expected,) = onnxruntime.InferenceSession("model.onnx").run(None, {"x": values})
+    np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-4, atol=1e-4, strict=True)
+
+
+def test_items_that_a_node_mixes_are_not_run_one_by_one(ocrc):
+    save_case(13, "N, 6", "y = Softmax<axis=0>(x)")
+    assert "--shape" in ocrc.error("compile", "model.onnx", "--target", "portable")
+    np.save("x.npy", np.ones((4, 6), np.float32))
+    ocrc("compile", "model.onnx", "--target", "portable", "--shape", "x=4,6")
+    ocrc("run", "model.ocrplan", "--input", "x.npy", "--output", "y.npy")
+    np.testing.assert_allclose(np.load("y.npy"), 0.25, rtol=1e-6)
+
+
+def test_the_documented_operators_are_the_tested_ones():
+    manual = (ROOT / "docs/compiler.md").read_text(encoding="utf-8")
+    table = manual.split("## Operators")[1].split("\n## ")[0]
+    rows = [row.split("|")[1] for row in table.splitlines() if row.startswith("| `")]
+    bodies = " ".join(case[3] for case in CASES.values())
+    assert set(re.findall(r"`(\w+)`", " ".join(rows))) == set(re.findall(r"= ([A-Z]\w+)", bodies))
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("y = Conv(x, w4x5x3x3)", "--shape"),
+        ("y = Softmax<axis=3>(x)", "--shape"),
+        ("a = Flatten(x) y = MatMul(a, w60x2)", "input's size"),
+        ('up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() y = Resize<mode="cubic">(x, "", up)', '"cubic"'),
+        ("y = Conv<pads=[1, 1, 1, 1]>(x, w4x2x3x3)", "5 channels"),
+        ("a = Sin(x) y = Cos(a)", r"\(Sin\).*\n.*\(Cos\)"),
+    ],
+)
+def test_a_refusal_names_the_node_and_the_way_out(ocrc, body, advice):
+    save_case(13, IMAGE, body)
+    message = ocrc.error("compile", "model.onnx", "--target", "portable")
+    assert 'node "y"' in message
+    assert re.search(advice, message), message
