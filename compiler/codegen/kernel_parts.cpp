@@ -10,7 +10,8 @@ bool write_convolution(KernelWriter& writer, const Node& node, const Convolution
                        int rows, int padded_rows) {
   const Tensor& input = writer.tensor(node.inputs[0]);
   const Tensor& output = writer.tensor(node.output);
-  const bool half_sums = convolution.half_sums && input.half && output.half;
+  const HalfSums sums = input.half && output.half ? convolution.half_sums : HalfSums::kNone;
+  const bool half_sums = sums == HalfSums::kAll;
   writer.bind_input(node.inputs[0], "input");
   write_window(writer, convolution.window, input, output);
   writer.define({{"WINDOW_BIAS", writer.add_floats(convolution.bias)},
@@ -18,7 +19,8 @@ bool write_convolution(KernelWriter& writer, const Node& node, const Convolution
                                                         output.channels, output.half)},
                  {"window_weights", output.half ? "half_weights" : "float_weights"},
                  {"WindowSum", half_sums ? "HalfGroup" : "Group"},
-                 {"WindowLanes", half_sums ? "f16vec4" : "vec4"}});
+                 {"HALF_PRODUCTS", sums != HalfSums::kNone},
+                 {"HALF_SUMS", half_sums}});
   return half_sums;
 }
 

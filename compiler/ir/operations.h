@@ -69,13 +69,16 @@ struct Pointwise {
   Expression expression;
 };
 
+// How much of a convolution in registers is FP16: the most that was measured to be accurate enough.
+enum class HalfSums : uint8_t { kNone, kWithinGroups, kAll };
+
 // Weights are [tap][input channel][output channel]; outside the item the input is zero.
 struct Conv {
   Window window;
   std::vector<float> weights;
   std::vector<float> bias;
   bool half_weights = false;  // their range suits FP16
-  bool half_sums = false;     // FP16 accumulation was measured to be good enough
+  HalfSums half_sums = HalfSums::kNone;
 };
 
 // Weights are [tap][channel].
@@ -84,7 +87,7 @@ struct Depthwise {
   std::vector<float> weights;
   std::vector<float> bias;
   bool half_weights = false;
-  bool half_sums = false;
+  HalfSums half_sums = HalfSums::kNone;
 };
 
 struct Pool {

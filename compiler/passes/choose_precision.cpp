@@ -38,8 +38,10 @@ void choose_for_weights(Convolution* convolution, const HalfSumError& error, Ten
   convolution->half_weights = suits_half(peak_of(convolution->weights));
   // A kernel that makes FP16 has FP16 weights.
   output.half = output.half && convolution->half_weights;
-  convolution->half_sums =
-      output.half && error.relative() <= kMostSumError && error.peak * kHeadroom <= kLargestHalf;
+  if (!output.half || error.peak * kHeadroom > kLargestHalf) return;
+  if (error.relative(error.within_groups) <= kMostSumError)
+    convolution->half_sums = HalfSums::kWithinGroups;
+  if (error.relative(error.all) <= kMostSumError) convolution->half_sums = HalfSums::kAll;
 }
 
 // A Concat and its parts share a buffer, so one wide part widens them all.

@@ -21,16 +21,22 @@ HalfSumError measure(const Convolution& convolution, const Array& input, const A
     const auto pixel = static_cast<int>(random() % output.pixels());
     const size_t channel = random() % output.channels;
     float sum = rounded(convolution.bias[channel]);
+    float wide_sum = convolution.bias[channel];
+    float group_sum = 0;
     for_each_tap(convolution.window, output, pixel, [&](size_t tap, int row, int column) {
       if (!input.contains(row, column)) return;
       for (size_t i = 0; i < depth; ++i) {
         const float weight = convolution.weights[(tap * depth + i) * output.channels + channel];
-        sum = rounded(sum + weight * input.at(row, column)[kDense ? i : channel]);
-        error.peak = std::max(error.peak, std::abs(sum));
+        const float product = weight * input.at(row, column)[kDense ? i : channel];
+        if (i % kGroupChannels == 0) wide_sum += std::exchange(group_sum, 0.0F);
+        sum = rounded(sum + product);
+        group_sum = rounded(group_sum + product);
+        error.peak = std::max({error.peak, std::abs(sum), std::abs(group_sum)});
       }
     });
     const double exact = output.pixel(pixel)[channel];
-    error.squared_error += (sum - exact) * (sum - exact);
+    error.all += (sum - exact) * (sum - exact);
+    error.within_groups += (wide_sum + group_sum - exact) * (wide_sum + group_sum - exact);
     error.squared_value += exact * exact;
   }
   return error;

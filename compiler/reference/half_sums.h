@@ -9,15 +9,18 @@
 namespace ocrc::compiler {
 
 struct HalfSumError {
-  double squared_error = 0;
+  // Squared errors: with every sum in FP16, and with only those within a channel group.
+  double all = 0;
+  double within_groups = 0;
   double squared_value = 0;
   float peak = 0;  // of the partial sums
 
-  [[nodiscard]] double relative() const {
+  [[nodiscard]] double relative(double squared_error) const {
     return squared_error == 0 ? 0 : std::sqrt(squared_error / squared_value);
   }
   void operator+=(const HalfSumError& other) {
-    squared_error += other.squared_error;
+    all += other.all;
+    within_groups += other.within_groups;
     squared_value += other.squared_value;
     peak = std::max(peak, other.peak);
   }

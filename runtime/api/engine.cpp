@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/base/parallel.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/plan/network.h"
 
@@ -40,14 +41,27 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
     bytes = file_.bytes();
   }
   VerifiedPlan plan;
-  OCRC_TRY(verify_plan(bytes, path != nullptr ? path : "the plan in memory", plan));
+  const char* name = path != nullptr ? path : "the plan in memory";
+  OCRC_TRY(verify_structure(bytes, name, plan));
   OCRC_TRY(workers_.create(options.max_in_flight == 0
                                ? kDefaultInFlight
                                : std::min(options.max_in_flight, kMostInFlight)));
   for (size_t i = workers_.size(); i-- > 0;) give_back(workers_[i]);
   load_us_ = watch.lap_us();
-  OCRC_TRY(open_device(*plan.root, instance, options));
-  vulkan_start_us_ = watch.lap_us();
+  // The driver takes longer to make a device than the checksum takes to page in the whole plan.
+  Status opened = OCRC_OK;
+  bool intact = false;
+  OCRC_TRY(run_in_parallel(2, [&](size_t task) {
+    if (task == 0) {
+      opened = open_device(*plan.root, instance, options);
+      vulkan_start_us_ = watch.lap_us();
+    } else {
+      intact = checksum_holds(bytes, plan);
+    }
+    return OCRC_OK;
+  }));
+  if (!intact) return refuse_damaged(name);
+  OCRC_TRY(opened);
   OCRC_TRY(loader_.load(device_, plan, options.cache_folder, {options.log, options.log_user}));
   load_us_ += watch.lap_us();
   return OCRC_OK;

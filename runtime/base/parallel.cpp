@@ -20,12 +20,14 @@ struct Work {
   size_t count;
   Status (*task)(void*, size_t);
   void* state;
-  std::atomic<size_t> next{0};
+  std::atomic<size_t> next{1};
   std::atomic<Status> status{OCRC_OK};
   Message message{};
 
-  void drain() {
-    for (size_t index = next++; index < count && status == OCRC_OK; index = next++) {
+  void drain() { drain_from(next++); }
+
+  void drain_from(size_t index) {
+    for (; index < count && status == OCRC_OK; index = next++) {
       const Status outcome = task(state, index);
       Status none = OCRC_OK;
       if (outcome != OCRC_OK && status.compare_exchange_strong(none, outcome)) {
@@ -75,7 +77,7 @@ Status run_in_parallel(size_t count, Status (*task)(void*, size_t), void* state)
   Thread threads[kMaxThreads];
   size_t started = 0;
   while (started + 1 < wanted && start(threads[started], work)) ++started;
-  work.drain();
+  work.drain_from(0);
   for (size_t i = 0; i < started; ++i) join(threads[i]);
   return work.status == OCRC_OK ? OCRC_OK : fail(work.status, "%s", work.message.text());
 }

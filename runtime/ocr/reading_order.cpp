@@ -44,7 +44,7 @@ Status sort_for_reading(Span<const Line> lines, Vector<Place>& order) {
     order[i] = {i, dot(centre, across), dot(centre, quarter_turn(across)),
                 length(lines[i].box.down())};
   }
-  const auto sort_by = [](float Place::*key, Place* begin, Place* end) {
+  const auto sort_by = [](float Place::* key, Place* begin, Place* end) {
     std::sort(begin, end, [key](const Place& a, const Place& b) {
       return std::tie(a.*key, a.line) < std::tie(b.*key, b.line);
     });

@@ -99,7 +99,8 @@ Status Ports::clear_outputs(bool poison) {
   const auto& specs = *program_->spec->ports();
   for (uint32_t i = 0; i < specs.size(); ++i) {
     if (!specs[i]->output() || !specs[i]->zeroed()) continue;
-    std::memset(outputs_.mapped() + ports_[i].offset, 0, static_cast<size_t>(evaluate(*specs[i]->bytes(), batch_)));
+    std::memset(outputs_.mapped() + ports_[i].offset, 0,
+                static_cast<size_t>(evaluate(*specs[i]->bytes(), batch_)));
   }
   return outputs_.flush();
 }

@@ -16,6 +16,8 @@
 namespace ocrc::runtime {
 namespace {
 
+constexpr size_t kWord = sizeof(uint64_t);
+
 using Fault = const char*;  // null when all is well
 
 constexpr uint32_t kSpirvMagic = 0x07230203;
@@ -273,23 +275,12 @@ Status damaged(const char* name, Fault fault) {
   return fail(OCRC_BAD_PLAN, "%s is damaged: %s. Copy or compile it again.", name, fault);
 }
 
-}  // namespace
-
-Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& plan) {
-  constexpr size_t kWord = sizeof(uint64_t);
-  if (file.size() < 2 * kWord || !fb::PlanBufferHasIdentifier(file.data())) {
-    return fail(OCRC_BAD_PLAN, "%s is not an ocrc plan. Make one with `ocrc compile`.", name);
-  }
-  const size_t body = file.size() - kWord;
-  std::memcpy(&plan.checksum, file.data() + body, kWord);
-  if (body % kWord != 0 || checksum(file.data(), body) != plan.checksum) {
-    return damaged(name, "it is cut short or its checksum is wrong");
-  }
-  if (body >= FLATBUFFERS_MAX_BUFFER_SIZE) return damaged(name, "it is too large");
-  flatbuffers::Verifier verifier(file.data(), body);
+Status verify_body(Span<const uint8_t> body, const char* name, VerifiedPlan& plan) {
+  if (body.size() >= FLATBUFFERS_MAX_BUFFER_SIZE) return damaged(name, "it is too large");
+  flatbuffers::Verifier verifier(body.data(), body.size());
   if (!fb::VerifyPlanBuffer(verifier)) return damaged(name, "its structure is invalid");
 
-  const fb::Plan* root = fb::GetPlan(file.data());
+  const fb::Plan* root = fb::GetPlan(body.data());
   constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::Current);
   if (root->format_version() > kNewest) {
     return fail(OCRC_BAD_PLAN,
@@ -300,6 +291,33 @@ Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& pla
   if (const Fault fault = check_contents(*root)) return damaged(name, fault);
   plan.root = root;
   return OCRC_OK;
+}
+
+}  // namespace
+
+bool checksum_holds(Span<const uint8_t> file, const VerifiedPlan& plan) {
+  return checksum(file.data(), file.size() - kWord) == plan.checksum;
+}
+
+Status refuse_damaged(const char* name) {
+  return damaged(name, "it is cut short or its checksum is wrong");
+}
+
+Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& plan) {
+  OCRC_TRY(verify_structure(file, name, plan));
+  return checksum_holds(file, plan) ? OCRC_OK : refuse_damaged(name);
+}
+
+Status verify_structure(Span<const uint8_t> file, const char* name, VerifiedPlan& plan) {
+  if (file.size() < 2 * kWord || !fb::PlanBufferHasIdentifier(file.data())) {
+    return fail(OCRC_BAD_PLAN, "%s is not an ocrc plan. Make one with `ocrc compile`.", name);
+  }
+  const size_t body = file.size() - kWord;
+  std::memcpy(&plan.checksum, file.data() + body, kWord);
+  if (body % kWord != 0) return refuse_damaged(name);
+  const Status status = verify_body({file.data(), body}, name, plan);
+  // Damage explains any other fault.
+  return status == OCRC_OK || checksum_holds(file, plan) ? status : refuse_damaged(name);
 }
 
 }  // namespace ocrc::runtime

@@ -15,4 +15,10 @@ struct VerifiedPlan {
 // can use a plan without checking it. Messages call the plan `name`.
 Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& plan);
 
+// The same in two parts, since the checksum reads every byte and can run beside other work. After
+// the first, the plan is safe to read; nothing of it may reach a GPU before the second holds.
+Status verify_structure(Span<const uint8_t> file, const char* name, VerifiedPlan& plan);
+bool checksum_holds(Span<const uint8_t> file, const VerifiedPlan& plan);
+Status refuse_damaged(const char* name);
+
 }  // namespace ocrc::runtime

@@ -122,7 +122,10 @@ class Tuner:
     def generation(self, chance: random.Random, explorers: int) -> None:
         names = [f"trial{index}" for index in range(TRIALS_AT_ONCE)]
         trials = [
-            {key: search.propose(chance, index < explorers) for key, search in self.searches.items()}
+            {
+                key: search.propose(chance, index < explorers)
+                for key, search in self.searches.items()
+            }
             for index in range(TRIALS_AT_ONCE)
         ]
         with ThreadPoolExecutor(TRIALS_AT_ONCE) as pool:

@@ -118,14 +118,14 @@ TEST_CASE("only tensors with 8x headroom, and well above the subnormals, become 
   CHECK_FALSE(graph.tensors[small].half);
 }
 
-TEST_CASE("short sums may be FP16, and long ones may not") {
+TEST_CASE("short sums may be FP16, and long ones only within channel groups") {
   TestGraph g;
   const TensorId brief = g.conv(g.input(ragged(1), {3}, 8), 600);
   const TensorId lengthy = g.conv(brief, 8);
   Graph graph = g.with_outputs({lengthy});
   choose_precision(graph, range_probes(graph, {}));
-  CHECK(graph.producer(brief).as<Conv>()->half_sums);
-  CHECK_FALSE(graph.producer(lengthy).as<Conv>()->half_sums);
+  CHECK(graph.producer(brief).as<Conv>()->half_sums == HalfSums::kAll);
+  CHECK(graph.producer(lengthy).as<Conv>()->half_sums == HalfSums::kWithinGroups);
 }
 
 }  // namespace ocrc::test

@@ -135,7 +135,10 @@ def test_the_documented_operators_are_the_tested_ones():
         ("y = Conv(x, w4x5x3x3)", "--shape"),
         ("y = Softmax<axis=3>(x)", "--shape"),
         ("a = Flatten(x) y = MatMul(a, w60x2)", "input's size"),
-        ('up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() y = Resize<mode="cubic">(x, "", up)', '"cubic"'),
+        (
+            'up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() y = Resize<mode="cubic">(x, "", up)',
+            '"cubic"',
+        ),
         ("y = Conv<pads=[1, 1, 1, 1]>(x, w4x2x3x3)", "5 channels"),
         ("a = Sin(x) y = Cos(a)", r"\(Sin\).*\n.*\(Cos\)"),
     ],

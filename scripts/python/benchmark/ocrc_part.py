@@ -22,7 +22,10 @@ WARM_STARTS = 3
 def start_to_first_text(ocrc: Program, environment: dict[str, str]) -> Record:
     form = ocrc.workspace.form_pictures()[0]
     phases = ocrc.bench(form, environment=environment)["start_up_ms"]
-    return {"ms": phases["engine"] + phases["first_call"], "phases_ms": phases}
+    start = time.perf_counter()
+    ocrc("--version")
+    phases["process"] = 1000 * (time.perf_counter() - start)
+    return {"ms": phases["process"] + phases["engine"] + phases["first_call"], "phases_ms": phases}
 
 
 def time_warm_start(ocrc: Program) -> Record:

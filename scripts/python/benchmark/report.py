@@ -104,8 +104,9 @@ def own_figures(figures: Figures) -> list[str]:
     return [
         "## ocrc alone",
         "Pages are FUNSD forms, from decoded pixels in host memory to text. Register tiles are the "
-        f"`{REGISTER_TILES}` plan on the same card. A start is from a plan file, and leaves out "
-        "the driver's own instance and device creation; with no cache, the driver's is off too.",
+        f"`{REGISTER_TILES}` plan on the same card. A start is from a plan file. It counts "
+        "loading the program, the engine and the first page, but not the driver's own instance "
+        "and device creation; with no cache, the driver's is off too.",
         table(["", *map(figures.title, SIZES)], [row for row in rows if any(row[1:])]),
     ]
 
