@@ -17,6 +17,7 @@ View in_row_major_order(TensorId id, const Tensor& tensor, const Shape& shape) {
 Tensor row_major_tensor(const Shape& shape) {
   const Ints sizes = fixed_sizes(shape);
   const int64_t channels = sizes.empty() ? 1 : sizes.back();
+  if (channels == 0) fail("an empty tensor is not supported here.");
   return {{element_count(sizes) / channels}, {}, static_cast<int>(channels)};
 }
 

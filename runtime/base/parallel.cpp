@@ -72,6 +72,7 @@ void join(Thread thread) { pthread_join(thread, nullptr); }
 }  // namespace
 
 Status run_in_parallel(size_t count, Status (*task)(void*, size_t), void* state) {
+  if (count == 1) return task(state, 0);  // asking for the number of cores costs a system call
   Work work{count, task, state};
   const size_t wanted = std::min({count, size_t{std::thread::hardware_concurrency()}, kMaxThreads});
   Thread threads[kMaxThreads];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/parallel.h"
 #include "runtime/base/stopwatch.h"
 
 namespace ocrc::runtime {
@@ -10,6 +11,9 @@ namespace {
 
 constexpr uint64_t kWindowAlignment = 16;
 constexpr float kMaxTaps = 8;
+// One core cannot fill the bus, so a large picture goes up in bands, each worth starting a thread.
+constexpr uint64_t kLeastBandBytes = 2 * kMebibyte;
+constexpr uint64_t kMostBands = 6;
 
 // One bilinear tap covers two source pixels, so mild shrinking needs no second.
 uint32_t taps_for(Point step) {
@@ -62,15 +66,16 @@ Sampler::Window Sampler::window_around(const Cut& cut) {
   return window;
 }
 
-void Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) {
+void Sampler::copy_rows(const Picture& picture, const Window& window, uint32_t first, uint32_t end,
+                        uint8_t* port) {
   const size_t channels = pixel_bytes(picture.format);
   const size_t row_bytes = window.width * channels;
-  uint8_t* to = port + window.offset;
+  uint8_t* to = port + window.offset + first * row_bytes;
   if (window.step == 1 && row_bytes == picture.stride) {
-    std::memcpy(to, picture.at(0, window.top), row_bytes * window.height);
+    std::memcpy(to, picture.at(0, window.top + first), row_bytes * (end - first));
     return;
   }
-  for (uint32_t y = 0; y < window.height; ++y, to += row_bytes) {
+  for (uint32_t y = first; y < end; ++y, to += row_bytes) {
     const uint8_t* from = picture.at(window.left, window.top + y * window.step);
     if (window.step == 1) {
       std::memcpy(to, from, row_bytes);
@@ -80,6 +85,18 @@ void Sampler::copy_window(const Picture& picture, const Window& window, uint8_t*
       for (size_t channel = 0; channel < channels; ++channel) to[at + channel] = from[channel];
     }
   }
+}
+
+Status Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) {
+  const uint64_t bands = std::clamp<uint64_t>(window.bytes / kLeastBandBytes, 1,
+                                              std::min<uint64_t>(kMostBands, window.height));
+  return run_in_parallel(bands, [&](size_t band) {
+    const auto edge = [&](uint64_t index) {
+      return static_cast<uint32_t>(window.height * index / bands);
+    };
+    copy_rows(picture, window, edge(band), edge(band + 1), port);
+    return OCRC_OK;
+  });
 }
 
 fb::Sample Sampler::sample_of(const Cut& cut, const Window& window) {
@@ -120,7 +137,7 @@ Status Sampler::begin(Context& context, const Picture* page, double& upload_us) 
   page_window_ = {0, 0, page->width, page->height, 1, 0, bytes};
   uint8_t* port = nullptr;
   OCRC_TRY(context.write_picture(bytes, port));
-  copy_window(*page, page_window_, port);
+  OCRC_TRY(copy_window(*page, page_window_, port));
   page_is_resident_ = true;
   upload_us += watch.elapsed_us();
   return OCRC_OK;
@@ -130,7 +147,9 @@ Status Sampler::upload_windows(Span<const Cut> cuts) {
   const Stopwatch watch;
   uint8_t* port = nullptr;
   OCRC_TRY(context_->write_picture(windows_.back().offset + windows_.back().bytes, port));
-  for (size_t i = 0; i < windows_.size(); ++i) copy_window(*cuts[i].picture, windows_[i], port);
+  for (size_t i = 0; i < windows_.size(); ++i) {
+    OCRC_TRY(copy_window(*cuts[i].picture, windows_[i], port));
+  }
   *upload_us_ += watch.elapsed_us();
   return OCRC_OK;
 }

@@ -53,7 +53,9 @@ class Sampler {
   };
 
   static Window window_around(const Cut& cut);
-  static void copy_window(const Picture& picture, const Window& window, uint8_t* port);
+  static void copy_rows(const Picture& picture, const Window& window, uint32_t first, uint32_t end,
+                        uint8_t* port);
+  static Status copy_window(const Picture& picture, const Window& window, uint8_t* port);
   static fb::Sample sample_of(const Cut& cut, const Window& window);
 
   // Runs as many of the leading cuts as fit.

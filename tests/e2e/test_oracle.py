@@ -119,6 +119,8 @@ def test_a_line_gives_the_same_bits_alone_and_in_a_batch(compiled, run, tiny_rec
 @pytest.mark.parametrize("role", ["det", "rec"])
 def test_the_second_export_fuses_as_well_as_the_first(ocrc, compiled, models, target, role):
     def step_count(model):
+        if not (models / model).exists():
+            pytest.skip(f"{models / model} is absent")
         plan = compiled(models / model, "--target", target, "--no-fallback")
         return len(ocrc.json("inspect", plan)["variants"][0]["programs"][0]["steps"])
 

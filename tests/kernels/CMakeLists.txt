@@ -10,7 +10,9 @@ target_compile_definitions(kernel_tests PRIVATE
   OCRC_MATRIX_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-matrix.json")
 
 # The vector width sets lavapipe's subgroup size, which the matrix target pins at 8.
+# These kernels run on little data, so optimising them would take longer than it saves.
 set(kernel_test_environment
+  GALLIVM_PERF=nopt
   LP_NATIVE_VECTOR_WIDTH=256
   VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
   VK_KHRONOS_VALIDATION_VALIDATE_SYNC=1
