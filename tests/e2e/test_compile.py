@@ -1,11 +1,13 @@
 """`ocrc compile` and `ocrc inspect`: options, settings and reproducible plans."""
 
 import hashlib
+import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import SAMPLE_PAGE
+from harness import ROOT, SAMPLE_PAGE
 from small_models import save_det, save_rec, save_relu
 
 ENTRIES = ["a", " ", "\u3000", "é", "字"]
@@ -118,3 +120,12 @@ def test_calibration_pictures_are_read(ocrc, small_set):
     assert "mali-g720" in targets_in(ocrc)
     Path("pictures/bad.png").write_text("no picture at all")
     assert "bad.png" in ocrc.error(*small_set, "--calibrate", "pictures")
+
+
+def test_every_tuned_tile_of_tiny_is_still_a_tile(ocrc):
+    record = json.loads((ROOT / "compiler/targets/records/nvidia.json").read_text())
+    options = ["--target", "nvidia", "--no-fallback", "--dump-after", "select_kernels"]
+    listing = ocrc("compile", "pp-ocrv6-tiny", *options).stdout.split("program cls")[0]
+    chosen = dict(re.findall(r"^  (.+) = ([^|\n]+?)(?: \||$)", listing, re.MULTILINE))
+    assert len(chosen) > 40
+    assert chosen == {key: record["tiles"].get(key) for key in chosen}

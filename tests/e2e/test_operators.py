@@ -32,7 +32,8 @@ CASES = {
         c = Squeeze(b, two) y = Conv<pads=[1, 1]>(c, w4x5x3)"""),
     "transposed_convolutions": (13, IMAGE, (1, 5, 3, 7), """
         a = ConvTranspose<strides=[2, 2], pads=[1, 1, 1, 1]>(x, w5x4x4x4, w4)
-        y = ConvTranspose<strides=[2, 1], pads=[1, 1, 1, 1], output_padding=[1, 0]>(a, w4x3x3x3)"""),
+        y = ConvTranspose<strides=[2, 1], pads=[1, 1, 1, 1], output_padding=[1, 0]>(a, w4x3x3x3)
+        """),
     "pads_fold_into_windows": (13, IMAGE, (1, 5, 4, 6), """
         pads = Constant<value_ints=[0, 0, 0, 0, 0, 0, 1, 1]>() a = Pad(x, pads)
         b = MaxPool<kernel_shape=[2, 2]>(a) c = Conv(a, w3x5x2x2)
@@ -48,7 +49,8 @@ CASES = {
         down = Constant<value_floats=[1.0, 1.0, 0.5, 1.5]>() y = Resize(c, "", down)"""),
     "resizing_to_a_size": (13, "1, 2, 3, 5", (1, 2, 3, 5), """
         size = Constant<value_ints=[1, 2, 7, 8]>()
-        y = Resize<mode="linear", coordinate_transformation_mode="align_corners">(x, "", "", size)"""),
+        y = Resize<mode="linear", coordinate_transformation_mode="align_corners">(x, "", "", size)
+        """),
     "upsample": (9, IMAGE, (1, 5, 2, 3), """
         up = Constant<value=float[4] {1, 1, 2, 2}>() y = Upsample(x, up)"""),
     "channel_shuffle_and_split": (13, "N, 6, H, W", (2, 6, 3, 5), """
@@ -136,7 +138,8 @@ def test_the_documented_operators_are_the_tested_ones():
         ("y = Softmax<axis=3>(x)", "--shape"),
         ("a = Flatten(x) y = MatMul(a, w60x2)", "input's size"),
         (
-            'up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() y = Resize<mode="cubic">(x, "", up)',
+            'up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() '
+            'y = Resize<mode="cubic">(x, "", up)',
             '"cubic"',
         ),
         ("y = Conv<pads=[1, 1, 1, 1]>(x, w4x2x3x3)", "5 channels"),

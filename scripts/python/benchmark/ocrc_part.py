@@ -13,6 +13,7 @@ from benchmark.pictures import SCALING_PICTURES
 from benchmark.processes import Deadline, Failure, run_job
 from benchmark.program import HOST, REGISTER_TILES, Program
 from benchmark.results import Results
+from benchmark.scores import check_accuracy
 from benchmark.workspace import NETWORKS, Workspace
 
 FILES_IN_FOLDER = 2000
@@ -115,6 +116,7 @@ def run_ocrc_part(
     readers = [ocrc for ocrc in programs if not workspace.uses_stand_in(ocrc.size)]
     attempt, forms = results.attempt, workspace.form_pictures()
     for ocrc in readers:
+        attempt(f"ocrc/{ocrc.size}/accuracy", check_accuracy, ocrc)
         attempt(f"ocrc/{ocrc.size}/pages", ocrc.time_pages, forms, 1, in_flight)
     for ocrc in programs:
         attempt(f"ocrc/{ocrc.size}/networks", ocrc.time_networks)

@@ -1,0 +1,29 @@
+"""Scores the plan that is being timed, so that no speed is reported at the cost of accuracy."""
+
+from accuracy import labelled_pictures, load_saved, word_f1
+
+from benchmark.job import Record
+from benchmark.processes import Failure
+from benchmark.program import Program
+
+# Half a point under the scores in docs/accuracy.md, which rounding alone can cost.
+LEAST_WORD_F1 = {
+    ("tiny", "FUNSD"): 84.6,
+    ("tiny", "SROIE"): 85.8,
+    ("small", "FUNSD"): 89.7,
+    ("small", "SROIE"): 92.0,
+}
+
+
+def check_accuracy(ocrc: Program) -> Record:
+    scores = {}
+    for name, labels in labelled_pictures(ocrc.workspace.forms.parents[1]).items():
+        saved = ocrc.workspace.folder("accuracy") / f"{name}.{ocrc.size}.jsonl"
+        saved.write_bytes(ocrc.read(*labels))
+        truth = {picture.name: text for picture, text in labels.items()}
+        scores[name] = word_f1(truth, load_saved(saved))
+        if scores[name] < LEAST_WORD_F1.get((ocrc.size, name), 0):
+            raise Failure(f"word F1 on {name} has fallen to {scores[name]:.1f}")
+    if not scores:
+        raise Failure("there are no labelled pictures")
+    return scores
