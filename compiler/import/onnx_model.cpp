@@ -173,8 +173,8 @@ float OnnxNode::real(const std::string& attribute, float otherwise) const {
   return has(attribute) ? scalar_attribute(*this, attribute).as_floats()[0] : otherwise;
 }
 
-std::string OnnxNode::text(const std::string& attribute, std::string otherwise) const {
-  return texts.contains(attribute) ? texts.at(attribute) : std::move(otherwise);
+std::string OnnxNode::text(const std::string& attribute, const std::string& otherwise) const {
+  return texts.contains(attribute) ? texts.at(attribute) : otherwise;
 }
 
 OnnxModel load_onnx(const std::filesystem::path& file) {

@@ -26,7 +26,7 @@ struct OnnxNode {
   [[nodiscard]] int64_t integer(const std::string& attribute, int64_t otherwise) const;
   [[nodiscard]] Ints integers(const std::string& attribute, Ints otherwise = {}) const;
   [[nodiscard]] float real(const std::string& attribute, float otherwise) const;
-  [[nodiscard]] std::string text(const std::string& attribute, std::string otherwise) const;
+  [[nodiscard]] std::string text(const std::string& attribute, const std::string& otherwise) const;
 };
 
 struct OnnxInput {

@@ -138,7 +138,7 @@ def test_the_documented_operators_are_the_tested_ones():
         ("y = Softmax<axis=3>(x)", "--shape"),
         ("a = Flatten(x) y = MatMul(a, w60x2)", "input's size"),
         (
-            'up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() '
+            "up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() "
             'y = Resize<mode="cubic">(x, "", up)',
             '"cubic"',
         ),
