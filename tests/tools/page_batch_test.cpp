@@ -1,5 +1,6 @@
 #include "tools/reading/page_batch.h"
 
+#include <algorithm>
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <chrono>
@@ -48,6 +49,20 @@ TEST_CASE("a slow page keeps its place, and the others run ahead of it only so f
   for (size_t i = 0; i < outputs.size(); ++i) {
     REQUIRE(outputs[i] == (i == 10 ? "failed" : std::to_string(i + 1)));
   }
+}
+
+TEST_CASE("preparing happens once, on the caller's thread, and only for a good picture") {
+  const Scratch scratch;
+  std::vector<std::thread::id> preparers;
+  const PageHandlers handlers{[](const PictureFile&, int, const Picture&) { return ""; },
+                              [](const std::string&) {}, [](const std::string&) {},
+                              [&] { preparers.push_back(std::this_thread::get_id()); }};
+  std::vector<std::filesystem::path> files{scratch.write("short", "P5\n9 9\n255\nx")};
+  process_pages(files, 8, handlers);
+  CHECK(preparers.empty());
+  std::ranges::copy(numbered_pictures(scratch, 50), std::back_inserter(files));
+  process_pages(files, 8, handlers);
+  CHECK(preparers == std::vector{std::this_thread::get_id()});
 }
 
 TEST_CASE("a fatal error ends the batch") {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <future>
 #include <memory>
 #include <thread>
 
@@ -42,11 +41,13 @@ Result read_picture(ocrc_engine* engine, const ocrc_image& image, const std::str
 }  // namespace
 
 bool read_command(const ReadArguments& arguments) {
-  // Made by the first thread with a picture in hand, so that a wrong path costs no download.
-  const auto session = std::async(std::launch::deferred, open_reader, arguments.session).share();
+  // Made only with a picture in hand, so that a wrong path costs no download; and on this thread,
+  // since a driver may tie state to the thread that started it.
+  std::unique_ptr<Session> session;
+  const auto prepare = [&] { session = open_reader(arguments.session); };
   const auto process = [&](const PictureFile& file, int page, const Picture& picture) {
     const ocrc_image& image = picture.image();
-    const Result result = read_picture(session.get()->engine(), image, file.page_name(page));
+    const Result result = read_picture(session->engine(), image, file.page_name(page));
     return format_page({file.name(), page + 1, image.width, image.height, result.get()},
                        arguments.format);
   };
@@ -57,7 +58,7 @@ bool read_command(const ReadArguments& arguments) {
   };
   process_pages(expand_folders(arguments.paths),
                 std::max(kMinThreads, std::thread::hardware_concurrency()),
-                {process, print, report_failure});
+                {process, print, report_failure, prepare});
   return all_read;
 }
 

@@ -85,9 +85,22 @@ class Batch {
     while (work_left() && !pages_left_in_file()) open_next_file();
     if (!work_left()) return std::nullopt;
     Job job{taken_++, file_, next_page_++};
-    if (work_left() && helpers_.size() + 1 < max_threads_)
-      helpers_.emplace_back([this] { work(); });
+    add_helper();
     return job;
+  }
+
+  // With the lock held.
+  void add_helper() {
+    if (prepared_ && work_left() && helpers_.size() + 1 < max_threads_) {
+      helpers_.emplace_back([this] { work(); });
+    }
+  }
+
+  void prepare() {
+    handlers_.prepare();
+    const std::lock_guard lock(mutex_);
+    prepared_ = true;
+    add_helper();
   }
 
   void open_next_file() {
@@ -102,7 +115,9 @@ class Batch {
   Outcome process(const Job& job) {
     try {
       const Reservation reservation(*this, job.file->pixel_count(job.page));
-      return {false, handlers_.process(*job.file, job.page, job.file->decode(job.page))};
+      const Picture picture = job.file->decode(job.page);
+      if (!prepared_) prepare();
+      return {false, handlers_.process(*job.file, job.page, picture)};
     } catch (const Error& error) {
       return {true, error.what()};
     }
@@ -124,6 +139,7 @@ class Batch {
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  bool prepared_ = false;  // set while there is only one thread
   std::vector<std::thread> helpers_;
   size_t next_file_ = 0;
   std::shared_ptr<const PictureFile> file_;

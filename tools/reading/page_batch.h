@@ -11,7 +11,8 @@
 
 namespace ocrc::tools {
 
-// Thrown by `process` for a fault that is not the page's own, and that ends the whole batch.
+// Thrown by `prepare` or `process` for a fault that is not the page's own, and that ends the whole
+// batch.
 class FatalError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -23,6 +24,9 @@ struct PageHandlers {
   // Called one at a time, in the order of the files and their pages.
   std::function<void(const std::string& output)> deliver;
   std::function<void(const std::string& message)> report_failure;
+  // Called once, when the first picture has been decoded: on the caller's thread, and before any
+  // other has started.
+  std::function<void()> prepare = [] {};
 };
 
 // Memory is bounded, whatever the number of files. A file that fails does not stop the rest.
