@@ -12,11 +12,13 @@ namespace {
 
 std::vector<Target> targets_of(const CompileOptions& options) {
   std::vector<Target> targets = options.targets;
-  if (options.fallback && std::ranges::count(targets, "portable", &Target::name) == 0)
+  if (options.fallback && std::ranges::count(targets, "portable", &Target::name) == 0) {
     targets.push_back(find_target("portable"));
+  }
   if (targets.empty()) fail("there is no target to compile for.\n  Name one with --target.");
-  for (Target& target : targets)
+  for (Target& target : targets) {
     target.float16 = target.float16 && options.precision == Precision::kSafeFp16;
+  }
   return targets;
 }
 
@@ -54,8 +56,9 @@ std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<Tex
   }
   for (const Target& target : targets) {
     Variant& variant = contents.variants.emplace_back(target);
-    for (const Graph& graph : target.float16 ? half_graphs : graphs)
+    for (const Graph& graph : target.float16 ? half_graphs : graphs) {
       variant.programs.push_back(lower(graph, target, dump));
+    }
   }
   return write_plan(contents);
 }

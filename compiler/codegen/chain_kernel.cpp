@@ -130,8 +130,9 @@ Kernel chain_kernel(KernelWriter writer, const Fusion& fusion) {
   for (size_t i = 0; i < fusion.stages.size(); ++i) {
     rest = fusion.stages[i];
     Expression activation = read_only(rest.value());
-    if (rest.epilogue.is_activation() && writer.tensor(rest.result).half)
+    if (rest.epilogue.is_activation() && writer.tensor(rest.result).half) {
       std::swap(activation, rest.epilogue);
+    }
     write_product(writer, fusion, tile, i, activation);
   }
   write_finish(writer, rest, fusion.stores, true);

@@ -28,8 +28,9 @@ std::vector<int> steps_covering(int tiles, int most) {
   std::set<int> steps;
   for (int step = 1; step <= std::min(tiles, most); ++step) {
     const bool regular = tiles % step == 0 || (step & (step - 1)) == 0 || step % 6 == 0;
-    if (regular && 8 * (round_up(tiles, step) - tiles) <= tiles && 4 * step >= std::min(tiles, 8))
+    if (regular && 8 * (round_up(tiles, step) - tiles) <= tiles && 4 * step >= std::min(tiles, 8)) {
       steps.insert(step);
+    }
   }
   if (steps.empty()) steps.insert(1);
   return {steps.begin(), steps.end()};
@@ -66,9 +67,10 @@ class Search {
     for (const int n_step : steps_covering(n_tiles_[0], 384 / matrix_.n)) {
       const int n_blocks = ceil_div(n_tiles_[0], n_step);
       std::vector<int> step_counts{single && depthwise_ == nullptr ? 1 : n_blocks};
-      if (fusion_->classifies() && single)
+      if (fusion_->classifies() && single) {
         step_counts = {ceil_div(n_blocks, 4), ceil_div(n_blocks, 8), ceil_div(n_blocks, 16),
                        ceil_div(n_blocks, 32)};
+      }
       step_counts.erase(std::ranges::unique(step_counts).begin(), step_counts.end());
       for (const int k_step : k_steps) {
         for (const int steps : step_counts) {
@@ -116,8 +118,9 @@ class Search {
           tiles_.push_back(tile);
           if (std::ranges::all_of(tile.products, [](const ProductTile& p) {
                 return p.depth == p.k_step && p.slides == 1;
-              }))
+              })) {
             continue;
+          }
           ChainTile& unrolled = tiles_.emplace_back(tile);
           unrolled.unrolled = true;
           unrolled.cost = cost(unrolled);

@@ -36,9 +36,10 @@ std::string read_code(KernelWriter& writer, const Term& term, const Tensor& resu
 }
 
 // Those that kernels/parts/math.glsl has in packed FP16: none can overflow on the way.
-bool has_half_form(const Term& term) {
+bool has_half_form(const Term& term, const Target& target) {
   using enum Function;
-  constexpr std::array kPacked{kRead, kGelu, kHardSwish, kMin, kMax};
+  if (term.function == kGelu) return target.half_tanh;
+  constexpr std::array kPacked{kRead, kHardSwish, kMin, kMax};
   return term.function == kConstant ? std::abs(term.values[0]) < 1e4F
                                     : std::ranges::count(kPacked, term.function) > 0;
 }
@@ -61,7 +62,8 @@ void write_epilogue(KernelWriter& writer, std::string_view name, const Stage& st
 
 void write_half_activation(KernelWriter& writer, std::string_view name,
                            const Expression& activation) {
-  const bool packed = std::ranges::all_of(activation.terms, has_half_form);
+  const bool packed = std::ranges::all_of(
+      activation.terms, [&](const Term& term) { return has_half_form(term, writer.target()); });
   const std::string_view type = packed ? "f16vec2" : "vec4";
   const std::string body = statements(activation, type, [&](const Term& term) -> std::string {
     if (term.is_scalar()) return formatted("{}({})", type, Literal(term.values[0]).text);

@@ -27,8 +27,9 @@ std::optional<Expression> without_addend(Expression epilogue, TensorId value, Te
     const int uses =
         (term.left == own || term.left == other) + (term.right == own || term.right == other);
     if (uses == 0) continue;
-    if (uses != 2 || term.function != Function::kAdd || term.left == term.right)
+    if (uses != 2 || term.function != Function::kAdd || term.left == term.right) {
       return std::nullopt;
+    }
     term = epilogue.terms[own];
   }
   return epilogue.rooted_at(last);
@@ -93,10 +94,12 @@ class Fuser {
   }
 
   [[nodiscard]] Stage stage_of(const Node& node) const {
-    if (const Expression* expression = node.expression())
+    if (const Expression* expression = node.expression()) {
       return {nullptr, *expression, node.output};
-    if (const Node* epilogue = epilogue_of(node))
+    }
+    if (const Node* epilogue = epilogue_of(node)) {
       return {&node, *epilogue->expression(), epilogue->output};
+    }
     return {&node, read_only(node.output), node.output};
   }
 
@@ -176,8 +179,9 @@ class Fuser {
     if (node.as<Attention>() != nullptr) return {Family::kAttention, {}, {stage}};
     std::optional<Fusion> chain;
     if (uses_matrices(node)) chain = chain_from(node, std::nullopt);
-    if (node.as<Depthwise>() != nullptr || node.expression() != nullptr)
+    if (node.as<Depthwise>() != nullptr || node.expression() != nullptr) {
       chain = chain_fed_by(stage);
+    }
     return chain.value_or(Fusion{Family::kMap, {}, {stage}});
   }
 
@@ -188,8 +192,9 @@ class Fuser {
 
   void attach_sink(Fusion& fusion) {
     if (fusion.family != Family::kMap && fusion.family != Family::kChain) return;
-    if (fusion.stages[0].node != nullptr && fusion.stages[0].node->as<SampleImage>() != nullptr)
+    if (fusion.stages[0].node != nullptr && fusion.stages[0].node->as<SampleImage>() != nullptr) {
       return;
+    }
     const auto readers = graph_->readers(fusion.result());
     const auto sink =
         std::ranges::find_if(readers, [](const Node* node) { return is_sink(*node); });

@@ -44,8 +44,9 @@ void write_window(KernelWriter& writer, const Window& window, const Tensor& inpu
 }
 
 bool write_register_convolution(KernelWriter& writer, const Node& node) {
-  if (const auto* depthwise = node.as<Depthwise>())
+  if (const auto* depthwise = node.as<Depthwise>()) {
     return write_convolution(writer, node, *depthwise, 1, 1);
+  }
   const int channels = writer.tensor(node.inputs[0]).channels;
   return write_convolution(writer, node, *node.as<Conv>(), channels,
                            round_up(channels, kGroupChannels));
@@ -106,8 +107,9 @@ void write_tile_walk(KernelWriter& writer, const Fusion& fusion, const TileWalk&
                      kernel.grid_x.divisor()};
     kernel.grid_y = {blocks, pixels.ragged ? fb::Per::Granule : fb::Per::Item, 1};
   }
-  if (writes_map)
+  if (writes_map) {
     writer.bind({fb::Space::Port, storage.port_of(*fusion.sink), true}, "uint port[]");
+  }
   if (fusion.sink == nullptr || writes_map) return;
 
   int64_t words = pixels.count * walk.blocks * (walk.threads / walk.runs);

@@ -40,11 +40,13 @@ void KernelWriter::include(std::string_view file) { body_ += formatted("#include
 void KernelWriter::instantiate(std::string_view file, std::string_view prefix,
                                const Definitions& parameters) {
   body_ += formatted("#define SELF(name) {}_##name\n", prefix);
-  for (const auto& [name, value] : parameters)
+  for (const auto& [name, value] : parameters) {
     body_ += formatted("#define {} {}\n", name, value.text);
+  }
   include(file);
-  for (const auto& [name, value] : parameters)
+  for (const auto& [name, value] : parameters) {
     body_ += formatted("#undef {}\n", name.substr(0, name.find('(')));
+  }
   body_ += "#undef SELF\n";
 }
 
@@ -138,10 +140,12 @@ Kernel KernelWriter::finish(std::string family, int threads) && {
           {"USES_HALF", kernel_.uses_half},
           {"USES_MATRIX", kernel_.uses_matrix}});
   kernel_.source = "#version 450\n";
-  for (const auto& [name, value] : definitions_)
+  for (const auto& [name, value] : definitions_) {
     kernel_.source += formatted("#define {} {}\n", name, value);
-  for (const char* part : {"common", "math", "place"})
+  }
+  for (const char* part : {"common", "math", "place"}) {
     kernel_.source += formatted("#include \"parts/{}.glsl\"\n", part);
+  }
   include(family + ".comp");
   kernel_.source += body_;
   kernel_.family = std::move(family);

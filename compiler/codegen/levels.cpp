@@ -23,8 +23,9 @@ void assign_levels(std::vector<Kernel>& kernels) {
     while (std::ranges::any_of(uses, clashes)) ++kernel.level;
     for (const BufferUse& use : uses) {
       written_in_level[{use.index, kernel.level}] |= use.written;
-      if (use.written)
+      if (use.written) {
         after_writes[use.index] = std::max(after_writes[use.index], kernel.level + 1);
+      }
     }
   }
   std::ranges::stable_sort(kernels, {}, &Kernel::level);

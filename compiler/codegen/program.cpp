@@ -16,12 +16,14 @@ double flops_per_cell(const Graph& graph, const Fusion& fusion) {
     double per_pixel = result.channels;
     if (stage->node != nullptr) {
       if (const auto* conv = stage->node->as<Conv>()) per_pixel = 2.0 * conv->weights.size();
-      if (const auto* depthwise = stage->node->as<Depthwise>())
+      if (const auto* depthwise = stage->node->as<Depthwise>()) {
         per_pixel = 2.0 * depthwise->weights.size();
+      }
     }
     // A gate runs once an item, which is little in each of the item's cells.
-    if (fusion.family != Family::kGate)
+    if (fusion.family != Family::kGate) {
       flops += per_pixel * static_cast<double>(result.pixels().count);
+    }
   }
   return flops;
 }

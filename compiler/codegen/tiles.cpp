@@ -11,8 +11,9 @@ constexpr double kLines = 48;
 constexpr double kLineWidth = 320;
 
 double typical_units(const Graph& graph, const Tensor& tensor) {
-  if (tensor.rows.ragged)
+  if (tensor.rows.ragged) {
     return (graph.batched ? kLines * kLineWidth : kPageHeight) / graph.granule;
+  }
   return graph.batched && graph.nodes[0].as<SampleImage>() != nullptr ? kLines : 1;
 }
 
@@ -34,16 +35,18 @@ bool walks_by_unit(const Graph& graph, const Fusion& fusion, int run) {
 
 double typical_tiles(const Graph& graph, const Fusion& fusion, int run, int tile_pixels) {
   const Tensor& tensor = graph.tensors[fusion.result()];
-  if (!walks_by_unit(graph, fusion, run))
+  if (!walks_by_unit(graph, fusion, run)) {
     return std::ceil(typical_pixels(graph, tensor) / tile_pixels);
+  }
   return typical_units(graph, tensor) * std::ceil(typical_unit_pixels(graph, tensor) / tile_pixels);
 }
 
 std::vector<int> depthwise_runs(const Node& node, const Tensor& output) {
   std::vector<int> runs{1};
   for (const int run : {2, 4, 8}) {
-    if (node.as<Depthwise>()->window.dilation[0] == 1 && output.rows.count % run == 0)
+    if (node.as<Depthwise>()->window.dilation[0] == 1 && output.rows.count % run == 0) {
       runs.push_back(run);
+    }
   }
   return runs;
 }

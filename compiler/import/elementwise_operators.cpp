@@ -58,8 +58,9 @@ std::optional<std::vector<float>> per_channel(const Constant& constant, const Vi
   Factors channels;
   for (int axis = 0; axis < view.rank(); ++axis) {
     const int own = axis - (view.rank() - constant.rank());
-    if (own >= 0 && constant.shape[own] != 1 && !only_channels(view.axes[axis]))
+    if (own >= 0 && constant.shape[own] != 1 && !only_channels(view.axes[axis])) {
       return std::nullopt;
+    }
     for (const Factor& factor : view.axes[axis]) {
       if (factor.axis != kChannel) continue;
       sizes[axis] *= factor.extent.count;
@@ -250,8 +251,9 @@ auto variadic(Function function) {
 Value combine(Builder& builder, Function function, const Value& left, const Value& right) {
   const auto* a = std::get_if<SharedConstant>(&left);
   const auto* b = std::get_if<SharedConstant>(&right);
-  if (a != nullptr && b != nullptr)
+  if (a != nullptr && b != nullptr) {
     return std::make_shared<const Constant>(fold(function, **a, **b));
+  }
   if (a != nullptr) return combine_with_constant(builder, function, right, **a, true);
   if (b != nullptr) return combine_with_constant(builder, function, left, **b, false);
   const View first = settle(builder, left);

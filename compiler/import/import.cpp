@@ -61,8 +61,9 @@ ItemSizes item_sizes(const OnnxInput& input, const std::map<std::string, Ints>& 
     }
     item.sizes = given->second;
   }
-  if (item.sizes.empty())
+  if (item.sizes.empty()) {
     fail("input \"{}\" has no shape.\n  Give it one with --shape.", input.name);
+  }
   item.batch_axis =
       split_batch && (item.sizes[0] == 1 || (!input.shape.empty() && input.shape[0] < 0));
   if (item.batch_axis) item.sizes[0] = 1;
@@ -132,8 +133,9 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
     }
   }
   for (const std::string& name : model.outputs) {
-    if (!values.contains(name))
+    if (!values.contains(name)) {
       fail("no node gives output \"{}\".\n  Export the model again.", name);
+    }
     builder.set_origin(name);
     const View view = builder.scaled(settle(builder, values.at(name)));
     graph.batch_axis = graph.batch_axis && view.rank() > 0 && view.axes[0].empty();

@@ -29,8 +29,9 @@ Graph import_sampled(const PictureModel& model, std::string name, std::string_vi
   shape[1] = 3;
   const Pair given{model.height > 0 ? model.height : kUsualLineHeight, model.width};
   for (size_t i = 0; i < 2; ++i) {
-    if (size[i] < 0 && shape[2 + i] > 0)
+    if (size[i] < 0 && shape[2 + i] > 0) {
       fail_role(model, role, i == 0 ? "its height should be open" : "its width should be open");
+    }
     if (size[i] == 0 && shape[2 + i] < 0) shape[2 + i] = given[i];
   }
   Graph graph = import_model(onnx, {{onnx.inputs[0].name, shape}}, granule);
@@ -74,8 +75,9 @@ Graph import_detector(const PictureModel& model) {
 
 Graph import_classifier(const PictureModel& model) {
   Graph graph = import_sampled(model, "cls", "line orientation", {0, 0}, 1);
-  if (output_of(graph).shape != Shape{{1}, {2}})
+  if (output_of(graph).shape != Shape{{1}, {2}}) {
     fail_role(model, "line orientation", "it should have two classes");
+  }
   std::get<Output>(graph.nodes.back().operation).name = "probabilities";
   return graph;
 }

@@ -221,13 +221,15 @@ View concat_views(const Site& site, int axis) {
   for (const View& part : parts) {
     inputs.push_back(part.tensor);
     output.channels = round_up(output.channels, kGroupChannels);
-    for (int i = 0; i < builder.tensor(part.tensor).channels; ++i)
+    for (int i = 0; i < builder.tensor(part.tensor).channels; ++i) {
       unpadded.sources.push_back(output.channels++);
+    }
   }
   TensorId id = builder.append(Concat{}, inputs, output);
   const auto channels = static_cast<int>(unpadded.sources.size());
-  if (channels != output.channels)
+  if (channels != output.channels) {
     id = builder.append(unpadded, {id}, output.with_channels(channels));
+  }
   return builder.replace_channels(parts[0], axis, id);
 }
 

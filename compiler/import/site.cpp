@@ -57,8 +57,9 @@ void Site::define(Constant constant, size_t output) const {
 
 int resolve_axis(int64_t axis, size_t rank) {
   const auto count = static_cast<int64_t>(rank);
-  if (axis < -count || axis >= count)
+  if (axis < -count || axis >= count) {
     fail("axis {} is out of range for {} dimensions.", axis, rank);
+  }
   return static_cast<int>(axis < 0 ? axis + count : axis);
 }
 

@@ -109,8 +109,9 @@ std::optional<View> View::sliced(int axis, int64_t start, int64_t count, int64_t
 
 View view_of(TensorId id, const Tensor& tensor, const std::vector<Axis>& order) {
   View view{id, {}};
-  for (const Axis axis : order)
+  for (const Axis axis : order) {
     append_joined(view.axes.emplace_back(), {tensor.extent(axis), axis});
+  }
   return view;
 }
 

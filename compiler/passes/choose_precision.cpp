@@ -39,8 +39,9 @@ void choose_for_weights(Convolution* convolution, const HalfSumError& error, Ten
   // A kernel that makes FP16 has FP16 weights.
   output.half = output.half && convolution->half_weights;
   if (!output.half || error.peak * kHeadroom > kLargestHalf) return;
-  if (error.relative(error.within_groups) <= kMostSumError)
+  if (error.relative(error.within_groups) <= kMostSumError) {
     convolution->half_sums = HalfSums::kWithinGroups;
+  }
   if (error.relative(error.all) <= kMostSumError) convolution->half_sums = HalfSums::kAll;
 }
 
@@ -48,13 +49,15 @@ void choose_for_weights(Convolution* convolution, const HalfSumError& error, Ten
 void unify_concats(Graph& graph) {
   for (const Node& node : graph.nodes) {
     if (node.as<Concat>() == nullptr) continue;
-    for (const TensorId part : node.inputs)
+    for (const TensorId part : node.inputs) {
       graph.tensors[node.output].half &= graph.tensors[part].half;
+    }
   }
   for (const Node& node : std::views::reverse(graph.nodes)) {
     if (node.as<Concat>() == nullptr) continue;
-    for (const TensorId part : node.inputs)
+    for (const TensorId part : node.inputs) {
       graph.tensors[part].half = graph.tensors[node.output].half;
+    }
   }
 }
 

@@ -20,8 +20,9 @@ void fold_into_inputs(Conv& conv, size_t channels, const std::vector<int>& sourc
     const int source = sources[row % sources.size()];
     if (source < 0) continue;
     const size_t new_row = row / sources.size() * channels + source;
-    for (size_t i = 0; i < outputs; ++i)
+    for (size_t i = 0; i < outputs; ++i) {
       weights[new_row * outputs + i] += conv.weights[row * outputs + i];
+    }
   }
   conv.weights = std::move(weights);
 }

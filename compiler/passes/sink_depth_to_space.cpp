@@ -35,8 +35,9 @@ void sink_past_pointwise(Graph& graph, Node& reblock, Node& reader) {
 // depth-to-space -> 1x1 convolution -> depth-to-space becomes one convolution and one of them.
 void sink_past_conv(Graph& graph, Node& reblock, Node& reader) {
   Node* next = graph.sole_reader(reader.output);
-  if (next == nullptr || next->as<Reblock>() == nullptr || next->as<Reblock>()->to != Pair{1, 1})
+  if (next == nullptr || next->as<Reblock>() == nullptr || next->as<Reblock>()->to != Pair{1, 1}) {
     return;
+  }
   const Pair outer = reblock.as<Reblock>()->from;
   const Pair inner = next->as<Reblock>()->from;
   const int phases = outer[0] * outer[1];

@@ -24,8 +24,9 @@ Pipelines distinct_pipelines(const Variant& variant) {
   Pipelines pipelines;
   for (const Program& program : variant.programs) {
     for (const Kernel& kernel : program.kernels) {
-      if (pipelines.index.emplace(kernel.source, pipelines.kernels.size()).second)
+      if (pipelines.index.emplace(kernel.source, pipelines.kernels.size()).second) {
         pipelines.kernels.push_back(&kernel);
+      }
     }
   }
   return pipelines;
@@ -50,8 +51,9 @@ class PlanWriter {
     std::vector<Offset<fb::Variant>> variants;
     for (const Variant& variant : contents_->variants) variants.push_back(write_variant(variant));
     std::vector<Offset<fb::Fact>> facts;
-    for (const auto& [key, value] : contents_->provenance)
+    for (const auto& [key, value] : contents_->provenance) {
       facts.push_back(fb::CreateFactDirect(builder_, key.c_str(), value.c_str()));
+    }
     Offset<fb::OcrSettings> settings;
     if (const auto& text = contents_->text) {
       settings = fb::CreateOcrSettings(builder_, builder_.CreateVectorOfStrings(text->characters),
@@ -110,8 +112,9 @@ class PlanWriter {
                                            &bytes, &shape, port.node->as<MapOutput>() != nullptr));
     }
     std::vector<Offset<fb::Step>> steps;
-    for (const Kernel& kernel : program.kernels)
+    for (const Kernel& kernel : program.kernels) {
       steps.push_back(write_step(program, kernel, pipelines));
+    }
     const Pair cell =
         graph.nodes[0].as<SampleImage>() != nullptr ? sampled_size(graph, 1, 1) : Pair{};
     const auto self_test = write_self_test(builder_, program, answers);

@@ -81,8 +81,9 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder
     const Port& port = program.ports[index];
     if (!port.output) continue;
     std::vector<float> expected;
-    for (const Results& results : answers.results)
+    for (const Results& results : answers.results) {
       std::ranges::copy(results.ports[output], std::back_inserter(expected));
+    }
     ++output;
     // Rounding may rightly swap two classes that are nearly tied; their scores are checked.
     if (port.element == fb::Element::U32) continue;
@@ -93,8 +94,9 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder
   std::vector<uint32_t> granules;
   for (const Probe& probe : answers.probes) granules.push_back(probe.granules);
   std::vector<flatbuffers::Offset<fb::Blob>> inputs;
-  for (const auto& bytes : input_bytes(answers.probes))
+  for (const auto& bytes : input_bytes(answers.probes)) {
     inputs.push_back(fb::CreateBlobDirect(builder, &bytes));
+  }
   return fb::CreateSelfTestDirect(builder, &granules, answers.probes[0].cross, &inputs, &checks);
 }
 

@@ -40,8 +40,9 @@ struct Array {
     size_t next = 0;
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column) {
-        for (int channel = 0; channel < channels; ++channel)
+        for (int channel = 0; channel < channels; ++channel) {
           values[next++] = value(row, column, channel);
+        }
       }
     }
   }

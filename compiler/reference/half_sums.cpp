@@ -46,8 +46,9 @@ HalfSumError measure(const Convolution& convolution, const Array& input, const A
 
 HalfSumError measure_half_sums(const Node& node, const Results& results) {
   const Array& output = results.tensors[node.output];
-  if (const auto* conv = node.as<Conv>())
+  if (const auto* conv = node.as<Conv>()) {
     return measure(*conv, results.tensors[node.inputs[0]], output);
+  }
   if (const auto* depthwise = node.as<Depthwise>()) {
     return measure(*depthwise, results.tensors[node.inputs[0]], output);
   }

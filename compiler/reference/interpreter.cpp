@@ -173,8 +173,9 @@ class Interpreter {
                                            operation.head_size);
       };
       for (int query = 0; query < steps; ++query) {
-        for (int key = 0; key < steps; ++key)
+        for (int key = 0; key < steps; ++key) {
           weights[key] = operation.scale * dot(part(query, 0), part(key, 1));
+        }
         softmax(weights);
         for (int key = 0; key < steps; ++key) {
           for (int i = 0; i < operation.head_size; ++i) {

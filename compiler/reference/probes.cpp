@@ -56,8 +56,9 @@ Probe picture_probe(const Graph& graph, int side, const Shade& shade) {
   Probe probe = sized_probe(graph, side);
   const auto [width, height] = sampled_size(graph, probe.granules, probe.cross);
   for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < 3 * width; ++x)
+    for (int x = 0; x < 3 * width; ++x) {
       probe.picture.push_back(static_cast<uint8_t>(std::max(shade(x / 3, y, x % 3), 0)));
+    }
   }
   probe.sample = fb::Sample(0, width, height, 3 * width, fb::PixelFormat::Rgb8, width, 1, 1, 0, 0,
                             1, 0, 0, 1, 0, 0);

@@ -27,8 +27,9 @@ void slide(const Depthwise& depthwise, const Array& input, Array& output) {
     for_each_tap(depthwise.window, output, pixel, [&](size_t tap, int row, int column) {
       if (!input.contains(row, column)) return;
       const auto values = input.at(row, column);
-      for (size_t i = 0; i < sums.size(); ++i)
+      for (size_t i = 0; i < sums.size(); ++i) {
         sums[i] += values[i] * depthwise.weights[tap * sums.size() + i];
+      }
     });
   }
 }

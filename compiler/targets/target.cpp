@@ -93,6 +93,7 @@ Target from_record(json record) {
   take("max_storage_buffers", target.max_storage_buffers);
   take("max_storage_range", target.max_storage_range);
   take("float16", target.float16);
+  take("half_tanh", target.half_tanh);
   take("matrix", matrix);
   take("matrix_lane_bits", lane_bits);
   take("cores", target.cores);
@@ -100,9 +101,10 @@ Target from_record(json record) {
   take("workgroup_size", target.workgroup_size);
   take("max_register_pixels", target.max_register_pixels);
   take("tiles", target.tiles);
-  if (!record.empty())
+  if (!record.empty()) {
     fail("\"{}\" is not a key of a target record; docs/targets.md lists them.",
          record.begin().key());
+  }
   if (matrix[0] != 0) target.matrix = {matrix[0], matrix[1], matrix[2]};
   check(target);
   if (target.matrix && !lane_bits.empty()) target.matrix_lane_order = lane_order(lane_bits, target);
@@ -135,8 +137,9 @@ json record_for_vendor(const json& vendor_id) {
 std::vector<std::string> builtin_target_names() {
   std::vector<std::string> names;
   for (const auto& file : embedded_files()) {
-    if (file.first.starts_with(kRecordFolder))
+    if (file.first.starts_with(kRecordFolder)) {
       names.push_back(std::filesystem::path(file.first).stem().string());
+    }
   }
   return names;
 }
@@ -157,8 +160,9 @@ Target target_for_device(std::string_view device_json) {
   json record = record_for_vendor(device["vendor_id"]);
   // Matrices only in a shape that a record vouches for: some drivers offer slow emulations.
   if (std::ranges::count(device["matrix_shapes"], record.value("matrix", json())) == 0 ||
-      !device["float16"].get<bool>() || device["vulkan_minor"] < 2)
+      !device["float16"].get<bool>() || device["vulkan_minor"] < 2) {
     record.erase("matrix");
+  }
   // A CPU converts FP16 to compute on it, so FP32 is faster there.
   if (device["software"].get<bool>()) device["float16"] = false;
   // Nothing is gained by asking for a newer Vulkan than the kernels use.

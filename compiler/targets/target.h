@@ -30,7 +30,8 @@ struct Target {
   int max_storage_buffers = 8;
   uint64_t max_storage_range = 128 << 20;
 
-  bool float16 = false;  // FP16 tensors and arithmetic
+  bool float16 = false;    // FP16 tensors and arithmetic
+  bool half_tanh = false;  // an instruction; drivers that build it from FP16 steps lose accuracy
   std::optional<MatrixShape> matrix;
   // Where known, the (k, n) that each element of each lane holds in a B operand, lane by lane.
   std::vector<std::pair<int, int>> matrix_lane_order;

@@ -47,8 +47,9 @@ class FeatureRequest {
 
  private:
   void enable(const Extension& extension) {
-    if (vulkan_minor_ < extension.core_minor)
+    if (vulkan_minor_ < extension.core_minor) {
       names_[info_.enabledExtensionCount++] = extension.name;
+    }
   }
 
   template <typename Struct>

@@ -20,8 +20,9 @@ uint32_t max_cells_within(const fb::Program& program, uint64_t max_range) {
   uint64_t cells = std::min<uint64_t>(program.max_cells(), max_range / sizeof(fb::GranuleEntry));
   for (const fb::Step* step : *program.steps()) {
     for (const fb::Binding* binding : *step->bindings()) {
-      if (binding->space() == fb::Space::Arena)
+      if (binding->space() == fb::Space::Arena) {
         cells = std::min(cells, max_range / binding->size());
+      }
     }
   }
   const uint64_t port_room = max_range - kBindingAlignment;

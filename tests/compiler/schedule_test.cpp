@@ -22,8 +22,9 @@ std::vector<Kernel> kernels_reading(const std::vector<std::vector<int>>& reads) 
 
 TEST_CASE("independent kernels share a level") {
   std::vector<int> levels;
-  for (const Kernel& kernel : kernels_reading({{}, {0}, {1}, {0}, {2, 3}}))
+  for (const Kernel& kernel : kernels_reading({{}, {0}, {1}, {0}, {2, 3}})) {
     levels.push_back(kernel.level);
+  }
   CHECK(levels == std::vector{0, 1, 1, 2, 3});
 }
 

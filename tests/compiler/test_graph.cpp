@@ -63,8 +63,9 @@ TensorId TestGraph::mean(TensorId from) {
 
 TensorId TestGraph::concat(std::vector<TensorId> parts) {
   int channels = 0;
-  for (const TensorId part : parts)
+  for (const TensorId part : parts) {
     channels = round_up(channels, kGroupChannels) + tensor(part).channels;
+  }
   const Tensor output = tensor(parts[0]).with_channels(channels);
   return add(Concat{}, std::move(parts), output);
 }

@@ -40,8 +40,9 @@ void check_batch(const Engine& engine, const Graph& graph, const std::vector<Pro
   std::vector<std::vector<float>> expected(actual.size());
   for (const Probe& item : items) {
     const Results results = interpret(graph, item);
-    for (size_t port = 0; port < expected.size(); ++port)
+    for (size_t port = 0; port < expected.size(); ++port) {
       std::ranges::copy(results.ports[port], std::back_inserter(expected[port]));
+    }
   }
   for (size_t port = 0; port < expected.size(); ++port) {
     CAPTURE(port);
@@ -103,12 +104,14 @@ ocrc_status Engine::run(const Graph& graph, const std::vector<Probe>& items,
     const auto* input = node.as<Input>();
     if (input == nullptr) continue;
     std::vector<float>& values = data[inputs.size()];
-    for (const Probe& item : items)
+    for (const Probe& item : items) {
       std::ranges::copy(item.inputs[inputs.size()], std::back_inserter(values));
+    }
     ocrc_tensor tensor{
         .struct_size = sizeof(tensor), .data = values.data(), .count = values.size()};
-    for (const Dim dim : input->shape)
+    for (const Dim dim : input->shape) {
       tensor.shape[tensor.rank++] = dim.at(items[0].granules, items[0].cross);
+    }
     tensor.shape[0] = items.size();
     inputs.push_back(tensor);
   }
@@ -155,9 +158,10 @@ void check_chains(const Graph& graph, int count) {
   optimise(optimised);
   choose_precision(optimised, range_probes(optimised, {}));
   for (const Target& target : test_targets()) {
-    if (target.matrix)
+    if (target.matrix) {
       CHECK(std::ranges::count(lower(optimised, target).kernels, "chain", &Kernel::family) ==
             count);
+    }
   }
 }
 
@@ -168,9 +172,10 @@ void check_tiles(const Graph& graph, size_t count, const std::string& pattern) {
     optimise(optimised);
     if (target.float16) choose_precision(optimised, range_probes(optimised, {}));
     std::vector<Kernel> kernels = lower(optimised, target).kernels;
-    for (Kernel& kernel : kernels)
+    for (Kernel& kernel : kernels) {
       std::erase_if(kernel.other_tiles,
                     [&](const std::string& name) { return !std::regex_search(name, wanted); });
+    }
     std::erase_if(kernels, [](const Kernel& kernel) { return kernel.other_tiles.empty(); });
     if (target.matrix) REQUIRE_FALSE(kernels.empty());
     if (kernels.empty()) continue;

@@ -99,8 +99,9 @@ TEST_CASE("a line gives the interpreter's classes, and the same bits in any batc
   std::minstd_rand random;
   std::vector<Probe> lines;
   std::vector<ocrc_image> crops;
-  for (const int granules : {1, 15, 3, 7, 1})
+  for (const int granules : {1, 15, 3, 7, 1}) {
     lines.push_back(upright_noise(16 * granules, kLineHeight, {16, kLineHeight}, true, random));
+  }
   std::ranges::transform(lines, std::back_inserter(crops), image_of);
 
   for (const Target& target : test_targets()) {

@@ -15,10 +15,12 @@ TEST_CASE("every elementwise function", "[simple]") {
   std::vector<TensorId> parts{g.apply(kLog, positive),      g.apply(kSqrt, positive),
                               g.with(kPow, x, {3}),         g.combine(kPow, positive, x),
                               g.combine(kDiv, x, positive), g.with(kMul, x, g.random(11))};
-  for (const Function function : {kErf, kExp, kGelu, kHardSwish, kSigmoid, kSilu, kTanh})
+  for (const Function function : {kErf, kExp, kGelu, kHardSwish, kSigmoid, kSilu, kTanh}) {
     parts.push_back(g.apply(function, x));
-  for (const Function function : {kAdd, kSub, kMul, kMin, kMax})
+  }
+  for (const Function function : {kAdd, kSub, kMul, kMin, kMax}) {
     parts.push_back(g.combine(function, x, y));
+  }
   check_everywhere(g.with_outputs({g.concat(parts)}));
 }
 

@@ -29,8 +29,9 @@ class PrintedPixels {
       if (y % 12 == 0) {
         for (uint8_t& level : strokes) level = in_line && random() % 3 == 0 ? 40 : 235;
       }
-      for (uint32_t x = 0; x < width; ++x)
+      for (uint32_t x = 0; x < width; ++x) {
         bytes_.insert(bytes_.end(), 3, strokes[x / kStrokeWidth]);
+      }
     }
   }
 
@@ -133,8 +134,9 @@ Workload network_workload(ocrc_engine* engine, const std::vector<std::string>& s
     std::vector<std::string> sizes;
     for (const uint32_t size : array.shape) sizes.push_back(std::to_string(size));
     descriptions.push_back(std::format("{}={}", port.name, join(sizes, ",")));
-    if (!sizes.empty() && port.kind[0] == OCRC_DIMENSION_BATCH)
+    if (!sizes.empty() && port.kind[0] == OCRC_DIMENSION_BATCH) {
       items = array.shape[0] / port.size[0];
+    }
   }
   return {.name = "network",
           .description = join(descriptions, " "),

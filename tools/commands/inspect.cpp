@@ -21,8 +21,9 @@ Json describe(const fb::Port& port) {
                 {"output", port.output()},
                 {"element", lower_case(fb::EnumNameElement(port.element()))}};
   if (port.shape() != nullptr) {
-    for (const fb::Dimension* dimension : *port.shape())
+    for (const fb::Dimension* dimension : *port.shape()) {
       facts["shape"].push_back(describe(*dimension));
+    }
   }
   return facts;
 }
@@ -103,8 +104,9 @@ Json describe(const fb::Variant& variant, const fb::Plan& plan) {
 Json describe(const PlanFile& file) {
   const fb::Plan& plan = file.plan();
   Json provenance = Json::object();
-  for (const fb::Fact* fact : *plan.provenance())
+  for (const fb::Fact* fact : *plan.provenance()) {
     provenance[fact->key()->str()] = fact->value()->str();
+  }
   Json ocr;
   if (const fb::OcrSettings* settings = plan.ocr()) {
     ocr = {{"classes", settings->characters()->size()},
@@ -135,8 +137,9 @@ std::string settings_text(const Json& settings) {
   std::vector<std::string> items;
   for (const auto& [key, value] : settings.items()) {
     if (value == true) items.push_back(key);
-    if (value.is_array() || (value.is_number() && value != 0))
+    if (value.is_array() || (value.is_number() && value != 0)) {
       items.push_back(key + " " + plain(value));
+    }
   }
   return join(items, ", ");
 }
