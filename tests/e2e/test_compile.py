@@ -95,8 +95,9 @@ def test_bare_models_get_the_usual_settings_and_a_note(ocrc, small_set):
         "\r\n".join(ENTRIES) + "\r\n",
         "\ufeff" + "\n".join(ENTRIES),
         "\n\n" + "\n".join(ENTRIES) + "\n\n",
+        "  \n".join(ENTRIES) + "\n",
     ],
-    ids=["crlf", "bom-and-no-final-newline", "empty-lines"],
+    ids=["crlf", "bom-and-no-final-newline", "empty-lines", "trailing-spaces"],
 )
 def test_a_dictionary_gives_the_same_plan_however_it_was_saved(ocrc, small_set, text):
     ocrc(*small_set, "-o", "plain.ocrplan")
