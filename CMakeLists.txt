@@ -22,6 +22,8 @@ add_subdirectory(runtime)
 if(NOT OCRC_RUNTIME_ONLY)
   add_subdirectory(compiler)
   add_subdirectory(tools)
+elseif(EXISTS ${PROJECT_SOURCE_DIR}/tools/device)
+  add_subdirectory(tools/device)
 endif()
 
 if(OCRC_BUILD_TESTS)

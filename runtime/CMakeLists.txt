@@ -16,44 +16,8 @@ target_include_directories(ocrc_runtime_headers SYSTEM INTERFACE
 target_compile_definitions(ocrc_runtime_headers INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
 target_link_libraries(ocrc_runtime_headers INTERFACE ocrc_schemas)
 
-add_library(ocrc_runtime STATIC
-  "${volk_folder}/volk.c"
-  api/engine.cpp
-  api/ocrc.cpp
-  base/file.cpp
-  base/memory.cpp
-  base/parallel.cpp
-  base/status.cpp
-  gpu/buffer.cpp
-  gpu/device.cpp
-  gpu/device_query.cpp
-  gpu/driver_cache.cpp
-  gpu/instance.cpp
-  gpu/pipeline.cpp
-  gpu/stream.cpp
-  gpu/vulkan.cpp
-  ocr/boxes.cpp
-  ocr/ctc.cpp
-  ocr/detector.cpp
-  ocr/map_layout.cpp
-  ocr/orientation.cpp
-  ocr/picture.cpp
-  ocr/reader.cpp
-  ocr/reading_order.cpp
-  ocr/recognizer.cpp
-  ocr/regions.cpp
-  ocr/sampler.cpp
-  plan/context.cpp
-  plan/layout.cpp
-  plan/loader.cpp
-  plan/network.cpp
-  plan/ports.cpp
-  plan/profile.cpp
-  plan/recording.cpp
-  plan/requirements.cpp
-  plan/self_test.cpp
-  plan/variant.cpp
-  plan/verify.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS api/*.cpp base/*.cpp gpu/*.cpp ocr/*.cpp plan/*.cpp)
+add_library(ocrc_runtime STATIC "${volk_folder}/volk.c" ${sources})
 add_library(ocrc::runtime ALIAS ocrc_runtime)
 set_target_properties(ocrc_runtime PROPERTIES
   CXX_STANDARD 17

@@ -4,7 +4,22 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 toolchain=${OCRC_TOOLCHAIN:-$root/.toolchain/env}
+downloads=$(dirname "$toolchain") # cross compilers and Debian roots lie beside the toolchain
 build=$root/build/release
+
+# Usage: fail PROBLEM [REMEDY...]
+fail() {
+  echo "$1" >&2
+  (($# == 1)) || printf '  %s\n' "${@:2}" >&2
+  exit 1
+}
+
+# Fails unless this is root on a system with apt.
+install_system_packages() {
+  [[ $EUID == 0 ]] && command -v apt-get >/dev/null || return
+  echo "Installing $*" >&2
+  { apt-get update -qq && apt-get install -qq --no-install-recommends "$@"; } >/dev/null
+}
 
 # Makes the toolchain if need be, and puts its programs, lavapipe and Vulkan layers in reach.
 enter_toolchain() {
@@ -23,3 +38,17 @@ install_python_packages() {
   python -m pip install --quiet --root-user-action=ignore --requirement "$1" >&2
   cp "$1" "$stamp"
 }
+
+# Usage: build_preset PRESET [TARGET...]
+# Builds the CMake targets named, or all of them, in build/PRESET. Silent when up to date.
+build_preset() (
+  local preset=$1 folder=$root/build/$1
+  shift
+  mkdir -p "$folder"
+  exec >&2 9>"$folder/.lock"
+  flock 9
+  cd "$root"
+  [[ -e $folder/build.ninja ]] || cmake --preset "$preset" --log-level=WARNING
+  ninja -C "$folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" |
+    sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d'
+)
