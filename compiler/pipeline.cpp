@@ -2,27 +2,11 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
 #include "compiler/ir/print.h"
 #include "compiler/passes/choose_precision.h"
 #include "compiler/passes/passes.h"
 
 namespace ocrc::compiler {
-namespace {
-
-std::vector<Target> targets_of(const CompileOptions& options) {
-  std::vector<Target> targets = options.targets;
-  if (options.fallback && std::ranges::count(targets, "portable", &Target::name) == 0) {
-    targets.push_back(find_target("portable"));
-  }
-  if (targets.empty()) fail("there is no target to compile for.\n  Name one with --target.");
-  for (Target& target : targets) {
-    target.float16 = target.float16 && options.precision == Precision::kSafeFp16;
-  }
-  return targets;
-}
-
-}  // namespace
 
 std::vector<std::string> pass_names() {
   std::vector<std::string> names = rewriting_pass_names();
@@ -40,7 +24,8 @@ std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<Tex
   const PassObserver dump_graph = [&](const std::string& pass, const Graph& graph) {
     dump(pass, [&] { return to_string(graph); });
   };
-  const std::vector<Target> targets = targets_of(options);
+  const std::vector<Target> targets =
+      variant_targets(options.targets, options.fallback, options.precision == Precision::kSafeFp16);
   PlanContents contents{options.provenance, std::move(text)};
   contents.provenance["compiler"] = "ocrc " OCRC_VERSION;
 
@@ -49,14 +34,14 @@ std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<Tex
     dump_graph("import", graph);
     optimise(graph, dump_graph);
     contents.answers.push_back(known_answers(graph, self_test_probes(graph)));
-    if (std::ranges::none_of(targets, &Target::float16)) continue;
+    if (std::ranges::none_of(targets, &Target::float16_storage)) continue;
     Graph& half = half_graphs.emplace_back(graph);
     choose_precision(half, range_probes(half, options.calibration));
     dump_graph("choose_precision", half);
   }
   for (const Target& target : targets) {
     Variant& variant = contents.variants.emplace_back(target);
-    for (const Graph& graph : target.float16 ? half_graphs : graphs) {
+    for (const Graph& graph : target.float16_storage ? half_graphs : graphs) {
       variant.programs.push_back(lower(graph, target, dump));
     }
   }

@@ -41,6 +41,7 @@ struct BufferUse {
   fb::Space space = fb::Space::Arena;
   int index = 0;  // of a buffer in the arena, or of a port
   bool written = false;
+  fb::Descriptor descriptor = fb::Descriptor::Storage;
 };
 
 struct Kernel {
@@ -49,6 +50,7 @@ struct Kernel {
   std::string source;
   std::vector<BufferUse> buffers;  // after the four standard bindings
   std::vector<uint8_t> weights;
+  fb::Descriptor weights_descriptor = fb::Descriptor::Storage;
   std::vector<uint32_t> push;
   fb::Extent grid_x;
   fb::Extent grid_y{1, fb::Per::One, 1};

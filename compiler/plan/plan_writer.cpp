@@ -43,6 +43,13 @@ std::vector<fb::Dimension> dimensions(const Graph& graph, const Shape& shape) {
   return result;
 }
 
+std::vector<fb::Descriptor> descriptors_of(const Kernel& kernel) {
+  using enum fb::Descriptor;
+  std::vector descriptors{Uniform, Storage, Storage, kernel.weights_descriptor};
+  for (const BufferUse& use : kernel.buffers) descriptors.push_back(use.descriptor);
+  return descriptors;
+}
+
 class PlanWriter {
  public:
   explicit PlanWriter(const PlanContents& contents) : contents_(&contents) {}
@@ -141,7 +148,8 @@ class PlanWriter {
         most(&Kernel::uses_half) != 0, uses_matrix ? &matrix : nullptr,
         uses_matrix ? target.subgroup_size : 0, most(&Kernel::threads), most(&Kernel::shared_bytes),
         most(&Kernel::storage_buffers),
-        most([](const Kernel& kernel) { return kernel.push.size() * sizeof(uint32_t); }));
+        most([](const Kernel& kernel) { return kernel.push.size() * sizeof(uint32_t); }),
+        uses_matrix);
   }
 
   Offset<fb::Variant> write_variant(const Variant& variant) {
@@ -154,10 +162,10 @@ class PlanWriter {
     std::vector<Offset<fb::Pipeline>> written;
     for (size_t i = 0; i < modules.size(); ++i) {
       const Kernel& kernel = *pipelines.kernels[i];
+      const auto descriptors = descriptors_of(kernel);
       written.push_back(fb::CreatePipelineDirect(
-          builder_, formatted("{}.{}", kernel.family, i).c_str(), &modules[i],
-          kStandardBindings + kernel.buffers.size(), kernel.push.size(),
-          kernel.uses_matrix ? target.subgroup_size : 0));
+          builder_, formatted("{}.{}", kernel.family, i).c_str(), &modules[i], &descriptors,
+          kernel.push.size(), kernel.uses_matrix ? target.subgroup_size : 0));
     }
     std::vector<Offset<fb::Program>> programs;
     for (size_t i = 0; i < variant.programs.size(); ++i) {

@@ -69,7 +69,7 @@ void check(const Target& target) {
     fail("sizes must be positive, and \"workgroup_size\" 32, 64, 128 or 256, within the limit.");
   }
   if (target.matrix &&
-      !(target.float16 && target.vulkan_minor >= 2 && tile_size(target.matrix->m) &&
+      !(target.float16_storage && target.vulkan_minor >= 2 && tile_size(target.matrix->m) &&
         tile_size(target.matrix->n) && tile_size(target.matrix->k))) {
     fail("\"matrix\" needs \"float16\", Vulkan 1.2, and sizes that are multiples of 8.");
   }
@@ -92,7 +92,7 @@ Target from_record(json record) {
   take("max_shared_bytes", target.max_shared_bytes);
   take("max_storage_buffers", target.max_storage_buffers);
   take("max_storage_range", target.max_storage_range);
-  take("float16", target.float16);
+  take("float16", target.float16_storage);
   take("half_tanh", target.half_tanh);
   take("matrix", matrix);
   take("matrix_lane_bits", lane_bits);
@@ -155,6 +155,15 @@ Target find_target(std::string_view name) {
   }
 }
 
+std::vector<Target> variant_targets(std::vector<Target> targets, bool fallback, bool allow_half) {
+  if (fallback && std::ranges::count(targets, "portable", &Target::name) == 0) {
+    targets.push_back(find_target("portable"));
+  }
+  if (targets.empty()) fail("there is no target to compile for.\n  Name one with --target.");
+  for (Target& target : targets) target.float16_storage = target.float16_storage && allow_half;
+  return targets;
+}
+
 Target target_for_device(std::string_view device_json) {
   json device = json::parse(device_json);
   json record = record_for_vendor(device["vendor_id"]);
@@ -168,7 +177,9 @@ Target target_for_device(std::string_view device_json) {
   // Nothing is gained by asking for a newer Vulkan than the kernels use.
   device["vulkan_minor"] = std::min(device["vulkan_minor"], record["vulkan_minor"]);
   record["description"] = device["name"];
-  for (const char* key : {"name", "software", "matrix_shapes"}) device.erase(key);
+  for (const char* key : {"name", "software", "matrix_shapes", "half_accumulator_shapes",
+                          "min_subgroup_size", "max_subgroup_size", "max_texel_elements"})
+    device.erase(key);
   record.merge_patch(device);
   record["name"] = "host";
   try {

@@ -30,7 +30,7 @@ struct Target {
   int max_storage_buffers = 8;
   uint64_t max_storage_range = 128 << 20;
 
-  bool float16 = false;    // FP16 tensors and arithmetic
+  bool float16_storage = false;  // FP16 tensors and arithmetic
   bool half_tanh = false;  // an instruction; drivers that build it from FP16 steps lose accuracy
   std::optional<MatrixShape> matrix;
   // Where known, the (k, n) that each element of each lane holds in a B operand, lane by lane.
@@ -48,6 +48,9 @@ std::vector<std::string> builtin_target_names();
 
 // A built-in record's name, or the path of a record that ends in ".json".
 Target find_target(std::string_view name);
+
+// One target for each variant of a plan.
+std::vector<Target> variant_targets(std::vector<Target> targets, bool fallback, bool allow_half);
 
 // The record for a device, from the JSON object that describes it:
 //   {"name", "vendor_id", "software": bool, "vulkan_minor", "subgroup_size",

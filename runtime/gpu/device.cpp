@@ -42,6 +42,10 @@ class FeatureRequest {
       structs_.maintenance4.maintenance4 = VK_TRUE;
       chain(info, structs_.maintenance4);
     }
+    if (features.statistics) {
+      structs_.statistics.pipelineExecutableInfo = VK_TRUE;
+      enable(structs_.statistics, kStatisticsExtension);
+    }
     if (physical.portability_subset) enable(kPortabilitySubsetExtension);
   }
 
@@ -61,7 +65,7 @@ class FeatureRequest {
   uint32_t vulkan_minor_;
   VkDeviceCreateInfo& info_;
   FeatureStructs structs_;
-  const char* names_[5] = {};
+  const char* names_[6] = {};
 };
 
 }  // namespace
@@ -79,6 +83,7 @@ Status Device::open(Instance::Reference instance, const PhysicalDevice& physical
   instance_ = std::move(instance);
   physical_ = &physical;
   options_ = options;
+  features_ = features;
   if (options.timeout_ms == 0 && physical.info.type != OCRC_DEVICE_SOFTWARE) {
     options_.timeout_ms = kDefaultTimeoutMs;
   }

@@ -31,6 +31,7 @@ class Device {
   [[nodiscard]] const VolkDeviceTable& vk() const { return vk_; }
   [[nodiscard]] const PhysicalDevice& physical() const { return *physical_; }
   [[nodiscard]] const ocrc_device_info& info() const { return physical_->info; }
+  [[nodiscard]] const Features& features() const { return features_; }
   [[nodiscard]] bool has_flag(uint32_t flag) const { return (options_.flags & flag) != 0; }
 
   // Submits to queue `lane` (modulo their number) and waits. `fence` is the caller's, unsignalled.
@@ -62,6 +63,7 @@ class Device {
   Instance::Reference instance_;
   const PhysicalDevice* physical_ = nullptr;
   DeviceOptions options_;
+  Features features_;
   VkDevice handle_ = VK_NULL_HANDLE;
   VolkDeviceTable vk_{};
   Queue queues_[kMaxQueues];

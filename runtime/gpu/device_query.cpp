@@ -68,6 +68,7 @@ void query_basics(const InstanceTable& vk, uint32_t instance_minor, PhysicalDevi
   info.max_storage_buffers =
       std::min<uint32_t>(limits.maxPerStageDescriptorStorageBuffers, INT32_MAX);
   info.max_push_bytes = limits.maxPushConstantsSize;
+  info.max_texel_elements = limits.maxTexelBufferElements;
   info.max_storage_range = limits.maxStorageBufferRange;
   device.driver_version = properties.driverVersion;
   std::memcpy(device.pipeline_cache_uuid, properties.pipelineCacheUUID, VK_UUID_SIZE);
@@ -147,9 +148,10 @@ Status query_matrix_shapes(const InstanceTable& vk, PhysicalDevice& device) {
              other.NSize == shape.NSize && other.KSize == shape.KSize;
     };
     if (accumulates_in(shape, VK_COMPONENT_TYPE_FLOAT32_KHR) &&
-        std::any_of(shapes.begin(), shapes.end(), is_fp16_twin) &&
         info.matrix_shape_count < OCRC_MAX_MATRIX_SHAPES) {
-      info.matrix_shapes[info.matrix_shape_count++] = {shape.MSize, shape.NSize, shape.KSize};
+      info.matrix_shapes[info.matrix_shape_count++] = {
+          shape.MSize, shape.NSize, shape.KSize,
+          std::any_of(shapes.begin(), shapes.end(), is_fp16_twin) ? 1U : 0U};
     }
   }
   return OCRC_OK;

@@ -19,6 +19,8 @@ constexpr Extension kMemoryModelExtension = {VK_KHR_VULKAN_MEMORY_MODEL_EXTENSIO
 constexpr Extension kSubgroupSizeExtension = {VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, 3};
 constexpr Extension kMatrixExtension = {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, kNeverCore};
 constexpr Extension kDriverPropertiesExtension = {VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, 2};
+constexpr Extension kStatisticsExtension = {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+                                            kNeverCore};
 constexpr Extension kPortabilitySubsetExtension = {"VK_KHR_portability_subset", kNeverCore};
 
 struct FeatureStructs {
@@ -28,6 +30,8 @@ struct FeatureStructs {
     subgroup_size.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES;
     matrix.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR;
     maintenance4.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES;
+    statistics.sType =
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR;
   }
 
   VkPhysicalDeviceShaderFloat16Int8Features float16{};
@@ -35,6 +39,7 @@ struct FeatureStructs {
   VkPhysicalDeviceSubgroupSizeControlFeatures subgroup_size{};
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{};
   VkPhysicalDeviceMaintenance4Features maintenance4{};
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{};
 };
 
 // What a device is opened with.
@@ -43,6 +48,7 @@ struct Features {
   bool matrix = false;
   bool pinned_subgroups = false;
   bool spirv_1_6 = false;
+  bool statistics = false;  // the driver keeps its figures for each pipeline
 };
 
 }  // namespace ocrc::runtime

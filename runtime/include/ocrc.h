@@ -68,9 +68,10 @@ typedef enum ocrc_device_type {
   OCRC_DEVICE_SOFTWARE = 4
 } ocrc_device_type;
 
-/* A cooperative-matrix product with FP16 operands, offered with FP32 and FP16 accumulators. */
+/* A cooperative-matrix product with FP16 operands and an FP32 accumulator. */
 typedef struct ocrc_matrix_shape {
   uint32_t m, n, k;
+  uint32_t half_accumulator; /* non-zero: it is offered with an FP16 accumulator too */
 } ocrc_matrix_shape;
 
 #define OCRC_MAX_MATRIX_SHAPES 16
@@ -88,6 +89,7 @@ typedef struct ocrc_device_info {
   uint32_t max_shared_bytes;
   uint32_t max_storage_buffers;
   uint32_t max_push_bytes;
+  uint32_t max_texel_elements;
   uint64_t max_storage_range; /* bytes in one binding */
   uint64_t memory_bytes;      /* the largest device-local heap */
   uint32_t float16;           /* non-zero: FP16 arithmetic */

@@ -56,12 +56,9 @@ const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind) {
   return nullptr;
 }
 
-uint64_t uniform_bindings(const fb::Step& step) {
-  uint64_t bits = 0;
-  for (uint32_t i = 0; i < step.bindings()->size(); ++i) {
-    if (step.bindings()->Get(i)->space() == fb::Space::Geometry) bits |= uint64_t{1} << i;
-  }
-  return bits;
+// Kernels load 16 bytes at a time, and a binding may not be empty.
+uint64_t bound_size(const fb::Blob& weights) {
+  return round_up<uint64_t>(std::max<uint64_t>(weights.bytes()->size(), 1), 16);
 }
 
 uint32_t steps_per_granule(const fb::Program& rec) {

@@ -52,8 +52,7 @@ const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind);
 
 // The one port that has no size of its own.
 inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0; }
-// A bit for each of the step's bindings that is a uniform buffer.
-uint64_t uniform_bindings(const fb::Step& step);
+uint64_t bound_size(const fb::Blob& weights);
 // How many CTC steps "rec" gives for each granule of a line.
 uint32_t steps_per_granule(const fb::Program& rec);
 uint32_t element_bytes(fb::Element element);

@@ -26,6 +26,23 @@ VkDescriptorBufferInfo range_of(const fb::Binding& binding, const Program& progr
   return memory.ports.range(binding);
 }
 
+const flatbuffers::Vector<fb::Descriptor>& descriptors_of(const fb::Step& step,
+                                                          const Program& program) {
+  return *program.variant->spec().pipelines()->Get(step.pipeline())->descriptors();
+}
+
+Status create_view(const Device& device, const VkDescriptorBufferInfo& range,
+                   fb::Descriptor descriptor, Owned<VkBufferView>& view) {
+  auto info = vulkan_struct<VkBufferViewCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO);
+  info.buffer = range.buffer;
+  info.format = descriptor == fb::Descriptor::HalfTexels ? VK_FORMAT_R16G16B16A16_SFLOAT
+                                                         : VK_FORMAT_R32G32B32A32_SFLOAT;
+  info.offset = range.offset;
+  info.range = range.range;
+  return view.create(device, device.vk().vkCreateBufferView, device.vk().vkDestroyBufferView, info,
+                     "view a buffer as texels");
+}
+
 }  // namespace
 
 VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory& memory) {
@@ -37,26 +54,30 @@ Status Recording::record(Stream& stream, const Program& program, const BoundMemo
   program_ = &program;
   arguments_ = memory.ports.inputs().handle();
   if (sets_.empty()) OCRC_TRY(allocate_sets(stream.device()));
-  write_sets(stream.device(), memory);
+  OCRC_TRY(write_sets(stream.device(), memory));
   return record_segments(stream, memory.ports.capacity());
 }
 
 Status Recording::allocate_sets(const Device& device) {
   constexpr const char* kAction = "allocate descriptors";
   const VolkDeviceTable& vk = device.vk();
-  // A count may not be zero.
-  VkDescriptorPoolSize sizes[] = {{descriptor_type(false), 1}, {descriptor_type(true), 1}};
+  // In the order of fb::Descriptor, whose kinds of texels share a type. A count may not be zero.
+  VkDescriptorPoolSize sizes[] = {{descriptor_type(fb::Descriptor::Storage), 1},
+                                  {descriptor_type(fb::Descriptor::Uniform), 1},
+                                  {descriptor_type(fb::Descriptor::HalfTexels), 1}};
   Vector<VkDescriptorSetLayout> layouts;
   for (const fb::Step* step : *program_->spec->steps()) {
     OCRC_TRY(layouts.push(program_->variant->pipeline(step->pipeline()).set_layout()));
-    for (const fb::Binding* binding : *step->bindings()) {
-      ++sizes[binding->space() == fb::Space::Geometry ? 1 : 0].descriptorCount;
+    for (const fb::Descriptor descriptor : descriptors_of(*step, *program_)) {
+      ++sizes[static_cast<size_t>(std::min(descriptor, fb::Descriptor::HalfTexels))]
+            .descriptorCount;
     }
   }
+  OCRC_TRY(views_.create(sizes[2].descriptorCount));
   auto pool =
       vulkan_struct<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
   pool.maxSets = static_cast<uint32_t>(layouts.size());
-  pool.poolSizeCount = 2;
+  pool.poolSizeCount = 3;
   pool.pPoolSizes = sizes;
   OCRC_TRY(
       pool_.create(device, vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool, pool, kAction));
@@ -71,22 +92,31 @@ Status Recording::allocate_sets(const Device& device) {
   return sets_.resize(layouts.size());
 }
 
-void Recording::write_sets(const Device& device, const BoundMemory& memory) {
+Status Recording::write_sets(const Device& device, const BoundMemory& memory) {
   VkDescriptorBufferInfo ranges[kMaxBindings];
+  VkBufferView texels[kMaxBindings];
+  Owned<VkBufferView>* view = views_.data();
   VkWriteDescriptorSet writes[kMaxBindings];
   for (uint32_t step = 0; step < sets_.size(); ++step) {
-    const auto& bindings = *program_->spec->steps()->Get(step)->bindings();
+    const fb::Step& spec = *program_->spec->steps()->Get(step);
+    const auto& bindings = *spec.bindings();
     for (uint32_t i = 0; i < bindings.size(); ++i) {
       ranges[i] = range_of(*bindings[i], *program_, memory);
       writes[i] = vulkan_struct<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
       writes[i].dstSet = sets_[step];
       writes[i].dstBinding = i;
       writes[i].descriptorCount = 1;
-      writes[i].descriptorType = descriptor_type(bindings[i]->space() == fb::Space::Geometry);
+      const fb::Descriptor descriptor = descriptors_of(spec, *program_)[i];
+      writes[i].descriptorType = descriptor_type(descriptor);
       writes[i].pBufferInfo = &ranges[i];
+      if (texel_bytes(descriptor) == 0) continue;
+      OCRC_TRY(create_view(device, ranges[i], descriptor, *view));
+      texels[i] = (view++)->get();
+      writes[i].pTexelBufferView = &texels[i];
     }
     device.vk().vkUpdateDescriptorSets(device.handle(), bindings.size(), writes, 0, nullptr);
   }
+  return OCRC_OK;
 }
 
 Status Recording::record_segments(Stream& stream, uint32_t capacity) {

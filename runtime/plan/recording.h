@@ -36,11 +36,12 @@ class Recording {
   };
 
   Status allocate_sets(const Device& device);
-  void write_sets(const Device& device, const BoundMemory& memory);
+  Status write_sets(const Device& device, const BoundMemory& memory);
   Status record_segments(Stream& stream, uint32_t capacity);
 
   const Program* program_ = nullptr;
   VkBuffer arguments_ = VK_NULL_HANDLE;
+  Array<Owned<VkBufferView>> views_;
   Owned<VkDescriptorPool> pool_;
   Vector<VkDescriptorSet> sets_;  // one for each step
   Vector<Segment> segments_;      // kept for reuse beyond segment_count_

@@ -10,11 +10,13 @@ bool pins_subgroups(const fb::Variant& variant) {
                      [](const fb::Pipeline* pipeline) { return pipeline->subgroup_size() != 0; });
 }
 
-bool has_shape(const ocrc_device_info& device, const fb::MatrixShape& wanted) {
+bool has_shape(const ocrc_device_info& device, const fb::MatrixShape& wanted,
+               bool half_accumulator) {
   return std::any_of(device.matrix_shapes, device.matrix_shapes + device.matrix_shape_count,
                      [&](const ocrc_matrix_shape& shape) {
                        return shape.m == wanted.m() && shape.n == wanted.n() &&
-                              shape.k == wanted.k();
+                              shape.k == wanted.k() &&
+                              (shape.half_accumulator != 0 || !half_accumulator);
                      });
 }
 
@@ -46,14 +48,17 @@ Message unmet_needs(const fb::Variant& variant, const PhysicalDevice& device) {
     add().append("a GPU of vendor 0x%04x", needs.vendor_id());
   }
   if (needs.float16() && has.float16 == 0) add().append("FP16 arithmetic");
-  if (const fb::MatrixShape* shape = needs.matrix(); shape != nullptr && !has_shape(has, *shape)) {
-    add().append("%ux%ux%u cooperative matrices", shape->m(), shape->n(), shape->k());
+  if (const fb::MatrixShape* shape = needs.matrix();
+      shape != nullptr && !has_shape(has, *shape, needs.half_accumulator())) {
+    add().append("%ux%ux%u cooperative matrices%s", shape->m(), shape->n(), shape->k(),
+                 needs.half_accumulator() ? " with both accumulators" : "");
   }
   if (!has_subgroup_size(variant, device)) add().append("subgroups of %u", needs.subgroup_size());
   at_least(needs.workgroup_invocations(), has.max_workgroup_invocations, "threads a workgroup");
   at_least(needs.shared_bytes(), has.max_shared_bytes, "bytes of shared memory");
   at_least(needs.storage_buffers(), has.max_storage_buffers, "storage buffers");
   at_least(needs.push_bytes(), has.max_push_bytes, "bytes of push constants");
+  at_least(needs.texel_elements(), has.max_texel_elements, "texels in a buffer");
   return unmet;
 }
 

@@ -10,11 +10,6 @@ namespace {
 
 constexpr uint64_t kUnused = UINT64_MAX;
 
-// Kernels load 16 bytes at a time, and a binding may not be empty.
-uint64_t bound_size(const fb::Blob& blob) {
-  return round_up<uint64_t>(std::max<uint64_t>(blob.bytes()->size(), 1), 16);
-}
-
 // A plan states its target's limit; the device that runs it may have a lower one.
 uint32_t max_cells_within(const fb::Program& program, uint64_t max_range) {
   uint64_t cells = std::min<uint64_t>(program.max_cells(), max_range / sizeof(fb::GranuleEntry));
@@ -117,32 +112,22 @@ VkDescriptorBufferInfo Variant::weights(uint32_t index) const {
 Status Variant::create_pipelines(const Device& device, VkPipelineCache cache,
                                  Span<Program* const> programs) {
   if (pipelines_.empty()) OCRC_TRY(pipelines_.create(spec_->pipelines()->size()));
-  Vector<const fb::Step*> first_users;
+  Vector<uint32_t> wanted;
   for (const Program* program : programs) {
     for (const fb::Step* step : *program->spec->steps()) {
-      const auto shares = [&](const fb::Step* other) {
-        return other->pipeline() == step->pipeline();
-      };
-      if (pipelines_[step->pipeline()].created()) continue;
-      if (std::none_of(first_users.begin(), first_users.end(), shares)) {
-        OCRC_TRY(first_users.push(step));
+      const uint32_t index = step->pipeline();
+      if (!pipelines_[index].created() && std::count(wanted.begin(), wanted.end(), index) == 0) {
+        OCRC_TRY(wanted.push(index));
       }
     }
   }
-  const auto source_of = [&](const fb::Step* step) {
-    return spec_->pipelines()->Get(step->pipeline());
-  };
+  const auto& sources = *spec_->pipelines();
   // Longest first, so that no core is left compiling a long kernel alone at the end.
-  std::sort(first_users.begin(), first_users.end(), [&](const fb::Step* a, const fb::Step* b) {
-    return source_of(a)->spirv()->size() > source_of(b)->spirv()->size();
+  std::sort(wanted.begin(), wanted.end(), [&](uint32_t a, uint32_t b) {
+    return sources[a]->spirv()->size() > sources[b]->spirv()->size();
   });
-  return run_in_parallel(first_users.size(), [&](size_t i) {
-    const fb::Step& step = *first_users[i];
-    const fb::Pipeline& source = *source_of(&step);
-    return pipelines_[step.pipeline()].create(
-        device, cache,
-        {source.name()->c_str(), span_of(source.spirv()), source.bindings(), uniform_bindings(step),
-         source.push_words() * 4, source.subgroup_size()});
+  return run_in_parallel(wanted.size(), [&](size_t i) {
+    return pipelines_[wanted[i]].create(device, cache, *sources[wanted[i]]);
   });
 }
 

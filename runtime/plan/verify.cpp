@@ -37,7 +37,7 @@ bool valid(const fb::Extent& extent) { return known(extent.per()) && extent.divi
 Fault check_pipeline(const fb::Pipeline& pipeline, const fb::Requirements& needs) {
   const auto& spirv = *pipeline.spirv();
   OCRC_RULE(spirv.size() >= kSpirvHeaderWords && spirv[0] == kSpirvMagic, "a kernel is not SPIR-V");
-  OCRC_RULE(pipeline.bindings() >= 1 && pipeline.bindings() <= kMaxBindings,
+  OCRC_RULE(!pipeline.descriptors()->empty() && pipeline.descriptors()->size() <= kMaxBindings,
             "a kernel has no bindings, or too many");
   constexpr uint32_t kPushBytesOnEveryDevice = 128;
   OCRC_RULE(pipeline.push_words() <= std::max(needs.push_bytes(), kPushBytesOnEveryDevice) / 4,
@@ -63,37 +63,41 @@ Fault check_binding(const fb::Binding& binding, const fb::Plan& plan, const fb::
   return nullptr;
 }
 
+bool suits(fb::Descriptor descriptor, const fb::Binding& binding, const fb::Plan& plan,
+           const fb::Variant& variant, const fb::Program& program) {
+  if (binding.space() == fb::Space::Geometry) return descriptor == fb::Descriptor::Uniform;
+  if (descriptor == fb::Descriptor::Storage) return true;
+  const uint64_t texel_room =
+      uint64_t{variant.requirements()->texel_elements()} * texel_bytes(descriptor);
+  if (binding.space() == fb::Space::Arena) {
+    return uint64_t{binding.size()} * program.max_cells() <= texel_room;
+  }
+  return binding.space() == fb::Space::Weights &&
+         bound_size(*plan.weights()->Get(binding.index())) <=
+             (descriptor == fb::Descriptor::Uniform ? static_cast<uint64_t>(fb::UniformLimit::Bytes)
+                                                    : texel_room);
+}
+
 Fault check_steps(const fb::Plan& plan, const fb::Variant& variant, const fb::Program& program) {
   OCRC_RULE(!program.steps()->empty(), "a program has no steps");
   uint32_t level = 0;
   for (const fb::Step* step : *program.steps()) {
     OCRC_RULE(step->pipeline() < variant.pipelines()->size(), "a step names an absent kernel");
     const fb::Pipeline& pipeline = *variant.pipelines()->Get(step->pipeline());
-    OCRC_RULE(step->bindings()->size() == pipeline.bindings() &&
+    OCRC_RULE(step->bindings()->size() == pipeline.descriptors()->size() &&
                   span_of(step->push()).size() == pipeline.push_words(),
               "a step's arguments are not its kernel's");
-    for (const fb::Binding* binding : *step->bindings()) {
-      OCRC_RULES(check_binding(*binding, plan, program));
+    for (uint32_t i = 0; i < step->bindings()->size(); ++i) {
+      const fb::Binding& binding = *step->bindings()->Get(i);
+      OCRC_RULES(check_binding(binding, plan, program));
+      OCRC_RULE(suits(pipeline.descriptors()->Get(i), binding, plan, variant, program),
+                "a binding does not suit its descriptor");
     }
     OCRC_RULE(valid(*step->grid_x()) && valid(*step->grid_y()), "a step's grid is invalid");
     OCRC_RULE(step->level() >= level, "a step's level falls");
     level = step->level();
     OCRC_RULE(std::isfinite(step->flops_per_cell()) && step->flops_per_cell() >= 0,
               "a step's cost is invalid");
-  }
-  return nullptr;
-}
-
-// Steps that share a kernel must agree on which of its bindings are uniform.
-Fault check_descriptor_types(const fb::Variant& variant, uint32_t pipeline) {
-  const fb::Step* first = nullptr;
-  for (const fb::Program* program : *variant.programs()) {
-    for (const fb::Step* step : *program->steps()) {
-      if (step->pipeline() != pipeline) continue;
-      if (first == nullptr) first = step;
-      OCRC_RULE(uniform_bindings(*step) == uniform_bindings(*first),
-                "two steps bind one kernel differently");
-    }
   }
   return nullptr;
 }
@@ -244,9 +248,8 @@ Fault check_variant(const fb::Plan& plan, const fb::Variant& variant) {
   for (const fb::Program* program : *variant.programs()) {
     OCRC_RULES(check_program(plan, variant, *program));
   }
-  for (uint32_t i = 0; i < variant.pipelines()->size(); ++i) {
-    OCRC_RULES(check_pipeline(*variant.pipelines()->Get(i), *variant.requirements()));
-    OCRC_RULES(check_descriptor_types(variant, i));
+  for (const fb::Pipeline* pipeline : *variant.pipelines()) {
+    OCRC_RULES(check_pipeline(*pipeline, *variant.requirements()));
   }
   const auto has = [&](ProgramKind kind) { return find_program(variant, kind) != nullptr; };
   OCRC_RULE(plan.ocr() != nullptr ? has(ProgramKind::kDet) && has(ProgramKind::kRec)

@@ -44,15 +44,15 @@ TEST_CASE("a device gets its own limits, and matrices only where a record vouche
   CHECK(nvidia.max_shared_bytes == 32768);
   CHECK_FALSE(device(0x10DE, false, "[]").matrix);
   CHECK_FALSE(device(0x1002, false, "[[16, 16, 16]]").matrix);
-  CHECK(device(0x1002, false, "[]").float16);
-  CHECK_FALSE(device(0x10005, true, "[[8, 8, 8]]").float16);
+  CHECK(device(0x1002, false, "[]").float16_storage);
+  CHECK_FALSE(device(0x10005, true, "[[8, 8, 8]]").float16_storage);
 }
 
 TEST_CASE("a user's record extends a built-in one") {
   const Target target =
       from_text("\xEF\xBB\xBF{\"extends\": \"nvidia\",\r\n \"matrix\": null}\r\n");
   CHECK(target.name == "target_test_record");
-  CHECK(target.float16);
+  CHECK(target.float16_storage);
   CHECK_FALSE(target.matrix);
 }
 

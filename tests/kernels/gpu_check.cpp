@@ -170,7 +170,7 @@ void check_tiles(const Graph& graph, size_t count, const std::string& pattern) {
   for (Target target : test_targets()) {
     Graph optimised = graph;
     optimise(optimised);
-    if (target.float16) choose_precision(optimised, range_probes(optimised, {}));
+    if (target.float16_storage) choose_precision(optimised, range_probes(optimised, {}));
     std::vector<Kernel> kernels = lower(optimised, target).kernels;
     for (Kernel& kernel : kernels) {
       std::erase_if(kernel.other_tiles,

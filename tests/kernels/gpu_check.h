@@ -16,7 +16,7 @@ namespace ocrc::test {
 std::vector<Target> test_targets();
 
 // Relative L2 error.
-inline double tolerance(const Target& target) { return target.float16 ? 5e-3 : 2e-5; }
+inline double tolerance(const Target& target) { return target.float16_storage ? 5e-3 : 2e-5; }
 
 using Result = std::unique_ptr<ocrc_result, decltype(&ocrc_result_destroy)>;
 

@@ -26,7 +26,7 @@ TEST_CASE("an overflow that a ReLU hides is never silent", "[precision]") {
     const std::vector<Probe> items{{.inputs = {g.random(size_t{4} * 3 * 16, 5000)}}};
 
     for (const Target& target : test_targets()) {
-      if (!target.float16) continue;
+      if (!target.float16_storage) continue;
       CAPTURE(target.name, chained);
       std::vector<std::vector<float>> outputs;
       CHECK(Engine(compile_for(graph, target)).run(graph, items, outputs) == OCRC_OVERFLOW);

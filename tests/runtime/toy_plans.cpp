@@ -39,6 +39,14 @@ auto blob(Builder& builder, const std::vector<float>& values) {
   return fb::CreateBlobDirect(builder, &bytes);
 }
 
+// The first binding is the geometry.
+auto pipeline(Builder& builder, const char* name, const std::vector<uint32_t>& spirv,
+              size_t bindings, uint32_t push_words = 0) {
+  std::vector descriptors(bindings, fb::Descriptor::Storage);
+  descriptors[0] = fb::Descriptor::Uniform;
+  return fb::CreatePipelineDirect(builder, name, &spirv, &descriptors, push_words);
+}
+
 auto port(Builder& builder, const char* name, bool output, Element element, Extent bytes,
           const std::vector<fb::Dimension>* shape = nullptr) {
   return fb::CreatePortDirect(builder, name, output, element, &bytes, shape);
@@ -88,8 +96,7 @@ auto network_variant(Builder& builder, const NetworkVariant& variant) {
   const Offsets<fb::Program> programs = {
       fb::CreateProgramDirect(builder, "network", &ports, &steps, 512, variant.max_cells,
                               variant.batched, 0, 0, network_self_test(builder, variant, middle))};
-  const Offsets<fb::Pipeline> pipelines = {
-      fb::CreatePipelineDirect(builder, "scale", &kScale, 6, 2)};
+  const Offsets<fb::Pipeline> pipelines = {pipeline(builder, "scale", kScale, 6, 2)};
   const auto needs = fb::CreateRequirements(builder, 1, variant.vendor_id, false, nullptr, 0, 1,
                                             variant.shared_bytes, 5, 8);
   return fb::CreateVariantDirect(builder, variant.target.c_str(), needs, variant.full_precision,
@@ -140,9 +147,9 @@ PlanFile ocr_plan(const OcrPlanOptions& options) {
         sampled_program(builder, "cls", 2, {1, Per::Item, 1}, 64,
                         {port(builder, "probabilities", true, Element::F32, {8, Per::Item, 1})}));
   }
-  const Offsets<fb::Pipeline> pipelines = {fb::CreatePipelineDirect(builder, "det", &kDet, 5),
-                                           fb::CreatePipelineDirect(builder, "rec", &kRec, 6),
-                                           fb::CreatePipelineDirect(builder, "cls", &kCls, 5)};
+  const Offsets<fb::Pipeline> pipelines = {pipeline(builder, "det", kDet, 5),
+                                           pipeline(builder, "rec", kRec, 6),
+                                           pipeline(builder, "cls", kCls, 5)};
   const auto variant = fb::CreateVariantDirect(builder, "toy", fb::CreateRequirements(builder, 1),
                                                true, &pipelines, &programs);
   const auto characters =

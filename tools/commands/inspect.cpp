@@ -62,11 +62,13 @@ Json describe(const fb::Requirements& needs) {
           {"vendor_id", needs.vendor_id()},
           {"float16", needs.float16()},
           {"matrix", matrix},
+          {"half_accumulator", needs.half_accumulator()},
           {"subgroup_size", needs.subgroup_size()},
           {"workgroup_invocations", needs.workgroup_invocations()},
           {"shared_bytes", needs.shared_bytes()},
           {"storage_buffers", needs.storage_buffers()},
-          {"push_bytes", needs.push_bytes()}};
+          {"push_bytes", needs.push_bytes()},
+          {"texel_elements", needs.texel_elements()}};
 }
 
 uint64_t weight_bytes(const fb::Plan& plan, const fb::Variant& variant) {
