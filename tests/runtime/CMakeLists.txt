@@ -1,10 +1,12 @@
+add_subdirectory(../layer ../layer)
+
 find_program(OCRC_GLSLC glslc REQUIRED)
 set(toy_kernels)
 foreach(kernel cls det rec scale)
   set(spirv "${CMAKE_CURRENT_BINARY_DIR}/${kernel}.spv.inc")
   add_custom_command(
     OUTPUT "${spirv}"
-    COMMAND "${OCRC_GLSLC}" --target-env=vulkan1.1 -mfmt=c -o "${spirv}"
+    COMMAND "${OCRC_GLSLC}" --target-env=vulkan1.0 -mfmt=c -o "${spirv}"
             "${CMAKE_CURRENT_SOURCE_DIR}/kernels/${kernel}.comp"
     DEPENDS kernels/${kernel}.comp kernels/batch.glsl kernels/sampling.glsl
     VERBATIM)
@@ -12,6 +14,7 @@ foreach(kernel cls det rec scale)
 endforeach()
 
 add_executable(runtime_tests
+  devices_test.cpp
   faults_test.cpp
   harness.cpp
   network_test.cpp
@@ -22,7 +25,7 @@ add_executable(runtime_tests
   ${toy_kernels})
 target_include_directories(runtime_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(runtime_tests PRIVATE
-  ocrc::runtime ocrc_runtime_headers Catch2::Catch2WithMain)
+  ocrc::runtime ocrc_runtime_headers simulated_device Catch2::Catch2WithMain)
 
 add_test(NAME runtime COMMAND runtime_tests)
 set_tests_properties(runtime PROPERTIES

@@ -97,8 +97,10 @@ auto network_variant(Builder& builder, const NetworkVariant& variant) {
       fb::CreateProgramDirect(builder, "network", &ports, &steps, 512, variant.max_cells,
                               variant.batched, 0, 0, network_self_test(builder, variant, middle))};
   const Offsets<fb::Pipeline> pipelines = {pipeline(builder, "scale", kScale, 6, 2)};
-  const auto needs = fb::CreateRequirements(builder, 1, variant.vendor_id, false, nullptr, 0, 1,
-                                            variant.shared_bytes, 5, 8);
+  const auto needs =
+      fb::CreateRequirements(builder, variant.vulkan_minor, variant.vendor_id, variant.float16,
+                             variant.matrix ? &*variant.matrix : nullptr, 0, 1,
+                             variant.shared_bytes, 5, 8, variant.half_accumulator);
   return fb::CreateVariantDirect(builder, variant.target.c_str(), needs, variant.full_precision,
                                  &pipelines, &programs);
 }
@@ -150,7 +152,7 @@ PlanFile ocr_plan(const OcrPlanOptions& options) {
   const Offsets<fb::Pipeline> pipelines = {pipeline(builder, "det", kDet, 5),
                                            pipeline(builder, "rec", kRec, 6),
                                            pipeline(builder, "cls", kCls, 5)};
-  const auto variant = fb::CreateVariantDirect(builder, "toy", fb::CreateRequirements(builder, 1),
+  const auto variant = fb::CreateVariantDirect(builder, "toy", fb::CreateRequirements(builder),
                                                true, &pipelines, &programs);
   const auto characters =
       builder.CreateVectorOfStrings({"", "a", "b", "c", "d", "e", "f", "g", "字", " "});

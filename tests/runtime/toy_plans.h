@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct NetworkVariant {
   uint32_t shared_bytes = 0;
   uint32_t vendor_id = 0;
   uint32_t weights_index = 0;
+  uint32_t vulkan_minor = 0;
+  bool float16 = false;
+  std::optional<fb::MatrixShape> matrix;
+  bool half_accumulator = false;
 };
 
 PlanFile network_plan(const std::vector<NetworkVariant>& variants = {{}},

@@ -1,0 +1,35 @@
+// What the layer can do. Each behaviour is switched on by an environment variable, and is given
+// that variable's value. README.md describes the values.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tests/layer/calls.h"
+
+namespace ocrc::layer {
+
+void report_matrix_shapes(const std::string& shapes, InstanceCalls& calls);
+void report_vulkan_1_0(const std::string& value, InstanceCalls& calls);
+void hide_float16(const std::string& value, InstanceCalls& calls);
+void report_vendor_id(const std::string& id, InstanceCalls& calls);
+void report_device_name(const std::string& name, InstanceCalls& calls);
+
+struct Behaviour {
+  const char* variable;
+  void (*change_instance)(const std::string& value, InstanceCalls& calls) = nullptr;
+  void (*change_device)(const std::string& value, DeviceCalls& calls) = nullptr;
+};
+
+inline constexpr Behaviour kBehaviours[] = {
+    {"OCRC_LAYER_MATRIX_SHAPES", report_matrix_shapes},
+    {"OCRC_LAYER_VULKAN_1_0", report_vulkan_1_0},
+    {"OCRC_LAYER_NO_FLOAT16", hide_float16},
+    {"OCRC_LAYER_VENDOR_ID", report_vendor_id},
+    {"OCRC_LAYER_DEVICE_NAME", report_device_name},
+};
+
+// The parts of a value between its commas.
+std::vector<std::string> split_at_commas(const std::string& value);
+
+}  // namespace ocrc::layer

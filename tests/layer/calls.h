@@ -1,0 +1,95 @@
+// The Vulkan calls that a behaviour can wrap. Each starts as the call of the layer below.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <functional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace ocrc::layer {
+
+#define OCRC_INSTANCE_CALLS(X)                         \
+  X(vkCreateDevice)                                    \
+  X(vkDestroyInstance)                                 \
+  X(vkEnumerateDeviceExtensionProperties)              \
+  X(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR) \
+  X(vkGetPhysicalDeviceFeatures2)                      \
+  X(vkGetPhysicalDeviceMemoryProperties)               \
+  X(vkGetPhysicalDeviceMemoryProperties2)              \
+  X(vkGetPhysicalDeviceProperties)                     \
+  X(vkGetPhysicalDeviceProperties2)
+
+#define OCRC_DEVICE_CALLS(X)        \
+  X(vkAllocateMemory)               \
+  X(vkCmdBindPipeline)              \
+  X(vkCmdCopyBuffer)                \
+  X(vkCmdDispatchIndirect)          \
+  X(vkCreateComputePipelines)       \
+  X(vkCreateShaderModule)           \
+  X(vkDestroyDevice)                \
+  X(vkFlushMappedMemoryRanges)      \
+  X(vkFreeMemory)                   \
+  X(vkGetBufferMemoryRequirements)  \
+  X(vkInvalidateMappedMemoryRanges) \
+  X(vkMapMemory)
+
+#define OCRC_DECLARE(name) std::function<std::remove_pointer_t<PFN_##name>> name;
+struct InstanceCalls {
+  OCRC_INSTANCE_CALLS(OCRC_DECLARE)
+};
+struct DeviceCalls {
+  OCRC_DEVICE_CALLS(OCRC_DECLARE)
+};
+#undef OCRC_DECLARE
+
+// From now on, call(arguments...) is wrapper(the former call, arguments...).
+template <typename Result, typename... Arguments, typename Wrapper>
+void wrap(std::function<Result(Arguments...)>& call, Wrapper wrapper) {
+  if (!call) return;
+  call = [next = std::move(call), wrapper](Arguments... arguments) -> Result {
+    return wrapper(next, arguments...);
+  };
+}
+
+// Passes what a query reports through `edit`, in both its Vulkan 1.0 form and its extensible one.
+template <typename Plain, typename Extensible, typename Edit>
+void edit_report(std::function<void(VkPhysicalDevice, Plain*)>& plain,
+                 std::function<void(VkPhysicalDevice, Extensible*)>& extensible,
+                 Plain Extensible::* member, Edit edit) {
+  wrap(plain, [edit](const auto& next, VkPhysicalDevice device, Plain* report) {
+    next(device, report);
+    edit(*report);
+  });
+  wrap(extensible, [edit, member](const auto& next, VkPhysicalDevice device, Extensible* report) {
+    next(device, report);
+    edit(report->*member);
+  });
+}
+
+template <typename Edit>
+void edit_properties(InstanceCalls& calls, Edit edit) {
+  edit_report(calls.vkGetPhysicalDeviceProperties, calls.vkGetPhysicalDeviceProperties2,
+              &VkPhysicalDeviceProperties2::properties, edit);
+}
+
+// The struct of this type in a pNext chain, or null.
+template <typename Struct>
+Struct* find_in_chain(const void* chain, VkStructureType type) {
+  auto* link = static_cast<VkBaseOutStructure*>(const_cast<void*>(chain));
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<Struct*>(link);
+}
+
+// Answers a call that is made once for the count and once for the items.
+template <typename Item>
+VkResult enumerate(const std::vector<Item>& all, uint32_t* count, Item* items) {
+  const auto total = static_cast<uint32_t>(all.size());
+  *count = items == nullptr ? total : std::min(*count, total);
+  if (items != nullptr) std::copy_n(all.begin(), *count, items);
+  return *count == total ? VK_SUCCESS : VK_INCOMPLETE;
+}
+
+}  // namespace ocrc::layer
