@@ -1,10 +1,7 @@
-find_package(CLI11 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(GIF REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
-find_package(Threads REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(xtensor REQUIRED)
 find_package(yaml-cpp REQUIRED)
@@ -13,13 +10,7 @@ pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
 
-# The benchmark needs nothing but the runtime, so that a program for devices can hold it too.
-add_library(ocrc_benchmark STATIC
-  benchmark/measure.cpp
-  benchmark/report.cpp
-  benchmark/workloads.cpp
-  support/shapes.cpp)
-target_link_libraries(ocrc_benchmark PUBLIC ocrc_runtime nlohmann_json::nlohmann_json Threads::Threads)
+add_subdirectory(device)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/catalogue.json)
 file(READ models/catalogue.json catalogue)
@@ -33,10 +24,8 @@ add_library(ocrc_tools STATIC
   commands/inspect.cpp
   commands/read.cpp
   commands/run.cpp
-  engine/gpu.cpp
   engine/npy.cpp
   engine/plan_cache.cpp
-  engine/plan_file.cpp
   engine/session.cpp
   models/catalogue.cpp
   models/dictionary.cpp
@@ -55,17 +44,15 @@ add_library(ocrc_tools STATIC
   pictures/tiff.cpp
   reading/page_batch.cpp
   reading/page_format.cpp
-  support/files.cpp
   support/sha256.cpp)
-target_compile_definitions(ocrc_tools PUBLIC OCRC_VERSION="${PROJECT_VERSION}")
 target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_tools
-  PUBLIC ocrc_benchmark ocrc_compiler
-  PRIVATE CURL::libcurl GIF::GIF ocrc_runtime_headers OpenSSL::Crypto PkgConfig::exif
+  PUBLIC ocrc_device_tools ocrc_compiler
+  PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::exif
           PkgConfig::leptonica PkgConfig::turbojpeg PNG::PNG TIFF::TIFF xtensor yaml-cpp::yaml-cpp)
 
 add_executable(ocrc main.cpp)
-target_link_libraries(ocrc PRIVATE ocrc_tools CLI11::CLI11)
+target_link_libraries(ocrc PRIVATE ocrc_tools)
 set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser is large and runs once: optimising it would only slow the build.
 target_compile_options(ocrc PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)

@@ -1,30 +1,12 @@
-// The ocrc program's command line. Exit status: 0 for success, 1 for a failure, 2 for wrong usage.
-#include <CLI/CLI.hpp>
-#include <cstdlib>
-#include <exception>
-#include <new>
-
+// The ocrc program's command line.
 #include "compiler/compile.h"
 #include "tools/commands/commands.h"
 #include "tools/models/catalogue.h"
-#include "tools/support/messages.h"
+#include "tools/support/command_line.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
-
-constexpr int kUsageError = 2;
-
-void add_device(CLI::App& command, std::optional<uint32_t>& device) {
-  command.add_option("--device", device, "The device's number in `ocrc devices` [the best GPU]")
-      ->type_name("N");
-}
-
-void add_shapes(CLI::App& command, std::vector<std::string>& shapes, const char* description) {
-  command.add_option("--shape", shapes, description)
-      ->type_name("NAME=1,3,224,224")
-      ->allow_extra_args(false);
-}
 
 // The first choice is the default.
 template <typename Value>
@@ -41,8 +23,9 @@ void add_choice(CLI::App& command, const char* name, Value& value,
       ->default_str(choices.front().first);
 }
 
-void add_compile(CLI::App& app, CompileArguments& arguments) {
+void add_compile(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("compile", "Compile ONNX models to a plan file");
+  CompileArguments& arguments = arguments_for(command, compile_command);
   auto* model = command.add_option("model", arguments.model,
                                    "An ONNX file, or one of: " + join(model_names(), ", "));
   const auto add_file = [&](const char* name, std::filesystem::path& file, const char* text) {
@@ -76,11 +59,11 @@ void add_compile(CLI::App& app, CompileArguments& arguments) {
       ->type_name("DIR");
   command.add_option("--dump-after", arguments.dump_after, "Print the graph after this pass")
       ->check(CLI::IsMember(compiler::pass_names()));
-  command.callback([&] { compile_command(arguments); });
 }
 
-void add_read(CLI::App& app, ReadArguments& arguments, int& exit_status) {
+void add_read(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("read", "Read the text in pictures");
+  ReadArguments& arguments = arguments_for(command, read_command);
   command.add_option("pictures", arguments.paths, "Picture files, or folders of them")->required();
   arguments.session.model = kDefaultModel;
   auto* model = command.add_option("--model", arguments.session.model, join(model_names(), ", "))
@@ -93,11 +76,11 @@ void add_read(CLI::App& app, ReadArguments& arguments, int& exit_status) {
   add_choice(command, "--format", arguments.format,
              {{"text", PageFormat::kText}, {"json", PageFormat::kJson}},
              "A row for each line of text, or a JSON object for each page");
-  command.callback([&] { exit_status = read_command(arguments) ? EXIT_SUCCESS : EXIT_FAILURE; });
 }
 
-void add_run(CLI::App& app, RunArguments& arguments) {
+void add_run(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("run", "Run a single network on float32 arrays");
+  RunArguments& arguments = arguments_for(command, run_command);
   command.add_option("plan", arguments.session.plan, "A plan from `ocrc compile`")->required();
   const auto add_files = [&](const char* name, auto& files, const char* text) {
     command.add_option(name, files, text)->type_name("FILE")->required()->allow_extra_args(false);
@@ -105,25 +88,25 @@ void add_run(CLI::App& app, RunArguments& arguments) {
   add_files("-i,--input", arguments.inputs, "A .npy file; once for each input, in order");
   add_files("-o,--output", arguments.outputs, "A .npy file; once for each output, in order");
   add_device(command, arguments.session.device);
-  command.callback([&] { run_command(arguments); });
 }
 
-void add_inspect(CLI::App& app, InspectArguments& arguments) {
+void add_inspect(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("inspect", "Show what a plan holds");
+  InspectArguments& arguments = arguments_for(command, inspect_command);
   command.add_option("plan", arguments.plan, "A plan from `ocrc compile`")->required();
   command.add_flag("--steps", arguments.steps, "List every step");
   command.add_flag("--json", arguments.json, "Print everything as one JSON object");
-  command.callback([&] { inspect_command(arguments); });
 }
 
-void add_devices(CLI::App& app, DevicesArguments& arguments) {
+void add_devices(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("devices", "List this machine's Vulkan devices");
+  DevicesArguments& arguments = arguments_for(command, devices_command);
   command.add_flag("--json", arguments.json, "Print a JSON object for each device");
-  command.callback([&] { devices_command(arguments); });
 }
 
-void add_bench(CLI::App& app, BenchArguments& arguments) {
+void add_bench(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("bench", "Measure speed and memory");
+  BenchArguments& arguments = arguments_for(command, bench_command);
   BenchmarkSettings& settings = arguments.settings;
   command.add_option("plan", arguments.plan_or_model, "A plan file or a model name")->required();
   command.add_option("pictures", arguments.pictures, "Picture files, or folders of them");
@@ -134,65 +117,28 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
   command.add_option("--in-flight", settings.in_flight, "Calls at once, for the throughput")
       ->check(CLI::Range(1, 64))
       ->capture_default_str();
-  const auto add_seconds = [&](const char* name, double& seconds, const char* text) {
-    command.add_option(name, seconds, text)->check(CLI::Range(0.0, 86400.0))->capture_default_str();
-  };
-  add_seconds("--seconds", settings.seconds, "How long to time each workload");
-  add_seconds("--warm-up", settings.warm_up_seconds, "Seconds to keep the GPU busy beforehand");
+  add_seconds(command, "--seconds", settings.seconds, "How long to time each workload");
+  add_seconds(command, "--warm-up", settings.warm_up_seconds,
+              "Seconds to keep the GPU busy beforehand");
   command.add_flag("--json", arguments.json, "Print one JSON object");
   auto* profile = command.add_flag("--profile", settings.profile, "Time each step; write a trace");
   command.add_option("--trace", arguments.trace, "Where the Chrome/Perfetto trace goes")
       ->type_name("FILE")
       ->default_str(arguments.trace.string())
       ->needs(profile);
-  command.callback([&] { bench_command(arguments); });
-}
-
-int run(int argc, char** argv) {
-  CLI::App app("Compiles PP-OCR and other ONNX models for Vulkan GPUs, and runs them.", "ocrc");
-  app.set_version_flag("--version", "ocrc " OCRC_VERSION);
-  app.require_subcommand(0, 1);
-  app.failure_message([](const CLI::App* program, const CLI::Error& error) {
-    const auto commands = program->get_subcommands();
-    return std::format("error: {}\n  See `ocrc {}--help`.\n", error.what(),
-                       commands.empty() ? "" : commands[0]->get_name() + " ");
-  });
-
-  int exit_status = EXIT_SUCCESS;
-  ReadArguments read;
-  CompileArguments compile;
-  RunArguments run;
-  InspectArguments inspect;
-  DevicesArguments devices;
-  BenchArguments bench;
-  add_read(app, read, exit_status);
-  add_compile(app, compile);
-  add_run(app, run);
-  add_inspect(app, inspect);
-  add_devices(app, devices);
-  add_bench(app, bench);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageError;
-  }
-  if (app.get_subcommands().empty()) {
-    std::fputs(app.help().c_str(), stderr);
-    return kUsageError;
-  }
-  return exit_status;
 }
 
 }  // namespace
 }  // namespace ocrc::tools
 
 int main(int argc, char** argv) {
-  try {
-    return ocrc::tools::run(argc, argv);
-  } catch (const std::bad_alloc&) {
-    ocrc::tools::report_error("out of memory.\n  Try a smaller input, or close other programs.");
-  } catch (const std::exception& error) {
-    ocrc::tools::report_error(error.what());
-  }
-  return EXIT_FAILURE;
+  using namespace ocrc::tools;
+  CLI::App app("Compiles PP-OCR and other ONNX models for Vulkan GPUs, and runs them.", "ocrc");
+  add_read(app);
+  add_compile(app);
+  add_run(app);
+  add_inspect(app);
+  add_devices(app);
+  add_bench(app);
+  return run_program(app, argc, argv);
 }

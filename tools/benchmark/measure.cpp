@@ -1,6 +1,12 @@
 #include "tools/benchmark/measure.h"
 
+#ifdef _WIN32
+#include <windows.h>
+// psapi.h needs windows.h first.
+#include <psapi.h>
+#else
 #include <sys/resource.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -107,9 +113,15 @@ Measurement measure_latency(ocrc_engine* engine, const Workload& workload,
 }
 
 uint64_t peak_host_bytes() {
+#ifdef _WIN32
+  PROCESS_MEMORY_COUNTERS counters{};
+  K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
+  return counters.PeakWorkingSetSize;
+#else
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return static_cast<uint64_t>(usage.ru_maxrss) * 1024;
+#endif
 }
 
 }  // namespace

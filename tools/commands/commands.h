@@ -34,8 +34,7 @@ struct ReadArguments {
   SessionOptions session;
   PageFormat format = PageFormat::kText;
 };
-// False when some file could not be read; that has been reported.
-bool read_command(const ReadArguments& arguments);
+void read_command(const ReadArguments& arguments);
 
 struct RunArguments {
   SessionOptions session;

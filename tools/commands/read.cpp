@@ -40,7 +40,7 @@ Result read_picture(ocrc_engine* engine, const ocrc_image& image, const std::str
 
 }  // namespace
 
-bool read_command(const ReadArguments& arguments) {
+void read_command(const ReadArguments& arguments) {
   // Made only with a picture in hand, so that a wrong path costs no download; and on this thread,
   // since a driver may tie state to the thread that started it.
   std::unique_ptr<Session> session;
@@ -59,7 +59,7 @@ bool read_command(const ReadArguments& arguments) {
   process_pages(expand_folders(arguments.paths),
                 std::max(kMinThreads, std::thread::hardware_concurrency()),
                 {process, print, report_failure, prepare});
-  return all_read;
+  if (!all_read) throw AlreadyReported();
 }
 
 }  // namespace ocrc::tools

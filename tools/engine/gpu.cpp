@@ -9,10 +9,16 @@ namespace ocrc::tools {
 Gpu::Gpu(std::optional<uint32_t> index)
     : devices_(make<Devices>(ocrc_devices_list)),
       info_(ocrc_devices_get(devices(), index.value_or(ocrc_devices_default(devices())))) {
-  if (info_ == nullptr) {
-    fail("there is no device {}: this machine has {}, numbered from 0.\n  See `ocrc devices`.",
-         index.value_or(0), ocrc_devices_count(devices()));
-  }
+  if (info_ == nullptr) fail_for_absent_device(index.value_or(0), ocrc_devices_count(devices()));
+}
+
+void fail_for_absent_device(uint32_t index, size_t count) {
+  fail("there is no device {}: this machine has {}, numbered from 0.\n  See `ocrc devices`.", index,
+       count);
+}
+
+std::string driver_of(const ocrc_device_info& device) {
+  return std::format("{} {}", device.driver_name, device.driver_version);
 }
 
 std::string device_facts(const ocrc_device_info& device) {

@@ -21,6 +21,11 @@ class Gpu {
   const ocrc_device_info* info_;
 };
 
+[[noreturn]] void fail_for_absent_device(uint32_t index, size_t count);
+
+// Its name and version.
+std::string driver_of(const ocrc_device_info& device);
+
 // One JSON object, on one line, in the form that compiler::target_for_device takes.
 std::string device_facts(const ocrc_device_info& device);
 

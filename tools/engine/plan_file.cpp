@@ -9,7 +9,7 @@ namespace ocrc::tools {
 PlanFile::PlanFile(const std::filesystem::path& file) : content_(read_file(file)) {
   runtime::VerifiedPlan verified;
   check(runtime::verify_plan({reinterpret_cast<const uint8_t*>(content_.data()), content_.size()},
-                             file.c_str(), verified));
+                             file.string().c_str(), verified));
 }
 
 }  // namespace ocrc::tools

@@ -1,8 +1,5 @@
 #include "tools/support/files.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -17,7 +14,8 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& file) {
   const auto close = [](FILE* stream) { std::fclose(stream); };
-  const std::unique_ptr<FILE, decltype(close)> stream(std::fopen(file.c_str(), "rb"), close);
+  const std::unique_ptr<FILE, decltype(close)> stream(std::fopen(file.string().c_str(), "rb"),
+                                                      close);
   std::string content;
   char chunk[1 << 16];
   while (stream && !std::feof(stream.get()) && !std::ferror(stream.get())) {
@@ -33,41 +31,40 @@ AtomicFile::AtomicFile(fs::path destination) : destination_(std::move(destinatio
   std::error_code ignored;
   const fs::file_status status = fs::status(destination_, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    descriptor_ = open(destination_.c_str(), O_WRONLY | O_CLOEXEC);
+    stream_ = std::fopen(destination_.string().c_str(), "wb");
   } else {
     // Renaming over a symbolic link would replace the link, not the file that it names.
     if (fs::exists(status) && fs::is_symlink(destination_, ignored)) {
       destination_ = fs::canonical(destination_);
     }
     partial_ = destination_.parent_path() / std::format(".ocrc-{:08x}", std::random_device()());
-    descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    stream_ = std::fopen(partial_.string().c_str(), "wbx");
   }
-  if (descriptor_ < 0) fail_to_write();
+  if (stream_ == nullptr) fail_to_write(errno);
 }
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-  if (!partial_.empty()) unlink(partial_.c_str());
+  if (stream_ != nullptr) std::fclose(stream_);
+  if (std::error_code ignored; !partial_.empty()) fs::remove(partial_, ignored);
 }
 
 void AtomicFile::append(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_to_write();
-    if (written > 0) bytes.remove_prefix(written);
-  }
+  const size_t written = std::fwrite(bytes.data(), 1, bytes.size(), stream_);
+  if (written != bytes.size() || std::fflush(stream_) != 0) fail_to_write(errno);
 }
 
 void AtomicFile::commit() {
-  if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write();
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_to_write(errno);
   if (partial_.empty()) return;
-  if (std::rename(partial_.c_str(), destination_.c_str()) != 0) fail_to_write();
+  std::error_code error;
+  fs::rename(partial_, destination_, error);
+  if (error) fail_to_write(error.default_error_condition().value());
   partial_.clear();
 }
 
-void AtomicFile::fail_to_write() const {
+void AtomicFile::fail_to_write(int error) const {
   fail("{} cannot be written: {}.\n  Check that its folder exists, is writable and has room.",
-       destination_.string(), std::strerror(errno));
+       destination_.string(), std::strerror(error));
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {

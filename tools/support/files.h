@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -24,11 +25,11 @@ class AtomicFile {
   void commit();
 
  private:
-  [[noreturn]] void fail_to_write() const;
+  [[noreturn]] void fail_to_write(int error) const;
 
   std::filesystem::path destination_;
   std::filesystem::path partial_;  // empty for a device or a pipe, which is written directly
-  int descriptor_ = -1;
+  std::FILE* stream_ = nullptr;
 };
 
 void write_file(const std::filesystem::path& file, std::string_view bytes);

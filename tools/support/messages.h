@@ -15,6 +15,9 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Ends a command as a failure, when its messages are out already.
+class AlreadyReported : public std::exception {};
+
 template <typename... Args>
 [[noreturn]] void fail(std::format_string<Args...> format, Args&&... args) {
   throw Error(std::format(format, std::forward<Args>(args)...));

@@ -1,0 +1,31 @@
+# ocrc-device, and the part of tools/ that it shares with ocrc. Both need the runtime alone.
+
+# These two libraries are only headers, so a cross build can take them from the host.
+get_filename_component(host_prefix "${OCRC_FLATC}/../.." ABSOLUTE)
+find_path(OCRC_JSON_INCLUDE nlohmann/json.hpp
+  HINTS "${host_prefix}/include" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_path(OCRC_CLI11_INCLUDE CLI/CLI.hpp
+  HINTS "${host_prefix}/include" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_package(Threads REQUIRED)
+
+# Copied, because /usr/include must not reach a compiler that has a sysroot of its own.
+set(headers "${CMAKE_CURRENT_BINARY_DIR}/include")
+file(COPY "${OCRC_JSON_INCLUDE}/nlohmann" "${OCRC_CLI11_INCLUDE}/CLI" DESTINATION "${headers}")
+
+add_library(ocrc_device_tools STATIC
+  ../benchmark/measure.cpp
+  ../benchmark/report.cpp
+  ../benchmark/workloads.cpp
+  ../engine/gpu.cpp
+  ../engine/plan_file.cpp
+  ../support/files.cpp
+  ../support/shapes.cpp)
+target_include_directories(ocrc_device_tools SYSTEM PUBLIC "${headers}")
+target_compile_definitions(ocrc_device_tools PUBLIC OCRC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ocrc_device_tools PUBLIC ocrc_runtime ocrc_runtime_headers Threads::Threads)
+
+add_executable(ocrc-device main.cpp statistics.cpp target.cpp)
+target_link_libraries(ocrc-device PRIVATE ocrc_device_tools)
+set_target_properties(ocrc-device PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_options(ocrc-device PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Os>)
+install(TARGETS ocrc-device)
