@@ -10,8 +10,6 @@
 namespace ocrc::compiler {
 namespace {
 
-// Limits that keep a subgroup's tiles in registers, counted as for 16x16 tiles on 32 lanes.
-constexpr int kMostRegisters = 232;
 constexpr int kMostFetches = 16;
 constexpr int kMostUnrolledProducts = 256;
 
@@ -177,6 +175,8 @@ class Search {
       tile.shared_words =
           std::max(tile.shared_words, product.out_at + tile.pixels * product.out_stride);
     }
+    tile.exchange_at = tile.shared_words;
+    if (!target_->half_accumulator) tile.shared_words += tile.subgroups * matrix_.m * matrix_.n / 4;
   }
 
   [[nodiscard]] int shared_bytes(const ChainTile& tile) const {
@@ -184,9 +184,13 @@ class Search {
   }
 
   [[nodiscard]] int registers(const ChainTile& tile) const {
+    const int accumulator = matrix_.m * matrix_.n / target_->subgroup_size;
+    const int operand =
+        target_->matrix_operand_copies * matrix_.k * matrix_.n / 2 / target_->subgroup_size;
     int held = 0;
     for (const ProductTile& product : tile.products) {
-      held += product.n_step / product.split_n * (8 * m_tiles(tile, product) + 4 * product.depth);
+      held += product.n_step / product.split_n *
+              (accumulator * m_tiles(tile, product) + operand * product.depth);
     }
     if (tile.chunks() > 1) held += 6 * fetches(tile);
     return 28 + std::max(held, depthwise_ != nullptr ? 24 + 12 * tile.run : 4 * fetches(tile));
@@ -200,8 +204,8 @@ class Search {
         tile.products, {}, [](const ProductTile& p) { return p.split_m * p.split_n; });
     return sink_fits && busiest.split_m * busiest.split_n == tile.subgroups &&
            !(fusion_->sums() && tile.products.size() == 1 && tile.steps > 1) &&
-           shared_bytes(tile) <= target_->max_shared_bytes && registers(tile) <= kMostRegisters &&
-           fetches(tile) <= kMostFetches &&
+           shared_bytes(tile) <= target_->max_shared_bytes &&
+           registers(tile) <= target_->registers && fetches(tile) <= kMostFetches &&
            std::ranges::all_of(tile.products, [&](const ProductTile& product) {
              return product.k_step * m_tiles(tile, product) * product.n_step / product.split_n <=
                     kMostUnrolledProducts;

@@ -33,6 +33,7 @@ struct ChainTile {
   int slides = 1;  // the columns of the first window, if they come from sliding along the tile
   bool unrolled = false;  // along k
   int piece_groups = 0;   // see kernels/parts/stage_input.glsl
+  int exchange_at = 0;    // see kernels/parts/matrix.glsl
   int shared_words = 0;
   std::vector<ProductTile> products;
   double cost = 0;

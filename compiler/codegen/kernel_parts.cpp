@@ -10,14 +10,14 @@ bool write_convolution(KernelWriter& writer, const Node& node, const Convolution
                        int rows, int padded_rows) {
   const Tensor& input = writer.tensor(node.inputs[0]);
   const Tensor& output = writer.tensor(node.output);
-  const HalfSums sums = input.half && output.half ? convolution.half_sums : HalfSums::kNone;
+  const HalfSums sums = half_sums_of(writer.graph(), node, writer.target());
   const bool half_sums = sums == HalfSums::kAll;
   writer.bind_input(node.inputs[0], "input");
   write_window(writer, convolution.window, input, output);
   writer.define({{"WINDOW_BIAS", writer.add_floats(convolution.bias)},
                  {"WINDOW_WEIGHTS", writer.add_matrices(convolution.weights, rows, padded_rows,
                                                         output.channels, output.half)},
-                 {"window_weights", output.half ? "half_weights" : "float_weights"},
+                 {"window_weights", writer.weight_reader(output.half)},
                  {"WindowSum", half_sums ? "HalfGroup" : "Group"},
                  {"HALF_PRODUCTS", sums != HalfSums::kNone},
                  {"HALF_SUMS", half_sums}});

@@ -9,6 +9,14 @@
 
 namespace ocrc::compiler {
 
+namespace {
+
+fb::Descriptor texels_of(bool half) {
+  return half ? fb::Descriptor::HalfTexels : fb::Descriptor::FloatTexels;
+}
+
+}  // namespace
+
 Literal::Literal(float value)
     : text(std::isfinite(value)
                ? formatted("({:.9e})", value)
@@ -28,6 +36,7 @@ KernelWriter::KernelWriter(const Graph& graph, const Target& target, Storage& st
           {"RAGGED", shape.rows.ragged},
           {"BATCHED", graph.batched},
           {"QUICK_GELU", shape.half},
+          {"TEXEL_READS", target.texel_reads},
           {"GRID_FOLD", static_cast<int>(fb::GridLimit::Fold)}});
 }
 
@@ -64,7 +73,9 @@ void KernelWriter::bind_tensor(TensorId id, const std::string& name, bool writte
                {"WRITTEN", written},
                {"PIXEL_GROUPS", size(placement.pixel_groups)},
                {"FIRST_GROUP", placement.first_group}});
-  kernel_.buffers.push_back({fb::Space::Arena, placement.buffer, written});
+  kernel_.buffers.push_back(
+      {fb::Space::Arena, placement.buffer, written,
+       target_->texel_reads && !written ? texels_of(tensor(id).half) : fb::Descriptor::Storage});
   kernel_.uses_half = kernel_.uses_half || tensor(id).half;
   kernel_.bytes_per_cell += static_cast<double>(bytes_per_cell(tensor(id)));
 }
@@ -95,6 +106,15 @@ void KernelWriter::bind(BufferUse use, std::string_view declaration) {
   body_ += formatted("layout(binding = {0}) {1} buffer Buffer{0} {{ {2}; }};\n", binding,
                      use.written ? "writeonly" : "readonly", declaration);
   kernel_.buffers.push_back(use);
+}
+
+std::string KernelWriter::weight_reader(bool half) {
+  if (!target_->texel_reads) return half ? "half_weights" : "float_weights";
+  instantiate(
+      "parts/weight_texels.glsl", "texel",
+      {{"BINDING", static_cast<int>(kStandardBindings + kernel_.buffers.size())}, {"HALF", half}});
+  kernel_.buffers.push_back({fb::Space::Weights, 0, false, texels_of(half)});
+  return "texel_weights";
 }
 
 int KernelWriter::add_bytes(const void* data, size_t size) {
@@ -135,7 +155,15 @@ int KernelWriter::add_matrices(std::span<const float> values, int rows, int padd
 }
 
 Kernel KernelWriter::finish(std::string family, int threads) && {
+  // A binding cannot be empty.
+  kernel_.weights.resize(std::max<size_t>(kernel_.weights.size(), kWordBytes));
+  // A uniform buffer's size is part of the source, which kernels with pushed sizes share.
+  const bool uniform = target_->uniform_weights && !pushing_ && !kernel_.uses_matrix &&
+                       kernel_.weights.size() <= static_cast<size_t>(fb::UniformLimit::Bytes);
+  if (uniform) kernel_.weights_descriptor = fb::Descriptor::Uniform;
   define({{"WORKGROUP", threads},
+          {"UNIFORM_WORDS", uniform ? static_cast<int>(kernel_.weights.size()) / kWordBytes : 0},
+          {"HALF_ARITHMETIC", kernel_.uses_half && target_->float16_arithmetic},
           {"PUSH_WORDS", static_cast<int>(kernel_.push.size())},
           {"USES_HALF", kernel_.uses_half},
           {"USES_MATRIX", kernel_.uses_matrix}});
@@ -150,8 +178,7 @@ Kernel KernelWriter::finish(std::string family, int threads) && {
   kernel_.source += body_;
   kernel_.family = std::move(family);
   kernel_.threads = threads;
-  // A binding cannot be empty.
-  kernel_.weights.resize(std::max<size_t>(kernel_.weights.size(), kWordBytes));
+
   return std::move(kernel_);
 }
 

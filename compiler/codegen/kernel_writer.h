@@ -56,6 +56,10 @@ class KernelWriter {
   // `declaration` is the block's one member, such as "float port[]".
   void bind(BufferUse use, std::string_view declaration);
 
+  // Names the function that reads a group of weights in the way that suits the target. Call it
+  // once.
+  std::string weight_reader(bool half);
+
   // Each returns the offset, in words, of what it adds to the weights.
   int add_floats(std::span<const float> values, size_t padded_size = 0);
   int add_halves(std::span<const float> values);

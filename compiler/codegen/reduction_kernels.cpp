@@ -28,9 +28,11 @@ Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
   const Tensor& source = writer.tensor(mean.inputs[0]);
   const Partials partials = writer.storage().partials.at(&mean);
   const int layers = static_cast<int>(fusion.stages.size()) - 1;
-  const int threads =
-      std::min(writer.target().max_workgroup_invocations, 4 * writer.target().workgroup_size);
   constexpr int kVectorWords = kMostGateWidth / 4;
+  const Target& target = writer.target();
+  const int vector_bytes = std::max(layers, 1) * kVectorWords * kWordBytes;
+  const int threads = std::min({target.max_workgroup_invocations, 4 * target.workgroup_size,
+                                (target.max_shared_bytes - vector_bytes) / slots_shared_bytes(1)});
   const bool half = std::ranges::all_of(fusion.stages, [](const Stage& stage) {
     const Conv* conv = stage.node->as<Conv>();
     return conv == nullptr || conv->half_weights;
@@ -60,8 +62,7 @@ Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
       layers == 2 ? fusion.stages[1] : Stage{&mean, read_only(mean.output), mean.output});
   write_finish(writer, fusion.stages.back(), true, false);
   writer.kernel().grid_x = batch_extent({});
-  writer.kernel().shared_bytes =
-      slots_shared_bytes(threads) + std::max(layers, 1) * kVectorWords * kWordBytes;
+  writer.kernel().shared_bytes = slots_shared_bytes(threads) + vector_bytes;
   return std::move(writer).finish("gate", threads);
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/codegen/spirv.h"
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
@@ -29,11 +31,13 @@ class EmbeddedIncluder : public shaderc::CompileOptions::IncluderInterface {
 
 std::vector<uint32_t> compile_glsl(const std::string& source, const Target& target) {
   static const shaderc::Compiler compiler;
-  // Cooperative matrices need a newer SPIR-V than the other kernels do.
-  const bool modern = target.vulkan_minor >= 2;
+  // Cooperative matrices need Vulkan 1.2's SPIR-V, and nothing needs a newer one.
+  constexpr std::array kVersions{std::pair{shaderc_env_version_vulkan_1_0, SPV_ENV_VULKAN_1_0},
+                                 std::pair{shaderc_env_version_vulkan_1_1, SPV_ENV_VULKAN_1_1},
+                                 std::pair{shaderc_env_version_vulkan_1_2, SPV_ENV_VULKAN_1_2}};
+  const auto [source_version, module_version] = kVersions.at(std::min(target.vulkan_minor, 2));
   shaderc::CompileOptions options;
-  options.SetTargetEnvironment(shaderc_target_env_vulkan, modern ? shaderc_env_version_vulkan_1_2
-                                                                 : shaderc_env_version_vulkan_1_1);
+  options.SetTargetEnvironment(shaderc_target_env_vulkan, source_version);
   options.SetIncluder(std::make_unique<EmbeddedIncluder>());
   const auto compiled =
       compiler.CompileGlslToSpv(source, shaderc_compute_shader, "kernel", options);
@@ -43,7 +47,7 @@ std::vector<uint32_t> compile_glsl(const std::string& source, const Target& targ
   // Drivers inline and unroll for themselves; doing it here too costs seconds and bloats plans.
   // The optimiser validates its input first.
   std::string complaints;
-  spvtools::Optimizer optimiser(modern ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_1);
+  spvtools::Optimizer optimiser(module_version);
   optimiser.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
                                    const char* message) { complaints += message; });
   optimiser.RegisterPass(spvtools::CreateStripDebugInfoPass());

@@ -51,6 +51,14 @@ std::vector<int> depthwise_runs(const Node& node, const Tensor& output) {
   return runs;
 }
 
+HalfSums half_sums_of(const Graph& graph, const Node& node, const Target& target) {
+  if (!target.float16_arithmetic || !graph.tensors[node.inputs[0]].half ||
+      !graph.tensors[node.output].half) {
+    return HalfSums::kNone;
+  }
+  return node.as<Conv>() != nullptr ? node.as<Conv>()->half_sums : node.as<Depthwise>()->half_sums;
+}
+
 std::string tuning_key(const Graph& graph, const Fusion& fusion) {
   const Tensor& result = graph.tensors[fusion.result()];
   return formatted("{} {}: {} at {}x{}", fusion.family == Family::kChain ? "chain" : "map",

@@ -97,11 +97,12 @@ class PlanWriter {
   Offset<fb::Step> write_step(const Program& program, const Kernel& kernel,
                               const Pipelines& pipelines) {
     using enum fb::Space;
-    std::vector<fb::Binding> bindings{{Geometry, 0, 0, 0},
-                                      {Granules, 0, 0, 0},
-                                      {Status, 0, 0, 0},
-                                      {Weights, blob_of(kernel.weights), 0, 0}};
-    for (const BufferUse& use : kernel.buffers) bindings.push_back(binding_of(program, use));
+    const fb::Binding weights(Weights, blob_of(kernel.weights), 0, 0);
+    std::vector<fb::Binding> bindings{
+        {Geometry, 0, 0, 0}, {Granules, 0, 0, 0}, {Status, 0, 0, 0}, weights};
+    for (const BufferUse& use : kernel.buffers) {
+      bindings.push_back(use.space == Weights ? weights : binding_of(program, use));
+    }
     return fb::CreateStepDirect(
         builder_, kernel.label.c_str(), pipelines.index.at(kernel.source), &bindings, &kernel.push,
         &kernel.grid_x, &kernel.grid_y, kernel.level, static_cast<float>(kernel.flops_per_cell),
@@ -145,11 +146,11 @@ class PlanWriter {
     return fb::CreateRequirements(
         builder_, target.vulkan_minor,
         uses_matrix && !target.matrix_lane_order.empty() ? target.vendor_id : 0,
-        most(&Kernel::uses_half) != 0, uses_matrix ? &matrix : nullptr,
+        target.float16_arithmetic && most(&Kernel::uses_half) != 0, uses_matrix ? &matrix : nullptr,
         uses_matrix ? target.subgroup_size : 0, most(&Kernel::threads), most(&Kernel::shared_bytes),
         most(&Kernel::storage_buffers),
         most([](const Kernel& kernel) { return kernel.push.size() * sizeof(uint32_t); }),
-        uses_matrix);
+        uses_matrix && target.half_accumulator, target.texel_reads ? kTexelElements : 0);
   }
 
   Offset<fb::Variant> write_variant(const Variant& variant) {

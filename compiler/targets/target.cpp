@@ -1,33 +1,15 @@
 #include "compiler/targets/target.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <array>
 #include <set>
 
-#include "compiler/embedded_files.h"
 #include "compiler/error.h"
+#include "compiler/targets/nearest_name.h"
+#include "compiler/targets/records.h"
 
 namespace ocrc::compiler {
 namespace {
-
-using nlohmann::json;
-
-constexpr std::string_view kRecordFolder = "compiler/targets/records/";
-constexpr std::string_view kExtension = ".json";
-
-json builtin_record(std::string_view name) {
-  const auto found = embedded_files().find(formatted("{}{}{}", kRecordFolder, name, kExtension));
-  if (found == embedded_files().end()) {
-    std::string names = "host";
-    for (const std::string& known : builtin_target_names()) names += ", " + known;
-    fail("there is no target \"{}\".\n  Choose from {}, or give a .json record.", name, names);
-  }
-  json record = json::parse(found->second);
-  record["name"] = name;
-  return record;
-}
 
 // Bit i of (lane * elements + element) is the bit of k or n that bits[i] names, such as "k3".
 std::vector<std::pair<int, int>> lane_order(const std::vector<std::string>& bits,
@@ -54,32 +36,52 @@ std::vector<std::pair<int, int>> lane_order(const std::vector<std::string>& bits
 void check(const Target& target) {
   const Target least;
   const auto tile_size = [](int size) { return size >= 8 && size <= 64 && size % 8 == 0; };
-  if (target.vulkan_minor < least.vulkan_minor ||
-      target.max_workgroup_invocations < least.max_workgroup_invocations ||
+  if (target.max_workgroup_invocations < least.max_workgroup_invocations ||
       target.max_shared_bytes < least.max_shared_bytes ||
       target.max_storage_buffers < least.max_storage_buffers) {
     fail(
-        "it is below the least that ocrc needs: Vulkan 1.1, {} invocations, {} shared bytes and {} "
-        "storage buffers.",
+        "it is below the least that ocrc needs: {} invocations, {} shared bytes and {} storage "
+        "buffers.",
         least.max_workgroup_invocations, least.max_shared_bytes, least.max_storage_buffers);
   }
-  if (target.subgroup_size < 1 || target.cores < 1 || target.max_register_pixels < 1 ||
+  if (target.vulkan_minor < 0 ||
+      std::min({target.subgroup_size, target.cores, target.registers, target.max_register_pixels,
+                target.matrix_operand_copies}) < 1 ||
       !std::set{32, 64, 128, 256}.contains(target.workgroup_size) ||
       target.workgroup_size > target.max_workgroup_invocations) {
     fail("sizes must be positive, and \"workgroup_size\" 32, 64, 128 or 256, within the limit.");
   }
-  if (target.matrix &&
-      !(target.float16_storage && target.vulkan_minor >= 2 && tile_size(target.matrix->m) &&
-        tile_size(target.matrix->n) && tile_size(target.matrix->k))) {
-    fail("\"matrix\" needs \"float16\", Vulkan 1.2, and sizes that are multiples of 8.");
+  if (target.float16_arithmetic && !(target.float16_storage && target.vulkan_minor >= 1)) {
+    fail("\"float16_arithmetic\" needs \"float16_storage\" and Vulkan 1.1.");
+  }
+  if (target.matrix && !(target.float16_arithmetic && target.vulkan_minor >= 2 &&
+                         !target.texel_reads && tile_size(target.matrix->m) &&
+                         tile_size(target.matrix->n) && tile_size(target.matrix->k))) {
+    fail(
+        "\"matrix\" needs \"float16_arithmetic\", Vulkan 1.2, sizes that are multiples of 8, and "
+        "no \"texel_reads\".");
   }
 }
 
-Target from_record(json record) {
+// Keeps what kernels bind within what the runtime asks of a device with texel reads.
+void limit_to_texels(Target& target) {
+  constexpr int kTexelBuffersOnEveryDevice = 16;
+  constexpr uint64_t kHalfTexelBytes = 8;
+  target.max_storage_buffers = std::min(target.max_storage_buffers, kTexelBuffersOnEveryDevice);
+  target.max_storage_range = std::min(target.max_storage_range, kTexelElements * kHalfTexelBytes);
+}
+
+Target from_record(Record record) {
   Target target;
+  std::vector<std::string> keys;
   const auto take = [&]<typename T>(const char* key, T& field) {
-    if (record.contains(key) && !record[key].is_null()) field = record[key].get<T>();
+    try {
+      if (record.contains(key) && !record[key].is_null()) field = record[key].get<T>();
+    } catch (const Record::exception&) {
+      fail("\"{}\" cannot be {}; docs/targets.md describes it.", key, record[key].dump());
+    }
     record.erase(key);
+    keys.emplace_back(key);
   };
   std::array<int, 3> matrix{};
   std::vector<std::string> lane_bits;
@@ -92,101 +94,79 @@ Target from_record(json record) {
   take("max_shared_bytes", target.max_shared_bytes);
   take("max_storage_buffers", target.max_storage_buffers);
   take("max_storage_range", target.max_storage_range);
-  take("float16", target.float16_storage);
+  take("float16_storage", target.float16_storage);
+  take("float16_arithmetic", target.float16_arithmetic);
   take("half_tanh", target.half_tanh);
   take("matrix", matrix);
+  take("half_accumulator", target.half_accumulator);
   take("matrix_lane_bits", lane_bits);
+  take("matrix_operand_copies", target.matrix_operand_copies);
+  take("texel_reads", target.texel_reads);
+  take("uniform_weights", target.uniform_weights);
   take("cores", target.cores);
+  take("registers", target.registers);
   take("instruction_cost", target.instruction_cost);
   take("workgroup_size", target.workgroup_size);
   take("max_register_pixels", target.max_register_pixels);
   take("tiles", target.tiles);
+  for (const char* key : {"source", "device_names", "vendor_default"}) record.erase(key);
   if (!record.empty()) {
-    fail("\"{}\" is not a key of a target record; docs/targets.md lists them.",
-         record.begin().key());
+    const std::string& key = record.begin().key();
+    fail("\"{}\" is not a key of a target record.{}\n  docs/targets.md lists them.", key,
+         suggest_name(key, keys));
   }
   if (matrix[0] != 0) target.matrix = {matrix[0], matrix[1], matrix[2]};
   check(target);
   if (target.matrix && !lane_bits.empty()) target.matrix_lane_order = lane_order(lane_bits, target);
+  if (target.texel_reads) limit_to_texels(target);
   return target;
 }
 
-Target from_file(const std::filesystem::path& path) {
-  std::ifstream stream(path);
-  if (!stream) fail("cannot open it.\n  Check the path.");
-  json own = json::parse(stream).get<json::object_t>();
-  json record =
-      own.contains("extends") ? builtin_record(own["extends"].get<std::string>()) : json::object();
-  own.erase("extends");
-  record["name"] = path.stem().string();
-  record.merge_patch(own);
-  return from_record(record);
+// Puts `origin` before whatever is wrong with the record.
+template <typename Read>
+Record checked_record(std::string_view origin, const Read& read) {
+  try {
+    Record record = read();
+    from_record(record);
+    return record;
+  } catch (const Record::exception& error) {
+    fail("{}: this is not a target record: {}", origin, error.what());
+  } catch (const UserError& error) {
+    fail("{}: {}", origin, error.what());
+  }
 }
 
-// The built-in record whose preferences suit a vendor's devices.
-json record_for_vendor(const json& vendor_id) {
-  for (const std::string& name : builtin_target_names()) {
-    json record = builtin_record(name);
-    if (record.value("vendor_id", json()) == vendor_id) return record;
-  }
-  return builtin_record("portable");
+Record find_record(std::string_view name) {
+  constexpr std::string_view kExtension = ".json";
+  const std::string_view end = name.substr(name.size() - std::min(name.size(), kExtension.size()));
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  if (!std::ranges::equal(end, kExtension, {}, lower)) return builtin_record(name);
+  return checked_record(name, [&] { return file_record(name); });
 }
 
 }  // namespace
 
-std::vector<std::string> builtin_target_names() {
-  std::vector<std::string> names;
-  for (const auto& file : embedded_files()) {
-    if (file.first.starts_with(kRecordFolder)) {
-      names.push_back(std::filesystem::path(file.first).stem().string());
-    }
-  }
-  return names;
-}
+Target find_target(std::string_view name) { return from_record(find_record(name)); }
 
-Target find_target(std::string_view name) {
-  if (!name.ends_with(kExtension)) return from_record(builtin_record(name));
-  try {
-    return from_file(name);
-  } catch (const json::exception& error) {
-    fail("{}: this is not a target record: {}", name, error.what());
-  } catch (const UserError& error) {
-    fail("{}: {}", name, error.what());
-  }
+std::string target_record_text(std::string_view name) { return find_record(name).dump(2); }
+
+Target target_for_device(std::string_view device_json) {
+  const Record device = Record::parse(device_json);
+  return from_record(
+      checked_record(device.at("name").get<std::string>(), [&] { return device_record(device); }));
 }
 
 std::vector<Target> variant_targets(std::vector<Target> targets, bool fallback, bool allow_half) {
   if (fallback && std::ranges::count(targets, "portable", &Target::name) == 0) {
-    targets.push_back(find_target("portable"));
+    Target portable = find_target("portable");
+    // It must run wherever the variants that it stands in for do.
+    for (const Target& target : targets)
+      portable.vulkan_minor = std::min(portable.vulkan_minor, target.vulkan_minor);
+    targets.push_back(portable);
   }
   if (targets.empty()) fail("there is no target to compile for.\n  Name one with --target.");
   for (Target& target : targets) target.float16_storage = target.float16_storage && allow_half;
   return targets;
-}
-
-Target target_for_device(std::string_view device_json) {
-  json device = json::parse(device_json);
-  json record = record_for_vendor(device["vendor_id"]);
-  // Matrices only in a shape that a record vouches for: some drivers offer slow emulations.
-  if (std::ranges::count(device["matrix_shapes"], record.value("matrix", json())) == 0 ||
-      !device["float16"].get<bool>() || device["vulkan_minor"] < 2) {
-    record.erase("matrix");
-  }
-  // A CPU converts FP16 to compute on it, so FP32 is faster there.
-  if (device["software"].get<bool>()) device["float16"] = false;
-  // Nothing is gained by asking for a newer Vulkan than the kernels use.
-  device["vulkan_minor"] = std::min(device["vulkan_minor"], record["vulkan_minor"]);
-  record["description"] = device["name"];
-  for (const char* key : {"name", "software", "matrix_shapes", "half_accumulator_shapes",
-                          "min_subgroup_size", "max_subgroup_size", "max_texel_elements"})
-    device.erase(key);
-  record.merge_patch(device);
-  record["name"] = "host";
-  try {
-    return from_record(record);
-  } catch (const UserError& error) {
-    fail("{}: {}", record["description"].get<std::string>(), error.what());
-  }
 }
 
 }  // namespace ocrc::compiler

@@ -10,7 +10,7 @@
 
 namespace ocrc::compiler {
 
-// FP16 operands, with an FP32 and an FP16 accumulator.
+// FP16 operands, with an FP32 accumulator.
 struct MatrixShape {
   int m = 0;
   int n = 0;
@@ -30,33 +30,43 @@ struct Target {
   int max_storage_buffers = 8;
   uint64_t max_storage_range = 128 << 20;
 
-  bool float16_storage = false;  // FP16 tensors and arithmetic
+  bool float16_storage = false;     // tensors and weights, packed in words: any device can
+  bool float16_arithmetic = false;  // shaderFloat16
   bool half_tanh = false;  // an instruction; drivers that build it from FP16 steps lose accuracy
   std::optional<MatrixShape> matrix;
+  bool half_accumulator = true;  // `matrix` is offered with an FP16 accumulator too
   // Where known, the (k, n) that each element of each lane holds in a B operand, lane by lane.
   std::vector<std::pair<int, int>> matrix_lane_order;
 
   // Preferences, which change speed and never results beyond rounding.
+  bool texel_reads = false;       // tensors and convolutions' weights come through texel buffers
+  bool uniform_weights = false;   // a kernel's weights are a uniform buffer, where they fit one
+  int matrix_operand_copies = 1;  // that a subgroup's registers hold of each operand
   int cores = 8;
+  int registers = 232;       // of 32 bits, that a thread's tile may take
   int instruction_cost = 4;  // cycles that each instruction of a kernel costs by being there at all
   int workgroup_size = 64;   // for all but matrix kernels
   int max_register_pixels = 4;               // in a thread's tile of a convolution
   std::map<std::string, std::string> tiles;  // measured best tile, by a step's tuning key
+
+  bool operator==(const Target&) const = default;
 };
+
+// A variant that reads texels needs this many in a buffer: 128 MiB of FP16.
+constexpr uint32_t kTexelElements = 1U << 24;
 
 std::vector<std::string> builtin_target_names();
 
 // A built-in record's name, or the path of a record that ends in ".json".
 Target find_target(std::string_view name);
 
+// The same record as JSON, with whatever it extends merged in.
+std::string target_record_text(std::string_view name);
+
+// The record for a device, from the JSON object that `ocrc devices --json` prints for it.
+Target target_for_device(std::string_view device_json);
+
 // One target for each variant of a plan.
 std::vector<Target> variant_targets(std::vector<Target> targets, bool fallback, bool allow_half);
-
-// The record for a device, from the JSON object that describes it:
-//   {"name", "vendor_id", "software": bool, "vulkan_minor", "subgroup_size",
-//    "max_workgroup_invocations", "max_shared_bytes", "max_storage_buffers", "max_storage_range",
-//    "float16": bool, "matrix_shapes": [[m, n, k], ...]}
-// "matrix_shapes" is empty unless the device meets all that plan.fbs asks for Requirements.matrix.
-Target target_for_device(std::string_view device_json);
 
 }  // namespace ocrc::compiler

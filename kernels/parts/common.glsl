@@ -1,8 +1,8 @@
-// What every kernel starts with: the four standard bindings, channel groups and the overflow watch.
+// What every kernel starts with: the four standard bindings, and channel groups.
 // Layout: tensors are [row][column][channel], with channels zero-padded to groups of 8.
-// Needs:  WORKGROUP, PUSH_WORDS, USES_HALF, USES_MATRIX.
+// Needs:  WORKGROUP, PUSH_WORDS, UNIFORM_WORDS, USES_HALF, HALF_ARITHMETIC, USES_MATRIX.
 #extension GL_EXT_control_flow_attributes : require
-#if USES_HALF
+#if HALF_ARITHMETIC
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #endif
 #if USES_MATRIX
@@ -23,7 +23,11 @@ layout(binding = 0) uniform Geometry {
 layout(binding = 1) readonly buffer Granules { uvec4 granule_table[]; };
 layout(binding = 2) writeonly buffer Status { uint overflowed; };
 
+#if UNIFORM_WORDS > 0
+layout(binding = 3) uniform Weights { uvec4 weights[UNIFORM_WORDS]; };
+#else
 layout(binding = 3) readonly buffer Weights { uvec4 weights[]; };
+#endif
 
 #if PUSH_WORDS > 0
 layout(push_constant) uniform Push { uint words[PUSH_WORDS]; } push;
@@ -40,6 +44,9 @@ uint workgroup_x() { return gl_WorkGroupID.z * GRID_FOLD + gl_WorkGroupID.x; }
 
 // Eight channels of one pixel.
 #define Group mat2x4
+
+// A texel holds four channels, in either precision.
+#define TEXEL_GROUP(texels, first) Group(texelFetch(texels, int(first)), texelFetch(texels, int(first) + 1))
 
 Group splat(float value) { return Group(vec4(value), vec4(value)); }
 
@@ -64,41 +71,4 @@ Group float_weights(uint at, uint index) {
 
 uint weight_word(uint at, uint index) { return weights[at + index / 4][index % 4]; }
 
-#if USES_HALF
-#define HalfGroup f16mat2x4
-
-HalfGroup unpack_group(uvec4 words) {
-  return HalfGroup(f16vec4(unpackFloat2x16(words.x), unpackFloat2x16(words.y)),
-                   f16vec4(unpackFloat2x16(words.z), unpackFloat2x16(words.w)));
-}
-
-uvec4 pack_group(HalfGroup value) {
-  return uvec4(packFloat2x16(value[0].xy), packFloat2x16(value[0].zw), packFloat2x16(value[1].xy),
-               packFloat2x16(value[1].zw));
-}
-
-HalfGroup half_weights(uint at, uint index) { return unpack_group(weights[at + index]); }
-
-// Zero times infinity is NaN, and stays so. The zero comes from memory, or drivers would fold it.
-f16vec2 overflow_witness = f16vec2(0);
-
-void watch(f16vec2 value) {
-  overflow_witness = fma(value, unpackFloat2x16(geometry.zero), overflow_witness);
-}
-
-void watch(HalfGroup value) {
-  watch(value[0].xy);
-  watch(value[0].zw);
-  watch(value[1].xy);
-  watch(value[1].zw);
-}
-
-void report_overflow() {
-  if ((packFloat2x16(overflow_witness) & 0x7FFF7FFFu) != 0) overflowed = 1;
-}
-#else
-void report_overflow() {}
-#endif
-
-// FP32 needs no watching.
-void watch(Group value) {}
+#include "parts/half.glsl"

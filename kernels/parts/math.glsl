@@ -54,7 +54,7 @@ BINARY(op_min, min(x, y))
 BINARY(op_max, max(x, y))
 BINARY(op_pow, pow4(x, y))
 
-#if USES_HALF
+#if HALF_ARITHMETIC
 // The activations that are safe in packed FP16, at twice the rate.
 f16vec2 op_min(f16vec2 x, f16vec2 y) { return min(x, y); }
 f16vec2 op_max(f16vec2 x, f16vec2 y) { return max(x, y); }

@@ -1,5 +1,5 @@
 // Cooperative-matrix types, and the shared memory that a chain's products pass data through.
-// Needs: MATRIX_M, _N and _K; SHARED_WORDS; KNOWN_LANE_ORDER.
+// Needs: MATRIX_M, _N and _K; SHARED_WORDS; KNOWN_LANE_ORDER; HALF_ACCUMULATOR, or EXCHANGE_AT.
 
 #define OperandA coopmat<float16_t, gl_ScopeSubgroup, MATRIX_M, MATRIX_K, gl_MatrixUseA>
 #define OperandB coopmat<float16_t, gl_ScopeSubgroup, MATRIX_K, MATRIX_N, gl_MatrixUseB>
@@ -22,3 +22,31 @@ OperandB weight_fragment(uint at) {
 #endif
   return fragment;
 }
+
+// A tile of FP16 lies in shared memory at `at`, with `stride` words from one pixel to the next.
+#if HALF_ACCUMULATOR
+Accumulator load_tile(uint at, uint stride) {
+  HalfAccumulator tile;
+  coopMatLoad(tile, staged, at, stride, ROW_MAJOR);
+  return Accumulator(tile);
+}
+#else
+// No matrix can convert between the precisions, so each subgroup has room for one tile of FP32,
+// and its lanes convert that a group at a time.
+#define EXCHANGE (EXCHANGE_AT + gl_SubgroupID * (MATRIX_M * MATRIX_N / 4))
+#define FOR_EACH_TILE_GROUP for (uint group = gl_SubgroupInvocationID; group < MATRIX_M * MATRIX_N / 8; group += SUBGROUP_SIZE)
+#define TILE_WORD(at, stride, group) staged[(at) + (group) / (MATRIX_N / 8) * (stride) + (group) % (MATRIX_N / 8)]
+
+Accumulator load_tile(uint at, uint stride) {
+  subgroupBarrier();
+  FOR_EACH_TILE_GROUP {
+    const Group value = Group(unpack_group(TILE_WORD(at, stride, group)));
+    staged[EXCHANGE + 2 * group] = floatBitsToUint(value[0]);
+    staged[EXCHANGE + 2 * group + 1] = floatBitsToUint(value[1]);
+  }
+  subgroupBarrier();
+  Accumulator tile;
+  coopMatLoad(tile, staged, EXCHANGE, MATRIX_N / 4, ROW_MAJOR);
+  return tile;
+}
+#endif

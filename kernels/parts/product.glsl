@@ -3,9 +3,8 @@
 // Weights: never staged. They lie in the order that each subgroup needs them, so it streams
 //          them through a ring of registers, DEPTH steps ahead of their use.
 // Needs:   K_STEP staged tiles, of K_TILES in all, each used at SLIDES offsets;
-// IN_STRIDE, OUT_AT, OUT_STRIDE in
-//          shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0; UNROLLED, WATCHED, ACTIVATED;
-//          SELF(activate)().
+//          IN_STRIDE, OUT_AT, OUT_STRIDE in shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0;
+//          UNROLLED, WATCHED, ACTIVATED; SELF(activate)().
 
 #define M_TILES (TILE_PIXELS / MATRIX_M / SPLIT_M)
 #define N_TILES (N_STEP / SPLIT_N)
@@ -37,9 +36,7 @@ void SELF(begin)(uint block) {
     [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
       SELF(sums)[m][n] = bias;
 #if RESIDUAL_STRIDE > 0
-      HalfAccumulator residual;
-      coopMatLoad(residual, staged, (FIRST_PIXEL + m * MATRIX_M) * RESIDUAL_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), RESIDUAL_STRIDE, ROW_MAJOR);
-      SELF(sums)[m][n] += Accumulator(residual);
+      SELF(sums)[m][n] += load_tile((FIRST_PIXEL + m * MATRIX_M) * RESIDUAL_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), RESIDUAL_STRIDE);
 #endif
     }
   }
@@ -77,23 +74,44 @@ void SELF(accumulate)(uint at) {
   for (uint slide = 0; slide < SLIDES; ++slide) SELF(multiply)(at + slide * IN_STRIDE);
 }
 
+f16vec2 SELF(finished)(f16vec2 pair) {
+  if (WATCHED == 1) watch(pair);
+  return SELF(activate)(pair);
+}
+
+void SELF(store_tile)(Accumulator sums, uint at) {
+#if HALF_ACCUMULATOR
+  HalfAccumulator result = HalfAccumulator(sums);
+#if ACTIVATED || WATCHED
+  [[unroll]] for (int i = 0; i < result.length(); i += 2) {
+    const f16vec2 pair = SELF(finished)(f16vec2(result[i], result[i + 1]));
+    result[i] = pair.x;
+    result[i + 1] = pair.y;
+  }
+#endif
+  coopMatStore(result, staged, at, OUT_STRIDE, ROW_MAJOR);
+#else
+  subgroupBarrier();
+  coopMatStore(sums, staged, EXCHANGE, MATRIX_N / 4, ROW_MAJOR);
+  subgroupBarrier();
+  FOR_EACH_TILE_GROUP {
+    HalfGroup value;
+    [[unroll]] for (uint i = 0; i < 2; ++i) {
+      const f16vec4 four = f16vec4(uintBitsToFloat(staged[EXCHANGE + 2 * group + i]));
+      value[i] = f16vec4(SELF(finished)(four.xy), SELF(finished)(four.zw));
+    }
+    TILE_WORD(at, OUT_STRIDE, group) = pack_group(value);
+  }
+#endif
+}
+
 // The results may overlay what other subgroups are still reading, hence the first barrier.
 void SELF(spill)() {
   barrier();
   if (WORKING) {
     [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
       [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
-        HalfAccumulator result = HalfAccumulator(SELF(sums)[m][n]);
-#if ACTIVATED || WATCHED
-        [[unroll]] for (int i = 0; i < result.length(); i += 2) {
-          f16vec2 pair = f16vec2(result[i], result[i + 1]);
-          if (WATCHED == 1) watch(pair);
-          pair = SELF(activate)(pair);
-          result[i] = pair.x;
-          result[i + 1] = pair.y;
-        }
-#endif
-        coopMatStore(result, staged, OUT_AT + (FIRST_PIXEL + m * MATRIX_M) * OUT_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), OUT_STRIDE, ROW_MAJOR);
+        SELF(store_tile)(SELF(sums)[m][n], OUT_AT + (FIRST_PIXEL + m * MATRIX_M) * OUT_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8));
       }
     }
   }

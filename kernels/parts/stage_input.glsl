@@ -48,7 +48,7 @@ uvec4 input_group(Place place, uint piece, uint lane) {
   const uint tap = TAPS == 1 ? 0 : piece * PIECE_GROUPS / INPUT_GROUPS;
   const uint group = piece * PIECE_GROUPS - tap * INPUT_GROUPS + lane;
   if (CHUNKS * CHUNK_GROUPS > TAPS * INPUT_GROUPS && (tap >= TAPS || group >= INPUT_GROUPS)) return uvec4(0);
-if (GAP > 0 && !place.valid) return uvec4(0);
+  if (GAP > 0 && !place.valid) return uvec4(0);
 #if FEED_EXPRESSION
   Group value = feed(place, group, splat(0));
   if (INPUT_CHANNELS % 8 != 0) value = keep_channels(value, group, INPUT_CHANNELS, 0);

@@ -3,6 +3,8 @@
 
 #if WRITTEN
 layout(binding = BINDING) writeonly buffer SELF(Buffer) { uvec4 SELF(words)[]; };
+#elif TEXEL_READS
+layout(binding = BINDING) uniform textureBuffer SELF(texels);
 #else
 layout(binding = BINDING) readonly buffer SELF(Buffer) { uvec4 SELF(words)[]; };
 #endif
@@ -15,12 +17,24 @@ void SELF(store)(uint pixel, uint group, HalfGroup value) {
   SELF(words)[SELF(index)(pixel, group)] = pack_group(value);
 }
 
+#if HALF_ARITHMETIC
 void SELF(store)(uint pixel, uint group, Group value) { SELF(store)(pixel, group, HalfGroup(value)); }
+#endif
 #elif WRITTEN
 void SELF(store)(uint pixel, uint group, Group value) {
   const uint at = 2 * SELF(index)(pixel, group);
   SELF(words)[at] = floatBitsToUint(value[0]);
   SELF(words)[at + 1] = floatBitsToUint(value[1]);
+}
+#elif TEXEL_READS
+#if HALF
+HalfGroup SELF(load)(uint pixel, uint group) { return HalfGroup(TEXEL_GROUP(SELF(texels), 2 * SELF(index)(pixel, group))); }
+#else
+Group SELF(load)(uint pixel, uint group) { return TEXEL_GROUP(SELF(texels), 2 * SELF(index)(pixel, group)); }
+#endif
+
+float SELF(element)(uint pixel, uint channel) {
+  return texelFetch(SELF(texels), int(2 * SELF(index)(pixel, 0) + channel / 4))[channel % 4];
 }
 #elif HALF
 uvec4 SELF(packed)(uint pixel, uint group) { return SELF(words)[SELF(index)(pixel, group)]; }
