@@ -14,6 +14,11 @@ void report_vulkan_1_0(const std::string& value, InstanceCalls& calls);
 void hide_float16(const std::string& value, InstanceCalls& calls);
 void report_vendor_id(const std::string& id, InstanceCalls& calls);
 void report_device_name(const std::string& name, InstanceCalls& calls);
+void report_memory(const std::string& name, InstanceCalls& calls);
+void enforce_memory(const std::string& name, DeviceCalls& calls);
+void refuse_pipelines(const std::string& numbers, DeviceCalls& calls);
+void miscompile_kernels(const std::string& numbers, DeviceCalls& calls);
+void log_calls(const std::string& path, DeviceCalls& calls);
 
 struct Behaviour {
   const char* variable;
@@ -21,12 +26,17 @@ struct Behaviour {
   void (*change_device)(const std::string& value, DeviceCalls& calls) = nullptr;
 };
 
+// A call meets the last row first.
 inline constexpr Behaviour kBehaviours[] = {
     {"OCRC_LAYER_MATRIX_SHAPES", report_matrix_shapes},
     {"OCRC_LAYER_VULKAN_1_0", report_vulkan_1_0},
     {"OCRC_LAYER_NO_FLOAT16", hide_float16},
     {"OCRC_LAYER_VENDOR_ID", report_vendor_id},
     {"OCRC_LAYER_DEVICE_NAME", report_device_name},
+    {"OCRC_LAYER_MEMORY", report_memory, enforce_memory},
+    {"OCRC_LAYER_REFUSED_PIPELINES", nullptr, refuse_pipelines},
+    {"OCRC_LAYER_WRONG_KERNELS", nullptr, miscompile_kernels},
+    {"OCRC_LAYER_CALL_LOG", nullptr, log_calls},
 };
 
 // The parts of a value between its commas.

@@ -23,18 +23,27 @@ namespace ocrc::layer {
   X(vkGetPhysicalDeviceProperties2)
 
 #define OCRC_DEVICE_CALLS(X)        \
+  X(vkAllocateCommandBuffers)       \
+  X(vkAllocateDescriptorSets)       \
   X(vkAllocateMemory)               \
-  X(vkCmdBindPipeline)              \
+  X(vkBeginCommandBuffer)           \
   X(vkCmdCopyBuffer)                \
-  X(vkCmdDispatchIndirect)          \
+  X(vkCreateBuffer)                 \
+  X(vkCreateBufferView)             \
+  X(vkCreateCommandPool)            \
   X(vkCreateComputePipelines)       \
+  X(vkCreateDescriptorPool)         \
+  X(vkCreateFence)                  \
+  X(vkCreateQueryPool)              \
   X(vkCreateShaderModule)           \
   X(vkDestroyDevice)                \
   X(vkFlushMappedMemoryRanges)      \
   X(vkFreeMemory)                   \
   X(vkGetBufferMemoryRequirements)  \
   X(vkInvalidateMappedMemoryRanges) \
-  X(vkMapMemory)
+  X(vkMapMemory)                    \
+  X(vkQueueSubmit)                  \
+  X(vkUpdateDescriptorSets)
 
 #define OCRC_DECLARE(name) std::function<std::remove_pointer_t<PFN_##name>> name;
 struct InstanceCalls {
