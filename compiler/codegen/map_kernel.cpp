@@ -30,7 +30,7 @@ class Producer {
   }
 
   bool operator()(const SampleImage& sample) const {
-    const auto code = [](fb::PixelFormat format) { return static_cast<int>(format); };
+    const auto code = [](auto enumerator) { return static_cast<int>(enumerator); };
     writer_->bind({fb::Space::Port, port()}, "uint picture[]");
     writer_->bind({fb::Space::Port, port() + 1}, "uvec4 samples[]");
     writer_->define({{"SAMPLE_SCALE", vector_literal(sample.scale)},
@@ -40,7 +40,12 @@ class Producer {
                      {"BLOCKED", sample.blocked},
                      {"FORMAT_GREY", code(fb::PixelFormat::Grey8)},
                      {"FORMAT_BGR", code(fb::PixelFormat::Bgr8)},
-                     {"FORMAT_BGRA", code(fb::PixelFormat::Bgra8)}});
+                     {"FORMAT_BGRA", code(fb::PixelFormat::Bgra8)},
+                     {"FORMAT_NV12", code(fb::PixelFormat::Nv12)},
+                     {"FORMAT_NV21", code(fb::PixelFormat::Nv21)},
+                     {"FORMAT_I420", code(fb::PixelFormat::I420)},
+                     {"ENCODING_BT601_VIDEO", code(fb::YuvEncoding::Bt601Video)},
+                     {"ENCODING_BT709_VIDEO", code(fb::YuvEncoding::Bt709Video)}});
     writer_->include("producers/sample.glsl");
     return false;
   }

@@ -60,8 +60,21 @@ Probe picture_probe(const Graph& graph, int side, const Shade& shade) {
       probe.picture.push_back(static_cast<uint8_t>(std::max(shade(x / 3, y, x % 3), 0)));
     }
   }
-  probe.sample = fb::Sample(0, width, height, 3 * width, fb::PixelFormat::Rgb8, width, 1, 1, 0, 0,
-                            1, 0, 0, 1, 0, 0);
+  probe.sample = whole_picture(width, height, 3 * width, fb::PixelFormat::Rgb8);
+  return probe;
+}
+
+// A tinted NV21 frame, for the part of the sampling kernel that only cameras reach.
+Probe camera_probe(const Graph& graph, int side, const Shade& shade) {
+  Probe probe = sized_probe(graph, side);
+  const auto [width, height] = sampled_size(graph, probe.granules, probe.cross);
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) probe.picture.push_back(static_cast<uint8_t>(shade(x, y, 0)));
+  }
+  for (int i = 0; i < ceil_div(width, 2) * ceil_div(height, 2); ++i) {
+    probe.picture.insert(probe.picture.end(), {140, 110});
+  }
+  probe.sample = whole_picture(width, height, width, fb::PixelFormat::Nv21);
   return probe;
 }
 
@@ -97,6 +110,10 @@ int glyph_height(const Graph& graph) {
 
 }  // namespace
 
+fb::Sample whole_picture(uint32_t width, uint32_t height, uint32_t stride, fb::PixelFormat format) {
+  return {0, width, height, stride, format, width, 1, 1, 0, 0, 1, 0, 0, 1, {}, 0};
+}
+
 std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture>& calibration) {
   std::vector<Probe> probes;
   std::minstd_rand random;
@@ -129,7 +146,7 @@ std::vector<Probe> self_test_probes(const Graph& graph) {
   const int glyph = glyph_height(graph);
   std::vector probes{
       picture_probe(graph, graph.batched ? 48 : kProbeSide, strokes(glyph, 30, 240))};
-  if (graph.batched) probes.push_back(picture_probe(graph, 32, strokes(glyph + 4, 220, 40)));
+  if (graph.batched) probes.push_back(camera_probe(graph, 32, strokes(glyph + 4, 220, 40)));
   return probes;
 }
 

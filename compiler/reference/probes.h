@@ -19,6 +19,9 @@ struct Probe {
   fb::Sample sample;
 };
 
+// Takes a picture as it is.
+fb::Sample whole_picture(uint32_t width, uint32_t height, uint32_t stride, fb::PixelFormat format);
+
 // Text-like strokes or noise, and the extremes that are known to drive activations up. A graph
 // that samples pictures also gets pieces of the `calibration` ones.
 std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture>& calibration);

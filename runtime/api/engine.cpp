@@ -47,6 +47,8 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
                                ? kDefaultInFlight
                                : std::min(options.max_in_flight, kMostInFlight)));
   for (size_t i = workers_.size(); i-- > 0;) give_back(workers_[i]);
+  // Each caller may hold its last result while it makes the next.
+  OCRC_TRY(ResultPool::create(2 * workers_.size(), results_));
   load_us_ = watch.lap_us();
   // The driver takes longer to make a device than the checksum takes to page in the whole plan.
   Status opened = OCRC_OK;
@@ -62,7 +64,8 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
   }));
   if (!intact) return refuse_damaged(name);
   OCRC_TRY(opened);
-  OCRC_TRY(loader_.load(device_, plan, options.cache_folder, {options.log, options.log_user}));
+  OCRC_TRY(
+      loader_.load(device_, plan.checksum, options.cache_folder, {options.log, options.log_user}));
   load_us_ += watch.lap_us();
   return OCRC_OK;
 }
@@ -78,7 +81,7 @@ Status Engine::open_device(const fb::Plan& plan, Instance* shared,
   const PhysicalDevice* physical = nullptr;
   OCRC_TRY(choose_device(*instance, options.device, physical));
   Features features;
-  OCRC_TRY(required_features(plan, *physical, features));
+  OCRC_TRY(loader_.survey(plan, *physical, features));
   return device_.open(
       std::move(instance), *physical, features,
       {static_cast<uint32_t>(workers_.size()), options.wait, options.timeout_ms, options.flags});
@@ -87,6 +90,7 @@ Status Engine::open_device(const fb::Plan& plan, Instance* shared,
 ocrc_engine_info Engine::info() const {
   ocrc_engine_info info{};
   info.variant_index = variant().index();
+  info.variant_count = plan().variants()->size();
   info.variant = variant().name();
   info.device = &device_.info();
   info.reads_text = plan().ocr() != nullptr ? 1 : 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <mutex>
 
+#include "runtime/api/result.h"
 #include "runtime/base/file.h"
 #include "runtime/ocr/reader.h"
 
@@ -23,6 +24,8 @@ class Engine {
 
   [[nodiscard]] const ocrc_allocator& allocator() const { return allocator_; }
   [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] const Loader& loader() const { return loader_; }
+  [[nodiscard]] ResultPool& results() const { return *results_; }
   [[nodiscard]] const fb::Plan& plan() const { return loader_.plan(); }
   [[nodiscard]] Variant& variant() const { return loader_.chosen(); }
   [[nodiscard]] ocrc_engine_info info() const;
@@ -60,6 +63,7 @@ class Engine {
   Device device_;
   Loader loader_;
   Array<Worker> workers_;
+  ResultPool::Reference results_;
   std::mutex mutex_;
   std::condition_variable worker_is_idle_;
   Worker* idle_ = nullptr;  // a stack, so that a lone thread keeps to one warm context

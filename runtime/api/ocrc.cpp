@@ -5,8 +5,6 @@
 #include <cstring>
 
 #include "runtime/api/engine.h"
-#include "runtime/plan/network.h"
-#include "runtime/plan/profile.h"
 
 using namespace ocrc::runtime;
 
@@ -15,13 +13,6 @@ struct ocrc_devices {
 };
 
 struct ocrc_engine : Engine {};
-
-struct ocrc_result {
-  ocrc_statistics statistics{};
-  TextLines text;
-  Tensors outputs;
-  Profile profile;
-};
 
 namespace {
 
@@ -75,6 +66,15 @@ Status picture_at(const ocrc_image* images, size_t index, Picture& picture) {
   ocrc_image image;
   OCRC_TRY(copy_in(images, "the picture", image, index));
   return to_picture(image, picture);
+}
+
+Status copy_crops(const ocrc_image* given, uint32_t count, Vector<Picture>& crops) {
+  OCRC_TRY(crops.resize(count));
+  for (uint32_t i = 0; i < count; ++i) {
+    const Status status = picture_at(given, i, crops[i]);
+    if (status != OCRC_OK) return fail(status, "crop %u: %s", i, last_error());
+  }
+  return OCRC_OK;
 }
 
 Status copy_tensors(const ocrc_tensor* given, uint32_t count, Vector<ocrc_tensor>& tensors) {
@@ -131,12 +131,17 @@ Status open_engine(const char* path, Span<const uint8_t> bytes, const ocrc_engin
 template <typename Work>
 Status produce(ocrc_engine& engine, ocrc_result** result, Work work) {
   const AllocatorScope scope(engine.allocator());
-  Unique<ocrc_result> made;
-  OCRC_TRY(make(made));
-  OCRC_TRY(engine.run(made->statistics,
-                      [&](const Call& call, Reader& reader) { return work(call, reader, *made); }));
-  *result = made.release();
-  return OCRC_OK;
+  ocrc_result* made = nullptr;
+  OCRC_TRY(engine.results().take(made));
+  const Status status = engine.run(made->statistics, [&](const Call& call, Reader& reader) {
+    return work(call, reader, *made);
+  });
+  if (status == OCRC_OK) {
+    *result = made;
+  } else {
+    ResultPool::give_back(made);
+  }
+  return status;
 }
 
 Status port_info(const ocrc_engine* engine, bool output, uint32_t index, ocrc_port_info* info) {
@@ -207,6 +212,14 @@ ocrc_status ocrc_engine_get_info(const ocrc_engine* engine, ocrc_engine_info* in
   return copy_out(engine->info(), "info", info);
 }
 
+ocrc_status ocrc_engine_get_variant(const ocrc_engine* engine, uint32_t index,
+                                    ocrc_variant_info* info) {
+  OCRC_TRY(require(engine, "engine"));
+  ocrc_variant_info ours{};
+  OCRC_TRY(engine->loader().explain(index, ours));
+  return copy_out(ours, "info", info);
+}
+
 ocrc_status ocrc_read(ocrc_engine* engine, const ocrc_image* page, const ocrc_read_options* options,
                       ocrc_result** result) {
   OCRC_TRY(clear_handle(result, "result"));
@@ -224,15 +237,9 @@ ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_
   OCRC_TRY(clear_handle(result, "result"));
   ReadSettings settings{};
   OCRC_TRY(read_settings(engine, options, settings));
-  const AllocatorScope scope(engine->allocator());
-  Vector<Picture> pictures;
-  OCRC_TRY(pictures.resize(count));
-  for (uint32_t i = 0; i < count; ++i) {
-    const Status status = picture_at(crops, i, pictures[i]);
-    if (status != OCRC_OK) return fail(status, "crop %u: %s", i, last_error());
-  }
   return produce(*engine, result, [&](const Call& call, Reader& reader, ocrc_result& made) {
-    return reader.read_crops(call, pictures.view(), settings, made.text);
+    OCRC_TRY(copy_crops(crops, count, made.crops));
+    return reader.read_crops(call, made.crops.view(), settings, made.text);
   });
 }
 
@@ -248,7 +255,9 @@ const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result) {
   return result != nullptr ? &result->statistics : nullptr;
 }
 
-void ocrc_result_destroy(ocrc_result* result) { destroy(result); }
+void ocrc_result_destroy(ocrc_result* result) {
+  if (result != nullptr) ResultPool::give_back(result);
+}
 
 ocrc_status ocrc_input_info(const ocrc_engine* engine, uint32_t index, ocrc_port_info* info) {
   return port_info(engine, false, index, info);
@@ -273,12 +282,10 @@ ocrc_status ocrc_run(ocrc_engine* engine, const ocrc_tensor* inputs, uint32_t in
                      ocrc_result** result) {
   OCRC_TRY(clear_handle(result, "result"));
   OCRC_TRY(require_network(engine));
-  const AllocatorScope scope(engine->allocator());
-  Vector<ocrc_tensor> tensors;
-  OCRC_TRY(copy_tensors(inputs, input_count, tensors));
   return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
-    return run_network(call.context, call.variant.program(ProgramKind::kNetwork), tensors.view(),
-                       made.outputs);
+    OCRC_TRY(copy_tensors(inputs, input_count, made.inputs));
+    return run_network(call.context, call.variant.program(ProgramKind::kNetwork),
+                       made.inputs.view(), made.outputs);
   });
 }
 

@@ -38,6 +38,8 @@ class Message {
 
 // Sets this thread's message and returns `status`. The arguments may include last_error().
 [[nodiscard]] Status fail(Status status, const char* format, ...) OCRC_PRINTF(2);
+// Appends to this thread's message, which has room for far more than one Message.
+void extend_error(const char* format, ...) OCRC_PRINTF(1);
 const char* last_error();
 
 struct Log {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/numbers.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -10,6 +12,8 @@ constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
 constexpr VkMemoryPropertyFlags kCoherent = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 constexpr VkMemoryPropertyFlags kCached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 constexpr uint32_t kNoType = UINT32_MAX;
+// The largest nonCoherentAtomSize that Vulkan allows.
+constexpr uint64_t kAtomBytes = 256;
 
 // The window into a discrete GPU may be only 256 MiB, shared with the driver and other programs.
 constexpr uint64_t kMappedShareOfHeap = 8;
@@ -101,25 +105,29 @@ void Buffer::reset() {
   coherent_ = true;
 }
 
-Status Buffer::flush() const { return synchronise(device_->vk().vkFlushMappedMemoryRanges); }
-
-Status Buffer::invalidate() const {
-  return synchronise(device_->vk().vkInvalidateMappedMemoryRanges);
+Status Buffer::flush(uint64_t bytes) const {
+  return synchronise(device_->vk().vkFlushMappedMemoryRanges, bytes);
 }
 
-Status Buffer::synchronise(PFN_vkFlushMappedMemoryRanges function) const {
+Status Buffer::invalidate(uint64_t bytes) const {
+  return synchronise(device_->vk().vkInvalidateMappedMemoryRanges, bytes);
+}
+
+Status Buffer::synchronise(PFN_vkFlushMappedMemoryRanges function, uint64_t bytes) const {
   if (coherent_) return OCRC_OK;
   auto range = vulkan_struct<VkMappedMemoryRange>(VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE);
   range.memory = memory_.get();
-  range.size = VK_WHOLE_SIZE;
+  range.size = std::min(round_up(bytes, kAtomBytes), allocated_);
   return check(function(device_->handle(), 1, &range), "synchronise mapped memory");
 }
 
 Status UploadBuffer::create(Device& device, uint64_t size) {
   reset();
-  if (!device.has_flag(OCRC_FORCE_STAGING) &&
-      target_.create(device, size, Memory::kDeviceMapped) == OCRC_OK) {
-    return OCRC_OK;
+  if (!device.has_flag(OCRC_FORCE_STAGING)) {
+    if (target_.create(device, size, Memory::kDeviceMapped) == OCRC_OK) return OCRC_OK;
+    // An integrated GPU reads the host's memory as it does its own, which may be a small carve-out.
+    const bool shared = device.info().type == OCRC_DEVICE_INTEGRATED;
+    if (shared) return target_.create(device, size, Memory::kStaging);
   }
   OCRC_TRY(staging_.create(device, size, Memory::kStaging));
   return target_.create(device, size, Memory::kDevice);
@@ -138,7 +146,7 @@ uint8_t* UploadBuffer::write(uint64_t offset, uint64_t size) {
 
 Status UploadBuffer::publish(const Device& device, VkCommandBuffer commands) {
   if (written_ == 0) return OCRC_OK;
-  OCRC_TRY(host_side().flush());
+  OCRC_TRY(host_side().flush(written_));
   if (needs_copy()) {
     const VkBufferCopy region = {0, 0, written_};
     device.vk().vkCmdCopyBuffer(commands, staging_.handle(), target_.handle(), 1, &region);

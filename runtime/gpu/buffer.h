@@ -13,7 +13,7 @@ constexpr uint64_t kBindingAlignment = 256;
 enum class Memory : uint8_t {
   kDevice,        // the GPU's alone
   kDeviceMapped,  // the GPU's, written by the host; not every device has it
-  kStaging,       // written by the host, to be copied
+  kStaging,       // the host's, written by it and read by the GPU
   kReadback,      // written by the GPU, read by the host through its caches
 };
 
@@ -31,13 +31,13 @@ class Buffer {
   [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
   [[nodiscard]] uint64_t size() const { return size_; }
   [[nodiscard]] uint8_t* mapped() const { return mapped_; }
-  // After the host's writes, and before its reads.
-  [[nodiscard]] Status flush() const;
-  [[nodiscard]] Status invalidate() const;
+  // After the host's writes, and before its reads, of the first `bytes` bytes.
+  [[nodiscard]] Status flush(uint64_t bytes) const;
+  [[nodiscard]] Status invalidate(uint64_t bytes) const;
 
  private:
   Status allocate_and_bind(uint64_t size, Memory kind);
-  [[nodiscard]] Status synchronise(PFN_vkFlushMappedMemoryRanges function) const;
+  [[nodiscard]] Status synchronise(PFN_vkFlushMappedMemoryRanges function, uint64_t bytes) const;
 
   Device* device_ = nullptr;
   Owned<VkDeviceMemory> memory_;

@@ -1,6 +1,18 @@
 #include "runtime/gpu/pipeline.h"
 
 namespace ocrc::runtime {
+namespace {
+
+// Vulkan has no result for a kernel that cannot be compiled, so "out of memory" may mean that too.
+Status check_compiled(VkResult result, const fb::Pipeline& source) {
+  if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST) {
+    return check(result, "compile a kernel");
+  }
+  return fail(OCRC_DRIVER_ERROR, "the driver did not compile kernel \"%s\" (VkResult %d)",
+              source.name()->c_str(), static_cast<int>(result));
+}
+
+}  // namespace
 
 Status Pipeline::create_layouts(const Device& device, const fb::Pipeline& source) {
   constexpr const char* kAction = "create a pipeline's layout";
@@ -31,15 +43,15 @@ Status Pipeline::create_layouts(const Device& device, const fb::Pipeline& source
 
 Status Pipeline::create(const Device& device, VkPipelineCache cache, const fb::Pipeline& source) {
   OCRC_TRY(create_layouts(device, source));
-  Message action;
-  action.append("compile kernel \"%s\"", source.name()->c_str());
   const VolkDeviceTable& vk = device.vk();
   auto code = vulkan_struct<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   code.codeSize = source.spirv()->size() * sizeof(uint32_t);
   code.pCode = source.spirv()->data();
   Owned<VkShaderModule> shader;
-  OCRC_TRY(shader.create(device, vk.vkCreateShaderModule, vk.vkDestroyShaderModule, code,
-                         action.text()));
+  VkShaderModule handle = VK_NULL_HANDLE;
+  OCRC_TRY(
+      check_compiled(vk.vkCreateShaderModule(device.handle(), &code, nullptr, &handle), source));
+  shader.adopt(device, handle, vk.vkDestroyShaderModule);
 
   auto info =
       vulkan_struct<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
@@ -57,8 +69,8 @@ Status Pipeline::create(const Device& device, VkPipelineCache cache, const fb::P
     info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   }
   VkPipeline made = VK_NULL_HANDLE;
-  OCRC_TRY(check(vk.vkCreateComputePipelines(device.handle(), cache, 1, &info, nullptr, &made),
-                 action.text()));
+  OCRC_TRY(check_compiled(
+      vk.vkCreateComputePipelines(device.handle(), cache, 1, &info, nullptr, &made), source));
   pipeline_.adopt(device, made, vk.vkDestroyPipeline);
   return OCRC_OK;
 }

@@ -20,6 +20,8 @@
  *           alone. Destroy an engine only after every call on it has returned.
  * Memory.   What you pass in is read only during the call, unless a comment says otherwise.
  *           Every destroy function accepts NULL. Results may outlive their engine.
+ *           An engine reuses its memory, and that of results that you destroy. Once that has grown
+ *           to suit your inputs, reading text and running a network allocate nothing.
  * Text.     Strings, paths included, are UTF-8 and end in a zero byte.
  * Trust.    A plan holds GPU code. Damage is detected, but trust a plan as you would a library.
  */
@@ -173,7 +175,7 @@ OCRC_API void ocrc_engine_destroy(ocrc_engine* engine);
 /* Its pointers are valid as long as the engine. */
 typedef struct ocrc_engine_info {
   uint32_t struct_size;
-  uint32_t variant_index;
+  uint32_t variant_index, variant_count;
   const char* variant; /* the target that the chosen variant was compiled for */
   const ocrc_device_info* device;
   uint32_t reads_text;                /* non-zero for an OCR plan, zero for a plain network */
@@ -185,28 +187,75 @@ typedef struct ocrc_engine_info {
 
 OCRC_API ocrc_status ocrc_engine_get_info(const ocrc_engine* engine, ocrc_engine_info* info);
 
+typedef enum ocrc_variant_state {
+  OCRC_VARIANT_CHOSEN = 0,
+  OCRC_VARIANT_RETRY = 1,   /* loaded later, to redo calls in FP32 */
+  OCRC_VARIANT_UNTRIED = 2, /* it fits the device, but an earlier one was chosen */
+  OCRC_VARIANT_UNFIT = 3,   /* the device lacks something that it needs */
+  OCRC_VARIANT_REFUSED = 4, /* the driver refused it; as a rule, one of its kernels */
+  OCRC_VARIANT_WRONG = 5    /* it failed its self-test */
+} ocrc_variant_state;
+
+typedef struct ocrc_variant_info {
+  uint32_t struct_size;
+  ocrc_variant_state state;
+  const char* name; /* the target that it was compiled for; valid as long as the engine */
+  char reason[512]; /* why it is or is not used, in words */
+} ocrc_variant_info;
+
+/* Says what became of variant `index` of the plan. When no variant can be used there is no engine
+ * to ask, and ocrc_error_message lists the same reasons. */
+OCRC_API ocrc_status ocrc_engine_get_variant(const ocrc_engine* engine, uint32_t index,
+                                             ocrc_variant_info* info);
+
 /* ---- Reading text ---- */
 
-/* Alpha is ignored: flatten a transparent picture first. */
+/* Alpha is ignored: flatten a transparent picture first. The GPU converts every format.
+ * YUV 4:2:0 is a plane of Y, then chroma at half the width and height, each rounded up. */
 typedef enum ocrc_pixel_format {
   OCRC_PIXELS_GREY8 = 0,
   OCRC_PIXELS_RGB8 = 1,
   OCRC_PIXELS_BGR8 = 2,
   OCRC_PIXELS_RGBA8 = 3,
-  OCRC_PIXELS_BGRA8 = 4
+  OCRC_PIXELS_BGRA8 = 4,
+  OCRC_PIXELS_NV12 = 5, /* YUV 4:2:0 with one plane of U,V pairs */
+  OCRC_PIXELS_NV21 = 6, /* with one plane of V,U pairs */
+  OCRC_PIXELS_I420 = 7  /* with a plane of U and a plane of V; also Android's YUV_420_888 */
 } ocrc_pixel_format;
+
+/* If in doubt, keep the default. Video range taken as full loses a seventh of its contrast, while
+ * full range taken as video loses all that is very dark or very pale. */
+typedef enum ocrc_yuv_encoding {
+  OCRC_YUV_BT601_FULL = 0,  /* as in JPEG */
+  OCRC_YUV_BT601_VIDEO = 1, /* Y from 16 to 235 */
+  OCRC_YUV_BT709_FULL = 2,
+  OCRC_YUV_BT709_VIDEO = 3
+} ocrc_yuv_encoding;
+
+/* A plane of chroma. If `bytes` is NULL, it lies in the buffer of the plane before it, after that
+ * plane's last stride. Its default stride is then that plane's, or for I420's U half of it. */
+typedef struct ocrc_plane {
+  const uint8_t* bytes;
+  size_t size;           /* readable bytes at `bytes` */
+  uint32_t stride;       /* bytes from one row to the next; 0 when rows follow without a gap */
+  uint32_t pixel_stride; /* bytes from one sample or pair to the next; 0 when there is no gap */
+} ocrc_plane;
 
 /* A larger picture is refused with OCRC_TOO_LARGE. */
 #define OCRC_MAX_PIXELS 268435456u
 #define OCRC_MAX_SIDE 262144u
 
+/* A buffer may end with its last pixel, short of a whole stride. */
 typedef struct ocrc_image {
   uint32_t struct_size;
   uint32_t width, height; /* pixels; at least 1 */
   uint32_t stride;        /* bytes from one row to the next; 0 when rows follow without a gap */
   ocrc_pixel_format format;
-  const uint8_t* pixels; /* the top row first */
+  const uint8_t* pixels; /* the top row first; for YUV, the plane of Y */
   size_t pixels_size;    /* readable bytes at `pixels` */
+  /* For YUV only. Leave `chroma` zero if the whole frame is at `pixels`. */
+  ocrc_plane chroma[2]; /* the pairs; or U, then V */
+  ocrc_yuv_encoding encoding;
 } ocrc_image;
 
 /* Zero takes the plan's value. For a threshold of zero, pass a negative number. */

@@ -8,23 +8,32 @@
 
 namespace ocrc::runtime {
 
-struct Picture {
-  const uint8_t* pixels = nullptr;
-  uint32_t width = 0;
-  uint32_t height = 0;
-  size_t stride = 0;
-  fb::PixelFormat format = fb::PixelFormat::Grey8;
+constexpr uint32_t kMaxPlanes = 3;
+
+struct Plane : PlaneShape {
+  const uint8_t* bytes;
+  size_t stride;        // from one row to the next
+  size_t pixel_stride;  // from one pixel to the next
 
   [[nodiscard]] const uint8_t* at(uint32_t x, uint32_t y) const {
-    return pixels + y * stride + size_t{x} * pixel_bytes(format);
+    return bytes + y * stride + x * pixel_stride;
   }
+  // Packs every `step`-th pixel of a row, from (x, y) on, until `count` are copied.
+  void copy_row(uint32_t x, uint32_t y, uint32_t step, uint32_t count, uint8_t* to) const;
 };
 
-// Checks a caller's image, down to the size of its buffer.
-Status to_picture(const ocrc_image& image, Picture& picture);
+struct Picture {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  fb::PixelFormat format = fb::PixelFormat::Grey8;
+  fb::YuvEncoding encoding = fb::YuvEncoding::Bt601Full;
+  Plane planes[kMaxPlanes] = {};  // the first plane_count(format) of them
 
-// A copy, in `storage`, inside a one-pixel frame of the background's colour. The GPU repeats a
-// picture's edge outwards, which without the frame would draw out letters that touch it.
-Status add_frame(const Picture& picture, Vector<uint8_t>& storage, Picture& framed);
+  // The side of the squares of pixels that share a colour. Parts must be cut along them.
+  [[nodiscard]] uint32_t block_side() const { return subsampling(plane_count(format) - 1); }
+};
+
+// Checks a caller's image, down to the size of its buffers.
+Status to_picture(const ocrc_image& image, Picture& picture);
 
 }  // namespace ocrc::runtime

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/base/stopwatch.h"
+#include "runtime/ocr/frame.h"
 
 namespace ocrc::runtime {
 namespace {

@@ -21,13 +21,14 @@ uint32_t taps_for(Point step) {
 }
 
 uint64_t packed_bytes(const Picture& picture, uint32_t width, uint32_t height) {
-  return round_up(uint64_t{width} * height * pixel_bytes(picture.format), kWindowAlignment);
+  return round_up(picture_bytes(picture.format, width, height), kWindowAlignment);
 }
 
-// The pixels that bilinear taps between `low` and `high` can touch, as first and count.
-void cover(float low, float high, uint32_t size, uint32_t& first, uint32_t& count) {
+// The pixels that bilinear taps between `low` and `high` can touch, as first and count. The first
+// is a multiple of `block`.
+void cover(float low, float high, uint32_t size, uint32_t block, uint32_t& first, uint32_t& count) {
   const auto last_pixel = static_cast<float>(size - 1);
-  first = static_cast<uint32_t>(std::clamp(low - 1, 0.0F, last_pixel));
+  first = static_cast<uint32_t>(std::clamp(low - 1, 0.0F, last_pixel)) / block * block;
   count = static_cast<uint32_t>(std::clamp(high + 1, 0.0F, last_pixel)) - first + 1;
 }
 
@@ -55,8 +56,9 @@ Sampler::Window Sampler::window_around(const Cut& cut) {
   Window window{};
   uint32_t width = 0;
   uint32_t height = 0;
-  cover(centre.x - reach_x, centre.x + reach_x, cut.picture->width, window.left, width);
-  cover(centre.y - reach_y, centre.y + reach_y, cut.picture->height, window.top, height);
+  const uint32_t block = cut.picture->block_side();
+  cover(centre.x - reach_x, centre.x + reach_x, cut.picture->width, block, window.left, width);
+  cover(centre.y - reach_y, centre.y + reach_y, cut.picture->height, block, window.top, height);
   do {
     ++window.step;
     window.width = ceil_div(width, window.step);
@@ -66,35 +68,32 @@ Sampler::Window Sampler::window_around(const Cut& cut) {
   return window;
 }
 
-void Sampler::copy_rows(const Picture& picture, const Window& window, uint32_t first, uint32_t end,
+void Sampler::copy_band(const Picture& picture, const Window& window, uint64_t band, uint64_t bands,
                         uint8_t* port) {
-  const size_t channels = pixel_bytes(picture.format);
-  const size_t row_bytes = window.width * channels;
-  uint8_t* to = port + window.offset + first * row_bytes;
-  if (window.step == 1 && row_bytes == picture.stride) {
-    std::memcpy(to, picture.at(0, window.top + first), row_bytes * (end - first));
-    return;
-  }
-  for (uint32_t y = first; y < end; ++y, to += row_bytes) {
-    const uint8_t* from = picture.at(window.left, window.top + y * window.step);
-    if (window.step == 1) {
-      std::memcpy(to, from, row_bytes);
-      continue;
+  uint8_t* top_row = port + window.offset;
+  for (uint32_t i = 0; i < plane_count(picture.format); ++i) {
+    const Plane& plane = picture.planes[i];
+    const PlaneShape shape = plane_shape(picture.format, i, window.width, window.height);
+    const size_t row_bytes = shape.row_bytes();
+    const uint32_t left = window.left / subsampling(i);
+    const uint32_t top = window.top / subsampling(i);
+    const auto first = static_cast<uint32_t>(shape.height * band / bands);
+    const auto end = static_cast<uint32_t>(shape.height * (band + 1) / bands);
+    const bool has_no_gaps =
+        window.step == 1 && plane.stride == row_bytes && plane.pixel_stride == shape.pixel_bytes;
+    const uint32_t rows_at_once = has_no_gaps ? end - first : 1;
+    for (uint32_t y = first; y < end; y += rows_at_once) {
+      plane.copy_row(left, top + y * window.step, window.step, shape.width * rows_at_once,
+                     top_row + y * row_bytes);
     }
-    for (size_t at = 0; at < row_bytes; at += channels, from += window.step * channels) {
-      for (size_t channel = 0; channel < channels; ++channel) to[at + channel] = from[channel];
-    }
+    top_row += row_bytes * shape.height;
   }
 }
 
 Status Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) {
-  const uint64_t bands = std::clamp<uint64_t>(window.bytes / kLeastBandBytes, 1,
-                                              std::min<uint64_t>(kMostBands, window.height));
-  return run_in_parallel(bands, [&](size_t band) {
-    const auto edge = [&](uint64_t index) {
-      return static_cast<uint32_t>(window.height * index / bands);
-    };
-    copy_rows(picture, window, edge(band), edge(band + 1), port);
+  const uint64_t bands = std::clamp<uint64_t>(window.bytes / kLeastBandBytes, 1, kMostBands);
+  return run_in_parallel(static_cast<size_t>(bands), [&](size_t band) {
+    copy_band(picture, window, band, bands, port);
     return OCRC_OK;
   });
 }
@@ -107,12 +106,11 @@ fb::Sample Sampler::sample_of(const Cut& cut, const Window& window) {
   const Point origin = (cut.origin - corner) * scale + Point{shift, shift};
   const Point across = cut.across * scale;
   const Point down = cut.down * scale;
-  const fb::PixelFormat format = cut.picture->format;
   return {static_cast<uint32_t>(window.offset),
           window.width,
           window.height,
-          window.width * pixel_bytes(format),
-          format,
+          window.width * cut.picture->planes[0].pixel_bytes,
+          cut.picture->format,
           cut.width,
           taps_for(across),
           taps_for(down),
@@ -122,7 +120,7 @@ fb::Sample Sampler::sample_of(const Cut& cut, const Window& window) {
           across.y,
           down.x,
           down.y,
-          0,
+          cut.picture->encoding,
           0};
 }
 

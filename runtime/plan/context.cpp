@@ -130,7 +130,7 @@ Status Context::read_arena(const Program& program, const fb::Binding& tensor, ui
     return OCRC_OK;
   };
   OCRC_TRY(stream_.execute_once(record));
-  return copy.invalidate();
+  return copy.invalidate(size);
 }
 
 }  // namespace ocrc::runtime

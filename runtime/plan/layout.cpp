@@ -71,9 +71,24 @@ uint32_t element_bytes(fb::Element element) {
   return element == fb::Element::F16 ? 2 : 4;
 }
 
-uint32_t pixel_bytes(fb::PixelFormat format) {
-  if (format == fb::PixelFormat::Grey8) return 1;
-  return format == fb::PixelFormat::Rgb8 || format == fb::PixelFormat::Bgr8 ? 3 : 4;
+uint32_t plane_count(fb::PixelFormat format) {
+  return format == fb::PixelFormat::I420 ? 3 : format >= fb::PixelFormat::Nv12 ? 2 : 1;
+}
+
+PlaneShape plane_shape(fb::PixelFormat format, uint32_t plane, uint32_t width, uint32_t height) {
+  constexpr uint8_t kFirstPlaneBytes[] = {1, 3, 3, 4, 4, 1, 1, 1};  // in the order of PixelFormat
+  const uint32_t chroma_bytes = format == fb::PixelFormat::I420 ? 1 : 2;
+  return {ceil_div(width, subsampling(plane)), ceil_div(height, subsampling(plane)),
+          plane == 0 ? kFirstPlaneBytes[static_cast<size_t>(format)] : chroma_bytes};
+}
+
+uint64_t picture_bytes(fb::PixelFormat format, uint32_t width, uint32_t height) {
+  uint64_t bytes = 0;
+  for (uint32_t plane = 0; plane < plane_count(format); ++plane) {
+    const PlaneShape shape = plane_shape(format, plane, width, height);
+    bytes += uint64_t{shape.row_bytes()} * shape.height;
+  }
+  return bytes;
 }
 
 }  // namespace ocrc::runtime

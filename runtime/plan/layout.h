@@ -56,7 +56,21 @@ uint64_t bound_size(const fb::Blob& weights);
 // How many CTC steps "rec" gives for each granule of a line.
 uint32_t steps_per_granule(const fb::Program& rec);
 uint32_t element_bytes(fb::Element element);
-uint32_t pixel_bytes(fb::PixelFormat format);
+
+struct PlaneShape {
+  uint32_t width;
+  uint32_t height;
+  uint32_t pixel_bytes;
+
+  [[nodiscard]] size_t row_bytes() const { return size_t{width} * pixel_bytes; }
+};
+
+// How many of a picture's pixels, each way, make one of this plane's.
+constexpr uint32_t subsampling(uint32_t plane) { return plane == 0 ? 1 : 2; }
+uint32_t plane_count(fb::PixelFormat format);
+PlaneShape plane_shape(fb::PixelFormat format, uint32_t plane, uint32_t width, uint32_t height);
+// Of all planes, with no gaps.
+uint64_t picture_bytes(fb::PixelFormat format, uint32_t width, uint32_t height);
 
 template <typename T>
 Span<const T> span_of(const flatbuffers::Vector<T>* values) {

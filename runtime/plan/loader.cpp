@@ -1,31 +1,13 @@
 #include "runtime/plan/loader.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/plan/requirements.h"
 #include "runtime/plan/self_test.h"
 
 namespace ocrc::runtime {
 namespace {
-
-// The reason why a variant does not fit; empty if it does.
-Message misfit(const fb::Variant& variant, const PhysicalDevice& device) {
-  const Message unmet = unmet_needs(variant, device);
-  Message reason;
-  if (!unmet.empty()) reason.append("the device lacks %s", unmet.text());
-  return reason;
-}
-
-void add_reason(Message& reasons, const fb::Variant& variant, const char* reason) {
-  reasons.append("\n  %s: %s", variant.target()->c_str(), reason);
-}
-
-Status no_variant(const PhysicalDevice& device, const Message& reasons) {
-  return fail(OCRC_UNSUPPORTED,
-              "no variant of this plan runs on %s. Compile it with `--target host` or `--target "
-              "portable`, or choose another device.%s",
-              device.info.name, reasons.text());
-}
 
 // Whether another variant could do better.
 bool is_fault_of_variant(Status status) {
@@ -34,31 +16,63 @@ bool is_fault_of_variant(Status status) {
 
 }  // namespace
 
-Status required_features(const fb::Plan& plan, const PhysicalDevice& device, Features& features) {
-  Message reasons;
-  bool any_fits = false;
-  for (const fb::Variant* variant : *plan.variants()) {
-    if (const Message reason = misfit(*variant, device); !reason.empty()) {
-      add_reason(reasons, *variant, reason.text());
-    } else {
-      any_fits = true;
-      add_features(*variant, features);
-    }
-  }
-  return any_fits ? OCRC_OK : no_variant(device, reasons);
+void Loader::Fate::set(ocrc_variant_state new_state, const char* words, const char* details) {
+  state = new_state;
+  reason = {};
+  reason.append("%s%s", words, details);
 }
 
-Status Loader::load(Device& device, const VerifiedPlan& plan, const char* cache_folder,
+Status Loader::survey(const fb::Plan& plan, const PhysicalDevice& device, Features& features) {
+  plan_ = &plan;
+  OCRC_TRY(variants_.create(plan.variants()->size()));
+  OCRC_TRY(fates_.create(variants_.size()));
+  bool any_fits = false;
+  for (uint32_t i = 0; i < variants_.size(); ++i) {
+    variants_[i].describe(plan, i, device.info);
+    if (const Message unmet = unmet_needs(variants_[i].spec(), device); !unmet.empty()) {
+      fates_[i].set(OCRC_VARIANT_UNFIT, "the device lacks ", unmet.text());
+    } else {
+      fates_[i].set(OCRC_VARIANT_UNTRIED, "it fits the device, but an earlier variant was chosen");
+      any_fits = true;
+      add_features(variants_[i].spec(), features);
+    }
+  }
+  return any_fits ? OCRC_OK : refuse_plan(device);
+}
+
+Status Loader::load(Device& device, uint64_t plan_checksum, const char* cache_folder,
                     const Log& log) {
   device_ = &device;
-  plan_ = plan.root;
   log_ = log;
-  OCRC_TRY(variants_.create(plan_->variants()->size()));
-  for (uint32_t i = 0; i < variants_.size(); ++i) variants_[i].describe(*plan_, i, device.info());
-  OCRC_TRY(cache_.open(device, cache_folder, plan.checksum, program_count()));
-  Message reasons;
-  OCRC_TRY(load_first(false, chosen_, reasons));
-  return chosen_ != nullptr ? OCRC_OK : no_variant(device.physical(), reasons);
+  OCRC_TRY(cache_.open(device, cache_folder, plan_checksum, program_count()));
+  OCRC_TRY(load_first(OCRC_VARIANT_CHOSEN, chosen_));
+  return chosen_ != nullptr ? OCRC_OK : refuse_plan(device.physical());
+}
+
+Status Loader::refuse_plan(const PhysicalDevice& device) const {
+  const Status status =
+      fail(OCRC_UNSUPPORTED,
+           "no variant of this plan runs on %s. Compile it with `--target host` or `--target %s`, "
+           "or choose another device.",
+           device.info.name, device.info.vulkan_minor == 0 ? "vulkan1.0" : "portable");
+  for (const Variant& variant : variants_) {
+    extend_error("\n  %s: %s", variant.name(), fates_[variant.index()].reason.text());
+  }
+  return status;
+}
+
+Status Loader::explain(uint32_t index, ocrc_variant_info& info) const {
+  if (index >= variants_.size()) {
+    return fail(OCRC_INVALID_ARGUMENT, "there is no variant %u. The plan has %zu.", index,
+                variants_.size());
+  }
+  const std::lock_guard<std::mutex> lock(mutex_);
+  info.state = fates_[index].state;
+  info.name = variants_[index].name();
+  static_assert(sizeof(info.reason) <= Message::kCapacity);
+  std::memcpy(info.reason, fates_[index].reason.text(), sizeof(info.reason));
+  info.reason[sizeof(info.reason) - 1] = '\0';
+  return OCRC_OK;
 }
 
 uint32_t Loader::program_count() const { return plan_->variants()->size() * kProgramKinds; }
@@ -72,27 +86,38 @@ uint32_t Loader::common_max_cells(ProgramKind kind) const {
   return cells;
 }
 
-Status Loader::load_first(bool only_full_precision, Variant*& loaded, Message& reasons) {
+Status Loader::load_first(ocrc_variant_state role, Variant*& loaded) {
+  const bool for_retry = role == OCRC_VARIANT_RETRY;
   for (Variant& variant : variants_) {
-    if (&variant == chosen_ || (only_full_precision && !variant.spec().full_precision())) continue;
-    Message reason = misfit(variant.spec(), device_->physical());
-    const bool fits = reason.empty();
-    if (fits) {
+    Fate& fate = fates_[variant.index()];
+    const bool untried = fate.state == OCRC_VARIANT_UNTRIED;
+    if (for_retry && !(untried && variant.spec().full_precision())) continue;
+    if (untried) {
       const Status status = load_variant(variant);
       if (status == OCRC_OK) {
+        fate.set(role, for_retry ? "it redoes in FP32 the calls that the chosen variant fails"
+                                 : "it is the first that fits the device and passes its self-test");
         loaded = &variant;
         break;
       }
       variant.unload();
       if (!is_fault_of_variant(status)) return status;
-      reason.append("%s", last_error());
+      fate.set(state_after(status, variant), last_error());
     }
-    log_.write(fits ? OCRC_LOG_WARNING : OCRC_LOG_INFO, "variant \"%s\" is not used on %s: %s",
-               variant.name(), device_->info().name, reason.text());
-    add_reason(reasons, variant.spec(), reason.text());
+    log_.write(untried ? OCRC_LOG_WARNING : OCRC_LOG_INFO, "variant \"%s\" is not used on %s: %s",
+               variant.name(), device_->info().name, fate.reason.text());
   }
   save_cache();
   return OCRC_OK;
+}
+
+ocrc_variant_state Loader::state_after(Status failure, Variant& variant) const {
+  if (failure == OCRC_DRIVER_ERROR) return OCRC_VARIANT_REFUSED;
+  for (uint32_t kind = 0; kind < kProgramKinds; ++kind) {
+    const Program& program = variant.program(static_cast<ProgramKind>(kind));
+    if (cache_.verdict(program.id) == Verdict::kFailed) return OCRC_VARIANT_WRONG;
+  }
+  return OCRC_VARIANT_UNFIT;
 }
 
 Status Loader::load_variant(Variant& variant) {
@@ -143,14 +168,16 @@ Status Loader::make_ready(Variant& variant, Program& program) {
   reason.append("%s", last_error());
   save_cache();
   if (status == OCRC_OK) return OCRC_OK;
-  return fail(is_fault_of_variant(status) ? OCRC_UNSUPPORTED : status, "%s", reason.text());
+  if (!is_fault_of_variant(status)) return fail(status, "%s", reason.text());
+  Fate& fate = fates_[variant.index()];
+  fate.set(fate.state, "it is used, except for pages that need CLS: ", reason.text());
+  return fail(OCRC_UNSUPPORTED, "%s", reason.text());
 }
 
 Status Loader::full_precision(Variant*& variant) {
   const std::lock_guard<std::mutex> lock(mutex_);
   if (!sought_full_precision_) {
-    Message reasons;
-    OCRC_TRY(load_first(true, full_precision_, reasons));
+    OCRC_TRY(load_first(OCRC_VARIANT_RETRY, full_precision_));
     sought_full_precision_ = true;
   }
   variant = full_precision_;

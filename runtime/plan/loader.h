@@ -10,21 +10,21 @@
 
 namespace ocrc::runtime {
 
-// The features of every variant that fits the device, since any of them may turn out to be needed.
-// Fails, saying what the device lacks, if none fits.
-Status required_features(const fb::Plan& plan, const PhysicalDevice& device, Features& features);
-
 // Thread-safe once load() has returned.
 class Loader {
  public:
-  // Loads the first variant that fits the device and passes its self-tests. "cls" waits.
-  Status load(Device& device, const VerifiedPlan& plan, const char* cache_folder, const Log& log);
+  // Finds the variants that fit, and all their features, since any of them may turn out to be
+  // needed. Fails, saying what the device lacks, if none fits.
+  Status survey(const fb::Plan& plan, const PhysicalDevice& device, Features& features);
+  // Loads the first of them that passes its self-tests. "cls" waits.
+  Status load(Device& device, uint64_t plan_checksum, const char* cache_folder, const Log& log);
 
   [[nodiscard]] const fb::Plan& plan() const { return *plan_; }
   [[nodiscard]] Variant& chosen() const { return *chosen_; }
   [[nodiscard]] uint32_t program_count() const;
   // The most cells in one run that every variant allows: a limit that no device changes.
   [[nodiscard]] uint32_t common_max_cells(ProgramKind kind) const;
+  Status explain(uint32_t index, ocrc_variant_info& info) const;
 
   // Compiles and tests `program` unless that has been done.
   Status make_ready(Variant& variant, Program& program);
@@ -32,7 +32,18 @@ class Loader {
   Status full_precision(Variant*& variant);
 
  private:
-  Status load_first(bool only_full_precision, Variant*& loaded, Message& reasons);
+  // What became of a variant, and why.
+  struct Fate {
+    ocrc_variant_state state = OCRC_VARIANT_UNTRIED;
+    Message reason;
+
+    void set(ocrc_variant_state new_state, const char* words, const char* details = "");
+  };
+
+  Status refuse_plan(const PhysicalDevice& device) const;
+  // `role` is the state that the loaded variant gets.
+  Status load_first(ocrc_variant_state role, Variant*& loaded);
+  ocrc_variant_state state_after(Status failure, Variant& variant) const;
   Status load_variant(Variant& variant);
   Status compile_and_test(Variant& variant, Span<Program* const> programs);
   Status refuse_known_failures(Span<Program* const> programs) const;
@@ -41,9 +52,10 @@ class Loader {
   Device* device_ = nullptr;
   const fb::Plan* plan_ = nullptr;
   Log log_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   DriverCache cache_;
   Array<Variant> variants_;
+  Array<Fate> fates_;  // one for each variant
   Variant* chosen_ = nullptr;
   Variant* full_precision_ = nullptr;
   bool sought_full_precision_ = false;

@@ -145,7 +145,13 @@ Slice slice_of(const fb::Port& port, const ocrc_tensor& tensor, size_t first, si
 
 class Run {
  public:
-  Run(Context& context, const Program& network) : context_(context), network_(network) {}
+  Run(Context& context, const Program& network, Tensors& memory)
+      : context_(context),
+        network_(network),
+        tensors_(memory.of_ports),
+        item_granules_(memory.item_granules) {
+    tensors_.clear();
+  }
 
   Status shape_tensors(Span<const ocrc_tensor> inputs, const Sizes& sizes, Tensors& outputs) {
     size_t used = 0;
@@ -218,8 +224,8 @@ class Run {
 
   Context& context_;
   const Program& network_;
-  Vector<ocrc_tensor> tensors_;  // the whole batch's, for each port
-  Vector<uint32_t> item_granules_;
+  Vector<ocrc_tensor>& tensors_;
+  Vector<uint32_t>& item_granules_;
 };
 
 }  // namespace
@@ -260,7 +266,7 @@ Status run_network(Context& context, const Program& network, Span<const ocrc_ten
   Sizes sizes;
   OCRC_TRY(solve(*network.spec, inputs, sizes));
   OCRC_TRY(network.admit(sizes.cells));
-  Run run(context, network);
+  Run run(context, network, outputs);
   OCRC_TRY(run.shape_tensors(inputs, sizes, outputs));
   const uint64_t pass_cells =
       std::min<uint64_t>(network.max_cells, kPassBytes / network.bytes_per_cell);

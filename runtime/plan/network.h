@@ -10,6 +10,9 @@ namespace ocrc::runtime {
 struct Tensors {
   Vector<ocrc_tensor> tensors;
   Vector<float> values;  // what they point into
+  // Working memory, kept for the next run.
+  Vector<ocrc_tensor> of_ports;  // the whole batch's tensor for each port
+  Vector<uint32_t> item_granules;
 };
 
 uint32_t port_count(const fb::Program& network, bool output);

@@ -93,6 +93,16 @@ const uint8_t* Ports::output(uint32_t port) const {
   return outputs_.mapped() + ports_[port].offset;
 }
 
+uint64_t Ports::used_output_bytes() const {
+  uint64_t end = kHeadBytes;
+  const auto& specs = *program_->spec->ports();
+  for (uint32_t i = 0; i < specs.size(); ++i) {
+    if (!specs[i]->output()) continue;
+    end = ports_[i].offset + evaluate(*specs[i]->bytes(), batch_) + kPortSlack;
+  }
+  return end;
+}
+
 Status Ports::clear_outputs(bool poison) {
   if (poison) std::memset(outputs_.mapped(), 0xFF, static_cast<size_t>(outputs_.size()));
   std::memset(outputs_.mapped(), 0, sizeof(uint32_t));
@@ -102,11 +112,11 @@ Status Ports::clear_outputs(bool poison) {
     std::memset(outputs_.mapped() + ports_[i].offset, 0,
                 static_cast<size_t>(evaluate(*specs[i]->bytes(), batch_)));
   }
-  return outputs_.flush();
+  return outputs_.flush(poison ? outputs_.size() : used_output_bytes());
 }
 
 Status Ports::fetch_outputs() {
-  OCRC_TRY(outputs_.invalidate());
+  OCRC_TRY(outputs_.invalidate(used_output_bytes()));
   uint32_t overflowed = 0;
   std::memcpy(&overflowed, outputs_.mapped(), sizeof(overflowed));
   if (overflowed == 0) return OCRC_OK;

@@ -47,6 +47,8 @@ class Ports {
 
   void write_granule_table(const Batch& batch);
   Status write_arguments();
+  // Where this batch's outputs end.
+  [[nodiscard]] uint64_t used_output_bytes() const;
 
   const Program* program_ = nullptr;
   uint32_t capacity_ = 0;

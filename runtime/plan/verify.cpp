@@ -165,18 +165,26 @@ Fault check_tensor_port(const fb::Port& port) {
   return nullptr;
 }
 
+bool lies_within(const fb::Sample& sample, uint64_t port_bytes) {
+  const uint32_t width = sample.picture_width();
+  const uint32_t height = sample.picture_height();
+  if (width == 0 || height == 0 || width > OCRC_MAX_SIDE || height > OCRC_MAX_SIDE) return false;
+  const uint64_t row = plane_shape(sample.format(), 0, width, height).row_bytes();
+  if (sample.picture_stride() < row) return false;
+  const uint32_t gaps = plane_count(sample.format()) == 1 ? height - 1 : height;
+  return sample.picture_offset() + picture_bytes(sample.format(), width, height) +
+             gaps * (sample.picture_stride() - row) <=
+         port_bytes;
+}
+
 Fault check_test_samples(Span<const uint8_t> samples, uint64_t picture_bytes, uint32_t items) {
   OCRC_RULE(samples.size() >= size_t{items} * sizeof(fb::Sample), "a self-test lacks samples");
   for (uint32_t i = 0; i < items; ++i) {
     fb::Sample sample;
     std::memcpy(&sample, samples.data() + i * sizeof(sample), sizeof(sample));
-    const uint64_t row = uint64_t{sample.picture_width()} * pixel_bytes(sample.format());
-    OCRC_RULE(known(sample.format()) && row != 0 && row <= sample.picture_stride() &&
-                  sample.picture_height() != 0 &&
-                  sample.picture_offset() + row +
-                          uint64_t{sample.picture_stride()} * (sample.picture_height() - 1) <=
-                      picture_bytes,
-              "a self-test's sample lies outside its picture");
+    OCRC_RULE(
+        known(sample.format()) && known(sample.encoding()) && lies_within(sample, picture_bytes),
+        "a self-test's sample lies outside its picture");
   }
   return nullptr;
 }

@@ -4,6 +4,7 @@
 
 #include "compiler/passes/passes.h"
 #include "tests/kernels/gpu_check.h"
+#include "tests/runtime/camera_frames.h"
 
 namespace ocrc::test {
 namespace {
@@ -28,6 +29,18 @@ Graph recogniser() {
   return g.with_sink("rec", ArgMax{}, g.with(Function::kMul, g.conv(x, kClasses), {12}));
 }
 
+// Its map shows what it sampled: each block of 2 x 2 holds its first pixel's red, green and blue.
+Graph colour_meter() {
+  TestGraph g;
+  const TensorId picture = g.picture(ragged(32), across(32), false);
+  const Conv reverse_channels{{{1, 1}, {2, 2}}, {0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0}, {0, 0, 0, 0}};
+  const TensorId colours = g.add(reverse_channels, {picture}, {ragged(16), across(16), 4});
+  const TensorId map = g.add(Reblock{{2, 2}, {4, 4}}, {colours}, {ragged(8), across(8), 16});
+  Graph graph = g.with_sink("det", MapOutput{}, map);
+  graph.nodes[0].operation = SampleImage{true, {1 / 255.0F, 1 / 255.0F, 1 / 255.0F}};
+  return graph;
+}
+
 TextSettings numbered_classes() {
   TextSettings text{{""}, 0.3F, 0.6F, 1.5F, 1};
   for (int i = 1; i < kClasses; ++i) text.characters.push_back(formatted("<{}>", i));
@@ -45,8 +58,7 @@ Probe upright_noise(int width, int height, Pair cell, bool line, std::minstd_ran
           line ? 1 : width / cell[0],
           {},
           noise(size_t{3} * width * height, random),
-          fb::Sample(0, width, height, 3 * width, fb::PixelFormat::Rgb8, width, 1, 1, 0, 0, 1, 0, 0,
-                     1, 0, 0)};
+          whole_picture(width, height, 3 * width, fb::PixelFormat::Rgb8)};
 }
 
 ocrc_image image_of(const Probe& probe) {
@@ -122,6 +134,55 @@ TEST_CASE("a line gives the interpreter's classes, and the same bits in any batc
   }
 }
 
+TEST_CASE("YUV becomes the RGB that the standards give", "[ocr]") {
+  using Triple = std::array<uint8_t, 3>;
+  constexpr uint32_t kBarWidth = 8;
+  // Colour bars at 75%, where no clamping hides a wrong factor, then white and black.
+  constexpr std::array<Triple, 5> kRgb = {
+      {{191, 0, 0}, {0, 191, 0}, {0, 0, 191}, {255, 255, 255}, {0, 0, 0}}};
+  // In the order of ocrc_yuv_encoding. Video range's last two lie beyond white and black.
+  constexpr std::array<Triple, 5> kYuv[] = {
+      {{{57, 96, 224}, {112, 65, 48}, {22, 224, 112}, {255, 128, 128}, {0, 128, 128}}},
+      {{{65, 100, 212}, {112, 72, 58}, {35, 212, 114}, {250, 128, 128}, {3, 128, 128}}},
+      {{{41, 106, 224}, {137, 54, 41}, {14, 224, 119}, {255, 128, 128}, {0, 128, 128}}},
+      {{{51, 109, 212}, {133, 63, 52}, {28, 212, 120}, {250, 128, 128}, {3, 128, 128}}}};
+  const Engine engine(compile_graphs({colour_meter(), recogniser()}, numbered_classes(),
+                                     {.targets = {find_target("portable")}, .fallback = false}));
+  INFO(ocrc_error_message());
+  REQUIRE(engine.status() == OCRC_OK);
+  const auto check_colour = [&](const ocrc_image& image, uint32_t x, uint32_t y,
+                                std::array<double, 3> expected, double rounding) {
+    std::vector<uint8_t> map(size_t{image.width} * image.height);
+    REQUIRE(ocrc_detect_map(engine.get(), &image, map.data(), map.size()) == OCRC_OK);
+    const uint8_t* block = &map[y * image.width + x];
+    const Triple rgb = {block[0], block[1], block[image.width]};
+    CAPTURE(x, y, rgb, expected);
+    for (size_t i = 0; i < rgb.size(); ++i) CHECK(std::abs(rgb[i] - expected[i]) <= rounding);
+  };
+
+  for (const FrameLayout& layout : kFrameLayouts) {
+    for (size_t encoding = 0; encoding < std::size(kYuv); ++encoding) {
+      CAPTURE(layout.name, encoding);
+      const CameraFrame bars(5 * kBarWidth - 1, 7, layout,
+                             [&](uint32_t x, uint32_t) { return kYuv[encoding][x / kBarWidth]; });
+      ocrc_image image = bars.image();
+      image.encoding = static_cast<ocrc_yuv_encoding>(encoding);
+      for (uint32_t bar = 0; bar < kRgb.size(); ++bar) {
+        const auto [red, green, blue] = kRgb[bar];
+        check_colour(image, bar * kBarWidth + 4, 2, {1.0 * red, 1.0 * green, 1.0 * blue}, 1);
+      }
+    }
+    // A chroma sample stands in the middle of its block: half a pixel past the block's first.
+    const CameraFrame ramps(13, 11, layout, [](uint32_t x, uint32_t y) {
+      return Triple{120, static_cast<uint8_t>(100 + 8 * x), static_cast<uint8_t>(90 + 10 * y)};
+    });
+    const double u = 100 + 8 * (6 - 0.5) - 128;
+    const double v = 90 + 10 * (8 - 0.5) - 128;
+    check_colour(ramps.image(), 6, 8,
+                 {120 + 1.402 * v, 120 - 0.3441 * u - 0.7141 * v, 120 + 1.772 * u}, 0.51);
+  }
+}
+
 // The C interface chooses samples itself, so these go in as a plan's known-answer test, which in
 // FP32 allows 1% on noise: a tap from the wrong place is off by far more.
 TEST_CASE("sampling: every pixel format, turned, filtered and past the edge", "[ocr]") {
@@ -136,14 +197,15 @@ TEST_CASE("sampling: every pixel format, turned, filtered and past the edge", "[
 
   std::minstd_rand random;
   std::vector<Probe> probes;
-  for (const fb::PixelFormat format : {Grey8, Rgb8, Bgr8, Rgba8, Bgra8}) {
+  for (const fb::PixelFormat format : {Grey8, Rgb8, Bgr8, Rgba8, Bgra8, Nv12, Nv21, I420}) {
     const auto turn = static_cast<uint32_t>(format);
-    probes.push_back({1 + static_cast<int>(turn % 2),
-                      1,
-                      {},
-                      noise(size_t{23} * 127 + 1, random),
-                      fb::Sample(1, 31, 23, 127, format, 13 + 4 * turn, 1 + turn % 3, 1 + turn % 2,
-                                 4.3F, -1.2F, 1.4F, 0.3F, -0.3F, 1.5F, 0, 0)});
+    probes.push_back(
+        {1 + static_cast<int>(turn % 2),
+         1,
+         {},
+         noise(size_t{23} * 127 + 1 + 2 * 16 * 12, random),
+         fb::Sample(1, 31, 23, 127, format, 13 + 4 * (turn % 5), 1 + turn % 3, 1 + turn % 2, 4.3F,
+                    -1.2F, 1.4F, 0.3F, -0.3F, 1.5F, static_cast<fb::YuvEncoding>(turn % 4), 0)});
   }
   const Target target = find_target("portable");
   PlanContents contents{

@@ -14,9 +14,12 @@ foreach(kernel cls det rec scale)
 endforeach()
 
 add_executable(runtime_tests
+  camera_test.cpp
+  counting_allocator.cpp
   devices_test.cpp
   faults_test.cpp
   harness.cpp
+  memory_test.cpp
   network_test.cpp
   ocr_parts_test.cpp
   plan_test.cpp
@@ -26,9 +29,26 @@ add_executable(runtime_tests
 target_include_directories(runtime_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(runtime_tests PRIVATE
   ocrc::runtime ocrc_runtime_headers simulated_device Catch2::Catch2WithMain)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  target_compile_definitions(runtime_tests PRIVATE OCRC_WRAPS_MALLOC)
+  target_link_options(runtime_tests PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=_Znwm,--wrap=_Znam)
+endif()
 
-add_test(NAME runtime COMMAND runtime_tests)
-set_tests_properties(runtime PROPERTIES
+add_test(NAME runtime COMMAND runtime_tests "~[full]")
+add_test(NAME runtime_huge_frames COMMAND runtime_tests "[full]")
+set(slow_tests runtime_huge_frames)
+if(TARGET ocrc_tools)
+  add_executable(real_camera_test real_camera_test.cpp)
+  target_link_libraries(real_camera_test PRIVATE ocrc_tools simulated_device Catch2::Catch2WithMain)
+  target_compile_definitions(real_camera_test PRIVATE OCRC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME runtime_real_camera COMMAND real_camera_test)
+  set_tests_properties(runtime_real_camera PROPERTIES
+    ENVIRONMENT_MODIFICATION GALLIVM_PERF=set:nopt SKIP_RETURN_CODE 4)
+  list(APPEND slow_tests runtime_real_camera)
+endif()
+set_tests_properties(${slow_tests} PROPERTIES LABELS full)
+set_tests_properties(runtime ${slow_tests} PROPERTIES
   ENVIRONMENT "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_KHRONOS_VALIDATION_VALIDATE_SYNC=1;VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1"
   FAIL_REGULAR_EXPRESSION "Validation (Error|Warning);VUID-;SYNC-HAZARD")
 

@@ -1,9 +1,9 @@
-// Failing allocators and drivers, and what a warm page may not do.
+// Failing allocators and drivers.
 #include <atomic>
-#include <cstdlib>
 #include <string_view>
 
 #include "runtime/gpu/vulkan.h"
+#include "tests/runtime/counting_allocator.h"
 #include "tests/runtime/harness.h"
 #include "tests/runtime/toy_pages.h"
 
@@ -37,10 +37,8 @@ struct Interceptor<VkResult(VKAPI_PTR*)(Arguments...), Id> {
 };
 
 using Allocate = Interceptor<PFN_vkAllocateMemory, 0>;
-using Begin = Interceptor<PFN_vkBeginCommandBuffer, 1>;
-using Compile = Interceptor<PFN_vkCreateComputePipelines, 2>;
-using Submit = Interceptor<PFN_vkQueueSubmit, 3>;
-using Wait = Interceptor<PFN_vkWaitForFences, 4>;
+using Submit = Interceptor<PFN_vkQueueSubmit, 1>;
+using Wait = Interceptor<PFN_vkWaitForFences, 2>;
 
 // Engines made during its life go through the interceptors.
 class InterceptedDriver {
@@ -66,8 +64,6 @@ class InterceptedDriver {
     const PFN_vkVoidFunction function = real_device_lookup(device, text);
     const std::string_view name = text;
     if (name == "vkAllocateMemory") return Allocate::wrap(function);
-    if (name == "vkBeginCommandBuffer") return Begin::wrap(function);
-    if (name == "vkCreateComputePipelines") return Compile::wrap(function);
     if (name == "vkQueueSubmit") return Submit::wrap(function);
     if (name == "vkWaitForFences") return Wait::wrap(function);
     return function;
@@ -75,26 +71,6 @@ class InterceptedDriver {
 
   static inline PFN_vkGetInstanceProcAddr real_instance_lookup = nullptr;
   static inline PFN_vkGetDeviceProcAddr real_device_lookup = nullptr;
-};
-
-struct CountingAllocator {
-  int calls = 0;
-  int failing_call = -1;
-  int live = 0;
-
-  ocrc_allocator functions() {
-    return {[](void* user, size_t size) -> void* {
-              auto& self = *static_cast<CountingAllocator*>(user);
-              if (self.calls++ == self.failing_call) return nullptr;
-              ++self.live;
-              return std::malloc(size);
-            },
-            [](void* user, void* memory) {
-              --static_cast<CountingAllocator*>(user)->live;
-              std::free(memory);
-            },
-            this};
-  }
 };
 
 const Texts kTexts = {"abc def"};
@@ -149,36 +125,6 @@ TEST_CASE_METHOD(InterceptedDriver, "any GPU allocation may fail, and the engine
     CHECK(engine.read(page.image()).texts() == kTexts);
   }
   CHECK(failures > 6);
-}
-
-TEST_CASE_METHOD(InterceptedDriver, "a warm page allocates only its result, and records nothing") {
-  CountingAllocator allocator;
-  const PlanFile plan = ocr_plan();
-  const ocrc_engine_options options = {.struct_size = sizeof(options),
-                                       .allocator = allocator.functions()};
-  ocrc_engine* engine = nullptr;
-  const int compiled_before = Compile::calls;
-  REQUIRE(succeeded(ocrc_engine_from_memory(plan.data(), plan.size(), &options, &engine)));
-  const auto read = [&](uint32_t width) {
-    const ToyPage page = ToyPage(width, 300).write(9, 9, kTexts[0]);
-    const ocrc_image image = page.image();
-    ocrc_result* result = nullptr;
-    const ocrc_status status = ocrc_read(engine, &image, nullptr, &result);
-    CHECK(Outcome(status, result).texts() == kTexts);
-  };
-  read(900);
-  const std::vector<int> before = {Allocate::calls, Begin::calls, allocator.calls + 3};
-  read(701);
-  CHECK(std::vector<int>{Allocate::calls, Begin::calls, allocator.calls} == before);
-  CHECK(Compile::calls - compiled_before == 2);  // CLS was never needed
-  ocrc_engine_destroy(engine);
-}
-
-TEST_CASE_METHOD(InterceptedDriver, "a variant whose kernel the driver refuses is passed over") {
-  Compile::fail_after(0, VK_ERROR_UNKNOWN);
-  const TestEngine engine(network_plan({{}, {}}));
-  CHECK(engine.info().variant_index == 1);
-  CHECK_THAT(engine.log(), ContainsSubstring("compile kernel \"scale\""));
 }
 
 TEST_CASE_METHOD(InterceptedDriver, "after a time-out or device loss nothing more is submitted") {

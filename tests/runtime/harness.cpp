@@ -51,6 +51,12 @@ ocrc_engine_info TestEngine::info() const {
   return info;
 }
 
+ocrc_variant_info TestEngine::variant(uint32_t index) const {
+  ocrc_variant_info info{.struct_size = sizeof(info)};
+  REQUIRE(succeeded(ocrc_engine_get_variant(engine_, index, &info)));
+  return info;
+}
+
 Outcome TestEngine::read(const ocrc_image& page, ocrc_read_options options) const {
   options.struct_size = sizeof(options);
   ocrc_result* result = nullptr;

@@ -53,6 +53,7 @@ class TestEngine {
   [[nodiscard]] ocrc_engine* get() const { return engine_; }
   [[nodiscard]] const std::string& log() const { return log_; }
   [[nodiscard]] ocrc_engine_info info() const;
+  [[nodiscard]] ocrc_variant_info variant(uint32_t index) const;
 
   [[nodiscard]] Outcome read(const ocrc_image& page, ocrc_read_options options = {}) const;
   [[nodiscard]] Outcome recognize(const std::vector<ocrc_image>& crops) const;

@@ -157,7 +157,7 @@ PlanFile ocr_plan(const OcrPlanOptions& options) {
   const auto characters =
       builder.CreateVectorOfStrings({"", "a", "b", "c", "d", "e", "f", "g", "字", " "});
   return finish(builder, 1, fb::CreateOcrSettings(builder, characters, 0.2F, 0.4F, 0, 1), {},
-                {variant});
+                Offsets<fb::Variant>(options.variants, variant));
 }
 
 }  // namespace ocrc::test

@@ -41,6 +41,7 @@ struct OcrPlanOptions {
   bool with_cls = true;
   uint32_t det_max_cells = 1 << 16;
   uint32_t rec_max_cells = 1 << 16;
+  uint32_t variants = 1;  // all alike
 };
 
 PlanFile ocr_plan(const OcrPlanOptions& options = {});

@@ -1,0 +1,64 @@
+// A real page and real models, in every layout of YUV, on memory like Mali's.
+#include <catch2/catch_test_macros.hpp>
+#include <cmath>
+#include <fstream>
+#include <iterator>
+
+#include "tests/layer/simulated_device.h"
+#include "tests/runtime/camera_frames.h"
+#include "tests/tools/test_models.h"
+#include "tools/engine/handles.h"
+#include "tools/models/ocr_files.h"
+#include "tools/pictures/picture.h"
+
+namespace ocrc::tools {
+namespace {
+
+using Yuv = std::array<uint8_t, 3>;
+
+// Blue ink on cream paper, as BT.601 in video range.
+Yuv tinted(uint8_t grey) {
+  constexpr Yuv kInk = {45, 170, 118};
+  constexpr Yuv kPaper = {220, 112, 134};
+  Yuv yuv;
+  for (size_t i = 0; i < yuv.size(); ++i) {
+    yuv[i] = static_cast<uint8_t>(std::lround(std::lerp(kInk[i], kPaper[i], grey / 255.0)));
+  }
+  return yuv;
+}
+
+std::string text_of(const Result& result) {
+  std::string text;
+  for (uint32_t i = 0; i < ocrc_result_line_count(result.get()); ++i) {
+    text.append(ocrc_result_line(result.get(), i)->text).append("\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a camera's frame of the sample page is read without a mistake") {
+  const std::vector<uint8_t> plan =
+      compile_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
+                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false});
+  const test::SimulatedDevice device(test::SimulatedDevice::Settings{{"MEMORY", "mali"}});
+  const auto engine = make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), nullptr);
+  const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
+  const ocrc_image& grey = page.image();
+  std::ifstream file(OCRC_SOURCE_DIR "/samples/page.txt");
+  const std::string expected(std::istreambuf_iterator<char>(file), {});
+
+  // The first three are the three formats; the last is Android's, and has the range wrong.
+  for (const size_t index : {0, 1, 2, 8}) {
+    const test::FrameLayout& layout = test::kFrameLayouts[index];
+    CAPTURE(layout.name);
+    const test::CameraFrame frame(
+        grey.width - 1, grey.height - 1, layout,
+        [&](uint32_t x, uint32_t y) { return tinted(grey.pixels[y * grey.stride + x]); });
+    ocrc_image image = frame.image();
+    if (layout.planes == test::Planes::kInOneBuffer) image.encoding = OCRC_YUV_BT601_VIDEO;
+    CHECK(text_of(make<Result>(ocrc_read, engine.get(), &image, nullptr)) == expected);
+  }
+}
+
+}  // namespace ocrc::tools
