@@ -15,21 +15,34 @@ else()
   # Designated initialisers leave fields at their defaults on purpose.
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 endif()
+if(MINGW)
+  add_compile_options(-Wno-format) # it checks against an old C library, which had no %zu
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
+include(cmake/headers.cmake)
 add_subdirectory(schemas)
 add_subdirectory(runtime)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(samples)
+  # Side by side, because Windows looks for a program's libraries in its folder.
+  set_target_properties(ocrc_runtime ocrc_shared read_picture PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 if(NOT OCRC_RUNTIME_ONLY)
   add_subdirectory(compiler)
   add_subdirectory(tools)
-elseif(EXISTS ${PROJECT_SOURCE_DIR}/tools/device)
-  add_subdirectory(tools/device)
+elseif(PROJECT_IS_TOP_LEVEL)
+  include(cmake/device_program.cmake)
 endif()
 
 if(OCRC_BUILD_TESTS)
   enable_testing()
   find_package(Catch2 3 REQUIRED)
   include(Catch)
+  add_subdirectory(tests/cross)
   add_subdirectory(tests/runtime)
   if(NOT OCRC_RUNTIME_ONLY)
     add_subdirectory(tests/compiler)

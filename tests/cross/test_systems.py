@@ -1,0 +1,87 @@
+"""Plans made on this machine, run by the cross builds under qemu and Wine."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import systems
+from PIL import Image
+from systems import ROOT, run
+
+from tests.e2e.small_models import save_relu
+
+SAMPLE_TEXT = (ROOT / "samples/page.txt").read_text(encoding="utf-8")
+OCRC_FILE_ERROR = 3
+
+
+@pytest.fixture(scope="session")
+def aarch64():
+    return systems.aarch64()
+
+
+@pytest.fixture(scope="session")
+def windows(tmp_path_factory):
+    if not (shutil.which("wine") and shutil.which("xvfb-run")):
+        pytest.skip("install wine and xvfb")
+    return systems.windows(tmp_path_factory.mktemp("wine"))
+
+
+@pytest.fixture(params=["aarch64", "windows"])
+def system(request):
+    return request.getfixturevalue(request.param)
+
+
+def compile_plan(model, plan):
+    command = ["compile", model, "--target", "portable", "-o", plan]
+    models = os.environ.get("OCRC_TEST_MODELS", str(ROOT / "build/models"))
+    run(ROOT / "scripts/ocrc", *command, OCRC_MODEL_DIR=models)
+    return plan
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_sample_reads_a_page_through_the_shared_library(system):
+    Image.open(ROOT / "samples/page.png").convert("RGB").save("页 é.ppm")
+    plan = compile_plan("pp-ocrv6-tiny", "tiny.ocrplan")
+    assert system.run("read_picture", plan, "页 é.ppm").stdout == SAMPLE_TEXT
+
+
+def test_the_sample_refuses_half_a_picture(system):
+    Path("half.pgm").write_bytes(b"P5 4 4 255 " + bytes(8))
+    assert "not a whole" in system.run("read_picture", "any", "half.pgm", status=1).stderr
+
+
+def test_the_static_library_takes_utf8_paths(system):
+    program = Path("open_plan").absolute()
+    libraries = ["-static"] if system.preset == "windows" else ["-ldl", "-pthread"]
+    sources = [ROOT / "tests/cross/open_plan.c", system.build / "libocrc_runtime.a"]
+    options = [f"-I{ROOT}/runtime/include", "-o", f"{program}{system.suffix}"]
+    run(system.tool("C_COMPILER"), *options, *sources, "-lstdc++", "-lm", *libraries)
+    assert "计划 é.ocrplan" in system.run(program, status=OCRC_FILE_ERROR).stderr
+
+    compile_plan(save_relu(Path("relu.onnx")), "计划 é.ocrplan")
+    system.run(program)
+    (cache,) = Path("缓存/é").iterdir()
+    written = cache.stat().st_mtime_ns
+    system.run(program)
+    assert cache.stat().st_mtime_ns == written, "the second start did not use the cache"
+
+    cache.write_bytes(b"damaged")
+    system.run(program)
+    assert list(cache.parent.iterdir()) == [cache]
+    assert cache.read_bytes() != b"damaged"
+
+
+def test_the_dll_needs_only_windows_and_exports_only_the_interface(windows):
+    listing = run(windows.tool("OBJDUMP"), "-p", windows.build / "ocrc.dll").stdout
+    needed = re.findall(r"DLL Name: (\S+)", listing)
+    assert [name for name in needed if not name.startswith("api-ms-win-crt-")] == ["KERNEL32.dll"]
+    exports = listing.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0]
+    header = (ROOT / "runtime/include/ocrc.h").read_text(encoding="utf-8")
+    declared = re.findall(r"^OCRC_API [^(]*\b(ocrc_\w+)\(", header, re.MULTILINE)
+    assert re.findall(r"^\s+\[.* (\w+)$", exports, re.MULTILINE) == sorted(declared)
