@@ -219,6 +219,8 @@ TEST_CASE("sampling: every pixel format, turned, filtered and past the edge", "[
 
   contents.answers[1].probes[2].sample = probes[1].sample;
   CHECK(Engine(write_plan(contents)).status() == OCRC_UNSUPPORTED);
+  contents.answers[1].probes.back().picture.pop_back();  // the last byte of V
+  CHECK(Engine(write_plan(contents)).status() == OCRC_BAD_PLAN);
 }
 
 }  // namespace ocrc::test
