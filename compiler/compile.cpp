@@ -28,22 +28,22 @@ std::vector<std::string> characters_of(const OcrSet& set, const Graph& recognise
 
 }  // namespace
 
-std::vector<uint8_t> compile_network(const std::filesystem::path& file, const InputShapes& shapes,
-                                     const CompileOptions& options) {
+Compilation prepare_network(const std::filesystem::path& file, const InputShapes& shapes,
+                            const CompileOptions& options) {
   std::vector<Graph> graphs;
   graphs.push_back(import_model(load_onnx(file), shapes));
   graphs[0].name = "network";
-  return compile_graphs(std::move(graphs), std::nullopt, options);
+  return {std::move(graphs), std::nullopt, options};
 }
 
-std::vector<uint8_t> compile_ocr(const OcrSet& set, const CompileOptions& options) {
+Compilation prepare_ocr(const OcrSet& set, const CompileOptions& options) {
   std::vector<Graph> graphs;
   graphs.push_back(import_detector(set.det));
   graphs.push_back(import_recogniser(set.rec));
   TextSettings text{characters_of(set, graphs.back()), set.pixel_threshold, set.box_threshold,
                     set.unclip_ratio, set.squeeze};
   if (set.cls) graphs.push_back(import_classifier(*set.cls));
-  return compile_graphs(std::move(graphs), std::move(text), options);
+  return {std::move(graphs), std::move(text), options};
 }
 
 ModelSummary summarise_model(const std::filesystem::path& file) {

@@ -1,4 +1,4 @@
-// ONNX in, the bytes of a plan file out. A fault in the input throws UserError (error.h).
+// ONNX in, a Compilation that makes plans out. A fault in the input throws UserError (error.h).
 #pragma once
 
 #include <array>
@@ -65,9 +65,11 @@ struct ModelSummary {
 
 using InputShapes = std::map<std::string, std::vector<int64_t>>;
 
-std::vector<uint8_t> compile_network(const std::filesystem::path& file, const InputShapes& shapes,
-                                     const CompileOptions& options);
-std::vector<uint8_t> compile_ocr(const OcrSet& set, const CompileOptions& options);
+class Compilation;  // pipeline.h
+
+Compilation prepare_network(const std::filesystem::path& file, const InputShapes& shapes,
+                            const CompileOptions& options);
+Compilation prepare_ocr(const OcrSet& set, const CompileOptions& options);
 
 ModelSummary summarise_model(const std::filesystem::path& file);
 std::vector<std::string> pass_names();

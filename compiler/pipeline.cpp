@@ -2,11 +2,30 @@
 
 #include <algorithm>
 
+#include "compiler/error.h"
 #include "compiler/ir/print.h"
 #include "compiler/passes/choose_precision.h"
 #include "compiler/passes/passes.h"
 
 namespace ocrc::compiler {
+namespace {
+
+// A file with no tiles is what tuning gives when nothing beat the target's own.
+void require_use(const Tuning& tuning, const Variant& variant) {
+  const auto is_tuned = [&](const Kernel& kernel) {
+    const auto found = tuning.tiles.find(kernel.tuning_key);
+    return found != tuning.tiles.end() && found->second == kernel.tile;
+  };
+  for (const Program& program : variant.programs) {
+    if (tuning.tiles.empty() || std::ranges::any_of(program.kernels, is_tuned)) return;
+  }
+  fail(
+      "{} matches no kernel of this model.\n"
+      "  Run `ocrc tune` with the same model, --shape and --precision, or leave the file out.",
+      tuning.file.string());
+}
+
+}  // namespace
 
 std::vector<std::string> pass_names() {
   std::vector<std::string> names = rewriting_pass_names();
@@ -16,36 +35,58 @@ std::vector<std::string> pass_names() {
   return names;
 }
 
-std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<TextSettings> text,
-                                    const CompileOptions& options) {
-  const TextObserver dump = [&](const std::string& pass, const auto& make_text) {
-    if (options.dump && pass == options.dump_after) options.dump(make_text());
-  };
+Compilation::Compilation(std::vector<Graph> graphs, std::optional<TextSettings> text,
+                         CompileOptions options)
+    : options_(std::move(options)),
+      text_(std::move(text)),
+      targets_(variant_targets(options_.targets, options_.fallback,
+                               options_.precision == Precision::kSafeFp16)),
+      graphs_(std::move(graphs)) {
   const PassObserver dump_graph = [&](const std::string& pass, const Graph& graph) {
-    dump(pass, [&] { return to_string(graph); });
+    dump()(pass, [&] { return to_string(graph); });
   };
-  const std::vector<Target> targets =
-      variant_targets(options.targets, options.fallback, options.precision == Precision::kSafeFp16);
-  PlanContents contents{options.provenance, std::move(text)};
-  contents.provenance["compiler"] = "ocrc " OCRC_VERSION;
-
-  std::vector<Graph> half_graphs;
-  for (Graph& graph : graphs) {
+  for (Graph& graph : graphs_) {
     dump_graph("import", graph);
     optimise(graph, dump_graph);
-    contents.answers.push_back(known_answers(graph, self_test_probes(graph)));
-    if (std::ranges::none_of(targets, &Target::float16_storage)) continue;
-    Graph& half = half_graphs.emplace_back(graph);
-    choose_precision(half, range_probes(half, options.calibration));
+    answers_.push_back(known_answers(graph, self_test_probes(graph)));
+    if (std::ranges::none_of(targets_, &Target::float16_storage)) continue;
+    Graph& half = half_graphs_.emplace_back(graph);
+    choose_precision(half, range_probes(half, options_.calibration));
     dump_graph("choose_precision", half);
   }
-  for (const Target& target : targets) {
-    Variant& variant = contents.variants.emplace_back(target);
-    for (const Graph& graph : target.float16_storage ? half_graphs : graphs) {
-      variant.programs.push_back(lower(graph, target, dump));
-    }
+}
+
+TextObserver Compilation::dump() const {
+  return [this](const std::string& pass, const auto& make_text) {
+    if (options_.dump && pass == options_.dump_after) options_.dump(make_text());
+  };
+}
+
+std::vector<Program> Compilation::programs(const Target& target) const {
+  std::vector<Program> programs;
+  for (const Graph& graph : target.float16_storage ? half_graphs_ : graphs_) {
+    programs.push_back(lower(graph, target, dump()));
+  }
+  return programs;
+}
+
+std::vector<uint8_t> Compilation::plan(std::span<const Tuning> tunings) const {
+  std::vector<Target> targets = targets_;
+  apply_tunings(tunings, targets);
+  PlanContents contents{options_.provenance, text_, answers_};
+  contents.provenance["compiler"] = "ocrc " OCRC_VERSION;
+  for (const Target& target : targets) contents.variants.push_back({target, programs(target)});
+  for (const Tuning& tuning : tunings) {
+    const auto variant = std::ranges::find(targets, tuning.target, &Target::name) - targets.begin();
+    require_use(tuning, contents.variants[variant]);
+    contents.provenance["tuning." + tuning.target] = tuning.device + ", " + tuning.driver;
   }
   return write_plan(contents);
+}
+
+std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<TextSettings> text,
+                                    const CompileOptions& options) {
+  return Compilation(std::move(graphs), std::move(text), options).plan();
 }
 
 }  // namespace ocrc::compiler

@@ -2,12 +2,36 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "compiler/compile.h"
 #include "compiler/plan/plan_writer.h"
+#include "compiler/tuning/tuning.h"
 
 namespace ocrc::compiler {
+
+// A model after all the work that no tile changes, from which any number of plans can be made.
+class Compilation {
+ public:
+  Compilation(std::vector<Graph> graphs, std::optional<TextSettings> text, CompileOptions options);
+
+  // One for each variant.
+  [[nodiscard]] const std::vector<Target>& targets() const { return targets_; }
+  // They point into this object.
+  [[nodiscard]] std::vector<Program> programs(const Target& target) const;
+  [[nodiscard]] std::vector<uint8_t> plan(std::span<const Tuning> tunings = {}) const;
+
+ private:
+  [[nodiscard]] TextObserver dump() const;
+
+  CompileOptions options_;
+  std::optional<TextSettings> text_;
+  std::vector<Target> targets_;
+  std::vector<Graph> graphs_;
+  std::vector<Graph> half_graphs_;
+  std::vector<KnownAnswers> answers_;
+};
 
 std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<TextSettings> text,
                                     const CompileOptions& options);

@@ -20,13 +20,14 @@ file(CONFIGURE OUTPUT generated/catalogue.json.inc CONTENT "R\"json(@catalogue@)
 add_library(ocrc_tools STATIC
   commands/bench.cpp
   commands/compile.cpp
-  commands/devices.cpp
   commands/inspect.cpp
+  commands/model.cpp
   commands/read.cpp
   commands/run.cpp
+  commands/targets.cpp
+  commands/tune.cpp
   engine/npy.cpp
   engine/plan_cache.cpp
-  engine/session.cpp
   models/catalogue.cpp
   models/dictionary.cpp
   models/download.cpp
@@ -44,7 +45,10 @@ add_library(ocrc_tools STATIC
   pictures/tiff.cpp
   reading/page_batch.cpp
   reading/page_format.cpp
-  support/sha256.cpp)
+  support/sha256.cpp
+  tuning/search.cpp
+  tuning/tuner.cpp
+  tuning/tuning_file.cpp)
 target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_tools
   PUBLIC ocrc_device_tools ocrc_compiler

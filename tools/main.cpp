@@ -2,7 +2,7 @@
 #include "compiler/compile.h"
 #include "tools/commands/commands.h"
 #include "tools/models/catalogue.h"
-#include "tools/support/command_line.h"
+#include "tools/support/shared_commands.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
@@ -23,9 +23,7 @@ void add_choice(CLI::App& command, const char* name, Value& value,
       ->default_str(choices.front().first);
 }
 
-void add_compile(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("compile", "Compile ONNX models to a plan file");
-  CompileArguments& arguments = arguments_for(command, compile_command);
+void add_model(CLI::App& command, ModelArguments& arguments) {
   auto* model = command.add_option("model", arguments.model,
                                    "An ONNX file, or one of: " + join(model_names(), ", "));
   const auto add_file = [&](const char* name, std::filesystem::path& file, const char* text) {
@@ -37,19 +35,16 @@ void add_compile(CLI::App& app) {
   add_file("--cls", arguments.files.cls, "Its line orientation classifier")->needs(det);
   add_file("--dict", arguments.files.dictionary, "Its dictionary, one character a line")
       ->needs(det);
-  command.add_option("-o,--output", arguments.output, "The plan file to write")
-      ->type_name("FILE")
-      ->default_str(arguments.output.string());
   command
       .add_option("-t,--target", arguments.targets,
-                  "host, " + join(compiler::builtin_target_names(), ", ") + ", or FILE.json")
+                  "A name from `ocrc targets`; host, for this machine's GPU; or FILE.json, a "
+                  "record of your own or from `ocrc-device target`")
       ->type_name("A,B")
       ->default_str("host")
       ->delimiter(',')
       ->allow_extra_args(false);
   add_device(command, arguments.device);
   add_shapes(command, arguments.shapes, "Fix the shape of a network's input");
-  command.add_flag("--no-fallback", arguments.no_fallback, "Leave out the portable variant");
   add_choice(command, "--precision", arguments.precision,
              {{"fp16", compiler::Precision::kSafeFp16}, {"fp32", compiler::Precision::kFp32}},
              "fp16 keeps in FP32 whatever might overflow");
@@ -57,16 +52,57 @@ void add_compile(CLI::App& app) {
       ->check(CLI::Range(0.25, 2.0));
   command.add_option("--calibrate", arguments.calibration, "Pictures to check FP16's range on")
       ->type_name("DIR");
+}
+
+void add_output(CLI::App& command, std::filesystem::path& file, const char* description) {
+  command.add_option("-o,--output", file, description)
+      ->type_name("FILE")
+      ->default_str(file.string());
+}
+
+void add_compile(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("compile", "Compile ONNX models to a plan file");
+  CompileArguments& arguments = arguments_for(command, compile_command);
+  add_model(command, arguments.model);
+  add_output(command, arguments.output, "The plan file to write");
+  command.add_option("--tuning", arguments.tunings, "A file from `ocrc tune`; one for each target")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--no-fallback", arguments.no_fallback, "Leave out the portable variant");
   command.add_option("--dump-after", arguments.dump_after, "Print the graph after this pass")
       ->check(CLI::IsMember(compiler::pass_names()));
+}
+
+void add_tune(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("tune", "Find the fastest tiles for a model on one GPU");
+  TuneArguments& arguments = arguments_for(command, tune_command);
+  add_model(command, arguments.model);
+  command.get_option("--target")->type_name("NAME");
+  add_output(command, arguments.output, "The tuning file to write, or to go on with");
+  const auto add_limit = [&](const char* name, size_t& limit, const char* text) {
+    command.add_option(name, limit, text)->check(CLI::Range(1, 9999))->capture_default_str();
+  };
+  add_limit("--candidates", arguments.limits.candidates, "Tiles to try for each kernel, in all");
+  add_limit("--trials", arguments.limits.trials, "How many of them to try in one round");
+  command.add_option("--time-at", arguments.time_at, "The shape to time an open input at")
+      ->type_name("NAME=1,3,224,224")
+      ->allow_extra_args(false);
+  add_host_clock(command, arguments.host_clock);
+  auto* run_with = command.add_option("--run-with", arguments.run_with,
+                                      "A shell command that times $BUNDLE on another device");
+  run_with->type_name("COMMAND");
+  command
+      .add_option("--bundle", arguments.bundle, "Read this folder's times; write the next round")
+      ->type_name("DIR")
+      ->excludes(run_with);
 }
 
 void add_read(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("read", "Read the text in pictures");
   ReadArguments& arguments = arguments_for(command, read_command);
   command.add_option("pictures", arguments.paths, "Picture files, or folders of them")->required();
-  arguments.session.model = kDefaultModel;
-  auto* model = command.add_option("--model", arguments.session.model, join(model_names(), ", "))
+  arguments.model = kDefaultModel;
+  auto* model = command.add_option("--model", arguments.model, join(model_names(), ", "))
                     ->type_name("NAME")
                     ->capture_default_str();
   command.add_option("--plan", arguments.session.plan, "A plan from `ocrc compile`")
@@ -76,6 +112,7 @@ void add_read(CLI::App& app) {
   add_choice(command, "--format", arguments.format,
              {{"text", PageFormat::kText}, {"json", PageFormat::kJson}},
              "A row for each line of text, or a JSON object for each page");
+  command.add_flag("-v,--verbose", arguments.verbose, "Say which variant is used, and why");
 }
 
 void add_run(CLI::App& app) {
@@ -98,34 +135,15 @@ void add_inspect(CLI::App& app) {
   command.add_flag("--json", arguments.json, "Print everything as one JSON object");
 }
 
-void add_devices(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("devices", "List this machine's Vulkan devices");
-  DevicesArguments& arguments = arguments_for(command, devices_command);
-  command.add_flag("--json", arguments.json, "Print a JSON object for each device");
-}
-
-void add_bench(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("bench", "Measure speed and memory");
-  BenchArguments& arguments = arguments_for(command, bench_command);
-  BenchmarkSettings& settings = arguments.settings;
-  command.add_option("plan", arguments.plan_or_model, "A plan file or a model name")->required();
-  command.add_option("pictures", arguments.pictures, "Picture files, or folders of them");
-  command.add_flag("--networks", arguments.networks,
-                   "Time DET on 1024x768 and REC on 48 lines of 48x320");
-  add_shapes(command, arguments.shapes, "The shape of a single network's input");
-  add_device(command, arguments.device);
-  command.add_option("--in-flight", settings.in_flight, "Calls at once, for the throughput")
-      ->check(CLI::Range(1, 64))
-      ->capture_default_str();
-  add_seconds(command, "--seconds", settings.seconds, "How long to time each workload");
-  add_seconds(command, "--warm-up", settings.warm_up_seconds,
-              "Seconds to keep the GPU busy beforehand");
-  command.add_flag("--json", arguments.json, "Print one JSON object");
-  auto* profile = command.add_flag("--profile", settings.profile, "Time each step; write a trace");
-  command.add_option("--trace", arguments.trace, "Where the Chrome/Perfetto trace goes")
-      ->type_name("FILE")
-      ->default_str(arguments.trace.string())
-      ->needs(profile);
+void add_targets(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("targets", "List the built-in targets, or show one");
+  TargetsArguments& arguments = arguments_for(command, targets_command);
+  auto* name =
+      command.add_option("name", arguments.name, "A target or FILE.json, to print as JSON");
+  command.add_flag("--json", arguments.json, "Print a JSON object for each target");
+  command.add_option("--adopt", arguments.adopt, "Write a tuning file's tiles into FILE.json")
+      ->type_name("TUNING")
+      ->needs(name);
 }
 
 }  // namespace
@@ -136,9 +154,12 @@ int main(int argc, char** argv) {
   CLI::App app("Compiles PP-OCR and other ONNX models for Vulkan GPUs, and runs them.", "ocrc");
   add_read(app);
   add_compile(app);
+  add_tune(app);
   add_run(app);
   add_inspect(app);
   add_devices(app);
-  add_bench(app);
+  add_targets(app);
+  add_bench(app, bench_command, "A plan file or a model name", "Picture files, or folders of them");
+  add_trials(app).group("");  // hidden: `tune` starts it
   return run_program(app, argc, argv);
 }

@@ -1,5 +1,6 @@
 """Runs the program under test, apart from the user's caches and settings."""
 
+import copy
 import json
 import os
 import re
@@ -62,6 +63,24 @@ class Program:
             done.stdout = re.sub("Validation Layer Info - Logging .*\n", "", done.stdout or "")
         assert done.returncode == status, done.stderr
         return done
+
+    def sibling(self, name):
+        """Another program of the same build."""
+        other = copy.copy(self)
+        other.path = self.path.with_name(name)
+        return other
+
+    def simulating(self, **settings):
+        """The variables that switch on the test layer, with settings as in its README."""
+        search = "VK_LAYER_PATH" if "VK_LAYER_PATH" in self.environment else "VK_ADD_LAYER_PATH"
+        added = {
+            search: str(self.path.parent / "tests/layer/manifest"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_OCRC_test",
+        }
+        return {
+            name: os.pathsep.join(filter(None, [self.environment.get(name), value]))
+            for name, value in added.items()
+        } | {f"OCRC_LAYER_{name}": value for name, value in settings.items()}
 
     def json(self, *arguments, **variables):
         return json.loads(self(*arguments, "--json", **variables).stdout)

@@ -45,3 +45,28 @@ def save_rec(path, classes, metadata=None):
     }
     inputs, outputs = {"x": ["n", 3, 48, "w"]}, {"y": ["n", "t", classes]}
     return save_model(path, nodes, inputs, outputs, constants, metadata)
+
+
+def save_two_convs(path, gain=1.0):
+    nodes = [
+        helper.make_node("Conv", ["x", "w1"], ["wide"], kernel_shape=[1, 1]),
+        helper.make_node("Sigmoid", ["wide"], ["active"]),
+        helper.make_node("Conv", ["active", "w2"], ["y"], kernel_shape=[1, 1]),
+    ]
+    random = np.random.default_rng(0)
+    weights = {
+        "w1": random.normal(size=(16, 3, 1, 1)).astype(np.float32),
+        "w2": random.normal(size=(8, 16, 1, 1)).astype(np.float32) * gain,
+    }
+    return save_model(path, nodes, {"x": [1, 3, 16, 16]}, {"y": [1, 8, 16, 16]}, weights)
+
+
+def save_cls(path):
+    nodes = [
+        helper.make_node("GlobalAveragePool", ["x"], ["mean"]),
+        helper.make_node("Flatten", ["mean"], ["features"]),
+        helper.make_node("MatMul", ["features", "w"], ["logits"]),
+        helper.make_node("Softmax", ["logits"], ["y"], axis=1),
+    ]
+    weights = {"w": np.random.default_rng(0).normal(size=(3, 2)).astype(np.float32)}
+    return save_model(path, nodes, {"x": ["n", 3, 48, 192]}, {"y": ["n", 2]}, weights)

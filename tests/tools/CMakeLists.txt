@@ -4,7 +4,9 @@ add_executable(ocrc_tools_tests
   page_batch_test.cpp
   picture_test.cpp
   real_model_test.cpp
-  support_test.cpp)
+  search_test.cpp
+  support_test.cpp
+  tuning_test.cpp)
 target_link_libraries(ocrc_tools_tests PRIVATE ocrc_tools Catch2::Catch2WithMain)
 target_compile_definitions(ocrc_tools_tests PRIVATE OCRC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(ocrc_tools_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)  # builds sooner

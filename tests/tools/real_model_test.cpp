@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "compiler/pipeline.h"
 #include "tests/tools/scratch.h"
 #include "tests/tools/test_models.h"
 #include "tools/engine/handles.h"
@@ -24,8 +25,9 @@ TEST_CASE("a line has the same text and score alone and among lines of other wid
   const Scratch scratch;
   const ScopedVariable quick_lavapipe_compiles("GALLIVM_PERF", "nopt");
   const std::vector<uint8_t> plan =
-      compile_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
-                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false});
+      prepare_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
+                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
+          .plan();
   const ocrc_engine_options options{.struct_size = sizeof(options), .flags = OCRC_POISON_MEMORY};
   const auto engine = make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), &options);
   const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);

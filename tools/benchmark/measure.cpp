@@ -14,6 +14,7 @@
 #include <future>
 
 #include "tools/engine/handles.h"
+#include "tools/engine/internals.h"
 #include "tools/support/stopwatch.h"
 
 namespace ocrc::tools {
@@ -65,23 +66,16 @@ double percentile_of(const std::vector<ocrc_statistics>& calls, Field ocrc_stati
 }
 
 std::vector<ProgramTime> replay_programs(ocrc_engine* engine, const Workload& workload,
-                                         uint32_t replays, bool keep_steps) {
+                                         uint32_t replays, const BenchmarkSettings& settings) {
   std::vector<ProgramTime> programs;
   for (const std::string& name : workload.programs) {
     workload.call(0);
-    ocrc_result* handle = nullptr;
-    const ocrc_status status = ocrc_profile(engine, name.c_str(), replays, &handle);
-    const Result result(handle);
     // Not every page needs CLS, and a blank one needs no REC.
-    if (status == OCRC_INVALID_ARGUMENT && name != workload.programs.front()) continue;
-    check(status);
-
-    ProgramTime program{.name = name, .whole = *ocrc_result_profile(handle)};
+    if (!has_run(engine, name)) continue;
+    ProgramTime& program =
+        programs.emplace_back(replay(engine, name, replays, settings.host_clock));
     program.last_pass_only = program.whole.items < workload.items;
-    for (uint32_t i = 0; keep_steps && i < program.whole.step_count; ++i) {
-      program.steps.push_back(*ocrc_result_step(handle, i));
-    }
-    programs.push_back(std::move(program));
+    if (!settings.profile) program.steps.clear();
   }
   return programs;
 }
@@ -107,8 +101,7 @@ Measurement measure_latency(ocrc_engine* engine, const Workload& workload,
   }
 
   const double replays = std::clamp(static_cast<double>(calls.size()) / 4, 1.0, kMaxReplays);
-  result.programs =
-      replay_programs(engine, workload, static_cast<uint32_t>(replays), settings.profile);
+  result.programs = replay_programs(engine, workload, static_cast<uint32_t>(replays), settings);
   return result;
 }
 
@@ -145,6 +138,7 @@ Benchmark run_benchmark(ocrc_engine* engine, const StartUp& start_up,
         calls_per_second(workloads[i], settings.seconds, settings.in_flight);
   }
   benchmark.engine = engine_info(engine);
+  benchmark.variants = variants_of(engine);
   benchmark.peak_host_bytes = peak_host_bytes();
   return benchmark;
 }

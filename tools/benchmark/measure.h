@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/benchmark/replay.h"
 #include "tools/benchmark/workloads.h"
 
 namespace ocrc::tools {
@@ -17,6 +18,7 @@ struct BenchmarkSettings {
   double seconds = 2;
   uint32_t in_flight = 1;
   bool profile = false;
+  bool host_clock = false;  // as for replay()
 };
 
 struct StartUp {
@@ -29,14 +31,6 @@ struct Stage {
   double median_us;
 };
 
-// One program of the first input, replayed with its data already on the GPU.
-struct ProgramTime {
-  std::string name;
-  ocrc_program_profile whole;
-  bool last_pass_only;                   // the call took several passes, and this is not all of it
-  std::vector<ocrc_step_profile> steps;  // when profiling; valid as long as the engine
-};
-
 struct Measurement {
   std::string name;
   std::string description;
@@ -47,13 +41,14 @@ struct Measurement {
   std::vector<Stage> stages;  // those that the runtime reports for this kind of call
   uint32_t median_submits = 0;
   size_t fp32_retries = 0;
-  double calls_per_second = 0;  // with BenchmarkSettings::in_flight
-  uint64_t peak_gpu_bytes = 0;  // so far, with one call in flight
-  std::vector<ProgramTime> programs;
+  double calls_per_second = 0;        // with BenchmarkSettings::in_flight
+  uint64_t peak_gpu_bytes = 0;        // so far, with one call in flight
+  std::vector<ProgramTime> programs;  // of the first input
 };
 
 struct Benchmark {
   ocrc_engine_info engine;  // at the end
+  std::vector<ocrc_variant_info> variants;
   StartUp start_up;
   BenchmarkSettings settings;
   std::vector<Measurement> measurements;

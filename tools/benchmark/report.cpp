@@ -1,5 +1,8 @@
 #include "tools/benchmark/report.h"
 
+#include <span>
+
+#include "tools/engine/gpu.h"
 #include "tools/support/json.h"
 #include "tools/support/messages.h"
 
@@ -46,9 +49,10 @@ std::string describe(const Measurement& result, uint32_t in_flight) {
   text += std::format("  GPU memory    {:.1f} MiB, with 1 in flight\n",
                       mebibytes(result.peak_gpu_bytes));
   for (const ProgramTime& program : result.programs) {
-    text += std::format("  on the GPU    {} {:.3f} ms: {} steps, a batch of {}{}\n", program.name,
+    text += std::format("  on the GPU    {} {:.3f} ms: {} steps, a batch of {}{}{}\n", program.name,
                         milliseconds(program.whole.gpu_us), program.whole.step_count,
-                        program.whole.items, program.last_pass_only ? " (the last pass only)" : "");
+                        program.whole.items, program.last_pass_only ? " (the last pass only)" : "",
+                        program.host_clock ? ", by the host's clock" : "");
     if (!program.steps.empty()) text += step_table(program);
   }
   return text;
@@ -77,7 +81,8 @@ Json as_json(const Measurement& result) {
                   {"items", program.whole.items},
                   {"cells", program.whole.cells},
                   {"step_count", program.whole.step_count},
-                  {"last_pass_only", program.last_pass_only}};
+                  {"last_pass_only", program.last_pass_only},
+                  {"host_clock", program.host_clock}};
     for (const ocrc_step_profile& step : program.steps) entry["steps"].push_back(as_json(step));
     programs[program.name] = std::move(entry);
   }
@@ -93,6 +98,10 @@ Json as_json(const Measurement& result) {
           {"programs", programs}};
 }
 
+std::span<const ocrc_variant_info> passed_over(const Benchmark& benchmark) {
+  return std::span(benchmark.variants).first(benchmark.engine.variant_index);
+}
+
 }  // namespace
 
 std::string text_report(const Benchmark& benchmark) {
@@ -105,6 +114,9 @@ std::string text_report(const Benchmark& benchmark) {
       milliseconds(benchmark.start_up.vulkan_us), milliseconds(benchmark.start_up.load_us),
       milliseconds(benchmark.measurements.front().first_call_us),
       mebibytes(benchmark.peak_host_bytes), mebibytes(benchmark.engine.peak_gpu_bytes));
+  for (const ocrc_variant_info& variant : passed_over(benchmark)) {
+    text += std::format("not used  {}: {}\n", variant.name, variant.reason);
+  }
   for (const Measurement& result : benchmark.measurements) {
     text += describe(result, benchmark.settings.in_flight);
   }
@@ -115,9 +127,12 @@ std::string json_report(const Benchmark& benchmark) {
   const ocrc_device_info& device = *benchmark.engine.device;
   Json workloads = Json::object();
   for (const Measurement& result : benchmark.measurements) workloads[result.name] = as_json(result);
+  Json reasons = Json::object();
+  for (const auto& variant : passed_over(benchmark)) reasons[variant.name] = variant.reason;
   return to_text({{"device", device.name},
-                  {"driver", std::format("{} {}", device.driver_name, device.driver_version)},
+                  {"driver", driver_of(device)},
                   {"variant", benchmark.engine.variant},
+                  {"passed_over", reasons},
                   {"in_flight", benchmark.settings.in_flight},
                   {"start_up_ms",
                    {{"vulkan", milliseconds(benchmark.start_up.vulkan_us)},

@@ -7,32 +7,40 @@
 #include <string>
 #include <vector>
 
-#include "tools/benchmark/measure.h"
+#include "tools/benchmark/bench.h"
+#include "tools/commands/model.h"
 #include "tools/engine/session.h"
-#include "tools/models/ocr_files.h"
 #include "tools/reading/page_format.h"
+#include "tools/tuning/search.h"
 
 namespace ocrc::tools {
 
 struct CompileArguments {
-  std::string model;  // an ONNX file or a model name; empty when `files` are given
-  OcrFiles files;
-  std::vector<std::string> targets{"host"};
-  std::optional<uint32_t> device;
+  ModelArguments model;
   std::filesystem::path output = "model.ocrplan";
-  std::vector<std::string> shapes;
+  std::vector<std::filesystem::path> tunings;
   bool no_fallback = false;
-  compiler::Precision precision = compiler::Precision::kSafeFp16;
-  std::optional<float> squeeze;
-  std::filesystem::path calibration;
   std::string dump_after;
 };
 void compile_command(const CompileArguments& arguments);
 
+struct TuneArguments {
+  ModelArguments model;
+  std::filesystem::path output = "tuning.json";
+  SearchLimits limits;
+  std::vector<std::string> time_at;
+  bool host_clock = false;
+  std::string run_with;
+  std::filesystem::path bundle;
+};
+void tune_command(const TuneArguments& arguments);
+
 struct ReadArguments {
   std::vector<std::filesystem::path> paths;
   SessionOptions session;
+  std::string model;  // used when the session has no plan
   PageFormat format = PageFormat::kText;
+  bool verbose = false;
 };
 void read_command(const ReadArguments& arguments);
 
@@ -50,21 +58,13 @@ struct InspectArguments {
 };
 void inspect_command(const InspectArguments& arguments);
 
-struct DevicesArguments {
+struct TargetsArguments {
+  std::string name;
   bool json = false;
+  std::filesystem::path adopt;
 };
-void devices_command(const DevicesArguments& arguments);
+void targets_command(const TargetsArguments& arguments);
 
-struct BenchArguments {
-  std::string plan_or_model;
-  std::vector<std::filesystem::path> pictures;
-  std::vector<std::string> shapes;
-  bool networks = false;
-  std::optional<uint32_t> device;
-  BenchmarkSettings settings;
-  bool json = false;
-  std::filesystem::path trace = "trace.json";
-};
-void bench_command(const BenchArguments& arguments);
+void bench_command(const BenchOptions& arguments);
 
 }  // namespace ocrc::tools

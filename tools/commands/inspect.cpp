@@ -38,6 +38,7 @@ Json describe(const fb::Program& program, const fb::Variant& variant) {
     steps.push_back({{"label", step->label()->str()},
                      {"pipeline", variant.pipelines()->Get(step->pipeline())->name()->str()},
                      {"level", step->level()},
+                     {"tuning_key", flatbuffers::GetString(step->tuning_key())},
                      {"tile", flatbuffers::GetString(step->tile())},
                      {"flops_per_cell", step->flops_per_cell()},
                      {"bytes_per_cell", step->bytes_per_cell()}});

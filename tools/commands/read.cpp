@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "tools/commands/commands.h"
+#include "tools/engine/plan_cache.h"
 #include "tools/pictures/folders.h"
 #include "tools/reading/page_batch.h"
 
@@ -12,7 +13,9 @@ namespace {
 // Enough to keep a GPU fed, even from few cores: a thread spends much of its time waiting for it.
 constexpr unsigned kMinThreads = 4;
 
-std::unique_ptr<Session> open_reader(const SessionOptions& options) {
+std::unique_ptr<Session> open_reader(const ReadArguments& arguments) {
+  SessionOptions options = arguments.session;
+  options.maker = named_model(arguments.model);
   try {
     auto session = std::make_unique<Session>(options);
     if (engine_info(session->engine()).reads_text == 0) {
@@ -20,6 +23,9 @@ std::unique_ptr<Session> open_reader(const SessionOptions& options) {
           "{} holds a single network, not an OCR set.\n"
           "  Run it with `ocrc run`, or compile a set with --det and --rec.",
           options.plan.string());
+    }
+    for (const ocrc_variant_info& variant : variants_of(session->engine())) {
+      if (arguments.verbose) note("variant {}: {}", variant.name, variant.reason);
     }
     return session;
   } catch (const Error& error) {
@@ -44,7 +50,7 @@ void read_command(const ReadArguments& arguments) {
   // Made only with a picture in hand, so that a wrong path costs no download; and on this thread,
   // since a driver may tie state to the thread that started it.
   std::unique_ptr<Session> session;
-  const auto prepare = [&] { session = open_reader(arguments.session); };
+  const auto prepare = [&] { session = open_reader(arguments); };
   const auto process = [&](const PictureFile& file, int page, const Picture& picture) {
     const ocrc_image& image = picture.image();
     const Result result = read_picture(session->engine(), image, file.page_name(page));

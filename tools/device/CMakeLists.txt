@@ -8,23 +8,31 @@ find_path(OCRC_CLI11_INCLUDE CLI/CLI.hpp
   HINTS "${host_prefix}/include" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 find_package(Threads REQUIRED)
 
-# Copied, because /usr/include must not reach a compiler that has a sysroot of its own.
-set(headers "${CMAKE_CURRENT_BINARY_DIR}/include")
-file(COPY "${OCRC_JSON_INCLUDE}/nlohmann" "${OCRC_CLI11_INCLUDE}/CLI" DESTINATION "${headers}")
+add_library(ocrc_tool_headers INTERFACE)
+ocrc_borrow_headers(ocrc_tool_headers "${OCRC_JSON_INCLUDE}" nlohmann)
+ocrc_borrow_headers(ocrc_tool_headers "${OCRC_CLI11_INCLUDE}" CLI)
 
 add_library(ocrc_device_tools STATIC
+  ../benchmark/bench.cpp
   ../benchmark/measure.cpp
+  ../benchmark/replay.cpp
   ../benchmark/report.cpp
   ../benchmark/workloads.cpp
+  ../engine/devices.cpp
   ../engine/gpu.cpp
+  ../engine/internals.cpp
   ../engine/plan_file.cpp
+  ../engine/session.cpp
   ../support/files.cpp
-  ../support/shapes.cpp)
-target_include_directories(ocrc_device_tools SYSTEM PUBLIC "${headers}")
+  ../support/shapes.cpp
+  ../tuning/bundle.cpp
+  ../tuning/outputs.cpp
+  ../tuning/trials.cpp)
 target_compile_definitions(ocrc_device_tools PUBLIC OCRC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ocrc_device_tools PUBLIC ocrc_runtime ocrc_runtime_headers Threads::Threads)
+target_link_libraries(ocrc_device_tools
+  PUBLIC ocrc_runtime ocrc_runtime_headers ocrc_tool_headers Threads::Threads)
 
-add_executable(ocrc-device main.cpp statistics.cpp target.cpp)
+add_executable(ocrc-device bench.cpp main.cpp statistics.cpp target.cpp test.cpp)
 target_link_libraries(ocrc-device PRIVATE ocrc_device_tools)
 set_target_properties(ocrc-device PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_options(ocrc-device PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Os>)

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "tools/benchmark/bench.h"
+
 namespace ocrc::tools {
 
 struct TargetArguments {
@@ -13,6 +15,14 @@ struct TargetArguments {
   std::filesystem::path output;  // empty: standard output
 };
 void target_command(const TargetArguments& arguments);
+
+struct TestArguments {
+  std::filesystem::path plan;
+  std::optional<uint32_t> device;
+};
+void test_command(const TestArguments& arguments);
+
+void device_bench_command(const BenchOptions& arguments);
 
 struct StatisticsArguments {
   std::filesystem::path plan;

@@ -2,7 +2,7 @@
 #include <clocale>
 
 #include "tools/device/commands.h"
-#include "tools/support/command_line.h"
+#include "tools/support/shared_commands.h"
 
 namespace ocrc::tools {
 namespace {
@@ -13,6 +13,13 @@ void add_target(CLI::App& app) {
   TargetArguments& arguments = arguments_for(command, target_command);
   command.add_option("-o,--output", arguments.output, "The file to write [standard output]")
       ->type_name("FILE.json");
+  add_device(command, arguments.device);
+}
+
+void add_test(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("test", "Run a plan's known-answer tests");
+  TestArguments& arguments = arguments_for(command, test_command);
+  command.add_option("plan", arguments.plan, "A plan from `ocrc compile`")->required();
   add_device(command, arguments.device);
 }
 
@@ -36,7 +43,11 @@ int main(int argc, char** argv) {
   std::setlocale(LC_CTYPE, ".UTF8");  // the C library then takes paths as the runtime does
 #endif
   CLI::App app("Describes, tests and times ocrc's plans on this device.", "ocrc-device");
+  add_devices(app);
   add_target(app);
+  add_test(app);
+  add_bench(app, device_bench_command, "A plan from `ocrc compile`", "Binary PGM or PPM files");
+  add_trials(app);
   add_statistics(app);
   return run_program(app, argc, app.ensure_utf8(argv));
 }

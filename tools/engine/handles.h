@@ -47,6 +47,15 @@ inline ocrc_engine_info engine_info(const ocrc_engine* engine) {
   return info;
 }
 
+inline std::vector<ocrc_variant_info> variants_of(const ocrc_engine* engine) {
+  std::vector<ocrc_variant_info> variants(engine_info(engine).variant_count,
+                                          {.struct_size = sizeof(ocrc_variant_info)});
+  for (uint32_t i = 0; i < variants.size(); ++i) {
+    check(ocrc_engine_get_variant(engine, i, &variants[i]));
+  }
+  return variants;
+}
+
 inline std::vector<ocrc_port_info> input_ports(const ocrc_engine* engine) {
   std::vector<ocrc_port_info> ports(engine_info(engine).input_count,
                                     {.struct_size = sizeof(ocrc_port_info)});

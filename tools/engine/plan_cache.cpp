@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "compiler/pipeline.h"
+#include "tools/models/catalogue.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
 #include "tools/support/sha256.h"
@@ -27,8 +29,7 @@ void remove_oldest_plans(const fs::path& folder) {
   for (size_t i = kPlansKept; i < plans.size(); ++i) fs::remove(plans[i].second, ignored);
 }
 
-}  // namespace
-
+// The name changes with the models' contents, the device and this build of the compiler.
 fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) {
   std::string key = file_sha256("/proc/self/exe");
   key += device_facts;
@@ -38,6 +39,7 @@ fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) 
   return cache_folder() / "plans" / std::format("{}-{:.16}.ocrplan", files.name, sha256(key));
 }
 
+// A cache that cannot be written gives a note, not an error.
 void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
@@ -48,6 +50,26 @@ void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
          path.parent_path().string());
   }
   remove_oldest_plans(path.parent_path());
+}
+
+}  // namespace
+
+EngineMaker named_model(const std::string& name) {
+  return [name](const Gpu& gpu, const ocrc_engine_options& options, std::vector<uint8_t>& plan) {
+    const OcrFiles files = fetch_named_model(name);
+    const std::string facts = device_facts(gpu.info());
+    const fs::path cached = cached_plan_path(files, facts);
+    try {
+      return make<Engine>(ocrc_engine_from_file, cached.c_str(), &options);
+    } catch (const RuntimeError& error) {
+      if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
+    }
+
+    note("compiling {} for {}; later runs will reuse the result.", name, gpu.info().name);
+    plan = prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
+    store_cached_plan(cached, plan);
+    return make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), &options);
+  };
 }
 
 }  // namespace ocrc::tools

@@ -1,9 +1,5 @@
 #include "tools/engine/session.h"
 
-#include "compiler/compile.h"
-#include "tools/engine/plan_cache.h"
-#include "tools/models/catalogue.h"
-#include "tools/support/files.h"
 #include "tools/support/stopwatch.h"
 
 namespace ocrc::tools {
@@ -20,7 +16,7 @@ Session::Session(const SessionOptions& options) {
   const Gpu gpu(options.device);
   instance_us_ = starting.microseconds();
 
-  const std::string pipelines = (cache_folder() / "pipelines").string();
+  const std::string pipelines = options.cache.string();
   const ocrc_engine_options engine_options{.struct_size = sizeof(engine_options),
                                            .device = OCRC_DEVICE(gpu.info().index),
                                            .devices = gpu.devices(),
@@ -28,31 +24,13 @@ Session::Session(const SessionOptions& options) {
                                            .max_in_flight = options.max_in_flight,
                                            .log = show_warnings};
   if (options.plan.empty()) {
-    open_model(options.model, gpu, engine_options);
+    engine_ = options.maker(gpu, engine_options, memory_);
   } else {
-    engine_ = make<Engine>(ocrc_engine_from_file, options.plan.c_str(), &engine_options);
+    engine_ = make<Engine>(ocrc_engine_from_file, options.plan.string().c_str(), &engine_options);
   }
   if (gpu.info().type == OCRC_DEVICE_SOFTWARE) {
     note("running on {}, a software device, which is far slower than a GPU.", gpu.info().name);
   }
-}
-
-void Session::open_model(const std::string& name, const Gpu& gpu,
-                         const ocrc_engine_options& options) {
-  const OcrFiles files = fetch_named_model(name);
-  const std::string facts = device_facts(gpu.info());
-  const std::filesystem::path cached = cached_plan_path(files, facts);
-  try {
-    engine_ = make<Engine>(ocrc_engine_from_file, cached.c_str(), &options);
-    return;
-  } catch (const RuntimeError& error) {
-    if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
-  }
-
-  note("compiling {} for {}; later runs will reuse the result.", name, gpu.info().name);
-  compiled_ = compile_ocr_files(files, {.targets = {compiler::target_for_device(facts)}});
-  store_cached_plan(cached, compiled_);
-  engine_ = make<Engine>(ocrc_engine_from_memory, compiled_.data(), compiled_.size(), &options);
 }
 
 }  // namespace ocrc::tools

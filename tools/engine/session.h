@@ -1,22 +1,29 @@
-// An engine for a plan file or a model name, as the commands that run something need it.
+// An engine on a device, as the commands that run something need it.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tools/engine/gpu.h"
 #include "tools/engine/handles.h"
+#include "tools/support/files.h"
 
 namespace ocrc::tools {
 
+// Makes an engine. It may keep the plan in `memory`, which outlives the engine.
+using EngineMaker = std::function<Engine(const Gpu& gpu, const ocrc_engine_options& options,
+                                         std::vector<uint8_t>& memory)>;
+
 struct SessionOptions {
-  std::filesystem::path plan;  // when empty, `model` is compiled for the device, once
-  std::string model;
+  std::filesystem::path plan;
+  EngineMaker maker;  // used when `plan` is empty
   std::optional<uint32_t> device;
-  uint32_t max_in_flight = 0;  // 0: the runtime's default
+  std::filesystem::path cache = cache_folder() / "pipelines";  // empty: none
+  uint32_t max_in_flight = 0;                                  // 0: the runtime's default
 };
 
 class Session {
@@ -29,10 +36,8 @@ class Session {
   double vulkan_start_us() const { return instance_us_ + engine_info(engine()).vulkan_start_us; }
 
  private:
-  void open_model(const std::string& name, const Gpu& gpu, const ocrc_engine_options& options);
-
   double instance_us_ = 0;
-  std::vector<uint8_t> compiled_;  // a plan made just now, which the engine points into
+  std::vector<uint8_t> memory_;
   Engine engine_;
 };
 

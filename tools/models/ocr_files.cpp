@@ -1,5 +1,6 @@
 #include "tools/models/ocr_files.h"
 
+#include "compiler/pipeline.h"
 #include "tools/models/dictionary.h"
 #include "tools/models/paddle_config.h"
 #include "tools/support/files.h"
@@ -71,7 +72,7 @@ compiler::OcrSet load_ocr_set(const OcrFiles& files) {
   return set;
 }
 
-std::vector<uint8_t> compile_ocr_files(const OcrFiles& files, compiler::CompileOptions options) {
+compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::CompileOptions options) {
   if (!files.name.empty()) options.provenance["model"] = files.name;
   record_source("det", files.det, options);
   record_source("rec", files.rec, options);
@@ -79,7 +80,7 @@ std::vector<uint8_t> compile_ocr_files(const OcrFiles& files, compiler::CompileO
   const compiler::OcrSet set = load_ocr_set(files);
   // Of the entries, not the file, whose line ends must make no difference to the plan.
   options.provenance["dictionary.sha256"] = sha256(join(set.dictionary, "\n"));
-  return compiler::compile_ocr(set, options);
+  return compiler::prepare_ocr(set, options);
 }
 
 void record_source(const std::string& role, const fs::path& file,

@@ -1,7 +1,6 @@
 // From the files of an OCR model set to a plan.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -25,7 +24,7 @@ std::vector<std::filesystem::path> source_files(const OcrFiles& files);
 // Gathers the settings and the dictionary, and notes any that had to be assumed.
 compiler::OcrSet load_ocr_set(const OcrFiles& files);
 
-std::vector<uint8_t> compile_ocr_files(const OcrFiles& files, compiler::CompileOptions options);
+compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::CompileOptions options);
 
 // Adds a source's name and hash to the provenance. Its folder is left out, so that a plan is the
 // same wherever it is made.

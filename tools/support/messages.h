@@ -24,8 +24,13 @@ template <typename... Args>
 }
 
 template <typename... Args>
+void progress(std::format_string<Args...> format, Args&&... args) {
+  std::fprintf(stderr, "%s\n", std::format(format, std::forward<Args>(args)...).c_str());
+}
+
+template <typename... Args>
 void note(std::format_string<Args...> format, Args&&... args) {
-  std::fprintf(stderr, "note: %s\n", std::format(format, std::forward<Args>(args)...).c_str());
+  progress("note: {}", std::format(format, std::forward<Args>(args)...));
 }
 
 inline void report_error(const char* message) { std::fprintf(stderr, "error: %s\n", message); }

@@ -1,6 +1,7 @@
+#include "tools/engine/devices.h"
+
 #include <span>
 
-#include "tools/commands/commands.h"
 #include "tools/engine/gpu.h"
 #include "tools/support/text.h"
 

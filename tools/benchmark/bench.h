@@ -1,0 +1,27 @@
+// The `bench` command of both programs, once its plan and pictures are found.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tools/benchmark/measure.h"
+#include "tools/engine/session.h"
+
+namespace ocrc::tools {
+
+struct BenchOptions {
+  std::string plan;  // as it was given
+  std::vector<std::filesystem::path> pictures;
+  std::vector<std::string> shapes;
+  bool networks = false;
+  std::optional<uint32_t> device;
+  BenchmarkSettings settings;
+  bool json = false;
+  std::filesystem::path trace = "trace.json";
+};
+
+void bench(const BenchOptions& arguments, SessionOptions options,
+           const std::vector<ocrc_image>& pictures);
+
+}  // namespace ocrc::tools

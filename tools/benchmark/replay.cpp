@@ -1,0 +1,96 @@
+#include "tools/benchmark/replay.h"
+
+#include <algorithm>
+
+#include "runtime/plan/profile.h"
+#include "tools/engine/handles.h"
+#include "tools/engine/internals.h"
+#include "tools/support/stopwatch.h"
+
+namespace ocrc::tools {
+namespace {
+
+class HostTimer {
+ public:
+  HostTimer(runtime::Context& context, const runtime::Program& program)
+      : stream_(context.stream()) {
+    check(context.recording(program, recording_));
+    empty_us_ = std::min({submit_us(0, 0, 0), submit_us(0, 0, 0), submit_us(0, 0, 0)});
+  }
+
+  // Of steps [first, end), repeated until the cost of a submit, and its jitter, are small beside
+  // them.
+  double mean_us(uint32_t first, uint32_t end) {
+    constexpr double kLeastSubmits = 10;
+    constexpr uint32_t kMostDispatches = 4096;
+    for (uint32_t repeats = 1;; repeats *= 4) {
+      const double us = submit_us(first, end, repeats) - empty_us_;
+      if (us > kLeastSubmits * empty_us_ || repeats * (end - first) >= kMostDispatches) {
+        return std::max(us, 0.0) / repeats;
+      }
+    }
+  }
+
+ private:
+  double submit_us(uint32_t first, uint32_t end, uint32_t repeats) {
+    VkCommandBuffer commands = stream_.scratch();
+    check(stream_.begin(commands));
+    for (uint32_t i = 0; i < repeats; ++i) {
+      stream_.barrier(commands, runtime::Barrier::kKernelToKernel);
+      recording_->add_steps(stream_, commands, first, end);
+    }
+    check(stream_.end(commands));
+    const Stopwatch watch;
+    check(stream_.execute({&commands, 1}));
+    return watch.microseconds();
+  }
+
+  runtime::Stream& stream_;
+  runtime::Recording* recording_ = nullptr;
+  double empty_us_ = 0;
+};
+
+void replay_by_host_clock(runtime::Context& context, const runtime::Program& program,
+                          ProgramTime& time) {
+  const runtime::BatchSize batch = context.ports(program).batch();
+  const auto cells = static_cast<double>(batch.cells());
+  const auto& steps = *program.spec->steps();
+  HostTimer timer(context, program);
+  time.whole = {batch.items, static_cast<uint32_t>(cells), steps.size(),
+                timer.mean_us(0, steps.size())};
+  for (uint32_t i = 0; i < steps.size(); ++i) {
+    const fb::Step& step = *steps[i];
+    time.steps.push_back(
+        {.label = step.label()->c_str(),
+         .pipeline = program.variant->spec().pipelines()->Get(step.pipeline())->name()->c_str(),
+         .tuning_key = flatbuffers::GetCstring(step.tuning_key()),
+         .tile = flatbuffers::GetCstring(step.tile()),
+         .level = step.level(),
+         .workgroups = static_cast<uint32_t>(runtime::evaluate(*step.grid_x(), batch) *
+                                             runtime::evaluate(*step.grid_y(), batch)),
+         .flops = step.flops_per_cell() * cells,
+         .bytes = step.bytes_per_cell() * cells,
+         .gpu_us = timer.mean_us(i, i + 1)});
+  }
+}
+
+}  // namespace
+
+ProgramTime replay(ocrc_engine* engine, const std::string& program, uint32_t repeats,
+                   bool host_clock) {
+  ProgramTime time{.name = program};
+  with_internals(engine, [&](const runtime::Call& call) {
+    time.host_clock =
+        host_clock || runtime::require_gpu_clock(call.context.stream().device()) != OCRC_OK;
+    if (time.host_clock) replay_by_host_clock(call.context, program_named(call, program), time);
+  });
+  if (time.host_clock) return time;
+  const auto result = make<Result>(ocrc_profile, engine, program.c_str(), repeats);
+  time.whole = *ocrc_result_profile(result.get());
+  for (uint32_t i = 0; i < time.whole.step_count; ++i) {
+    time.steps.push_back(*ocrc_result_step(result.get(), i));
+  }
+  return time;
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,30 @@
+// A model and its targets, as `compile` and `tune` are given them.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/models/ocr_files.h"
+
+namespace ocrc::tools {
+
+struct ModelArguments {
+  std::string model;  // an ONNX file or a model name; empty when `files` are given
+  OcrFiles files;
+  bool without_cls = false;
+  std::vector<std::string> targets{"host"};
+  std::optional<uint32_t> device;
+  std::vector<std::string> shapes;
+  compiler::Precision precision = compiler::Precision::kSafeFp16;
+  std::optional<float> squeeze;
+  std::filesystem::path calibration;
+};
+
+// `options` holds what the arguments do not say.
+compiler::Compilation prepare_model(const ModelArguments& arguments,
+                                    compiler::CompileOptions options);
+
+}  // namespace ocrc::tools

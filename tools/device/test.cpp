@@ -1,0 +1,48 @@
+#include "tools/device/commands.h"
+#include "tools/engine/internals.h"
+#include "tools/engine/session.h"
+
+namespace ocrc::tools {
+namespace {
+
+// Returns whether all of them pass. Loading has tested all but CLS.
+bool test_programs(runtime::Loader& loader, runtime::Variant& variant) {
+  bool passed = true;
+  for (uint32_t kind = 0; kind < runtime::kProgramKinds; ++kind) {
+    runtime::Program& program = variant.program(static_cast<runtime::ProgramKind>(kind));
+    if (program.spec == nullptr) continue;
+    const bool passes = loader.make_ready(variant, program) == OCRC_OK;
+    print(std::format("test     {} {}: {}\n", variant.name(), program.name(),
+                      passes ? "passed" : ocrc_error_message()));
+    passed = passed && passes;
+  }
+  return passed;
+}
+
+}  // namespace
+
+void test_command(const TestArguments& arguments) {
+  const Session session({.plan = arguments.plan, .device = arguments.device, .cache = {}});
+  const ocrc_device_info& device = *engine_info(session.engine()).device;
+  print(std::format("device   {} ({})\n", device.name, driver_of(device)));
+  bool passed = true;
+  with_internals(session.engine(), [&](const runtime::Call& call) {
+    passed = test_programs(call.loader, call.variant);
+    if (passed && call.variant.spec().full_precision()) return;
+    runtime::Variant* retry = nullptr;
+    check(call.loader.full_precision(retry));
+    if (retry != nullptr) passed = test_programs(call.loader, *retry) && passed;
+  });
+  for (const ocrc_variant_info& variant : variants_of(session.engine())) {
+    print(std::format("variant  {}: {}\n", variant.name, variant.reason));
+    passed = passed && variant.state != OCRC_VARIANT_REFUSED && variant.state != OCRC_VARIANT_WRONG;
+  }
+  if (!passed) {
+    fail(
+        "{} has kernels that this driver refuses or runs wrongly.\n"
+        "  Update the driver, or compile for another target.",
+        arguments.plan.string());
+  }
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,39 @@
+#include "tools/engine/internals.h"
+
+#include <exception>
+
+#include "runtime/api/engine.h"
+#include "tools/engine/handles.h"
+
+namespace ocrc::tools {
+
+void with_internals(ocrc_engine* engine, const std::function<void(const runtime::Call&)>& work) {
+  std::exception_ptr failure;  // the runtime is built without exceptions
+  const auto guarded = [&](const runtime::Call& call, runtime::Reader& /*reader*/) {
+    try {
+      work(call);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    return OCRC_OK;
+  };
+  ocrc_statistics statistics{};
+  // An ocrc_engine is a runtime::Engine under another name.
+  check(reinterpret_cast<runtime::Engine*>(engine)->run(statistics, guarded));
+  if (failure) std::rethrow_exception(failure);
+}
+
+const runtime::Program& program_named(const runtime::Call& call, const std::string& name) {
+  return call.variant.program(static_cast<runtime::ProgramKind>(runtime::kind_index(name.c_str())));
+}
+
+bool has_run(ocrc_engine* engine, const std::string& program) {
+  bool ran = false;
+  with_internals(engine, [&](const runtime::Call& call) {
+    const runtime::Program& found = program_named(call, program);
+    ran = found.spec != nullptr && call.context.ports(found).batch().items != 0;
+  });
+  return ran;
+}
+
+}  // namespace ocrc::tools

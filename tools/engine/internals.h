@@ -1,0 +1,20 @@
+// The runtime behind an engine, for the checks and timings that an application never needs and
+// that the library therefore leaves out.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "runtime/ocr/reader.h"
+
+namespace ocrc::tools {
+
+// Calls `work` with the context of the last call. No other call may be in flight.
+void with_internals(ocrc_engine* engine, const std::function<void(const runtime::Call&)>& work);
+
+// Its spec is null if the plan has no such program.
+const runtime::Program& program_named(const runtime::Call& call, const std::string& name);
+
+bool has_run(ocrc_engine* engine, const std::string& program);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,208 @@
+#include "tools/tuning/trials.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tools/benchmark/measure.h"
+#include "tools/engine/gpu.h"
+#include "tools/engine/plan_file.h"
+#include "tools/support/json.h"
+#include "tools/support/stopwatch.h"
+#include "tools/support/text.h"
+#include "tools/tuning/bundle.h"
+#include "tools/tuning/outputs.h"
+
+namespace ocrc::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kPasses = 7;
+constexpr double kWarmUpSeconds = 0.05;  // the GPU has been idle while the driver compiled
+constexpr double kReplayUs = 5000;
+constexpr double kMostRepeats = 32;
+
+// NVIDIA's own cache makes compilers wait for one another, and would fill with losing tiles.
+void disable_driver_disk_cache() {
+#ifdef _WIN32
+  _putenv_s("__GL_SHADER_DISK_CACHE", "0");
+#else
+  setenv("__GL_SHADER_DISK_CACHE", "0", 1);
+#endif
+}
+
+// A plan on the GPU, with the workloads that it is timed on.
+class Contestant {
+ public:
+  Contestant(const Gpu& gpu, const fs::path& plan, const Round& round) : round_(round) {
+    // Without poison, an output that a kernel skips could hold the last trial's right answer.
+    const ocrc_engine_options options{.struct_size = sizeof(options),
+                                      .device = OCRC_DEVICE(gpu.info().index),
+                                      .devices = gpu.devices(),
+                                      .max_in_flight = 1,
+                                      .flags = OCRC_POISON_MEMORY};
+    engine_ = make<Engine>(ocrc_engine_from_file, plan.string().c_str(), &options);
+    if (engine_info(engine()).reads_text != 0) {
+      workloads_ = {det_workload(engine()), rec_workload(engine())};
+    } else {
+      workloads_ = {network_workload(engine(), round.shapes)};
+    }
+  }
+
+  ocrc_engine* engine() const { return engine_.get(); }
+  size_t workload_count() const { return workloads_.size(); }
+  const std::string& program(size_t workload) const { return workloads_[workload].programs[0]; }
+
+  void run(size_t workload) const { workloads_[workload].call(0); }
+
+  // These two follow run().
+  std::vector<Output> outputs(size_t workload) const {
+    const auto found = round_.feature_bytes.find(program(workload));
+    return outputs_of(engine(), program(workload),
+                      found != round_.feature_bytes.end() ? found->second : 0);
+  }
+  ProgramTime time(size_t workload, uint32_t repeats) const {
+    return replay(engine(), program(workload), repeats, round_.host_clock);
+  }
+
+ private:
+  const Round& round_;
+  Engine engine_;
+  std::vector<Workload> workloads_;
+};
+
+class Referee {
+ public:
+  Referee(const Gpu& gpu, const Bundle& bundle, const Round& round)
+      : untuned_(gpu, bundle.untuned_plan(), round) {
+    for (size_t workload = 0; workload < untuned_.workload_count(); ++workload) {
+      untuned_.run(workload);
+      expected_.push_back(untuned_.outputs(workload));
+    }
+  }
+
+  TrialResult judge(const Contestant& trial) const {
+    TrialResult result;
+    for (size_t workload = 0; workload < expected_.size(); ++workload) {
+      trial.run(workload);
+      result.difference = std::max(result.difference, compare(trial, workload));
+      untuned_.run(workload);
+      race(trial, workload, result);
+    }
+    return result;
+  }
+
+  // A trial that resets the GPU takes the untuned plan's engine with it.
+  bool is_alive() const {
+    try {
+      untuned_.run(0);
+      return true;
+    } catch (const RuntimeError&) {
+      return false;
+    }
+  }
+
+ private:
+  double compare(const Contestant& trial, size_t workload) const {
+    const std::vector<Output> outputs = trial.outputs(workload);
+    const double allowed = allowed_difference(untuned_.engine());
+    double worst = 0;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      worst = std::max(worst, difference(outputs[i], expected_[workload].at(i)));
+      if (worst <= allowed) continue;
+      fail("\"{}\" of {} differs from the untuned plan's by {:.2g}; rounding explains {}",
+           outputs[i].name, trial.program(workload), worst, allowed);
+    }
+    return worst;
+  }
+
+  void race(const Contestant& trial, size_t workload, TrialResult& result) const {
+    double whole_us = 0;
+    for (const Stopwatch warming; warming.seconds() < kWarmUpSeconds;) {
+      whole_us = untuned_.time(workload, 1).whole.gpu_us;
+    }
+    const auto repeats = static_cast<uint32_t>(std::clamp(kReplayUs / whole_us, 1.0, kMostRepeats));
+    for (size_t turn = 0; turn < 2 * kPasses; ++turn) {
+      // Each goes first in every other pass.
+      const bool is_trial = turn % 4 == 1 || turn % 4 == 2;
+      const auto add = [&](Timing& timing, double us) {
+        std::vector<double>& passes = is_trial ? timing.trial_us : timing.untuned_us;
+        passes.resize(kPasses);
+        passes[turn / 2] = rounded(passes[turn / 2] + us, 3);
+      };
+      const ProgramTime time = (is_trial ? trial : untuned_).time(workload, repeats);
+      add(result.whole, time.whole.gpu_us);
+      for (const ocrc_step_profile& step : time.steps) {
+        if (*step.tuning_key != '\0') add(result.kernels[step.tuning_key], step.gpu_us);
+      }
+    }
+  }
+
+  Contestant untuned_;
+  std::vector<std::vector<Output>> expected_;  // for each workload
+};
+
+// The runtime quotes the name of a pipeline that the driver refuses.
+std::string key_named_in(const std::string& message, const fs::path& plan) {
+  const PlanFile file(plan);
+  const fb::Variant& variant = *file.plan().variants()->Get(0);
+  for (const fb::Program* program : *variant.programs()) {
+    for (const fb::Step* step : *program->steps()) {
+      const std::string name = variant.pipelines()->Get(step->pipeline())->name()->str();
+      if (message.find('"' + name + '"') == std::string::npos) continue;
+      return flatbuffers::GetString(step->tuning_key());
+    }
+  }
+  return "";
+}
+
+TrialResult failed(const Error& error, const fs::path& plan) {
+  // Lines before the last give advice for a user's plan.
+  std::string reason = split(error.what(), '\n').back();
+  reason.erase(0, reason.find_first_not_of(' '));
+  return {.failure = reason, .suspect = key_named_in(reason, plan)};
+}
+
+std::string summary(const TrialResult& result) {
+  if (!result.failure.empty()) return "failed: " + result.failure;
+  return std::format("{:.3f} ms; untuned {:.3f} ms", percentile(result.whole.trial_us, 0.5) / 1e3,
+                     percentile(result.whole.untuned_us, 0.5) / 1e3);
+}
+
+}  // namespace
+
+void trials_command(const TrialsArguments& arguments) {
+  const Bundle bundle(arguments.bundle);
+  const std::optional<Round> round = bundle.round();
+  if (!round) {
+    fail("{} is missing.\n  Give a folder that `ocrc tune` wrote.", bundle.round_file().string());
+  }
+  disable_driver_disk_cache();
+  const Gpu gpu(arguments.device);
+  Times times{round->id, gpu.info().name, driver_of(gpu.info())};
+  if (const auto earlier = bundle.times(); earlier && earlier->round_id == times.round_id &&
+                                           earlier->device == times.device &&
+                                           earlier->driver == times.driver) {
+    times = *earlier;
+  }
+
+  std::optional<Referee> referee;
+  for (size_t i = times.trials.size(); i < round->trials.size(); ++i) {
+    const fs::path plan = bundle.trial_plan(i);
+    const PlanFile copied_whole(plan);  // a bad copy is no fault of its tiles
+    if (!referee) referee.emplace(gpu, bundle, *round);
+    TrialResult& result = times.trials.emplace_back();
+    result.failure = "the process ended while it ran";
+    bundle.write(times);
+    try {
+      result = referee->judge(Contestant(gpu, plan, *round));
+    } catch (const Error& error) {
+      result = failed(error, plan);
+    }
+    bundle.write(times);
+    progress("  trial {} of {}: {}", i + 1, round->trials.size(), summary(result));
+    if (!result.failure.empty() && !referee->is_alive()) referee.reset();
+  }
+}
+
+}  // namespace ocrc::tools
