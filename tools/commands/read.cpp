@@ -37,7 +37,7 @@ Result read_picture(ocrc_engine* engine, const ocrc_image& image, const std::str
   try {
     return make<Result>(ocrc_read, engine, &image, nullptr);
   } catch (const RuntimeError& error) {
-    if (error.status() == OCRC_TIMEOUT || error.status() == OCRC_DEVICE_LOST) {
+    if (ends_engines(error)) {
       throw FatalError(std::format("{}: {}", name, error.what()));
     }
     fail("{}: {}", name, error.what());

@@ -19,6 +19,13 @@ class RuntimeError : public Error {
   ocrc_status status_;
 };
 
+// The GPU was reset or is stuck, so that engines must be made again.
+inline bool ends_engines(const Error& error) {
+  const auto* failure = dynamic_cast<const RuntimeError*>(&error);
+  return failure != nullptr &&
+         (failure->status() == OCRC_TIMEOUT || failure->status() == OCRC_DEVICE_LOST);
+}
+
 inline void check(ocrc_status status) {
   if (status != OCRC_OK) throw RuntimeError(status);
 }

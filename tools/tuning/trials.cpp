@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "tools/benchmark/measure.h"
 #include "tools/engine/gpu.h"
@@ -84,7 +85,6 @@ class Referee {
   TrialResult judge(const Contestant& trial) const {
     TrialResult result;
     for (size_t workload = 0; workload < expected_.size(); ++workload) {
-      trial.run(workload);
       result.difference = std::max(result.difference, compare(trial, workload));
       untuned_.run(workload);
       race(trial, workload, result);
@@ -92,18 +92,13 @@ class Referee {
     return result;
   }
 
-  // A trial that resets the GPU takes the untuned plan's engine with it.
-  bool is_alive() const {
-    try {
-      untuned_.run(0);
-      return true;
-    } catch (const RuntimeError&) {
-      return false;
-    }
+  void check_outputs(const Contestant& other) const {
+    for (size_t workload = 0; workload < expected_.size(); ++workload) compare(other, workload);
   }
 
  private:
   double compare(const Contestant& trial, size_t workload) const {
+    trial.run(workload);
     const std::vector<Output> outputs = trial.outputs(workload);
     const double allowed = allowed_difference(untuned_.engine());
     double worst = 0;
@@ -163,6 +158,18 @@ TrialResult failed(const Error& error, const fs::path& plan) {
   return {.failure = reason, .suspect = key_named_in(reason, plan)};
 }
 
+// A failed trial's tiles are to blame only if the untuned plan passes in its place, as it would not
+// on a device that has no room for two plans.
+void start_afresh(std::optional<Referee>& referee, const Gpu& gpu, const Bundle& bundle,
+                  const Round& round) {
+  try {
+    referee.emplace(gpu, bundle, round)
+        .check_outputs(Contestant(gpu, bundle.untuned_plan(), round));
+  } catch (const Error& error) {
+    fail("no trial can be judged, because the untuned plan fails as one too: {}", error.what());
+  }
+}
+
 std::string summary(const TrialResult& result) {
   if (!result.failure.empty()) return "failed: " + result.failure;
   return std::format("{:.3f} ms; untuned {:.3f} ms", percentile(result.whole.trial_us, 0.5) / 1e3,
@@ -187,21 +194,25 @@ void trials_command(const TrialsArguments& arguments) {
   }
 
   std::optional<Referee> referee;
+  bool has_failed = false;
   for (size_t i = times.trials.size(); i < round->trials.size(); ++i) {
     const fs::path plan = bundle.trial_plan(i);
     const PlanFile copied_whole(plan);  // a bad copy is no fault of its tiles
     if (!referee) referee.emplace(gpu, bundle, *round);
-    TrialResult& result = times.trials.emplace_back();
-    result.failure = "the process ended while it ran";
-    bundle.write(times);
+    Times if_it_crashes = times;
+    if_it_crashes.trials.push_back({.failure = "the process ended while it ran"});
+    bundle.write(if_it_crashes);
     try {
-      result = referee->judge(Contestant(gpu, plan, *round));
+      times.trials.push_back(referee->judge(Contestant(gpu, plan, *round)));
     } catch (const Error& error) {
-      result = failed(error, plan);
+      bundle.write(times);
+      if (!std::exchange(has_failed, true) || ends_engines(error)) {
+        start_afresh(referee, gpu, bundle, *round);
+      }
+      times.trials.push_back(failed(error, plan));
     }
     bundle.write(times);
-    progress("  trial {} of {}: {}", i + 1, round->trials.size(), summary(result));
-    if (!result.failure.empty() && !referee->is_alive()) referee.reset();
+    progress("  trial {} of {}: {}", i + 1, round->trials.size(), summary(times.trials.back()));
   }
 }
 
