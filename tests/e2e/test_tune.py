@@ -134,6 +134,14 @@ def test_a_target_that_cannot_run_leaves_nothing(ocrc):
     assert [path.name for path in Path().iterdir()] == ["model.onnx"]
 
 
+def test_an_open_network_is_timed_at_the_shape_given(ocrc):
+    tune = ["tune", save_det("det.onnx"), "-t", "portable", "--candidates", "1"]
+    assert "--time-at x=" in ocrc.error(*tune)
+    ocrc(*tune, "--time-at", "1,3,32,64", "--bundle", "first")
+    ocrc.sibling("ocrc-device")("trials", "first")
+    assert not read("first/times.json")["trials"][0]["failure"]
+
+
 def test_each_target_takes_its_own_tuning_file(ocrc):
     trial = first_trial(ocrc)
     both = ["compile", "model.onnx", "-t", "mali-g720,portable"]

@@ -37,6 +37,17 @@ std::map<std::string, int64_t> feature_bytes(const std::vector<compiler::Program
   return bytes;
 }
 
+void require_fixed_inputs(const compiler::Program& program) {
+  for (const compiler::Port& port : program.ports) {
+    const auto is_open = [](compiler::Dim dim) { return dim.ragged || dim.cross; };
+    if (port.output || std::ranges::none_of(port.shape, is_open)) continue;
+    fail(
+        "input \"{0}\" has open sizes.\n"
+        "  Say which to time, as in --time-at {0}=1,3,224,224, or fix them with --shape.",
+        port.name);
+  }
+}
+
 double median_ms(const std::vector<double>& us) { return rounded(percentile(us, 0.5) / 1e3, 4); }
 
 }  // namespace
@@ -52,6 +63,7 @@ Tuner::Tuner(const compiler::Compilation& model, const std::filesystem::path& ou
   if (search_.choices().empty()) {
     fail("no kernel of this model has a choice of tiles.\n  Compile it without --tuning.");
   }
+  if (options_.shapes.empty()) require_fixed_inputs(programs_[0]);
   const AtomicFile must_be_writable(output);
 }
 
