@@ -168,7 +168,12 @@ Status Reader::read_page(const Call& call, const Picture& picture, const ReadSet
     return line.reading.text_size == 0 || line.reading.score < settings.line_threshold;
   });
   lines_.truncate(static_cast<size_t>(kept_end - lines_.begin()));
-  OCRC_TRY(sort_for_reading(lines_.view(), order_));
+  page_lines_.clear();
+  for (const Line& line : lines_) {
+    OCRC_TRY(
+        page_lines_.push({line.box, {recognizer_.text(line.reading), line.reading.text_size}}));
+  }
+  OCRC_TRY(line_sorter_.sort(page_lines_.view(), 0, Order::kAutomatic, order_));
   return publish(frame_width(picture, page), result);
 }
 

@@ -60,6 +60,8 @@ class Reader {
   Vector<uint8_t> framed_pixels_;
   Vector<Quad> boxes_;
   Vector<Line> lines_;
+  LineSorter line_sorter_;
+  Vector<PageLine> page_lines_;
   Vector<Place> order_;
 };
 

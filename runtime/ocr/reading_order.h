@@ -1,20 +1,42 @@
-// Rows from top to bottom and each row from left to right, as seen with most of the text upright.
-// A page that is skewed or turned therefore comes out in its own order.
+// Puts a page's lines in the order that a person reads them. docs/order.md gives the rules.
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
-#include "runtime/ocr/recognizer.h"
+#include "runtime/base/vector.h"
+#include "runtime/ocr/geometry.h"
 
 namespace ocrc::runtime {
 
-// A line's place in the text's own frame.
-struct Place {
-  uint32_t line;
-  float x, y;
-  float height;
+enum class Order : uint8_t { kAutomatic, kRows, kVerticalRightToLeft, kVerticalLeftToRight };
+
+struct PageLine {
+  Quad box;               // as it was read: the top edge of a vertical line runs down the page
+  std::string_view text;  // UTF-8, in visual or logical order; empty if it was not read
 };
 
-Status sort_for_reading(Span<const Line> lines, Vector<Place>& order);
+struct Place {
+  uint32_t line;   // its index among the lines given
+  uint32_t block;  // blocks and rows count from 0 through the page, in reading order
+  uint32_t row;    // shared by the lines that stand side by side in a block
+  bool vertical;
+};
+
+// Keeps its working memory from page to page.
+class LineSorter {
+ public:
+  // `page_turn` is the number of quarters by which the page lies turned clockwise in the picture.
+  Status sort(Span<const PageLine> lines, int page_turn, Order order, Vector<Place>& places);
+
+ private:
+  struct Item {
+    uint32_t line;
+    float x, y;
+    float height;
+  };
+
+  Vector<Item> items_;
+};
 
 }  // namespace ocrc::runtime

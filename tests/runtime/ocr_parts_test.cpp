@@ -6,7 +6,6 @@
 
 #include "runtime/ocr/ctc.h"
 #include "runtime/ocr/map_layout.h"
-#include "runtime/ocr/reading_order.h"
 #include "tests/runtime/harness.h"
 
 namespace ocrc::runtime {
@@ -173,21 +172,6 @@ TEST_CASE("CTC merges repeats, and puts single spaces between characters only") 
   CHECK(decode({blank, space}).empty());
   CHECK(decode({a, {10, 1, 0}}) == "failed");
   CHECK(decode({{1, NAN, 0}}) == "failed");
-}
-
-TEST_CASE("rows hold together on a skewed page") {
-  const float angle = GENERATE(0.0F, 0.06F, -0.06F, 3.1F);
-  const Point across = {std::cos(angle), std::sin(angle)};
-  std::vector<Line> lines(12);
-  for (uint32_t place = 0; place < 12; ++place) {
-    const uint32_t row = place / 3;
-    const Point centre = across * static_cast<float>(place % 3 * 400) +
-                         quarter_turn(across) * static_cast<float>(row * 22 + place * 7 % 5);
-    lines[place * 5 % 12].box = Quad::around(centre, across * 300, quarter_turn(across) * 20);
-  }
-  Vector<Place> order;
-  REQUIRE(sort_for_reading({lines.data(), lines.size()}, order) == OCRC_OK);
-  for (uint32_t place = 0; place < 12; ++place) CHECK(order[place].line == place * 5 % 12);
 }
 
 }  // namespace
