@@ -251,6 +251,22 @@ const ocrc_line* ocrc_result_line(const ocrc_result* result, uint32_t index) {
   return result != nullptr ? element_or_null(result->text.lines, index) : nullptr;
 }
 
+const ocrc_span* ocrc_result_word(const ocrc_result* result, uint32_t line, uint32_t index) {
+  const ocrc_line* found = ocrc_result_line(result, line);
+  if (found == nullptr || index >= found->word_count) return nullptr;
+  return &result->text.spans[result->text.first_spans[line] + found->character_count + index];
+}
+
+const ocrc_span* ocrc_result_character(const ocrc_result* result, uint32_t line, uint32_t index) {
+  const ocrc_line* found = ocrc_result_line(result, line);
+  if (found == nullptr || index >= found->character_count) return nullptr;
+  return &result->text.spans[result->text.first_spans[line] + index];
+}
+
+uint32_t ocrc_result_turn(const ocrc_result* result) {
+  return result != nullptr ? result->text.turn : 0;
+}
+
 const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result) {
   return result != nullptr ? &result->statistics : nullptr;
 }

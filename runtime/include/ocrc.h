@@ -258,14 +258,42 @@ typedef struct ocrc_image {
   ocrc_yuv_encoding encoding;
 } ocrc_image;
 
-/* Zero takes the plan's value. For a threshold of zero, pass a negative number. */
+typedef enum ocrc_reading_order {
+  OCRC_ORDER_AUTO = 0,         /* as a person reads: column by column, and tables row by row */
+  OCRC_ORDER_ROWS = 1,         /* straight across the page, from top to bottom */
+  OCRC_ORDER_VERTICAL_RTL = 2, /* vertical lines, the rightmost first */
+  OCRC_ORDER_VERTICAL_LTR = 3
+} ocrc_reading_order;
+
+/* Flags for ocrc_read_options. */
+#define OCRC_READ_WORDS 1u       /* also give each line's words and characters */
+#define OCRC_READ_DETECT_ONLY 2u /* boxes only: no text, no turning, and no line_threshold */
+#define OCRC_READ_NO_TURNING 4u  /* take the page to be upright */
+
+typedef struct ocrc_region {
+  uint32_t left, top, width, height; /* pixels */
+} ocrc_region;
+
 typedef struct ocrc_read_options {
   uint32_t struct_size;
+  /* Zero takes the plan's value. For a threshold of zero, pass a negative number. */
   float pixel_threshold; /* a pixel is text when its probability is above this */
   float box_threshold;   /* a box is kept when its mean probability reaches this */
   float unclip_ratio;    /* a box grows by area * ratio / perimeter on each side */
   float squeeze;         /* lines are read at this fraction of their natural width */
   float line_threshold;  /* a page's lines that score less are dropped. Default 0.5 */
+  uint32_t flags;
+  ocrc_reading_order order;
+  /* The characters that may be read, and those that may not; NULL or "" sets no limit. The best
+   * character that is left takes the place of one that is ruled out: with "0123456789" allowed,
+   * `l0l0` reads `1010`. The space is allowed unless denied. Characters that the model lacks are
+   * ignored, but leaving it none to read is OCRC_INVALID_ARGUMENT. */
+  const char* allow;
+  const char* deny;
+  /* Reads only these parts of the page, one after another, each as a page of its own. What lies
+   * outside the picture is ignored. Boxes are still in the whole picture's frame. */
+  const ocrc_region* regions;
+  uint32_t region_count;
 } ocrc_read_options;
 
 typedef struct ocrc_point {
@@ -275,9 +303,29 @@ typedef struct ocrc_point {
 typedef struct ocrc_line {
   const char* text;
   uint32_t text_size; /* bytes, without the closing zero */
-  float score;        /* the mean probability of its characters; 0 for no text */
-  ocrc_point box[4];  /* clockwise from the top left of the text as it is read */
+  /* The mean probability of its characters; 0 for no text. With OCRC_READ_DETECT_ONLY, the mean
+   * probability that its pixels are text. */
+  float score;
+  ocrc_point box[4]; /* clockwise from the top left of the text as it is read */
+  /* Non-zero: upright characters, one below another. The box then starts at its top right, so that
+   * the text runs from box[0] to box[1] as in any other line. */
+  uint32_t vertical;
+  /* These count from 0 through the result, and never fall from one line to the next. */
+  uint32_t block;                       /* its column, paragraph or table */
+  uint32_t row;                         /* shared by the lines of a block that stand side by side */
+  uint32_t region;                      /* the index in ocrc_read_options.regions; 0 without any */
+  uint32_t word_count, character_count; /* 0 without OCRC_READ_WORDS */
 } ocrc_line;
+
+/* A word, which is what lies between spaces, or one character other than a space. */
+typedef struct ocrc_span {
+  const char* text;
+  uint32_t text_size;   /* bytes, without the closing zero */
+  float score;          /* the mean probability of its characters */
+  ocrc_point box[4];    /* a slice of the line's box, with its corners in the same order */
+  uint32_t text_offset; /* bytes from the start of the line's text */
+  uint32_t first_character, character_count; /* among those of the line */
+} ocrc_span;
 
 /* Times are on the host's clock, in microseconds. */
 typedef struct ocrc_statistics {
@@ -296,13 +344,22 @@ OCRC_API ocrc_status ocrc_read(ocrc_engine* engine, const ocrc_image* page,
                                const ocrc_read_options* options, ocrc_result** result);
 
 /* Reads each crop as one upright line. Line i belongs to crop i, even if empty or doubtful, and
- * its box is the whole crop. A crop reads the same whatever shares the call. */
+ * its box is the whole crop. A crop reads the same whatever shares the call. Regions and
+ * OCRC_READ_DETECT_ONLY are refused. */
 OCRC_API ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_t count,
                                     const ocrc_read_options* options, ocrc_result** result);
 
-/* What these return is valid as long as the result. Past the last line or output, NULL. */
+/* What these return is valid as long as the result. Past the last of anything, NULL. */
 OCRC_API uint32_t ocrc_result_line_count(const ocrc_result* result);
 OCRC_API const ocrc_line* ocrc_result_line(const ocrc_result* result, uint32_t index);
+/* The words and the characters of a line, in the order of its text. */
+OCRC_API const ocrc_span* ocrc_result_word(const ocrc_result* result, uint32_t line,
+                                           uint32_t index);
+OCRC_API const ocrc_span* ocrc_result_character(const ocrc_result* result, uint32_t line,
+                                                uint32_t index);
+/* How far the page was found turned clockwise: 0, 90, 180 or 270 degrees. Of several regions, the
+ * one with the most text decides. Boxes are in the picture's frame whatever the turn. */
+OCRC_API uint32_t ocrc_result_turn(const ocrc_result* result);
 OCRC_API const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result);
 OCRC_API void ocrc_result_destroy(ocrc_result* result);
 

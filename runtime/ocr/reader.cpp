@@ -144,7 +144,10 @@ Status Reader::publish(float frame, TextLines& result) const {
   for (size_t i = 0; i < order_.size(); ++i) {
     const Line& line = lines_[order_[i].line];
     ocrc_line& published = result.lines[i];
-    published = {text, line.reading.text_size, line.reading.score, {}};
+    published = {};
+    published.text = text;
+    published.text_size = line.reading.text_size;
+    published.score = line.reading.score;
     text = std::copy_n(recognizer_.text(line.reading), size_t{line.reading.text_size} + 1, text);
     for (int corner = 0; corner < 4; ++corner) {
       const Point point = line.box.corners[corner];

@@ -32,7 +32,10 @@ struct Call {
 
 struct TextLines {
   Vector<ocrc_line> lines;
-  Vector<char> text;  // what they point into
+  Vector<ocrc_span> spans;       // for each line, its characters and then its words
+  Vector<uint32_t> first_spans;  // one for each line
+  Vector<char> text;             // what they all point into
+  uint32_t turn = 0;
 };
 
 class Reader {
