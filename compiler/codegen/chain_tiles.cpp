@@ -250,8 +250,9 @@ class Search {
       latency += k * std::max(18 * m * n, 260.0 / product.depth) + passes * (350 + 60 * m * n);
     }
     const double resident =
-        std::min({32.0, std::floor(227'000.0 / (shared_bytes(tile) + 1024)),
-                  std::floor(65536.0 / (registers(tile) * threads(tile))), 64.0 / tile.subgroups});
+        std::min({32.0, std::floor(1.0 * target_->core_shared_bytes / (shared_bytes(tile) + 1024)),
+                  std::floor(1.0 * target_->core_registers / (registers(tile) * threads(tile))),
+                  64.0 / tile.subgroups});
     const double per_core = std::ceil(typical_tiles(*graph_, *fusion_, tile.run, tile.pixels) *
                                       tile.blocks / target_->cores);
     const double throughput = per_core * std::max(busy, far_words * 0.3);

@@ -83,6 +83,7 @@ void write_tile_walk(KernelWriter& writer, const Fusion& fusion, const TileWalk&
   const bool writes_map = fusion.sink != nullptr && fusion.sink->as<MapOutput>() != nullptr;
   writer.define({{"RUN", walk.run},
                  {"TILE_RUNS", walk.runs},
+                 {"FEW_REGISTERS", has_few_registers(writer.target())},
                  {"DOWN_COLUMNS", walk.down_columns},
                  {"GAP", walk.gap},
                  {"TILE_GROUPS", walk.groups},

@@ -32,9 +32,35 @@ Work work_of(const Graph& graph, const Stage& stage, const Target& target) {
     const double depth = conv->window.taps() * graph.tensors[stage.node->inputs[0]].groups();
     Work work{{1}, 20 + 60 * depth, 30 + 100 * depth, depth / 2};
     for (int run = 2; run <= target.max_register_pixels; run *= 2) work.runs.push_back(run);
+    // Three pixels may fit where four do not.
+    if (has_few_registers(target) && target.max_register_pixels > 2) work.runs.push_back(3);
     return work;
   }
   return {};
+}
+
+// Fitted to Mesa's compiler for Mali, which has the fewest; scripts/check-targets tests it.
+int registers_of(const MapTile& tile, const Graph& graph, const Fusion& fusion,
+                 const Target& target) {
+  constexpr int kHalfGroup = 4;
+  constexpr int kFloatGroup = 8;
+  const Node* node = fusion.stages[0].node;
+  int held = 10 + (fusion.sums() ? 2 * kFloatGroup : 0) + (fusion.classifies() ? 5 * tile.run : 0);
+  if (node == nullptr || (node->as<Conv>() == nullptr && node->as<Depthwise>() == nullptr)) {
+    return held + kFloatGroup * tile.run;
+  }
+  const HalfSums sums = half_sums_of(graph, *node, target);
+  const int sum = sums == HalfSums::kAll ? kHalfGroup : kFloatGroup;
+  if (const auto* depthwise = node->as<Depthwise>()) {
+    const Window& window = depthwise->window;
+    const int loads = (tile.run - 1) * window.stride[0] + window.size[0];
+    const int taps = std::min(window.size[0], (tile.run - 1) * window.stride[0] + 1);
+    return held + 8 + sum * (tile.run + 1 + (has_few_registers(target) ? taps : loads));
+  }
+  const int operand = sums == HalfSums::kNone ? kFloatGroup : kHalfGroup;
+  const int part = sums == HalfSums::kWithinGroups ? kHalfGroup : 0;
+  const int address = graph.is_dense(*node) ? 0 : 5;
+  return held + operand + tile.run * (sum + part + operand + address);
 }
 
 double cost_of(const MapTile& tile, const Work& work, double tiles, int groups,
@@ -88,6 +114,9 @@ std::vector<MapTile> map_tiles(const Graph& graph, const Fusion& fusion, const T
       }
     }
   }
+  std::erase_if(tiles, [&](const MapTile& tile) {
+    return tile.run > 1 && registers_of(tile, graph, fusion, target) > target.registers;
+  });
   for (MapTile& tile : tiles) {
     tile.cost = cost_of(tile, work, typical_tiles(graph, fusion, tile.run, tile.run * tile.runs),
                         groups, fusion, target);

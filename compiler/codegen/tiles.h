@@ -25,6 +25,9 @@ double typical_tiles(const Graph& graph, const Fusion& fusion, int run, int tile
 // The run lengths that a depthwise convolution can use, in rising order.
 std::vector<int> depthwise_runs(const Node& node, const Tensor& output);
 
+// Kernels then work some things out again, rather than hold them.
+inline bool has_few_registers(const Target& target) { return target.registers < 100; }
+
 // How much of a convolution in registers, dense or depthwise, is summed in FP16.
 HalfSums half_sums_of(const Graph& graph, const Node& node, const Target& target);
 

@@ -104,6 +104,8 @@ Target from_record(Record record) {
   take("texel_reads", target.texel_reads);
   take("uniform_weights", target.uniform_weights);
   take("cores", target.cores);
+  take("core_shared_bytes", target.core_shared_bytes);
+  take("core_registers", target.core_registers);
   take("registers", target.registers);
   take("instruction_cost", target.instruction_cost);
   take("workgroup_size", target.workgroup_size);

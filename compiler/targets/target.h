@@ -43,6 +43,8 @@ struct Target {
   bool uniform_weights = false;   // a kernel's weights are a uniform buffer, where they fit one
   int matrix_operand_copies = 1;  // that a subgroup's registers hold of each operand
   int cores = 8;
+  int core_shared_bytes = 65536;  // these two limit the matrix workgroups that a core holds at once
+  int core_registers = 65536;
   int registers = 232;       // of 32 bits, that a thread's tile may take
   int instruction_cost = 4;  // cycles that each instruction of a kernel costs by being there at all
   int workgroup_size = 64;   // for all but matrix kernels

@@ -21,6 +21,10 @@ void sweep(uint block) {
     if (!working || run >= TILE_RUNS || !places[0].valid) continue;
     Sum values[RUN];
     produce(run, places, group, values);
+#if FEW_REGISTERS && RUN > 1
+    // Worked out again, so that they need no registers while the sums are made.
+    places_of_run(run + geometry.zero, places);
+#endif
     [[unroll]] for (uint i = 0; i < RUN; ++i) {
       if (!places[i].valid) continue;
       const Group result = finish(places[i], group, values[i]);

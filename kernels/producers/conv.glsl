@@ -25,7 +25,11 @@ void add_products(Products values[RUN], uint weight, inout Products sums[RUN]) {
 void produce(uint run, Place places[RUN], uint group, out Sum sums[RUN]) {
   [[unroll]] for (uint i = 0; i < RUN; ++i) sums[i] = Sum(float_weights(WINDOW_BIAS, group));
   uint weight = group;
-  [[dont_unroll]] for (uint tap = 0; tap < TAPS; ++tap) {
+  // A loop that runs once would still hold its registers.
+#if TAPS > 1
+  [[dont_unroll]]
+#endif
+  for (uint tap = 0; tap < TAPS; ++tap) {
     uint pixels[RUN];
     bool inside[RUN];
     [[unroll]] for (uint i = 0; i < RUN; ++i) {
