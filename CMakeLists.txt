@@ -11,6 +11,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(MSVC)
   add_compile_options(/W4 /utf-8)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS) # standard C, such as fopen, is wanted
 else()
   # Designated initialisers leave fields at their defaults on purpose.
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)

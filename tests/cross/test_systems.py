@@ -33,8 +33,8 @@ def system(request):
     return request.getfixturevalue(request.param)
 
 
-def compile_plan(model, plan):
-    command = ["compile", model, "--target", "portable", "-o", plan]
+def compile_plan(model, plan, target="portable"):
+    command = ["compile", model, "--target", target, "-o", plan]
     models = os.environ.get("OCRC_TEST_MODELS", str(ROOT / "build/models"))
     run(ROOT / "scripts/ocrc", *command, OCRC_MODEL_DIR=models)
     return plan
@@ -75,6 +75,12 @@ def test_the_static_library_takes_utf8_paths(system):
     system.run(program)
     assert list(cache.parent.iterdir()) == [cache]
     assert cache.read_bytes() != b"damaged"
+
+
+def test_a_plan_for_the_device_s_own_record_gives_the_known_answers(system):
+    system.run("ocrc-device", "target", "-o", "设备 é.json")
+    plan = compile_plan(save_relu(Path("relu.onnx")), "计划 é.ocrplan", "设备 é.json")
+    assert "network: passed" in system.run("ocrc-device", "test", plan).stdout
 
 
 def test_the_dll_needs_only_windows_and_exports_only_the_interface(windows):
