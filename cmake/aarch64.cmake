@@ -11,3 +11,6 @@ execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.so.6
 cmake_path(GET cxx_library PARENT_PATH cxx_library_folder)
 set(CMAKE_EXE_LINKER_FLAGS_INIT
   "-static-libstdc++ -static-libgcc -Wl,--gc-sections,--strip-debug,-rpath-link,${cxx_library_folder}")
+
+# RELRO would pad the library to a multiple of 64 KiB, the largest page, to guard under 1 KB of it.
+set(CMAKE_SHARED_LINKER_FLAGS_INIT -Wl,-z,norelro)
