@@ -29,6 +29,9 @@ add_library(ocrc_device_tools STATIC
   ../tuning/outputs.cpp
   ../tuning/trials.cpp)
 target_compile_definitions(ocrc_device_tools PUBLIC OCRC_VERSION="${PROJECT_VERSION}")
+# libc++ before version 17 hides std::format without this.
+target_compile_definitions(ocrc_device_tools PUBLIC
+  $<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_EXPERIMENTAL>)
 target_link_libraries(ocrc_device_tools
   PUBLIC ocrc_runtime ocrc_runtime_headers ocrc_tool_headers Threads::Threads)
 
