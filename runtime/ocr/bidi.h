@@ -5,11 +5,18 @@
 #include <string_view>
 
 #include "runtime/base/vector.h"
+#include "runtime/ocr/order/unicode.h"
 
 namespace ocrc::runtime {
 
 // False for a line that is in logical order already. Costs one pass over the bytes.
 bool has_right_to_left(std::string_view text);
+
+struct BidiCharacter {
+  char32_t code;
+  BidiClass kind;
+  bool right_to_left;  // the direction of the run that holds it; a number may be in either
+};
 
 // Keeps its working memory from line to line.
 class BidiSorter {
@@ -18,6 +25,9 @@ class BidiSorter {
   // starts[i]. Sets order[k] to the character that is read k-th. A bracket that faces the wrong way
   // in that order is replaced in `text` by its partner, which has the same size.
   Status sort(Span<char> text, Span<const uint32_t> starts, Vector<uint32_t>& order);
+
+ private:
+  Vector<BidiCharacter> characters_;
 };
 
 }  // namespace ocrc::runtime

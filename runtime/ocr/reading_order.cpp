@@ -1,70 +1,250 @@
 #include "runtime/ocr/reading_order.h"
 
 #include <algorithm>
-#include <tuple>
+#include <cmath>
 
 namespace ocrc::runtime {
 namespace {
 
-// Two lines share a row when their centres are within this fraction of the lower height.
-constexpr float kRowTolerance = 0.5F;
-// A picture is taken to be upright unless clearly more of its text runs another way.
+// A page is taken to lie as the caller says unless clearly more of its text runs another way.
 constexpr float kUprightAdvantage = 1.5F;
+// A line counts half towards the skew when it is this many radians off the rest.
+constexpr float kSkewSpread = 0.03F;
+constexpr int kSkewRounds = 3;
 
-int quadrant_of(Point direction) {
-  if (std::abs(direction.x) >= std::abs(direction.y)) return direction.x >= 0 ? 0 : 2;
-  return direction.y >= 0 ? 1 : 3;
+// In line heights.
+constexpr float kSquare = 1.5F;  // a shorter line is one character, and runs no way
+constexpr float kVerticalPitch = 3;
+constexpr float kHeadingRatio = 1.6F;
+constexpr float kIndent = 0.6F;
+constexpr float kShortLine = 1.5F;
+// In line pitches.
+constexpr float kParagraphGap = 1.35F;
+constexpr float kTableGap = 2.3F;
+
+struct Frame {
+  Point across, down;
+};
+
+Point turned(Point direction, int quarters) {
+  for (int i = 0; i < (quarters & 3); ++i) direction = quarter_turn(direction);
+  return direction;
 }
 
-// The way that most of the text runs, as a unit vector. Short boxes snap to the pixel grid, so
-// the long ones decide the skew.
-Point text_direction(Span<const PageLine> lines) {
+// The quarters by which `direction` is turned clockwise from `across`.
+int quadrant_of(Point direction, Point across) {
+  const float along = dot(direction, across);
+  const float down = dot(direction, quarter_turn(across));
+  if (std::abs(along) >= std::abs(down)) return along >= 0 ? 0 : 2;
+  return down >= 0 ? 1 : 3;
+}
+
+bool is_vertical_order(Order order) {
+  return order == Order::kVerticalRightToLeft || order == Order::kVerticalLeftToRight;
+}
+
+// Whether the line is vertical text if it runs down the page, rather than text on its side.
+bool may_be_vertical(const Item& item, Order order) {
+  return is_vertical_order(order) ||
+         (item.cues.script == TextCues::Script::kCjk && !item.cues.single);
+}
+
+// The way that the page's rows run, as a unit vector. Short boxes snap to the pixel grid, so the
+// long ones decide the skew; a slanted stamp or watermark is outvoted.
+Point page_direction(Span<const PageLine> lines, Span<Item> items, int page_turn, Order order) {
+  Point across = turned({1, 0}, page_turn);
   float votes[4] = {};
-  Point sums[4];
-  for (const PageLine& line : lines) {
-    const Point across = line.box.across();
-    const int quadrant = quadrant_of(across);
-    const float aspect = line.box.aspect();
-    votes[quadrant] += aspect;
-    sums[quadrant] = sums[quadrant] + across * aspect;
+  for (Item& item : items) {
+    const Quad& box = lines[item.line].box;
+    const int quadrant = quadrant_of(box.across(), across);
+    item.key = length(box.across()) / std::max(length(box.down()), 1.0F);
+    votes[quadrant == 1 && may_be_vertical(item, order) ? 0 : quadrant] += item.key;
   }
   votes[0] *= kUprightAdvantage;
-  const Point sum = sums[std::max_element(votes, votes + 4) - votes];
-  return sum * (1 / length(sum));
+  across = turned(across, static_cast<int>(std::max_element(votes, votes + 4) - votes));
+  for (int round = 0; round < kSkewRounds; ++round) {
+    Point sum;
+    for (const Item& item : items) {
+      Point direction = lines[item.line].box.across();
+      direction = turned(direction, -quadrant_of(direction, across));
+      const float run = std::max(dot(direction, across), 1.0F);
+      const float off = round == 0 ? 0 : dot(direction, quarter_turn(across)) / (run * kSkewSpread);
+      sum = sum + direction * (item.key / (1 + off * off));
+    }
+    if (length(sum) > 0) across = sum * (1 / length(sum));
+  }
+  return across;
+}
+
+void place_in_frame(Span<const PageLine> lines, const Frame& frame, Span<Item> items) {
+  for (Item& item : items) {
+    const Quad& box = lines[item.line].box;
+    const bool crosswise = quadrant_of(box.across(), frame.across) % 2 == 1;
+    const float width = length(crosswise ? box.down() : box.across());
+    const float x = dot(box.centre(), frame.across);
+    item.left = x - width / 2;
+    item.right = x + width / 2;
+    item.y = dot(box.centre(), frame.down);
+    item.height = length(crosswise ? box.across() : box.down());
+    if (crosswise && item.vertical) {  // it stands in the row of its first character
+      item.y -= (item.height - width) / 2;
+      item.height = width;
+    }
+    item.key = item.y;
+  }
+  sort_by_key(items);
+}
+
+bool reads_from_right(Span<const PageLine> lines, Span<Item> items) {
+  float balance = 0;
+  for (const Item& item : items) {
+    const float width = length(lines[item.line].box.across());
+    if (item.cues.script == TextCues::Script::kRightToLeft) {
+      balance += width;
+    } else if (!item.cues.number) {
+      balance -= width;
+    }
+  }
+  return balance > 0;
+}
+
+// Unlike the upright label of a table's row, a vertical text has lines side by side.
+bool has_vertical_neighbours(Span<Item> items) {
+  const Item* previous = nullptr;
+  for (const Item& item : items) {
+    if (!item.vertical) continue;
+    if (previous != nullptr && std::hypot(item.left - previous->left, item.y - previous->y) <
+                                   2 * kVerticalPitch * item.height) {
+      return true;
+    }
+    previous = &item;
+  }
+  return false;
+}
+
+bool is_vertical_zone(float key) { return static_cast<uint32_t>(key) % 2 == 1; }
+
+// Keys the lines by their zone. From the top of the page, zones of horizontal and of vertical text
+// take turns, so a heading comes before the columns under it.
+void find_zones(Span<const PageLine> lines, Span<Item> items, Order order) {
+  float vertical_length = 0;
+  float horizontal_length = 0;
+  for (const Item& item : items) {
+    (item.vertical ? vertical_length : horizontal_length) += length(lines[item.line].box.across());
+  }
+  const bool forced = is_vertical_order(order);
+  const bool mostly_vertical = forced || vertical_length > horizontal_length;
+  if (vertical_length == 0 || !(mostly_vertical || has_vertical_neighbours(items))) {
+    for (Item& item : items) item.key = forced ? 1.0F : 0.0F;
+    return;
+  }
+  // A line of one character must come after the longer ones that start level with it.
+  for (Item& item : items) item.key = item.vertical ? item.y - item.height : item.y;
+  sort_by_key(items);
+  float zone = 0;
+  float bottom = 0;  // of the vertical zone
+  bool side_by_side = false;
+  for (Item& item : items) {
+    const bool square = !item.vertical && item.right - item.left < kSquare * item.height;
+    const bool beside = is_vertical_zone(zone) && item.y < bottom;
+    const bool joins = item.vertical || (square && (beside || forced));
+    if (joins != is_vertical_zone(zone) && !beside) {
+      ++zone;
+      bottom = item.y;
+    }
+    item.key = joins || !beside ? zone : zone + 1;
+    side_by_side = side_by_side || (beside && !joins);
+    if (joins) {
+      bottom = std::max(bottom, item.y - item.height / 2 + length(lines[item.line].box.across()));
+    }
+  }
+  if (mostly_vertical || !side_by_side) return;
+  // A vertical inset must not part the horizontal text that runs past it.
+  for (Item& item : items) item.key = is_vertical_zone(item.key) ? 1.0F : 0.0F;
+}
+
+bool opens_block(Span<Item> row, Span<Item> above, float pitch) {
+  const Item& line = row[0];
+  const Item& last = above[0];
+  if (line.flow == Flow::kContinues && row.size() == 1) return false;
+  const auto [low, high] = std::minmax(line.height, last.height);
+  const float gap = (line.y - last.y) / std::max(pitch, low);
+  if (row.size() > 1 && above.size() > 1) return gap > kTableGap;
+  const bool indented = row.size() == 1 && last.flow >= Flow::kWraps &&
+                        line.left > last.left + kIndent * low &&
+                        line.right > last.right + kShortLine * low;
+  return gap > kParagraphGap || high > kHeadingRatio * low || indented;
+}
+
+Status read_rows(Span<Item> region, float pitch, Vector<Place>& places) {
+  number_rows(region);
+  Span<Item> above;
+  for (size_t i = 0; i < region.size(); i += above.size()) {
+    const Span<Item> row = row_at(region, i);
+    sort_along_row(row);
+    Place place{};
+    if (!places.empty()) {
+      place.block = places.back().block + (i == 0 || opens_block(row, above, pitch));
+      place.row = places.back().row + 1;
+    }
+    for (const Item& item : row) {
+      OCRC_TRY(places.push({item.line, place.block, place.row, item.vertical}));
+    }
+    above = row;
+  }
+  return OCRC_OK;
 }
 
 }  // namespace
 
-Status LineSorter::sort(Span<const PageLine> lines, int /*page_turn*/, Order /*order*/,
+Status LineSorter::read_zone(Span<Item> zone, bool find_columns, Vector<Place>& places) {
+  for (Item& item : zone) item.opens_region = false;
+  number_rows(zone);
+  float pitch = 0;
+  OCRC_TRY(flow_finder_.find(zone, pitch));
+  column_cutter_.begin(zone.size(), pitch);
+  for (size_t first = 0; first < zone.size();) {
+    const Span<Item> region = region_at(zone, first);
+    bool was_cut = false;
+    if (find_columns) OCRC_TRY(column_cutter_.cut(region, was_cut));
+    if (was_cut) continue;
+    OCRC_TRY(read_rows(region, pitch, places));
+    first += region.size();
+  }
+  return OCRC_OK;
+}
+
+Status LineSorter::sort(Span<const PageLine> lines, int page_turn, Order order,
                         Vector<Place>& places) {
-  OCRC_TRY(items_.resize(lines.size()));
   places.clear();
   if (lines.empty()) return OCRC_OK;
-  const Point across = text_direction(lines);
+  OCRC_TRY(items_.assign(lines.size(), {}));
   for (uint32_t i = 0; i < lines.size(); ++i) {
-    const Point centre = lines[i].box.centre();
-    items_[i] = {i, dot(centre, across), dot(centre, quarter_turn(across)),
-                 length(lines[i].box.down())};
+    items_[i].line = i;
+    items_[i].cues = cues_of(lines[i].text);
   }
-  const auto sort_by = [](float Item::* key, Item* begin, Item* end) {
-    std::sort(begin, end, [key](const Item& a, const Item& b) {
-      return std::tie(a.*key, a.line) < std::tie(b.*key, b.line);
-    });
-  };
-  sort_by(&Item::y, items_.begin(), items_.end());
-  for (Item* row = items_.begin(); row != items_.end();) {
-    Item* end = row + 1;
-    float y = row->y;  // the mean so far
-    float height = row->height;
-    for (; end != items_.end() && end->y - y < kRowTolerance * std::min(height, end->height);
-         ++end) {
-      const auto count = static_cast<float>(end - row + 1);
-      y += (end->y - y) / count;
-      height += (end->height - height) / count;
-    }
-    sort_by(&Item::x, row, end);
-    const uint32_t number = places.empty() ? 0 : places.back().row + 1;
-    for (; row != end; ++row) OCRC_TRY(places.push({row->line, 0, number, false}));
+  const Point across = page_direction(lines, items_, page_turn, order);
+  const Point down = quarter_turn(across);
+  bool any_vertical = false;
+  for (Item& item : items_) {
+    item.vertical =
+        may_be_vertical(item, order) && quadrant_of(lines[item.line].box.across(), across) == 1;
+    any_vertical = any_vertical || item.vertical;
+  }
+  const Frame horizontal = {reads_from_right(lines, items_) ? across * -1 : across, down};
+  const Frame vertical = {down, order == Order::kVerticalLeftToRight ? across : across * -1};
+  place_in_frame(lines, horizontal, items_);
+  if (order == Order::kRows || (order == Order::kAutomatic && !any_vertical)) {
+    return read_zone(items_, order == Order::kAutomatic, places);
+  }
+
+  find_zones(lines, items_, order);
+  split_by_key(items_);
+  for (size_t first = 0; first < items_.size();) {
+    const Span<Item> zone = region_at(items_, first);
+    if (is_vertical_zone(zone[0].key)) place_in_frame(lines, vertical, zone);
+    OCRC_TRY(read_zone(zone, true, places));
+    first += zone.size();
   }
   return OCRC_OK;
 }

@@ -6,6 +6,8 @@
 
 #include "runtime/base/vector.h"
 #include "runtime/ocr/geometry.h"
+#include "runtime/ocr/order/columns.h"
+#include "runtime/ocr/order/flow.h"
 
 namespace ocrc::runtime {
 
@@ -30,13 +32,11 @@ class LineSorter {
   Status sort(Span<const PageLine> lines, int page_turn, Order order, Vector<Place>& places);
 
  private:
-  struct Item {
-    uint32_t line;
-    float x, y;
-    float height;
-  };
+  Status read_zone(Span<Item> zone, bool find_columns, Vector<Place>& places);
 
   Vector<Item> items_;
+  FlowFinder flow_finder_;
+  ColumnCutter column_cutter_;
 };
 
 }  // namespace ocrc::runtime

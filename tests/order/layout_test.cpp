@@ -1,26 +1,340 @@
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators.hpp>
-#include <vector>
+#include <catch2/generators/catch_generators_all.hpp>
+#include <set>
 
-#include "runtime/ocr/reading_order.h"
+#include "tests/order/test_page.h"
 
-namespace ocrc::runtime {
+namespace ocrc::test {
 namespace {
 
-TEST_CASE("rows hold together on a skewed page") {
-  const float angle = GENERATE(0.0F, 0.06F, -0.06F, 3.1F);
-  const Point across = {std::cos(angle), std::sin(angle)};
-  std::vector<PageLine> lines(12);
-  for (uint32_t place = 0; place < 12; ++place) {
-    const uint32_t row = place / 3;
-    const Point centre = across * static_cast<float>(place % 3 * 400) +
-                         quarter_turn(across) * static_cast<float>(row * 22 + place * 7 % 5);
-    lines[place * 5 % 12].box = Quad::around(centre, across * 300, quarter_turn(across) * 20);
+using namespace runtime;
+
+constexpr float kPitch = TestPage::kPitch;
+
+// Runs the rest of a test on several pages, each with other line ends and other noise.
+#define EACH_SEED GENERATE(range(0U, 10U))
+
+const std::vector<Cells> kPrices = {{"Green tea", "2", "4.50"},
+                                    {"Rye bread, sliced", "1", "3.20"},
+                                    {"Olive oil", "3", "21.00"},
+                                    {"Salted butter", "1", "2.75"},
+                                    {"", "", "31.45"}};
+const Cells kSender = {"Keller and Sons Ltd", "Unit 5, Mill Lane", "Leeds LS2 7EW", "England"};
+const Cells kRecipient = {"Maria Roth", "14 Harbour Road", "Bristol BS1 4RN"};
+
+void check_at_any_skew(TestPage& page, View view = {}) {
+  for (const float degrees : {0.0F, 1.0F, -6.0F, 15.0F, -15.0F}) {
+    view.degrees = degrees;
+    CAPTURE(degrees);
+    CHECK(page.misreading(view) == "");
   }
-  Vector<Place> order;
-  REQUIRE(LineSorter().sort({lines.data(), lines.size()}, 0, Order::kRows, order) == OCRC_OK);
-  for (uint32_t place = 0; place < 12; ++place) CHECK(order[place].line == place * 5 % 12);
+}
+
+std::vector<uint32_t> each(const std::vector<Place>& places, uint32_t Place::* field) {
+  std::vector<uint32_t> values;
+  for (const Place& place : places) values.push_back(place.*field);
+  return values;
+}
+
+TEST_CASE("columns of prose are read one after the other, in any script") {
+  const Script script = GENERATE(Script::kLatin, Script::kCapitals, Script::kHebrew,
+                                 Script::kChinese, Script::kUnread);
+  TestPage page(EACH_SEED, script);
+  CAPTURE(script);
+  SECTION("between a title and a footer") {
+    page.heading(12, 0, 20);
+    page.prose(0, 3, 21, {6, 9});
+    page.prose(23, 3, 21, {10, 5});
+    page.line(21, 26, "12");
+  }
+  SECTION("when their baselines do not line up") {
+    page.heading(0, 0, 10);
+    page.prose(0, 3, 21, {7, 8});
+    page.prose(23, 3 + kPitch / 2, 21, {9});
+  }
+  SECTION("when their paragraphs end together") {
+    page.prose(0, 0, 21, {4, 5, 4});
+    page.prose(23, 0, 21, {4, 5, 4});
+  }
+  SECTION("three, above and below a heading") {
+    for (const float x : {0.0F, 15.0F, 30.0F}) page.prose(x, 0, 14, {8});
+    page.heading(4, 11, 36);
+    for (const float x : {0.0F, 15.0F, 30.0F}) page.prose(x, 14, 14, {4, 5});
+  }
+  check_at_any_skew(page, {.mirrored = script == Script::kHebrew});
+}
+
+TEST_CASE("what lies around and inside columns keeps its place") {
+  TestPage page(EACH_SEED);
+  SECTION("a running head and a footer at the margins") {
+    page.table({0, 38}, 0, {{"Annual report", "March 2024"}});
+    page.prose(0, 3, 21, {10});
+    page.prose(23, 3, 21, {10});
+    page.table({0, 43}, 18, {{"Keller and Sons", "7"}});
+  }
+  SECTION("a figure across the page") {
+    for (const float y : {0.0F, 20.0F}) {
+      for (const float x : {0.0F, 23.0F}) page.prose(x, y, 21, {6});
+    }
+  }
+  SECTION("a short heading across the page") {
+    for (const float x : {0.0F, 23.0F}) page.prose(x, 0, 21, {6});
+    page.heading(0, 8.5F, 9);
+    for (const float x : {0.0F, 23.0F}) page.prose(x, 11.5F, 21, {6});
+  }
+  SECTION("a figure in one column") {
+    page.prose(0, 0, 21, {6, 7, 6});
+    page.prose(23, 0, 21, {5});
+    page.prose(23, 18, 21, {6});
+  }
+  SECTION("a heading on each column") {
+    for (const float x : {0.0F, 23.0F}) {
+      page.heading(x, 0, 8);
+      page.prose(x, 2.5F, 21, {6});
+    }
+  }
+  SECTION("an abstract above, and a last column of three lines") {
+    const float y = page.prose(0, 0, 44, {4});
+    page.prose(0, y + 1, 21, {7, 7});
+    page.prose(23, y + 1, 21, {3});
+  }
+  SECTION("a table in a column") {
+    const bool on_left = GENERATE(true, false);
+    const float x = on_left ? 0 : 23;
+    if (!on_left) page.prose(0, 0, 21, {9, 10});
+    const float y = page.table({x, x + 13, x + 18}, page.prose(x, 0, 21, {5}) + 1, kPrices);
+    page.prose(x, y + 1, 21, {6});
+    if (on_left) page.prose(23, 0, 21, {9, 10});
+  }
+  SECTION("a table across the page, with a gap under the gutter") {
+    for (const float x : {0.0F, 23.0F}) page.prose(x, 0, 21, {8});
+    page.table({0, 23, 40}, 11, kPrices);
+  }
+  SECTION("a story under one headline, beside a full column") {
+    page.prose(0, 0, 14, {8, 9});
+    page.heading(15, 0, 28);
+    for (const float x : {15.0F, 30.0F}) page.prose(x, 2.5F, 14, {14});
+  }
+  SECTION("a sidebar") {
+    page.lines(0, 0, {"Skills", "Welding", "Joinery", "Languages", "French", "Polish"}, 1.7F);
+    page.prose(12, 0, 30, {7, 7});
+  }
+  SECTION("double spacing") {
+    for (const float x : {0.0F, 23.0F}) page.prose(x, 0, 21, {8}, 2.1F);
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a justified line that is found in pieces stays in its column") {
+  TestPage page(EACH_SEED);
+  for (const float x : {0.0F, 16.0F}) {
+    page.line(x, 0, "Subject to the terms and", 14.5F);
+    page.table({x, x + 6.5F, x + 10.5F}, kPitch, {{"conditions", "that", "preceded"}});
+    page.table({x, x + 6.5F}, 2 * kPitch, {{"everywhere", "notwithstanding,"}});
+    page.table({x, x + 4, x + 11}, 3 * kPitch, {{"each", "contributor", "granted"}});
+    page.line(x, 4 * kPitch, "you a licence to copy it.", 14.5F);
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("tables, receipts and forms are read row by row") {
+  TestPage page(EACH_SEED);
+  SECTION("a receipt") {
+    page.lines(4, 0, kSender);
+    page.table({0, 13, 18}, 6, kPrices, kPitch);
+  }
+  SECTION("long items in lower case, each with its price") {
+    page.table({0, 18}, 0, std::vector<Cells>(8, {"two eggs with toast and jam", "4.50"}), kPitch);
+  }
+  SECTION("labels beside an address") {
+    page.table({0, 8}, 0,
+               {{"Name", "Maria Roth"},
+                {"Street", "14 Harbour Road"},
+                {"Town", "Bristol BS1 4RN"},
+                {"Country", "England"}},
+               kPitch);
+  }
+  SECTION("labels beside paragraphs") {
+    float y = 0;
+    for (const char* label : {"Purpose", "Method", "Results", "Remarks"}) {
+      page.line(0, y, label);
+      y = page.prose(8, y, 30, {4}) + 1;
+    }
+  }
+  SECTION("two columns of long cells") {
+    page.table({0, 22}, 0,
+               {{"The printer does not turn on at all", "Check that the cable is plugged in"},
+                {"Pages come out with grey streaks", "Clean the drum with a soft dry cloth"},
+                {"Paper jams in the rear feeder", "Fan the sheets before loading"},
+                {"The display shows a blank screen", "Hold the power button for ten seconds"},
+                {"Colours look pale and washed out", "Replace the lowest cartridge"},
+                {"The network cannot be found", "Move the printer nearer to the router"}});
+  }
+  SECTION("numbered lines of prose") {
+    for (int i = 0; i < 12; ++i) {
+      page.table({0, 4}, kPitch * static_cast<float>(i),
+                 {{std::to_string(10 + i), "and the witness then went on to say"}});
+    }
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a table whose cells wrap is read cell by cell") {
+  TestPage page(EACH_SEED);
+  const float padding = GENERATE(0.0F, 0.8F);
+  const auto cell = [&](float x, float y, size_t count) {
+    Cells texts(count, "and it goes on to the cell's edge");
+    texts.front() = "Each cell opens with a capital and";
+    texts.back() = count > 1 ? "then ends." : "One line";
+    return page.lines(x, y, texts);
+  };
+  float y = 0;
+  for (const auto& [left, right] : {std::pair{2U, 3U}, {4U, 2U}, {1U, 3U}, {3U, 2U}, {3U, 3U}}) {
+    const float left_end = cell(0, y, left);
+    y = std::max(left_end, cell(20, y, right)) + padding;
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a letter's address blocks are read whole") {
+  TestPage page(EACH_SEED);
+  page.lines(0, 0, kRecipient);
+  SECTION("beside another") { page.lines(28, 0, kSender); }
+  SECTION("beside a date and a reference") {
+    page.lines(28, 0, {"Date: 3 March 2024", "Our ref: KS/114", "Contact: J. Keller"});
+  }
+  page.line(0, 8, "Dear Ms Roth,");
+  page.table({0, 23, 35}, page.prose(0, 10, 40, {4}) + 1, kPrices);
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a right-to-left table starts with its right cell") {
+  TestPage page(EACH_SEED);
+  page.table({0, 12, 20}, 0, std::vector<Cells>(4, {"شاي أخضر", "٢", "4.50"}));
+  check_at_any_skew(page, {.order = GENERATE(Order::kAutomatic, Order::kRows), .mirrored = true});
+}
+
+TEST_CASE("a turned page is read in its own order") {
+  TestPage page(EACH_SEED, GENERATE(Script::kLatin, Script::kChinese));
+  page.heading(12, 0, 20);
+  for (const float x : {0.0F, 23.0F}) page.prose(x, 3, 21, {8});
+  for (int turn = 1; turn < 4; ++turn) {
+    const View view = {.degrees = 90 * static_cast<float>(turn) + 3, .page_turn = turn};
+    CHECK(page.misreading(view) == "");
+    CHECK_FALSE(page.read(view)[1].vertical);
+    CHECK(page.misreading({.degrees = view.degrees}) == "");
+  }
+}
+
+TEST_CASE("vertical text is read from the right") {
+  TestPage page(EACH_SEED, Script::kChinese);
+  const auto tier = [&](float y, const std::vector<int>& lengths) {
+    float x = 20;
+    for (const int length : lengths) page.vertical(x -= 1.7F, y, length);
+  };
+  SECTION("three short lines") { tier(0, {4, 7, 3}); }
+  SECTION("with a line of one character") { tier(0, {12, 12, 1, 12, 5}); }
+  SECTION("in two tiers") {
+    tier(0, {12, 12, 12, 4, 12, 12, 12});
+    tier(14, {12, 12, 7, 12, 12, 3});
+  }
+  SECTION("between horizontal headings") {
+    page.heading(6, 0, 12);
+    tier(3, {5, 5, 5, 5});
+    page.heading(6, 10, 12);
+    tier(13, {7, 7, 4});
+    page.line(10, 22, "- 12 -");
+  }
+  SECTION("after a longer horizontal text") {
+    page.prose(0, 0, 24, {6});
+    tier(9, {5, 5, 5, 5});
+  }
+  check_at_any_skew(page);
+  CHECK(page.misreading({.order = Order::kVerticalRightToLeft}) == "");
+  CHECK(page.misreading({.order = Order::kVerticalLeftToRight, .mirrored = true}) == "");
+  CHECK(page.misreading({.degrees = 180, .page_turn = 2}) == "");
+}
+
+TEST_CASE("a vertical label stays in its table") {
+  TestPage page(EACH_SEED);
+  for (const float y : {0.0F, 8.0F}) {
+    page.vertical(0, y, 3);
+    page.table({2, 12}, y, {{"名称", "长江公司"}, {"地址", "北京"}, {"电话", "12345678"}});
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("an order that is asked for overrides the layout") {
+  TestPage page(0);
+  for (const float x : {0.0F, 23.0F}) page.prose(x, 0, 21, {4});
+  using Numbers = std::vector<uint32_t>;
+  CHECK(each(page.read({.order = Order::kRows}), &Place::line) == Numbers{0, 4, 1, 5, 2, 6, 3, 7});
+
+  TestPage grid(0);
+  for (const float y : {0.0F, 2.0F}) {
+    for (const float x : {0.0F, 2.0F}) grid.vertical(x, y, 1);
+  }
+  const auto lines_in = [&](Order order) { return each(grid.read({order}), &Place::line); };
+  CHECK(lines_in(Order::kAutomatic) == Numbers{0, 1, 2, 3});
+  CHECK(lines_in(Order::kVerticalRightToLeft) == Numbers{1, 3, 0, 2});
+  CHECK(lines_in(Order::kVerticalLeftToRight) == Numbers{0, 2, 1, 3});
+}
+
+TEST_CASE("blocks are paragraphs and tables, and rows are counted through them") {
+  TestPage page(EACH_SEED, Script::kChinese);
+  page.heading(0, 0, 10);
+  page.prose(0, 3, 21, {2, 3});
+  page.table({0, 10}, 12, {{"Tea", "4.50"}, {"Bread", "3.20"}}, 2);
+  page.vertical(5, 17, 6);
+  page.vertical(3.5F, 17, 6);
+  const std::vector<Place> places = page.read();
+  using Numbers = std::vector<uint32_t>;
+  CHECK(each(places, &Place::block) == Numbers{0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4});
+  CHECK(each(places, &Place::row) == Numbers{0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 8, 9});
+  for (const Place& place : places) CHECK(place.vertical == (place.line >= 10));
+}
+
+TEST_CASE("a page of 2,000 lines in 100 sections is read in order") {
+  TestPage page(0);
+  for (int section = 0; section < 100; ++section) {
+    const float y = 17 * static_cast<float>(section);
+    page.heading(10, y, 24);
+    for (const float x : {0.0F, 23.0F}) page.prose(x, y + 3, 21, {10});
+  }
+  CHECK(page.misreading() == "");
+}
+
+TEST_CASE("any boxes come out once each, and a second page allocates nothing") {
+  std::mt19937 random(EACH_SEED);
+  const auto below = [&](unsigned limit) { return static_cast<float>(random() % limit); };
+  const std::string_view texts[] = {"",    "and so it goes on", "文文文文文文文", "שלום", "\xE6",
+                                    "4.50"};
+  std::vector<PageLine> lines(GENERATE(0, 1, 2, 300));
+  const bool upright = GENERATE(true, false);
+  for (PageLine& line : lines) {
+    const Point across = upright ? Point{below(200), 0} : Point{below(99) - 49, below(99) - 49};
+    line = {Quad::around({below(900), below(900)}, across, {0, below(20)}), texts[random() % 6]};
+  }
+  int allocations = 0;
+  const AllocatorScope scope({[](void* count, size_t size) {
+                                ++*static_cast<int*>(count);
+                                return std::malloc(size);
+                              },
+                              [](void*, void* memory) { std::free(memory); }, &allocations});
+  LineSorter sorter;
+  Vector<Place> places;
+  for (const Order order : {Order::kAutomatic, Order::kRows, Order::kVerticalLeftToRight}) {
+    REQUIRE(sorter.sort({lines.data(), lines.size()}, 0, order, places) == OCRC_OK);
+    const int cold = allocations;
+    REQUIRE(sorter.sort({lines.data(), lines.size()}, 0, order, places) == OCRC_OK);
+    CHECK(allocations == cold);
+    std::set<uint32_t> seen;
+    for (const Place& place : places) seen.insert(place.line);
+    CHECK(places.size() == lines.size());
+    CHECK(seen.size() == lines.size());
+  }
+  CHECK((allocations > 0) == !lines.empty());
 }
 
 }  // namespace
-}  // namespace ocrc::runtime
+}  // namespace ocrc::test

@@ -1,0 +1,21 @@
+// Finds the lines that carry on from the line above, which is what sets prose apart from a table.
+#pragma once
+
+#include "runtime/ocr/order/item.h"
+
+namespace ocrc::runtime {
+
+class FlowFinder {
+ public:
+  // Sets `flow` and `mid_line` on items that are sorted from top to bottom, and gives the usual
+  // distance from one line of a paragraph to the next.
+  Status find(Span<Item> items, float& pitch);
+
+ private:
+  Vector<Item> mended_;  // the items, each as wide as the line that it is a piece of
+  Vector<float> reach_;  // for each item, the right end of the line that it is stacked under
+  Vector<float> prose_pitches_;
+  Vector<float> other_pitches_;
+};
+
+}  // namespace ocrc::runtime

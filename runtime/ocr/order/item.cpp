@@ -1,0 +1,61 @@
+#include "runtime/ocr/order/item.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ocrc::runtime {
+namespace {
+
+// Two lines share a row when their centres are within this fraction of the lower height.
+constexpr float kRowTolerance = 0.5F;
+
+}  // namespace
+
+void sort_by_key(Span<Item> items) {
+  std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) {
+    return std::tie(a.key, a.y, a.line) < std::tie(b.key, b.y, b.line);
+  });
+}
+
+void sort_along_row(Span<Item> row) {
+  for (Item& item : row) item.key = item.left + item.right;
+  if (row.size() > 1) sort_by_key(row);
+}
+
+void number_rows(Span<Item> items) {
+  uint32_t row = 0;
+  float count = 0;
+  float y = 0;  // the row's means so far
+  float height = 0;
+  for (Item& item : items) {
+    if (count > 0 && item.y - y >= kRowTolerance * std::min(height, item.height)) {
+      ++row;
+      count = 0;
+    }
+    ++count;
+    y += (item.y - y) / count;
+    height += (item.height - height) / count;
+    item.row = row;
+  }
+}
+
+Span<Item> row_at(Span<Item> items, size_t first) {
+  size_t end = first + 1;
+  while (end < items.size() && items[end].row == items[first].row) ++end;
+  return {&items[first], end - first};
+}
+
+void split_by_key(Span<Item> items) {
+  sort_by_key(items);
+  for (size_t i = 0; i < items.size(); ++i) {
+    items[i].opens_region = i == 0 || items[i].key != items[i - 1].key;
+  }
+}
+
+Span<Item> region_at(Span<Item> items, size_t first) {
+  size_t end = first + 1;
+  while (end < items.size() && !items[end].opens_region) ++end;
+  return {&items[first], end - first};
+}
+
+}  // namespace ocrc::runtime

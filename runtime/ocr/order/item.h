@@ -1,0 +1,53 @@
+// A line in the frame of its text: x runs the way that a row is read, and y from row to row. So one
+// set of rules serves skewed, turned, right-to-left and vertical pages.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/vector.h"
+#include "runtime/ocr/order/text_cues.h"
+
+namespace ocrc::runtime {
+
+// How a line follows from the one above it, from the weakest sign of prose to the strongest.
+enum class Flow : uint8_t {
+  kNone,
+  kStacked,    // close under it, and in line with it
+  kFills,      // and that line is long, as it might also be in a table
+  kWraps,      // and nothing speaks against prose
+  kContinues,  // and this one starts in lower case
+};
+
+struct Item {
+  uint32_t line;
+  float key;  // for sort_by_key
+  float left, right;
+  float y;  // of its middle
+  float height;
+  uint32_t row;
+  TextCues cues;
+  Flow flow;
+  bool mid_line;  // a piece, but not the first, of a line that DET broke at its spaces
+  bool vertical;
+  bool opens_region;  // the first of some lines that are read before any that follow them
+  bool tried;         // as the edge of a gutter
+};
+
+// Ties go from top to bottom.
+void sort_by_key(Span<Item> items);
+
+void sort_along_row(Span<Item> row);
+
+// Sets `row`, counting from 0, on items that are sorted from top to bottom.
+void number_rows(Span<Item> items);
+
+// The items from `first` on that share its row.
+Span<Item> row_at(Span<Item> items, size_t first);
+
+// Sorts by key, and makes a region of the items with each key.
+void split_by_key(Span<Item> items);
+
+// The items from `first` to the end of its region.
+Span<Item> region_at(Span<Item> items, size_t first);
+
+}  // namespace ocrc::runtime

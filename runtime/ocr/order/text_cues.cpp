@@ -1,0 +1,81 @@
+#include "runtime/ocr/order/text_cues.h"
+
+#include <algorithm>
+
+#include "runtime/ocr/order/unicode.h"
+
+namespace ocrc::runtime {
+namespace {
+
+constexpr uint32_t kPhraseWords = 3;
+constexpr uint32_t kPhraseCjkCharacters = 6;
+constexpr size_t kLongWord = 12;
+constexpr char32_t kFullWidthColon = 0xFF1A;
+
+struct Counts {
+  uint32_t characters = 0;
+  uint32_t letters = 0;
+  uint32_t digits = 0;
+  uint32_t spaces = 0;
+  uint32_t colons = 0;
+  uint32_t cjk = 0;
+  uint32_t right_to_left = 0;
+  bool ends_in_colon = false;
+};
+
+Counts count(std::string_view text) {
+  Counts counts;
+  for (size_t at = 0; at < text.size(); ++counts.characters) {
+    char32_t code = static_cast<uint8_t>(text[at]);
+    if (code < 0x80) {
+      ++at;
+      counts.letters += (code | 0x20) - 'a' < 26;
+      counts.digits += code - '0' < 10;
+      counts.spaces += code == ' ';
+    } else {
+      code = next_code_point(text, at);
+      const BidiClass kind = bidi_class(code);
+      counts.letters += kind == BidiClass::kLeftToRight || is_right_to_left_letter(kind);
+      counts.digits += kind == BidiClass::kDigit || kind == BidiClass::kArabicDigit;
+      counts.right_to_left += is_right_to_left_letter(kind);
+      counts.cjk += is_cjk(code);
+    }
+    counts.ends_in_colon = code == ':' || code == kFullWidthColon;
+    counts.colons += counts.ends_in_colon;
+  }
+  return counts;
+}
+
+TextCues::Start start_of(std::string_view text) {
+  size_t at = 0;
+  const char32_t code = next_code_point(text, at);
+  if (is_lower_case(code)) return TextCues::Start::kLowerCase;
+  return has_case(code) ? TextCues::Start::kCapitalOrDigit : TextCues::Start::kNoCase;
+}
+
+}  // namespace
+
+TextCues cues_of(std::string_view text) {
+  TextCues cues;
+  if (text.empty()) return cues;
+  const Counts counts = count(text);
+  cues.phrase = counts.spaces + 1 >= kPhraseWords || counts.cjk >= kPhraseCjkCharacters;
+  cues.has_digit = counts.digits > 0;
+  cues.number = counts.digits > counts.letters;
+  cues.has_colon = counts.colons > 0;
+  cues.label = counts.ends_in_colon;
+  cues.single = counts.characters == 1;
+  if (2 * counts.right_to_left > counts.letters) {
+    cues.script = TextCues::Script::kRightToLeft;
+    cues.label = cues.label || text.front() == ':';
+  } else if (3 * counts.cjk > counts.letters) {
+    cues.script = TextCues::Script::kCjk;
+    cues.first_word = 2;
+  } else {
+    cues.start = start_of(text);
+    cues.first_word = static_cast<uint8_t>(std::min({text.find(' '), text.size(), kLongWord}));
+  }
+  return cues;
+}
+
+}  // namespace ocrc::runtime
