@@ -153,20 +153,30 @@ class PlanWriter {
         uses_matrix && target.half_accumulator, target.texel_reads ? kTexelElements : 0);
   }
 
+  // Compiles those that no earlier variant has.
+  void write_modules(std::vector<const Kernel*> kernels, const Target& target) {
+    std::erase_if(kernels, [&](const Kernel* kernel) {
+      return modules_.contains({kernel->source, target.vulkan_minor});
+    });
+    std::vector<std::vector<uint32_t>> modules(kernels.size());
+    parallel_for(kernels.size(),
+                 [&](size_t i) { modules[i] = compile_glsl(kernels[i]->source, target); });
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      modules_[{kernels[i]->source, target.vulkan_minor}] = builder_.CreateVector(modules[i]);
+    }
+  }
+
   Offset<fb::Variant> write_variant(const Variant& variant) {
     const Target& target = variant.target;
     const Pipelines pipelines = distinct_pipelines(variant);
-    std::vector<std::vector<uint32_t>> modules(pipelines.kernels.size());
-    parallel_for(modules.size(), [&](size_t i) {
-      modules[i] = compile_glsl(pipelines.kernels[i]->source, target);
-    });
+    write_modules(pipelines.kernels, target);
     std::vector<Offset<fb::Pipeline>> written;
-    for (size_t i = 0; i < modules.size(); ++i) {
-      const Kernel& kernel = *pipelines.kernels[i];
-      const auto descriptors = descriptors_of(kernel);
-      written.push_back(fb::CreatePipelineDirect(
-          builder_, formatted("{}.{}", kernel.family, i).c_str(), &modules[i], &descriptors,
-          kernel.push.size(), kernel.uses_matrix ? target.subgroup_size : 0));
+    for (const Kernel* kernel : pipelines.kernels) {
+      const auto name = builder_.CreateString(formatted("{}.{}", kernel->family, written.size()));
+      const auto descriptors = builder_.CreateVector(descriptors_of(*kernel));
+      written.push_back(fb::CreatePipeline(
+          builder_, name, modules_.at({kernel->source, target.vulkan_minor}), descriptors,
+          kernel->push.size(), kernel->uses_matrix ? target.subgroup_size : 0));
     }
     std::vector<Offset<fb::Program>> programs;
     for (size_t i = 0; i < variant.programs.size(); ++i) {
@@ -182,6 +192,8 @@ class PlanWriter {
   flatbuffers::FlatBufferBuilder builder_;
   std::vector<Offset<fb::Blob>> blobs_;
   std::unordered_map<std::string_view, uint32_t> blob_index_;
+  // By their source and Vulkan version.
+  std::map<std::pair<std::string_view, int>, Offset<flatbuffers::Vector<uint32_t>>> modules_;
 };
 
 }  // namespace

@@ -25,21 +25,22 @@ OperandB weight_fragment(uint at) {
 
 // A tile of FP16 lies in shared memory at `at`, with `stride` words from one pixel to the next.
 #if HALF_ACCUMULATOR
-Accumulator load_tile(uint at, uint stride) {
+Accumulator load_tile(uint at, uint stride, bool working) {
   HalfAccumulator tile;
   coopMatLoad(tile, staged, at, stride, ROW_MAJOR);
   return Accumulator(tile);
 }
 #else
 // No matrix can convert between the precisions, so each subgroup has room for one tile of FP32,
-// and its lanes convert that a group at a time.
+// and its lanes convert that a group at a time. Idle subgroups go through the same barriers, since
+// lavapipe takes a subgroup's barrier for the workgroup's.
 #define EXCHANGE (EXCHANGE_AT + gl_SubgroupID * (MATRIX_M * MATRIX_N / 4))
-#define FOR_EACH_TILE_GROUP for (uint group = gl_SubgroupInvocationID; group < MATRIX_M * MATRIX_N / 8; group += SUBGROUP_SIZE)
+#define FOR_EACH_TILE_GROUP(working) for (uint group = gl_SubgroupInvocationID; (working) && group < MATRIX_M * MATRIX_N / 8; group += SUBGROUP_SIZE)
 #define TILE_WORD(at, stride, group) staged[(at) + (group) / (MATRIX_N / 8) * (stride) + (group) % (MATRIX_N / 8)]
 
-Accumulator load_tile(uint at, uint stride) {
+Accumulator load_tile(uint at, uint stride, bool working) {
   subgroupBarrier();
-  FOR_EACH_TILE_GROUP {
+  FOR_EACH_TILE_GROUP(working) {
     const Group value = Group(unpack_group(TILE_WORD(at, stride, group)));
     staged[EXCHANGE + 2 * group] = floatBitsToUint(value[0]);
     staged[EXCHANGE + 2 * group + 1] = floatBitsToUint(value[1]);

@@ -29,14 +29,14 @@ void SELF(start)(uint block) {
 }
 
 void SELF(begin)(uint block) {
-  if (!WORKING) return;
+  if (!WORKING && HALF_ACCUMULATOR == 1) return;
   [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
     Accumulator bias;
     coopMatLoad(bias, weights, BIAS + (block * N_STEP + FIRST_TILE + n) * (MATRIX_N / 4), 0, ROW_MAJOR);
     [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
       SELF(sums)[m][n] = bias;
 #if RESIDUAL_STRIDE > 0
-      SELF(sums)[m][n] += load_tile((FIRST_PIXEL + m * MATRIX_M) * RESIDUAL_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), RESIDUAL_STRIDE);
+      SELF(sums)[m][n] += load_tile((FIRST_PIXEL + m * MATRIX_M) * RESIDUAL_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8), RESIDUAL_STRIDE, WORKING);
 #endif
     }
   }
@@ -94,7 +94,7 @@ void SELF(store_tile)(Accumulator sums, uint at) {
   subgroupBarrier();
   coopMatStore(sums, staged, EXCHANGE, MATRIX_N / 4, ROW_MAJOR);
   subgroupBarrier();
-  FOR_EACH_TILE_GROUP {
+  FOR_EACH_TILE_GROUP(WORKING) {
     HalfGroup value;
     [[unroll]] for (uint i = 0; i < 2; ++i) {
       const f16vec4 four = f16vec4(uintBitsToFloat(staged[EXCHANGE + 2 * group + i]));
@@ -108,7 +108,7 @@ void SELF(store_tile)(Accumulator sums, uint at) {
 // The results may overlay what other subgroups are still reading, hence the first barrier.
 void SELF(spill)() {
   barrier();
-  if (WORKING) {
+  if (WORKING || HALF_ACCUMULATOR == 0) {
     [[unroll]] for (uint m = 0; m < M_TILES; ++m) {
       [[unroll]] for (uint n = 0; n < N_TILES; ++n) {
         SELF(store_tile)(SELF(sums)[m][n], OUT_AT + (FIRST_PIXEL + m * MATRIX_M) * OUT_STRIDE + (FIRST_TILE + n) * (MATRIX_N / 8));

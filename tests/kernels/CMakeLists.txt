@@ -9,17 +9,32 @@ target_link_libraries(kernel_tests PRIVATE ocrc_test_graphs ocrc::runtime Catch2
 target_compile_definitions(kernel_tests PRIVATE
   OCRC_MATRIX_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-matrix.json")
 
-# The vector width sets lavapipe's subgroup size, which the matrix target pins at 8.
 # These kernels run on little data, so optimising them would take longer than it saves.
 set(kernel_test_environment
   GALLIVM_PERF=nopt
-  LP_NATIVE_VECTOR_WIDTH=256
-  VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
   VK_KHRONOS_VALIDATION_VALIDATE_SYNC=1
   VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1)
-foreach(suite convolution fused ocr precision simple)
-  add_test(NAME kernels_${suite} COMMAND kernel_tests "[${suite}]")
-  set_tests_properties(kernels_${suite} PROPERTIES
-    ENVIRONMENT "${kernel_test_environment}"
+
+# The vector width sets lavapipe's subgroup size. Further arguments are environment variables.
+function(add_kernel_test name filter subgroup_size)
+  math(EXPR width "32 * ${subgroup_size}")
+  add_test(NAME kernels_${name} COMMAND kernel_tests "${filter}")
+  set_tests_properties(kernels_${name} PROPERTIES
+    ENVIRONMENT "${kernel_test_environment};LP_NATIVE_VECTOR_WIDTH=${width};VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;${ARGN}"
     FAIL_REGULAR_EXPRESSION "Validation (Error|Warning);VUID-;SYNC-HAZARD")
+endfunction()
+
+foreach(suite convolution fused ocr precision simple)
+  add_kernel_test(${suite} "[${suite}]" 8)
 endforeach()
+
+# Lavapipe's cache hands code for one vector width to another, which then crashes.
+set(uncached MESA_SHADER_CACHE_DISABLE=true)
+add_kernel_test(texels "*" 16 OCRC_TEST_TARGETS=adreno-7xx ${uncached})
+add_kernel_test(half_storage "*" 4 OCRC_TEST_TARGETS=adreno-6xx,vulkan1.0 ${uncached})
+add_kernel_test(float_accumulator "[fused]~every kind of tile*,[ocr],[precision]" 8
+  OCRC_TEST_TARGETS=${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-float-accumulator.json
+  VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_OCRC_test
+  VK_ADD_LAYER_PATH=${PROJECT_BINARY_DIR}/tests/layer/manifest
+  OCRC_LAYER_MATRIX_SHAPES=8x8x16)
+set_tests_properties(kernels_texels kernels_half_storage kernels_float_accumulator PROPERTIES LABELS full)
