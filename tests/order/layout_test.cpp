@@ -93,6 +93,31 @@ TEST_CASE("what lies around and inside columns keeps its place") {
       page.prose(x, 2.5F, 21, {6});
     }
   }
+  SECTION("a heading centred on each column") {
+    for (const float x : {0.0F, 23.0F}) {
+      page.heading(x + 7, 0, 7);
+      page.prose(x, 2.5F, 21, {6});
+    }
+  }
+  SECTION("a title and a page number within the middle column") {
+    page.heading(17, 0, 8);
+    for (const float x : {0.0F, 15.0F, 30.0F}) page.prose(x, 3, 14, {8});
+    page.line(21, 14.2F, "12");
+  }
+  SECTION("a sentence on each line") {
+    for (const float x : {0.0F, 25.0F}) {
+      page.lines(x, 0,
+                 {"The column begins with this line.", "It has several short sentences in it.",
+                  "Each one sits on a line of its own.", "A reader goes down first."},
+                 1.3F);
+    }
+  }
+  SECTION("lists of long items, one longer than the other") {
+    const Cells items = {"Bring a warm coat and gloves", "Leave your keys at the front desk",
+                         "Ask the guide before you swim", "Keep to the marked paths at night"};
+    page.lines(0, page.lines(0, 0, items, 1.8F), items, 1.8F);
+    page.lines(23, 0, items, 1.8F);
+  }
   SECTION("an abstract above, and a last column of three lines") {
     const float y = page.prose(0, 0, 44, {4});
     page.prose(0, y + 1, 21, {7, 7});
@@ -169,6 +194,24 @@ TEST_CASE("tables, receipts and forms are read row by row") {
                 {"The display shows a blank screen", "Hold the power button for ten seconds"},
                 {"Colours look pale and washed out", "Replace the lowest cartridge"},
                 {"The network cannot be found", "Move the printer nearer to the router"}});
+  }
+  SECTION("two columns of long Chinese cells") {
+    page.table({0, 22}, 0,
+               {{"打印机完全无法开机", "检查电源线是否已经插好"},
+                {"打印出来的页面有灰色条纹", "用柔软的干布清洁硒鼓"},
+                {"后部进纸器卡纸", "装纸之前先把纸张抖松"},
+                {"显示屏上没有任何内容", "按住电源键十秒钟"},
+                {"打印的颜色很淡", "更换余量最少的那个墨盒"}},
+               kPitch);
+  }
+  SECTION("names beside firms, some of which take two lines") {
+    page.table({0, 14}, 0,
+               {{"Mr. Peter G. Keller", "Harbour, Mill and Lane"},
+                {"", "Trading Company of Leeds"},
+                {"Ms. Maria F. Roth", "North Field Press Ltd"},
+                {"Dr. Anna M. Weiss", "The Institute of Botany"},
+                {"", "And Garden Design Munich"},
+                {"Mr. Thomas A. Hale", "Lake Street Paper Mill"}});
   }
   SECTION("numbered lines of prose") {
     for (int i = 0; i < 12; ++i) {

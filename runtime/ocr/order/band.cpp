@@ -25,13 +25,14 @@ bool runs_past(const Side& prose, const Side& other, uint32_t pairs) {
          (2 * other.numbers < other.lines || other.outer > 0);
 }
 
-// Long lines on both sides, too many of them without a partner to be a table's cells.
+// Long lines on both sides, which do not pair off as a table's cells would.
 bool are_unpaired_lists(const Band& band) {
   const auto is_list = [](const Side& side) {
     return side.fills >= 2 && 2 * side.fills >= side.lines;
   };
-  return is_list(band.left) && is_list(band.right) &&
-         4 * band.pairs < 3 * std::max(band.left.lines, band.right.lines);
+  const bool staggered = 2 * band.pairs < std::min(band.left.lines, band.right.lines);
+  const bool one_is_longer = band.tail >= 2 && band.pairs + band.tail == band.rows;
+  return is_list(band.left) && is_list(band.right) && (staggered || one_is_longer);
 }
 
 // Names, and a house number or a postcode. A column of labels has no digits, and one of prices has
@@ -80,7 +81,7 @@ void Band::add(const Band& below) {
   pairs += below.pairs;
   left.add(below.left);
   right.add(below.right);
-  ends_even = below.ends_even;
+  tail = below.pairs > 0 ? below.tail : tail + below.tail;
 }
 
 // One long cell in a table's row is not enough.
@@ -112,7 +113,7 @@ bool are_wrapped_cells(Span<const Band> bands) {
   for (const Band& band : bands) {
     rows += band.rows;
     even_starts += band.starts_even;
-    uneven_ends += band.starts_even && !band.ends_even && &band != &bands.back();
+    uneven_ends += band.starts_even && band.tail > 0 && &band != &bands.back();
   }
   const size_t count = bands.size();
   if (count < 3 || 4 * even_starts < 3 * count) return false;

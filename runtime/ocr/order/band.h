@@ -31,11 +31,12 @@ struct Band {
   uint32_t first = 0, end = 0;  // items of the region
   uint32_t rows = 0;
   uint32_t pairs = 0;  // rows with a line on each side
+  uint32_t tail = 0;   // rows after the last pair
   float gap = 0;       // from the row above, in line pitches
   Side left, right;
-  bool starts_at_gutter = false;  // its first row has a line that does
+  bool may_head_columns = false;  // its first row is no running head
   bool starts_even = false;       // its first row is a pair
-  bool ends_even = false;
+  bool starts_on_right = false;   // its first row has nothing on the left
 
   void add(const Band& below);
   [[nodiscard]] bool has_flow() const;

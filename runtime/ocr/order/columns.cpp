@@ -40,7 +40,7 @@ Span<Item> clear_rows(Span<Item> region, size_t seed, float x) {
   return {region.data() + first, std::max(first, end) - first};
 }
 
-Band measure_row(Span<Item> row, float x) {
+Band measure_row(Span<Item> row, float x, float right_margin) {
   Band band;
   const Item* left = nullptr;
   const Item* right = nullptr;
@@ -57,9 +57,14 @@ Band measure_row(Span<Item> row, float x) {
   if (left != nullptr) band.left.add(*left, right);
   if (right != nullptr) band.right.add(*right, left);
   band.rows = 1;
-  band.starts_even = band.ends_even = left != nullptr && right != nullptr;
+  band.starts_even = left != nullptr && right != nullptr;
+  band.starts_on_right = left == nullptr;
   band.pairs = band.starts_even;
-  band.starts_at_gutter = right != nullptr && right->left < x + kMaxIndent * right->height;
+  band.tail = !band.starts_even;
+  if (right != nullptr && !right->cues.number) {
+    const float indent = kMaxIndent * right->height;
+    band.may_head_columns = right->left < x + indent || right->right < right_margin - indent;
+  }
   return band;
 }
 
@@ -67,7 +72,7 @@ bool opens_band(const Band& row, const Band& above) {
   if (row.left.continues + row.right.continues > 0) return false;
   // Cells that wrap may follow one another without a gap.
   const bool after_longer_cell =
-      !above.ends_even && above.left.continues + above.right.continues > 0;
+      above.pairs == 0 && above.left.continues + above.right.continues > 0;
   return row.gap > kBandGap || (after_longer_cell && row.starts_even && !row.has_flow());
 }
 
@@ -80,6 +85,13 @@ bool opens_section(Span<const Band> bands, size_t index) {
          band.gap + bands[index + 1].gap > kSectionGap;
 }
 
+// A heading on each column, or the top of a second column that starts higher than the first. A
+// line above both, on one side only, is a title.
+bool belongs_to_columns(const Band& band, const Band& below) {
+  if (!band.may_head_columns) return false;
+  return band.pairs == 0 ? below.starts_on_right && below.gap < kFooterGap : band.rows == 1;
+}
+
 // Leaves out the titles, footers and tables that lie along the same gutter.
 Span<const Band> trim_to_prose(Span<const Band> bands) {
   const auto is_footer = [&](size_t i) { return bands[i].rows == 1 && bands[i].gap > kFooterGap; };
@@ -88,11 +100,11 @@ Span<const Band> trim_to_prose(Span<const Band> bands) {
   while (first < end && !bands[first].has_flow()) ++first;
   while (first < end && (!bands[end - 1].has_flow() || is_footer(end - 1))) --end;
   if (first == end) return {};
-  if (first > 0 && bands[first - 1].starts_at_gutter &&
-      (bands[first - 1].rows == 1 || bands[first - 1].pairs == 0)) {
-    --first;  // the columns' own headings
+  if (first > 0 && belongs_to_columns(bands[first - 1], bands[first])) --first;
+  while (end < bands.size() && bands[end].right.lines == 0 && bands[end].gap < kFooterGap &&
+         (end + 1 < bands.size() || bands[end].left.stacked > bands[end].left.numbers)) {
+    ++end;  // the rest of a longer first column
   }
-  while (end < bands.size() && bands[end].right.lines == 0 && bands[end].gap < kFooterGap) ++end;
   return {bands.data() + first, end - first};
 }
 
@@ -110,7 +122,7 @@ Status ColumnCutter::find_bands(Span<Item> region, size_t seed, float x) {
   Band above;
   for (size_t i = 0; i < items.size();) {
     const Span<Item> row = row_at(items, i);
-    Band band = measure_row(row, x);
+    Band band = measure_row(row, x, right_margin_);
     band.first = static_cast<uint32_t>(row.begin() - region.begin());
     band.end = static_cast<uint32_t>(row.end() - region.begin());
     if (i > 0) band.gap = (row[0].y - items[i - 1].y) / pitch_;
@@ -148,8 +160,10 @@ Status ColumnCutter::cut(Span<Item> region, bool& was_cut) {
   if (visits_left_ < region.size()) return OCRC_OK;
   visits_left_ -= region.size();
   float margin = region[0].left;
+  right_margin_ = region[0].right;
   for (Item& item : region) {
     margin = std::min(margin, item.left);
+    right_margin_ = std::max(right_margin_, item.right);
     item.tried = false;
   }
   Gutter best;

@@ -27,6 +27,7 @@ class ColumnCutter {
   void judge_bands(float x, Gutter& best) const;
 
   float pitch_ = 0;
+  float right_margin_ = 0;  // of the region being cut
   size_t visits_left_ = 0;
   Vector<Band> bands_;
 };

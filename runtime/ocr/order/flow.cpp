@@ -9,7 +9,8 @@ namespace {
 // Lengths are in line heights.
 constexpr float kMaxPitch = 2.6F;
 constexpr float kUsualPitch = 1.2F;
-constexpr float kTightPitch = 1.3F;
+constexpr float kTightPitch = 1.2F;
+constexpr float kLoosePitch = 1.45F;
 constexpr float kMaxHeightRatio = 1.7F;
 constexpr float kAlignment = 0.8F;
 constexpr float kMaxIndent = 3;
@@ -18,10 +19,11 @@ constexpr float kLongLine = 12;
 constexpr float kCharacterWidth = 0.5F;
 constexpr float kMaxWordGap = 2.5F;
 constexpr float kMaxBridgePitch = 1.8F;
-constexpr float kJustified = 0.5F;
 constexpr uint8_t kUsualWord = 5;
 // A line that a person broke, rather than a program, is full at this share of its column.
 constexpr float kNearlyFull = 0.7F;
+// Lines that end within this share of their width look justified.
+constexpr float kJustified = 0.05F;
 // Bounds the cost. A page with longer rows is a table.
 constexpr size_t kMaxNeighbours = 48;
 
@@ -79,26 +81,48 @@ bool is_stacked(const Item& above, const Item& item) {
          (std::abs(above.left - item.left) < kMaxIndent * high || flush_right);
 }
 
-// `margin` is where the longest line nearby ends.
-Flow flow_between(const Item& above, const Item& item, float margin) {
+// Whether a line that does not start in lower case goes on from a long line above it.
+bool seems_wrapped(const Item& above, const Item& item, float neighbours_end, float height) {
+  const float pitch = (item.y - above.y) / height;
+  const float width = (above.right - above.left) / height;
+  if (item.cues.start == TextCues::Start::kCapital) {  // as cells and list items begin
+    const bool justified = std::abs(above.right - item.right) < kJustified * width * height;
+    return width > kLongLine &&
+           (justified || pitch < (above.cues.sentence ? kLoosePitch : kTightPitch));
+  }
+  if (item.cues.start == TextCues::Start::kAllCapitals && pitch > kLoosePitch) return false;
+  // Wrapped lines end within a word of each other.
+  const uint8_t word = item.cues.first_word != 0 ? item.cues.first_word : kUsualWord;
+  return std::abs(neighbours_end - above.right) <
+         kCharacterWidth * height * static_cast<float>(word + 1);
+}
+
+// `neighbours_end` is where the longer of the two lines next to `above` ends.
+Flow flow_between(const Item& above, const Item& item, float neighbours_end) {
   const float height = std::max(above.height, item.height);
-  const float width = above.right - above.left;
-  if (width < kMinProseWidth * height || !above.cues.phrase || above.cues.number ||
+  const float least =
+      std::max(kMinProseWidth * height, kNearlyFull * (neighbours_end - above.left));
+  if (above.right - above.left < least || !above.cues.phrase || above.cues.number ||
       above.cues.label || item.cues.number) {
     return Flow::kStacked;
   }
-  if (width < kNearlyFull * (margin - above.left)) return Flow::kStacked;
   if (item.cues.start == TextCues::Start::kLowerCase) return Flow::kContinues;
   if (above.cues.has_colon && item.cues.has_colon) return Flow::kStacked;
+  return seems_wrapped(above, item, neighbours_end, height) ? Flow::kWraps : Flow::kFills;
+}
 
-  const uint8_t word = item.cues.first_word != 0 ? item.cues.first_word : kUsualWord;
-  const bool no_room =
-      margin - above.right < kCharacterWidth * height * static_cast<float>(word + 1);
-  const bool tight = item.y - above.y < kTightPitch * height;
-  const bool justified = std::abs(above.right - item.right) < kJustified * height;
-  const bool caseless = item.cues.start == TextCues::Start::kNoCase;
-  const bool wraps = no_room ? tight || justified || caseless : tight && width > kLongLine * height;
-  return wraps ? Flow::kWraps : Flow::kFills;
+// Of prose if there is some. Each item's key is its distance from the line above. Reorders them.
+float usual_pitch(Span<Item> items) {
+  size_t wrapped = 0;
+  for (const Item& item : items) wrapped += item.flow >= Flow::kWraps;
+  const Flow least = wrapped > 2 ? Flow::kWraps : Flow::kStacked;
+  size_t count = 0;
+  for (const Item& item : items) {
+    if (item.flow >= least) items[count++] = item;
+  }
+  if (count == 0) return kUsualPitch * items[items.size() / 2].height;
+  sort_by_key({items.data(), count});
+  return items[count / 3].key;  // not the median: a short page may have as many gaps as lines
 }
 
 }  // namespace
@@ -107,7 +131,6 @@ Status FlowFinder::find(Span<Item> items, float& pitch) {
   OCRC_TRY(reach_.resize(items.size()));
   OCRC_TRY(mended_.resize(items.size()));
   for (uint32_t i = 0; i < items.size(); ++i) {
-    items[i].flow = Flow::kNone;
     mended_[i] = items[i];
     mended_[i].line = i;
   }
@@ -116,28 +139,18 @@ Status FlowFinder::find(Span<Item> items, float& pitch) {
     mend_row(items, row, {&mended_[i], row.size()});
     i += row.size();
   }
-  prose_pitches_.clear();
-  other_pitches_.clear();
   for (size_t i = 0; i < items.size(); ++i) {
-    const Item& item = mended_[i];
-    reach_[i] = item.right;
+    Item& item = mended_[i];
+    reach_[i] = item.left;
     const Item* above = line_above(mended_, i);
     if (above == nullptr || !is_stacked(*above, item)) continue;
     reach_[i] = above->right;
     const float earlier = reach_[static_cast<size_t>(above - mended_.data())];
-    const Flow flow = flow_between(*above, item, std::max({earlier, above->right, item.right}));
-    items[item.line].flow = flow;
-    OCRC_TRY((flow >= Flow::kWraps ? prose_pitches_ : other_pitches_).push(item.y - above->y));
+    item.key = item.y - above->y;
+    item.flow = flow_between(*above, item, std::max(earlier, item.right));
+    items[item.line].flow = item.flow;
   }
-  const Span<float> pitches = prose_pitches_.size() > 2 ? prose_pitches_ : other_pitches_;
-  if (pitches.empty()) {
-    pitch = kUsualPitch * items[items.size() / 2].height;
-  } else {
-    // Less than the median, since a short page may have as many gaps as lines.
-    float* usual = pitches.begin() + pitches.size() / 3;
-    std::nth_element(pitches.begin(), usual, pitches.end());
-    pitch = *usual;
-  }
+  pitch = usual_pitch(mended_);
   return OCRC_OK;
 }
 

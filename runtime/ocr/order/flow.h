@@ -14,8 +14,6 @@ class FlowFinder {
  private:
   Vector<Item> mended_;  // the items, each as wide as the line that it is a piece of
   Vector<float> reach_;  // for each item, the right end of the line that it is stacked under
-  Vector<float> prose_pitches_;
-  Vector<float> other_pitches_;
 };
 
 }  // namespace ocrc::runtime

@@ -9,17 +9,30 @@ namespace {
 // Two lines share a row when their centres are within this fraction of the lower height.
 constexpr float kRowTolerance = 0.5F;
 
+bool precedes(const Item& a, const Item& b) {
+  return std::tie(a.key, a.y, a.line) < std::tie(b.key, b.y, b.line);
+}
+
 }  // namespace
 
+// Shell's sort: a tenth of std::sort's code, and quick on items that are nearly in order.
 void sort_by_key(Span<Item> items) {
-  std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) {
-    return std::tie(a.key, a.y, a.line) < std::tie(b.key, b.y, b.line);
-  });
+  size_t step = 1;
+  while (step < items.size() / 9) step = 3 * step + 1;
+  for (; step > 0; step /= 3) {
+    for (size_t i = step; i < items.size(); ++i) {
+      const Item item = items[i];
+      size_t at = i;
+      for (; at >= step && precedes(item, items[at - step]); at -= step)
+        items[at] = items[at - step];
+      items[at] = item;
+    }
+  }
 }
 
 void sort_along_row(Span<Item> row) {
   for (Item& item : row) item.key = item.left + item.right;
-  if (row.size() > 1) sort_by_key(row);
+  sort_by_key(row);
 }
 
 void number_rows(Span<Item> items) {

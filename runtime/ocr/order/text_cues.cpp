@@ -50,7 +50,11 @@ TextCues::Start start_of(std::string_view text) {
   size_t at = 0;
   const char32_t code = next_code_point(text, at);
   if (is_lower_case(code)) return TextCues::Start::kLowerCase;
-  return has_case(code) ? TextCues::Start::kCapitalOrDigit : TextCues::Start::kNoCase;
+  if (!has_case(code)) return TextCues::Start::kNoCase;
+  while (at < text.size()) {
+    if (is_lower_case(next_code_point(text, at))) return TextCues::Start::kCapital;
+  }
+  return TextCues::Start::kAllCapitals;
 }
 
 }  // namespace
@@ -64,13 +68,14 @@ TextCues cues_of(std::string_view text) {
   cues.number = counts.digits > counts.letters;
   cues.has_colon = counts.colons > 0;
   cues.label = counts.ends_in_colon;
+  cues.sentence = text.back() == '.';
   cues.single = counts.characters == 1;
   if (2 * counts.right_to_left > counts.letters) {
     cues.script = TextCues::Script::kRightToLeft;
     cues.label = cues.label || text.front() == ':';
   } else if (3 * counts.cjk > counts.letters) {
     cues.script = TextCues::Script::kCjk;
-    cues.first_word = 2;
+    cues.first_word = 1;
   } else {
     cues.start = start_of(text);
     cues.first_word = static_cast<uint8_t>(std::min({text.find(' '), text.size(), kLongWord}));

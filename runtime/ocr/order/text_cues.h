@@ -9,7 +9,7 @@ namespace ocrc::runtime {
 // A line that was not read has the defaults, which rule nothing out.
 struct TextCues {
   enum class Script : uint8_t { kOther, kCjk, kRightToLeft };
-  enum class Start : uint8_t { kNoCase, kLowerCase, kCapitalOrDigit };
+  enum class Start : uint8_t { kNoCase, kLowerCase, kCapital, kAllCapitals };
 
   Script script = Script::kOther;
   Start start = Start::kNoCase;
@@ -18,8 +18,9 @@ struct TextCues {
   bool has_digit = false;
   bool number = false;  // more digits than letters, as in a price or a date
   bool has_colon = false;
-  bool label = false;   // ends in a colon
-  bool single = false;  // one character
+  bool label = false;     // ends in a colon
+  bool sentence = false;  // ends in a full stop
+  bool single = false;    // one character
 };
 
 TextCues cues_of(std::string_view text);
