@@ -24,6 +24,8 @@ dependencies:
   - giflib=5.2.2
   - libjpeg-turbo=3.2.0
   - libtiff=4.7.2
+  - pypdfium2=5.6.0  # for the libpdfium.so that it carries
+  - qpdf=12.3.2
   - cli11=2.7.2
   - nlohmann_json=3.12.0
   - yaml-cpp=0.8.0
