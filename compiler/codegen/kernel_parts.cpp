@@ -113,16 +113,19 @@ void write_tile_walk(KernelWriter& writer, const Fusion& fusion, const TileWalk&
   }
   if (fusion.sink == nullptr || writes_map) return;
 
-  int64_t words = pixels.count * walk.blocks * (walk.threads / walk.runs);
+  const int records = walk.blocks * (walk.threads / walk.runs);
+  int64_t words = pixels.count * (records + 1);  // one more for the last class's logit
   if (fusion.sums()) {
     words = ceil_div<int64_t>(pixels.count, tile_pixels) * result.groups() * 2;
-
     kernel.shared_bytes += slots_shared_bytes(walk.threads);
+  } else {
+    writer.define({{"CLASSES", result.channels}});
+    writer.bind({fb::Space::Allowed}, "uint allowed[]");
   }
-  const Partials partials{storage.add_buffer(words * kWordBytes), tile_pixels,
-                          static_cast<int>(words / pixels.count)};
+  const Partials partials{storage.add_buffer(words * kWordBytes), tile_pixels, records};
   storage.partials[fusion.sink] = partials;
-  writer.bind({fb::Space::Arena, partials.buffer, true}, "vec4 partials[]");
+  writer.bind({fb::Space::Arena, partials.buffer, true},
+              fusion.sums() ? "vec4 partials[]" : "uvec4 partials[]");
 }
 
 }  // namespace ocrc::compiler

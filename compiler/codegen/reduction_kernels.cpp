@@ -102,9 +102,11 @@ Kernel argmax_kernel(KernelWriter writer, const Fusion& fusion) {
   const Tensor logits = writer.tensor(fusion.result());
   const Partials partials = writer.storage().partials.at(fusion.sink);
   const int port = writer.storage().port_of(*fusion.sink);
-  writer.bind({fb::Space::Arena, partials.buffer}, "vec4 partials[]");
+  writer.bind({fb::Space::Arena, partials.buffer}, "uvec4 partials[]");
   writer.bind({fb::Space::Port, port, true}, "uint classes[]");
   writer.bind({fb::Space::Port, port + 1, true}, "vec2 scores[]");
+  writer.bind({fb::Space::Port, port + 2, true}, "uint substitutes[]");
+  writer.bind({fb::Space::Port, port + 3, true}, "float substitute_scores[]");
   writer.define({{"PARTS", partials.records}, {"CLASSES", logits.channels}});
   return finish_in_slots(std::move(writer), "argmax", logits.pixels(),
                          slots_for(ceil_div(partials.records, 8), 4));

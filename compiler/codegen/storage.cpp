@@ -27,6 +27,8 @@ Storage::Storage(const Graph& graph) : graph_(&graph) {
     } else if (node.as<ArgMax>() != nullptr) {
       ports_.push_back({"classes", true, U32, pixels * Dim{sizeof(uint32_t)}, {}, &node});
       ports_.push_back({"scores", true, F32, pixels * Dim{2} * kFloat, {}, &node});
+      ports_.push_back({"substitutes", true, U32, pixels * Dim{sizeof(uint32_t)}, {}, &node});
+      ports_.push_back({"substitute_scores", true, F32, pixels * kFloat, {}, &node});
     }
   }
 }

@@ -254,14 +254,31 @@ class Interpreter {
     Array probabilities = input();
     std::vector<float> classes;
     std::vector<float> scores;
+    std::vector<float> substitutes;
+    std::vector<float> substitute_scores;
     for (int step = 0; step < probabilities.pixels(); ++step) {
       const auto values = probabilities.pixel(step);
+      const size_t substitute = best_allowed(values);
+      const float shortfall = values[substitute] - std::ranges::max(values);
       softmax(values);
       const auto best = std::ranges::max_element(values);
       classes.push_back(static_cast<float>(best - values.begin()));
       scores.insert(scores.end(), {*best, values.back()});
+      if (substitute == 0) continue;
+      substitutes.push_back(static_cast<float>(substitute));
+      substitute_scores.push_back(shortfall + std::log(*best));
     }
-    results_.ports.insert(results_.ports.end(), {classes, scores});
+    results_.ports.insert(results_.ports.end(), {classes, scores, substitutes, substitute_scores});
+  }
+
+  // The blank, if there is no limit.
+  [[nodiscard]] size_t best_allowed(std::span<const float> logits) const {
+    size_t best = 0;
+    for (size_t i = 1; i < logits.size() && !probe_->allowed.empty(); ++i) {
+      const bool allowed = (probe_->allowed[i / 32] >> i % 32 & 1) != 0;
+      if (allowed && (best == 0 || logits[i] > logits[best])) best = i;
+    }
+    return best;
   }
 
   const Graph* graph_;

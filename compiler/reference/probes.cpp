@@ -147,6 +147,11 @@ std::vector<Probe> self_test_probes(const Graph& graph) {
   std::vector probes{
       picture_probe(graph, graph.batched ? 48 : kProbeSide, strokes(glyph, 30, 240))};
   if (graph.batched) probes.push_back(camera_probe(graph, 32, strokes(glyph + 4, 220, 40)));
+  if (const Node& last = graph.nodes.back(); last.as<ArgMax>() != nullptr) {
+    constexpr uint32_t kSomeClasses = 0x4C00A203;  // the blank and the first character among them
+    const int classes = graph.tensors[last.inputs[0]].channels;
+    for (Probe& probe : probes) probe.allowed.assign(ceil_div(classes, 32), kSomeClasses);
+  }
   return probes;
 }
 

@@ -17,6 +17,7 @@ struct Probe {
   std::vector<std::vector<float>> inputs;  // one for each Input node, in the model's layout
   std::vector<uint8_t> picture;            // for a SampleImage node
   fb::Sample sample;
+  std::vector<uint32_t> allowed{};  // for an ArgMax node, as in Space.Allowed; empty for no limit
 };
 
 // Takes a picture as it is.

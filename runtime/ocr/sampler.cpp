@@ -153,7 +153,7 @@ Status Sampler::upload_windows(Span<const Cut> cuts) {
 }
 
 Status Sampler::run_pass(const Program& program, Span<const Cut> cuts, uint32_t cross,
-                         uint32_t pass_cells) {
+                         uint32_t pass_cells, Span<const uint32_t> allowed) {
   item_granules_.clear();
   windows_.clear();
   const uint64_t max_cells = program.spec->batched() ? std::min(pass_cells, program.max_cells) : 0;
@@ -173,7 +173,7 @@ Status Sampler::run_pass(const Program& program, Span<const Cut> cuts, uint32_t 
   }
   if (!page_is_resident_) OCRC_TRY(upload_windows(cuts));
 
-  OCRC_TRY(context_->prepare(program, {item_granules_.view(), cross}));
+  OCRC_TRY(context_->prepare(program, {item_granules_.view(), cross, allowed}));
   uint8_t* samples = context_->ports(program).input(find_port(*program.spec, "samples", false));
   for (size_t i = 0; i < windows_.size(); ++i) {
     const fb::Sample sample = sample_of(cuts[i], windows_[i]);

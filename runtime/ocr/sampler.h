@@ -32,11 +32,13 @@ class Sampler {
 
   // Runs `cuts` in passes of up to `pass_cells` cells, or of one larger item. After each pass,
   // calls take(index of its first cut, number of cuts, ports), which returns a status.
+  // `allowed` is as in Batch.
   template <typename Take>
   Status run(const Program& program, Span<const Cut> cuts, uint32_t cross, uint32_t pass_cells,
-             Take take) {
+             Take take, Span<const uint32_t> allowed = {}) {
     for (size_t first = 0; first < cuts.size(); first += item_granules_.size()) {
-      OCRC_TRY(run_pass(program, {cuts.data() + first, cuts.size() - first}, cross, pass_cells));
+      OCRC_TRY(run_pass(program, {cuts.data() + first, cuts.size() - first}, cross, pass_cells,
+                        allowed));
       OCRC_TRY(take(first, item_granules_.size(), context_->ports(program)));
     }
     return OCRC_OK;
@@ -59,8 +61,8 @@ class Sampler {
   static fb::Sample sample_of(const Cut& cut, const Window& window);
 
   // Runs as many of the leading cuts as fit.
-  Status run_pass(const Program& program, Span<const Cut> cuts, uint32_t cross,
-                  uint32_t pass_cells);
+  Status run_pass(const Program& program, Span<const Cut> cuts, uint32_t cross, uint32_t pass_cells,
+                  Span<const uint32_t> allowed);
   Status upload_windows(Span<const Cut> cuts);
 
   Context* context_ = nullptr;

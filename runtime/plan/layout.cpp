@@ -66,6 +66,10 @@ uint32_t steps_per_granule(const fb::Program& rec) {
   return bytes.count() / bytes.divisor() / element_bytes(fb::Element::U32);
 }
 
+uint32_t allowed_words(const fb::Plan& plan) {
+  return plan.ocr() != nullptr ? ceil_div(plan.ocr()->characters()->size(), 32U) : 1;
+}
+
 uint32_t element_bytes(fb::Element element) {
   if (element == fb::Element::U8) return 1;
   return element == fb::Element::F16 ? 2 : 4;

@@ -36,6 +36,7 @@ struct BatchSize {
 struct Batch {
   Span<const uint32_t> item_granules;
   uint32_t cross = 1;
+  Span<const uint32_t> allowed{};  // as in Space.Allowed; empty for no limit
 
   [[nodiscard]] BatchSize size() const;
 };
@@ -55,6 +56,8 @@ inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0
 uint64_t bound_size(const fb::Blob& weights);
 // How many CTC steps "rec" gives for each granule of a line.
 uint32_t steps_per_granule(const fb::Program& rec);
+// The size of Space.Allowed; at least 1.
+uint32_t allowed_words(const fb::Plan& plan);
 uint32_t element_bytes(fb::Element element);
 
 struct PlaneShape {

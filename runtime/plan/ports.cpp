@@ -26,6 +26,7 @@ Status Ports::create(Device& device, const Program& program, uint32_t capacity) 
   uint64_t input_end = arguments_offset(program.spec->steps()->size());
   uint64_t output_end = kHeadBytes;
   granules_ = take(input_end, uint64_t{capacity} * sizeof(fb::GranuleEntry));
+  allowed_ = take(input_end, allowed_words(program.variant->plan()) * sizeof(uint32_t));
   ports_.clear();
   for (const fb::Port* port : *program.spec->ports()) {
     const uint64_t size = round_up(upper_bound(*port->bytes(), capacity) + kPortSlack, kPortSlack);
@@ -42,6 +43,7 @@ Status Ports::set_batch(const Batch& batch) {
   const fb::Geometry geometry(batch_.granules, batch_.cross, batch_.items, 0);
   std::memcpy(inputs_.write(0, sizeof(geometry)), &geometry, sizeof(geometry));
   write_granule_table(batch);
+  write_allowed(batch.allowed);
   const Status status = write_arguments();
   if (status != OCRC_OK) batch_ = {};
   return status;
@@ -61,6 +63,13 @@ void Ports::write_granule_table(const Batch& batch) {
     }
     begin = end;
   }
+}
+
+void Ports::write_allowed(Span<const uint32_t> allowed) {
+  constexpr uint32_t kNoLimit = 0;
+  if (allowed.empty()) allowed = {&kNoLimit, 1};
+  const size_t size = allowed.size() * sizeof(uint32_t);
+  std::memcpy(inputs_.write(allowed_.offset, size), allowed.data(), size);
 }
 
 Status Ports::write_arguments() {
@@ -129,6 +138,8 @@ VkDescriptorBufferInfo Ports::range(const fb::Binding& binding) const {
       return {inputs_.handle(), 0, sizeof(fb::Geometry)};
     case fb::Space::Granules:
       return {inputs_.handle(), granules_.offset, granules_.size};
+    case fb::Space::Allowed:
+      return {inputs_.handle(), allowed_.offset, allowed_.size};
     case fb::Space::Status:
       return {outputs_.handle(), 0, kHeadBytes};
     default: {

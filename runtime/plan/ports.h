@@ -1,6 +1,6 @@
 // The memory through which the host talks to one program in one context.
 //
-// Input:  geometry | indirect arguments | granule table | input ports
+// Input:  geometry | indirect arguments | granule table | allowed classes | input ports
 // Output: status word | output ports
 #pragma once
 
@@ -46,6 +46,7 @@ class Ports {
   };
 
   void write_granule_table(const Batch& batch);
+  void write_allowed(Span<const uint32_t> allowed);
   Status write_arguments();
   // Where this batch's outputs end.
   [[nodiscard]] uint64_t used_output_bytes() const;
@@ -54,6 +55,7 @@ class Ports {
   uint32_t capacity_ = 0;
   BatchSize batch_;
   Region granules_{};
+  Region allowed_{};
   Vector<Region> ports_;
   UploadBuffer inputs_;
   Buffer outputs_;

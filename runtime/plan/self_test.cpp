@@ -84,7 +84,8 @@ Status compare(Context& context, const Program& program, uint32_t index) {
 Status run_self_test(Context& context, const Program& program) {
   const fb::SelfTest* test = program.spec->self_test();
   if (test == nullptr) return OCRC_OK;
-  OCRC_TRY(context.prepare(program, {span_of(test->item_granules()), test->cross()}));
+  OCRC_TRY(context.prepare(
+      program, {span_of(test->item_granules()), test->cross(), span_of(test->allowed())}));
   OCRC_TRY(fill_inputs(context, program));
   const Status status = context.run(program);
   if (status == OCRC_OVERFLOW || status == OCRC_TOO_LARGE) {

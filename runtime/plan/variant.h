@@ -37,6 +37,7 @@ class Variant {
                           Span<Program* const> programs);
   void unload();
 
+  [[nodiscard]] const fb::Plan& plan() const { return *plan_; }
   [[nodiscard]] const fb::Variant& spec() const { return *spec_; }
   [[nodiscard]] uint32_t index() const { return index_; }
   [[nodiscard]] const char* name() const { return spec_->target()->c_str(); }

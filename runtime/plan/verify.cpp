@@ -148,6 +148,11 @@ Fault check_sampled_ports(const fb::Program& program, ProgramKind kind) {
     OCRC_RULE(steps != 0 && is_exactly(*classes, steps * sizeof(uint32_t), fb::Per::Granule) &&
                   is_exactly(*scores, steps * 2 * sizeof(float), fb::Per::Granule),
               "REC's classes and scores are not a whole number of steps for each granule");
+    for (const char* name : {"substitutes", "substitute_scores"}) {
+      const fb::Extent* bytes = port_bytes(program, name, true);
+      OCRC_RULE(bytes != nullptr && is_exactly(*bytes, steps * sizeof(uint32_t), fb::Per::Granule),
+                "REC lacks a substitute for each step");
+    }
   }
   return nullptr;
 }
@@ -220,6 +225,9 @@ Fault check_self_test(const fb::Plan& plan, const fb::Program& program) {
   OCRC_RULE(cells != 0 && cells <= std::min<uint64_t>(program.max_cells(), kMaxTestCells) &&
                 (program.batched() || batch.item_granules.size() == 1),
             "a self-test's batch does not fit its program");
+  const size_t allowed = span_of(test.allowed()).size();
+  OCRC_RULE(allowed == 0 || allowed == allowed_words(plan),
+            "a self-test's allowed classes are not the dictionary's");
   OCRC_RULES(check_test_inputs(program, batch.size()));
   for (const fb::Check* check : *test.checks()) {
     const fb::Binding& where = *check->where();

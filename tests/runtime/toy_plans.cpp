@@ -113,6 +113,7 @@ auto sampled_program(Builder& builder, const char* name, uint32_t pipeline, Exte
   ports.insert(ports.end(), outputs.begin(), outputs.end());
   std::vector<fb::Binding> bindings = {bind(Space::Geometry), bind(Space::Granules)};
   for (uint32_t i = 0; i < ports.size(); ++i) bindings.push_back(bind(Space::Port, i));
+  if (std::strcmp(name, "rec") == 0) bindings.push_back(bind(Space::Allowed));
   const Offsets<fb::Step> steps = {
       fb::CreateStepDirect(builder, name, pipeline, &bindings, nullptr, &grid, &kOne)};
   // The arena goes unused, but makes the programs compete for it as real ones do.
@@ -141,16 +142,19 @@ PlanFile ocr_plan(const OcrPlanOptions& options) {
   Offsets<fb::Program> programs = {
       sampled_program(builder, "det", 0, {1, Per::Cell, 1}, options.det_max_cells,
                       {port(builder, "map", true, Element::U8, {256, Per::Cell, 1})}),
-      sampled_program(builder, "rec", 1, {1, Per::Granule, 1}, options.rec_max_cells,
-                      {port(builder, "classes", true, Element::U32, {8, Per::Granule, 1}),
-                       port(builder, "scores", true, Element::F32, {16, Per::Granule, 1})})};
+      sampled_program(
+          builder, "rec", 1, {1, Per::Granule, 1}, options.rec_max_cells,
+          {port(builder, "classes", true, Element::U32, {8, Per::Granule, 1}),
+           port(builder, "scores", true, Element::F32, {16, Per::Granule, 1}),
+           port(builder, "substitutes", true, Element::U32, {8, Per::Granule, 1}),
+           port(builder, "substitute_scores", true, Element::F32, {8, Per::Granule, 1})})};
   if (options.with_cls) {
     programs.push_back(
         sampled_program(builder, "cls", 2, {1, Per::Item, 1}, 64,
                         {port(builder, "probabilities", true, Element::F32, {8, Per::Item, 1})}));
   }
   const Offsets<fb::Pipeline> pipelines = {pipeline(builder, "det", kDet, 5),
-                                           pipeline(builder, "rec", kRec, 6),
+                                           pipeline(builder, "rec", kRec, 9),
                                            pipeline(builder, "cls", kCls, 5)};
   const auto variant = fb::CreateVariantDirect(builder, "toy", fb::CreateRequirements(builder),
                                                true, &pipelines, &programs);

@@ -4,6 +4,9 @@
 layout(local_size_x = 2) in;
 layout(binding = 4) writeonly buffer Classes { uint classes[]; };
 layout(binding = 5) writeonly buffer Scores { vec2 scores[]; };
+layout(binding = 6) writeonly buffer Substitutes { uint substitutes[]; };
+layout(binding = 7) writeonly buffer SubstituteScores { float substitute_scores[]; };
+layout(binding = 8) readonly buffer Allowed { uint allowed; };
 
 const uint kLetters = 8;
 const uint kSpaceHint = 12;
@@ -19,4 +22,9 @@ void main() {
   uint step = granule * 2 + gl_LocalInvocationID.x;
   classes[step] = code <= kLetters ? code : 0;
   scores[step] = vec2(top >= bottom ? 0.99 : 0.55, code == kSpaceHint ? 0.3 : 0.0);
+  if ((allowed & 1) == 0) return;
+  // A letter looks like the next one, and like no other.
+  bool alike = (allowed >> code & 2) != 0;
+  substitutes[step] = alike ? code + 1 : findLSB(allowed - 1);
+  substitute_scores[step] = alike ? -5.0 : -20.0;
 }
