@@ -244,27 +244,23 @@ ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_
 }
 
 uint32_t ocrc_result_line_count(const ocrc_result* result) {
-  return result != nullptr ? static_cast<uint32_t>(result->text.lines.size()) : 0;
+  return result != nullptr ? static_cast<uint32_t>(result->text.lines().size()) : 0;
 }
 
 const ocrc_line* ocrc_result_line(const ocrc_result* result, uint32_t index) {
-  return result != nullptr ? element_or_null(result->text.lines, index) : nullptr;
+  return result != nullptr ? element_or_null(result->text.lines(), index) : nullptr;
 }
 
 const ocrc_span* ocrc_result_word(const ocrc_result* result, uint32_t line, uint32_t index) {
-  const ocrc_line* found = ocrc_result_line(result, line);
-  if (found == nullptr || index >= found->word_count) return nullptr;
-  return &result->text.spans[result->text.first_spans[line] + found->character_count + index];
+  return result != nullptr ? element_or_null(result->text.words(line), index) : nullptr;
 }
 
 const ocrc_span* ocrc_result_character(const ocrc_result* result, uint32_t line, uint32_t index) {
-  const ocrc_line* found = ocrc_result_line(result, line);
-  if (found == nullptr || index >= found->character_count) return nullptr;
-  return &result->text.spans[result->text.first_spans[line] + index];
+  return result != nullptr ? element_or_null(result->text.characters(line), index) : nullptr;
 }
 
 uint32_t ocrc_result_turn(const ocrc_result* result) {
-  return result != nullptr ? result->text.turn : 0;
+  return result != nullptr ? result->text.turn_degrees : 0;
 }
 
 const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result) {

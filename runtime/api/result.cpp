@@ -27,7 +27,7 @@ Status ResultPool::take(ocrc_result*& result) {
     result = std::exchange(spares_, spares_->next_spare);
     ++room_;
     result->statistics = {};
-    result->text.lines.clear();
+    result->text.clear();
     result->outputs.tensors.clear();
     result->profile.steps.clear();
   } else {

@@ -130,7 +130,7 @@ Status BoxFinder::find_hull(uint32_t first_run) {
 }
 
 Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
-                       Vector<Quad>& boxes) {
+                       Vector<ScoredBox>& boxes) {
   boxes.clear();
   OCRC_TRY(find_regions(map, static_cast<uint8_t>(settings.pixel_threshold * 255), runs_));
   for (uint32_t i = 0; i < runs_.size(); ++i) {
@@ -138,12 +138,13 @@ Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
     OCRC_TRY(find_hull(i));
     Rectangle box = smallest_rectangle(hull_.view());
     if (std::min(box.width, box.height) < kMinSide) continue;
-    if (mean_probability(map, box.quad()) < settings.box_threshold) continue;
+    const float score = mean_probability(map, box.quad());
+    if (score < settings.box_threshold) continue;
     // DET marks a shrunken core of each line; this restores the rest, on both sides.
     const float growth = box.width * box.height * settings.unclip_ratio / (box.width + box.height);
     box.width += growth;
     box.height += growth;
-    if (std::min(box.width, box.height) >= kMinGrownSide) OCRC_TRY(boxes.push(box.quad()));
+    if (std::min(box.width, box.height) >= kMinGrownSide) OCRC_TRY(boxes.push({box.quad(), score}));
   }
   return OCRC_OK;
 }

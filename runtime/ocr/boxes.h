@@ -12,10 +12,14 @@ struct BoxSettings {
   float unclip_ratio;
 };
 
+struct ScoredBox : Quad {
+  float score;  // the mean probability of its core
+};
+
 class BoxFinder {
  public:
   // Each box is a rectangle whose first side is the one nearest to horizontal.
-  Status find(const ProbabilityMap& map, const BoxSettings& settings, Vector<Quad>& boxes);
+  Status find(const ProbabilityMap& map, const BoxSettings& settings, Vector<ScoredBox>& boxes);
 
  private:
   Status find_hull(uint32_t first_run);

@@ -8,42 +8,104 @@ namespace {
 
 // The models are shy of spaces: the blank usually wins a gap between words.
 constexpr float kSpaceThreshold = 0.1F;
+// They mark a character about this many steps after its middle.
+constexpr float kLag = 0.35F;
 
-bool is_space(const flatbuffers::String& character) {
-  return character.size() == 1 && character.c_str()[0] == ' ';
+// Logs of a substitute's probability. The models are so sure of themselves that a look-alike, such
+// as 1 for l or 8 for B, may get only 1e-5; unrelated characters get less. Punctuation needs 1e-3,
+// so that a stray $ or - does not become a digit.
+constexpr float kCloseLikeness = -6.9F;
+constexpr float kFaintLikeness = -11.5F;
+
+bool is_ascii_punctuation(std::string_view text) {
+  return text.size() == 1 && !is_ascii_letter(text[0]) && (text[0] < '0' || text[0] > '9');
+}
+
+struct Choice {
+  uint32_t index;  // the blank for nothing
+  float score;
+};
+
+// What to read for a run of steps that all see one character. The blank is no rival here: the
+// model has seen a character, and the question is only which.
+Choice choose(Span<const CtcStep> run, const Alphabet& alphabet) {
+  const Choice seen = {run[0].best_class, std::clamp(run[0].best_probability, 0.0F, 1.0F)};
+  if (alphabet.allows(seen.index)) return seen;
+  const CtcStep& best = *std::max_element(run.begin(), run.end(), [](auto& a, auto& b) {
+    return a.substitute_score < b.substitute_score;
+  });
+  const float likeness = best.substitute_score;
+  if (likeness < kCloseLikeness) {
+    const uint32_t other_case = alphabet.other_case(seen.index);
+    if (other_case != kBlankClass) return {other_case, seen.score};
+    if (likeness < kFaintLikeness || is_ascii_punctuation(alphabet.text(seen.index))) {
+      return {kBlankClass, 0};
+    }
+  }
+  // It inherits the score, of which the faintest likeness keeps half.
+  return {best.substitute,
+          std::min(seen.score + std::exp(likeness), 1.0F) * (1 - likeness / kFaintLikeness / 2)};
+}
+
+bool is_sound(const CtcStep& step, uint32_t classes) {
+  return step.best_class < classes && step.substitute < classes &&
+         std::isfinite(step.best_probability + step.substitute_score);
+}
+
+Status append(std::string_view text, float score, float middle, Transcript& transcript,
+              Reading& reading) {
+  const auto size = static_cast<uint32_t>(text.size());
+  OCRC_TRY(transcript.characters.push({reading.text_size, size, score, middle}));
+  reading.text_size += size;
+  ++reading.character_count;
+  return transcript.bytes.append(text.data(), size);
 }
 
 }  // namespace
 
-Status decode_ctc(Span<const CtcStep> steps, const fb::OcrSettings& settings, Vector<char>& text,
-                  Reading& reading) {
-  const auto& characters = *settings.characters();
-  const bool last_is_space = is_space(*characters[characters.size() - 1]);
-  const size_t start = text.size();
-  uint32_t previous = kBlankClass;
-  uint32_t count = 0;
-  float total = 0;
-  bool gap = false;
+Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& alphabet,
+                  Transcript& transcript, Reading& reading) {
   for (const CtcStep& step : steps) {
-    if (step.best_class >= characters.size() || !std::isfinite(step.best_probability)) {
-      return fail(OCRC_OVERFLOW, "\"rec\" gave a class or a score that is out of range");
+    if (is_sound(step, alphabet.size())) continue;
+    return fail(OCRC_OVERFLOW, "\"rec\" gave a class or a score that is out of range");
+  }
+  reading = {};
+  reading.text_offset = static_cast<uint32_t>(transcript.bytes.size());
+  reading.first_character = static_cast<uint32_t>(transcript.characters.size());
+  const bool last_is_space = alphabet.text(alphabet.size() - 1) == " ";
+  const auto hints_at_space = [&](const CtcStep& step) {
+    return last_is_space && step.last_class_probability > kSpaceThreshold;
+  };
+  uint32_t kept = 0;
+  bool gap = false;
+  for (size_t first = 0, end = 0; first < steps.size(); first = end) {
+    const uint32_t index = steps[first].best_class;
+    bool gap_follows = false;
+    for (end = first + 1; end < steps.size() && steps[end].best_class == index; ++end) {
+      gap_follows = gap_follows || hints_at_space(steps[end]);
     }
-    const bool fresh = step.best_class != kBlankClass && step.best_class != previous;
-    previous = step.best_class;
-    const flatbuffers::String* character = fresh ? characters[step.best_class] : nullptr;
-    if (character == nullptr || is_space(*character)) {
-      gap = gap || fresh || (last_is_space && step.last_class_probability > kSpaceThreshold);
+    if (index == kBlankClass || alphabet.text(index) == " ") {
+      gap = gap || gap_follows || index != kBlankClass || hints_at_space(steps[first]);
       continue;
     }
-    if (gap && count != 0) OCRC_TRY(text.push(' '));
-    gap = false;
-    OCRC_TRY(text.append(character->c_str(), character->size()));
-    total += std::clamp(step.best_probability, 0.0F, 1.0F);
-    ++count;
+    reading.legibility += std::clamp(steps[first].best_probability, 0.0F, 1.0F);
+    ++reading.seen_count;
+    const Choice choice = choose({&steps[first], end - first}, alphabet);
+    if (choice.index != kBlankClass) {
+      if (gap && kept != 0 && alphabet.allows_space()) {
+        OCRC_TRY(append(" ", 0, 0, transcript, reading));
+      }
+      const float middle = std::max(static_cast<float>(first + end) / 2 - kLag, 0.0F) * step_length;
+      OCRC_TRY(append(alphabet.text(choice.index), choice.score, middle, transcript, reading));
+      reading.score += choice.score;
+      ++kept;
+      gap = false;
+    }
+    gap = gap || gap_follows;
   }
-  reading = {static_cast<uint32_t>(start), static_cast<uint32_t>(text.size() - start),
-             count != 0 ? total / static_cast<float>(count) : 0};
-  return text.push('\0');
+  reading.score /= static_cast<float>(std::max(kept, 1U));
+  reading.legibility /= static_cast<float>(std::max(reading.seen_count, 1U));
+  return OCRC_OK;
 }
 
 }  // namespace ocrc::runtime

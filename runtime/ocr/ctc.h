@@ -2,28 +2,63 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
-#include "runtime/plan/layout.h"
+#include "runtime/ocr/alphabet.h"
 
 namespace ocrc::runtime {
-
-constexpr uint32_t kBlankClass = 0;
 
 struct CtcStep {
   uint32_t best_class;
   float best_probability;
   float last_class_probability;
+  // Only where the alphabet is limited: the best allowed class, and the log of its probability.
+  uint32_t substitute = kBlankClass;
+  float substitute_score = 0;
 };
 
+// An entry of the dictionary, or a space, as it was read.
+struct Character {
+  uint32_t text_offset;  // in its line's text
+  uint32_t text_size;
+  float score;
+  float middle;  // from 0 at the start of its line's box to 1 at the end; a space has none
+
+  [[nodiscard]] std::string_view text_in(std::string_view line) const {
+    return {line.data() + text_offset, text_size};
+  }
+  [[nodiscard]] bool is_space(std::string_view line) const { return text_in(line) == " "; }
+};
+
+// A line's part of a Transcript.
 struct Reading {
-  uint32_t text_offset = 0;  // in the buffer that it was decoded into, where a zero ends it
+  uint32_t text_offset = 0;
   uint32_t text_size = 0;
-  float score = 0;  // the mean probability of its characters, spaces aside
+  uint32_t first_character = 0;
+  uint32_t character_count = 0;
+  float score = 0;  // the mean of its characters', spaces aside
+  // The score that it would have if every character were allowed, and how many there would be.
+  float legibility = 0;
+  uint32_t seen_count = 0;
 };
 
-// Merges repeats, drops blanks and appends the text to `text`. Where the last class is a space, one
-// is put wherever it was likely enough between two characters, and nowhere else.
-Status decode_ctc(Span<const CtcStep> steps, const fb::OcrSettings& settings, Vector<char>& text,
-                  Reading& reading);
+// What the lines of one call read as, each from left to right.
+struct Transcript {
+  Vector<char> bytes;
+  Vector<Character> characters;
+
+  [[nodiscard]] std::string_view text_of(const Reading& reading) const {
+    return {bytes.data() + reading.text_offset, reading.text_size};
+  }
+  [[nodiscard]] Span<const Character> characters_of(const Reading& reading) const {
+    return {characters.data() + reading.first_character, reading.character_count};
+  }
+};
+
+// Merges repeats, drops blanks, replaces or drops what the alphabet rules out, and appends the rest
+// to `transcript`. Where the last class is a space, one is put wherever it was likely enough
+// between two characters, and nowhere else. A step covers `step_length` of the line's box.
+Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& alphabet,
+                  Transcript& transcript, Reading& reading);
 
 }  // namespace ocrc::runtime

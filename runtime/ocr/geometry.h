@@ -35,11 +35,26 @@ struct Quad {
   // Width over height: about the number of square characters that it holds.
   [[nodiscard]] float aspect() const { return length(across()) / length(down()); }
 
+  // The way that its text runs, in quarters clockwise from left-to-right.
+  [[nodiscard]] int direction() const {
+    const Point way = across();
+    if (std::abs(way.x) >= std::abs(way.y)) return way.x >= 0 ? 0 : 2;
+    return way.y >= 0 ? 1 : 3;
+  }
+
   // The same shape, for text that is turned clockwise by this many quarters.
   [[nodiscard]] Quad turned(int quarters) const {
     Quad quad;
     for (int i = 0; i < 4; ++i) quad.corners[i] = corners[(i + quarters) % 4];
     return quad;
+  }
+
+  // The part between two fractions of its width.
+  [[nodiscard]] Quad slice(float begin, float end) const {
+    const Point top = corners[1] - corners[0];
+    const Point bottom = corners[2] - corners[3];
+    return {{corners[0] + top * begin, corners[0] + top * end, corners[3] + bottom * end,
+             corners[3] + bottom * begin}};
   }
 
   static Quad around(Point centre, Point across, Point down) {

@@ -9,8 +9,12 @@ namespace {
 // upright fax. Past kDoubtfulShare the page as a whole is in doubt.
 constexpr float kDoubtfulScore = 0.9F;
 constexpr float kDoubtfulShare = 0.75F;
-// Lengths are in line heights. Less text than this reads too well either way up to prove anything.
+// Digits read fairly well upside down, but an upright page has at least one line that is sure.
+constexpr float kSureScore = 0.99F;
+// Lengths are in line heights. Less text than this often reads well either way up: it turns only if
+// it then has kLeastCharacters, and gains kWordGain.
 constexpr float kLeastEvidence = 3;
+constexpr uint32_t kLeastCharacters = 3;
 // A shorter line is never turned against its page.
 constexpr float kLongLine = 4;
 
@@ -27,6 +31,7 @@ constexpr float kLineVote = 0.8F;
 // By how much a turned reading must score higher.
 constexpr float kPageGain = 0.03F;
 constexpr float kLineGain = 0.1F;
+constexpr float kWordGain = 0.2F;
 
 // CLS has a fixed input: more of a line than this would be squeezed past recognition.
 constexpr float kMaxClassifiedAspect = 8;
@@ -41,11 +46,11 @@ class LineMean {
     total_ += aspect * value;
     length_ += aspect;
   }
-  // Whether there is enough text to judge by, and its mean passes the threshold.
-  [[nodiscard]] bool exceeds(float threshold) const {
-    return length_ >= kLeastEvidence && total_ > threshold * length_;
-  }
+  [[nodiscard]] bool exceeds(float threshold) const { return total_ > threshold * length_; }
   [[nodiscard]] bool is_under(float threshold) const { return total_ < threshold * length_; }
+  // By how much this much text must read better turned.
+  [[nodiscard]] float least_gain() const { return is_ample() ? kPageGain : kWordGain; }
+  [[nodiscard]] bool is_ample() const { return length_ >= kLeastEvidence; }
 
  private:
   float total_ = 0;
@@ -64,20 +69,32 @@ Cut cut_for_classifier(const Line& line, const fb::Program& cls) {
 }  // namespace
 
 Status Orienter::find_doubts(Span<const Line> lines) {
-  const auto is_doubtful = [](const Line& line) { return line.reading.score < kDoubtfulScore; };
+  const auto is_doubtful = [](const Line& line) {
+    return line.reading.legibility < kDoubtfulScore;
+  };
   LineMean share;
   LineMean good_lines_doubt;
+  LineMean score;
+  LineMean tall_share;
+  float best_score = 0;
   for (const Line& line : lines) {
+    score.add(line, line.reading.legibility);
+    tall_share.add(line, line.box.direction() == 1 ? 1 : 0);
+    best_score = std::max(best_score, line.reading.legibility);
     share.add(line, is_doubtful(line) ? 1 : 0);
-    if (!is_doubtful(line)) good_lines_doubt.add(line, 1 - line.reading.score);
+    if (!is_doubtful(line)) good_lines_doubt.add(line, 1 - line.reading.legibility);
   }
-  page_in_doubt_ = share.exceeds(kDoubtfulShare);
+  const bool could_gain = score.is_under(1 - score.least_gain());
+  page_in_doubt_ = could_gain && (share.exceeds(kDoubtfulShare) || best_score < kSureScore);
+  page_is_sideways_ = could_gain && tall_share.exceeds(0.5F);
   const auto is_alarming = [&](const Line& line) {
-    const float score = line.reading.score;
+    const float own = line.reading.legibility;
     return is_doubtful(line) && line.box.aspect() >= kAlarmLength &&
-           (score < kBadScore || good_lines_doubt.is_under((1 - score) / kAlarmRatio));
+           (own < kBadScore || good_lines_doubt.is_under((1 - own) / kAlarmRatio));
   };
   doubtful_.clear();
+  suspects_.clear();
+  turned_.clear();
   if (!page_in_doubt_ && std::none_of(lines.begin(), lines.end(), is_alarming)) return OCRC_OK;
   for (uint32_t i = 0; i < lines.size(); ++i) {
     if (is_doubtful(lines[i]) && (page_in_doubt_ || is_long(lines[i]))) {
@@ -114,11 +131,16 @@ Status Orienter::add_suspect(Span<Line> lines, uint32_t index) {
 
 void Orienter::keep_better_readings(Span<Line> lines, bool whole_page) {
   const auto gain = [&](size_t i) {
-    return turned_[i].reading.score - lines[suspects_[i]].reading.score;
+    return turned_[i].reading.legibility - lines[suspects_[i]].reading.legibility;
   };
   LineMean page_gain;
-  for (size_t i = 0; i < suspects_.size(); ++i) page_gain.add(turned_[i], gain(i));
-  const bool page_is_turned = whole_page && page_gain.exceeds(kPageGain);
+  uint32_t characters = 0;
+  for (size_t i = 0; i < suspects_.size(); ++i) {
+    page_gain.add(turned_[i], gain(i));
+    characters += turned_[i].reading.seen_count;
+  }
+  const bool page_is_turned = whole_page && page_gain.exceeds(page_gain.least_gain()) &&
+                              (page_gain.is_ample() || characters >= kLeastCharacters);
   // A line follows its page, unless it is long and reads clearly better the other way up.
   for (size_t i = 0; i < suspects_.size(); ++i) {
     const bool dissents = is_long(turned_[i]) && (page_is_turned ? -gain(i) : gain(i)) > kLineGain;
@@ -126,23 +148,24 @@ void Orienter::keep_better_readings(Span<Line> lines, bool whole_page) {
   }
 }
 
+Status Orienter::try_whole_page(Recognizer& recognizer, Span<Line> lines) {
+  for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(add_suspect(lines, i));
+  OCRC_TRY(recognizer.read(turned_));
+  keep_better_readings(lines, true);
+  return OCRC_OK;
+}
+
 Status Orienter::resolve(Sampler& sampler, Recognizer& recognizer, const Program& cls,
                          uint32_t pass_cells, Span<Line> lines) {
   OCRC_TRY(classify(sampler, cls, pass_cells, lines));
-  suspects_.clear();
-  turned_.clear();
-  const bool whole_page = page_seems_turned(lines);
-  if (whole_page) {
-    for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(add_suspect(lines, i));
-  } else {
-    for (const Doubt& doubt : doubtful_) {
-      if (is_long(lines[doubt.line]) && doubt.upside_down > kLineVote) {
-        OCRC_TRY(add_suspect(lines, doubt.line));
-      }
+  if (page_seems_turned(lines)) return try_whole_page(recognizer, lines);
+  for (const Doubt& doubt : doubtful_) {
+    if (is_long(lines[doubt.line]) && doubt.upside_down > kLineVote) {
+      OCRC_TRY(add_suspect(lines, doubt.line));
     }
   }
   OCRC_TRY(recognizer.read(turned_));
-  keep_better_readings(lines, whole_page);
+  keep_better_readings(lines, false);
   return OCRC_OK;
 }
 

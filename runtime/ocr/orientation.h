@@ -8,10 +8,15 @@ namespace ocrc::runtime {
 
 class Orienter {
  public:
-  // Given lines that have been read upright, notes those in doubt. If any are, call resolve().
+  // Given lines that have been read upright, notes those in doubt.
   Status find_doubts(Span<const Line> lines);
   [[nodiscard]] bool has_doubts() const { return !doubtful_.empty(); }
+  // Most text runs up or down and reads imperfectly. Either way is as likely, so CLS is not asked.
+  [[nodiscard]] bool page_is_sideways() const { return page_is_sideways_; }
 
+  // Call at most one of these two next.
+  // Reads every line again turned, and turns the page if it reads better.
+  Status try_whole_page(Recognizer& recognizer, Span<Line> lines);
   // Classifies the doubtful lines, reads the suspects again turned, and keeps the better readings.
   Status resolve(Sampler& sampler, Recognizer& recognizer, const Program& cls, uint32_t pass_cells,
                  Span<Line> lines);
@@ -28,6 +33,7 @@ class Orienter {
   void keep_better_readings(Span<Line> lines, bool whole_page);
 
   bool page_in_doubt_ = false;
+  bool page_is_sideways_ = false;
   Vector<Doubt> doubtful_;
   Vector<Cut> cuts_;
   Vector<uint32_t> suspects_;

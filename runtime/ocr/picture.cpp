@@ -114,6 +114,25 @@ void Plane::copy_row(uint32_t x, uint32_t y, uint32_t step, uint32_t count, uint
   }
 }
 
+Picture Picture::part(ocrc_region& region) const {
+  if (region.left >= width || region.top >= height) return {};
+  const auto fit = [&](uint32_t& first, uint32_t& count, uint32_t size) {
+    count = std::min(count, size - first) + first % block_side();
+    first -= first % block_side();
+  };
+  fit(region.left, region.width, width);
+  fit(region.top, region.height, height);
+  Picture view = *this;
+  view.width = region.width;
+  view.height = region.height;
+  for (uint32_t i = 0; i < plane_count(format); ++i) {
+    view.planes[i] = {plane_shape(format, i, view.width, view.height),
+                      planes[i].at(region.left / subsampling(i), region.top / subsampling(i)),
+                      planes[i].stride, planes[i].pixel_stride};
+  }
+  return view;
+}
+
 Status to_picture(const ocrc_image& image, Picture& picture) {
   picture = {image.width, image.height};
   OCRC_TRY(to_enum(image.format, "pixel format", "OCRC_PIXELS_", picture.format));

@@ -31,6 +31,9 @@ struct Picture {
 
   // The side of the squares of pixels that share a colour. Parts must be cut along them.
   [[nodiscard]] uint32_t block_side() const { return subsampling(plane_count(format) - 1); }
+  // A view of the pixels in `region`, which is first cut to the picture and grown to start on a
+  // block. It may have none.
+  [[nodiscard]] Picture part(ocrc_region& region) const;
 };
 
 // Checks a caller's image, down to the size of its buffers.

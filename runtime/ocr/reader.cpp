@@ -62,13 +62,34 @@ float frame_width(const Picture& picture, const Picture& page) {
   return static_cast<float>(page.width - picture.width) / 2;
 }
 
+Status check_choices(const ocrc_read_options& options) {
+  constexpr uint32_t kFlags = OCRC_READ_WORDS | OCRC_READ_DETECT_ONLY | OCRC_READ_NO_TURNING;
+  uint32_t order = 0;  // C lets an enum hold any number
+  std::memcpy(&order, &options.order, sizeof(order));
+  if ((options.flags & ~kFlags) != 0 || order > OCRC_ORDER_VERTICAL_LTR) {
+    return fail(OCRC_INVALID_ARGUMENT, "flags or order has an unknown value. See ocrc.h.");
+  }
+  for (uint32_t i = 0; i < options.region_count; ++i) {
+    const ocrc_region* regions = options.regions;
+    if (regions != nullptr && regions[i].width != 0 && regions[i].height != 0) continue;
+    return fail(OCRC_INVALID_ARGUMENT, "region %u is empty. Give it a width and a height.", i);
+  }
+  return OCRC_OK;
+}
+
 }  // namespace
 
 Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& options,
                         ReadSettings& settings) {
+  OCRC_TRY(check_choices(options));
   settings = {{plan.pixel_threshold(), plan.box_threshold(), plan.unclip_ratio()},
               plan.squeeze(),
-              kDefaultLineThreshold};
+              kDefaultLineThreshold,
+              options.flags,
+              static_cast<Order>(options.order),
+              options.allow,
+              options.deny,
+              {options.regions, options.region_count}};
   BoxSettings& boxes = settings.boxes;
   OCRC_TRY(
       override_setting(options.pixel_threshold, "pixel_threshold", 0, 1, boxes.pixel_threshold));
@@ -80,36 +101,36 @@ Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& op
   return override_setting(options.line_threshold, "line_threshold", 0, 1, settings.line_threshold);
 }
 
-// `page` is what the GPU has: `picture`, perhaps in a frame. The lines are in its coordinates.
-Status Reader::find_lines(const Call& call, const Picture& picture, const Picture& page,
-                          const BoxSettings& settings) {
+// The lines are in the coordinates of page_, and have DET's scores.
+Status Reader::find_lines(const Call& call, const Picture& picture, const BoxSettings& settings) {
   const Program& det = call.variant.program(ProgramKind::kDet);
   const MapLayout layout =
-      layout_for_page(page.width, page.height, is_tight(picture.width, picture.height));
+      layout_for_page(page_.width, page_.height, is_tight(picture.width, picture.height));
   ProbabilityMap map;
   {
     const StageTimer timer(call.statistics, call.statistics.det_us);
     const uint64_t cell_pixels = uint64_t{det.spec->cell_width()} * det.spec->cell_height();
     const uint32_t tile_cells = run_limit(call, ProgramKind::kDet, kTilePixels / cell_pixels);
-    OCRC_TRY(detector_.run(sampler_, det, page, layout, tile_cells, map));
+    OCRC_TRY(detector_.run(sampler_, det, page_, layout, tile_cells, map));
   }
 
   const StageTimer timer(call.statistics, call.statistics.boxes_us);
   OCRC_TRY(box_finder_.find(map, settings, boxes_));
-  const float frame = frame_width(picture, page);
+  const float frame = frame_width(picture, page_);
   const auto to_page = [&](float position, uint32_t size) {
     const float exact = (position - static_cast<float>(layout.margin)) / layout.scale;
     return std::clamp(std::round(exact), frame, frame + static_cast<float>(size));
   };
   lines_.clear();
-  for (Quad box : boxes_) {
+  for (ScoredBox box : boxes_) {
     for (Point& corner : box.corners) {
       corner = {to_page(corner.x, picture.width), to_page(corner.y, picture.height)};
     }
     const float width = length(box.across());
     const float height = length(box.down());
     if (std::min(width, height) < kMinBoxSide) continue;
-    OCRC_TRY(lines_.push({&page, height >= kTallBox * width ? box.turned(1) : box, {}}));
+    OCRC_TRY(lines_.push({&page_, box.turned(height >= kTallBox * width ? 1 : 0), {}}));
+    lines_.back().reading.score = box.score;
   }
   return OCRC_OK;
 }
@@ -117,82 +138,118 @@ Status Reader::find_lines(const Call& call, const Picture& picture, const Pictur
 Status Reader::recognize(const Call& call, float squeeze) {
   const StageTimer timer(call.statistics, call.statistics.rec_us);
   const Program& rec = call.variant.program(ProgramKind::kRec);
-  recognizer_.begin(
-      sampler_,
-      {&rec, call.loader.plan().ocr(), squeeze, pass_cells(call, rec, kRecPassCells),
-       run_limit(call, ProgramKind::kRec, kMaxPieceGranules), &call.statistics.decode_us});
+  recognizer_.begin(sampler_, {&rec, &alphabet_, squeeze, pass_cells(call, rec, kRecPassCells),
+                               run_limit(call, ProgramKind::kRec, kMaxPieceGranules),
+                               &call.statistics.decode_us});
   return recognizer_.read(lines_);
 }
 
-Status Reader::fix_orientation(const Call& call) {
+Status Reader::fix_orientation(const Call& call, int& turn) {
   Program& cls = call.variant.program(ProgramKind::kCls);
-  if (cls.spec == nullptr) return OCRC_OK;
   const StageTimer timer(call.statistics, call.statistics.rec_us);
   OCRC_TRY(orienter_.find_doubts(lines_.view()));
-  if (!orienter_.has_doubts()) return OCRC_OK;
-  OCRC_TRY(call.loader.make_ready(call.variant, cls));
-  return orienter_.resolve(sampler_, recognizer_, cls, pass_cells(call, cls, kClsPassCells),
-                           lines_);
+  if (orienter_.page_is_sideways()) {
+    OCRC_TRY(orienter_.try_whole_page(recognizer_, lines_));
+  } else if (cls.spec != nullptr && orienter_.has_doubts()) {
+    OCRC_TRY(call.loader.make_ready(call.variant, cls));
+    OCRC_TRY(orienter_.resolve(sampler_, recognizer_, cls, pass_cells(call, cls, kClsPassCells),
+                               lines_));
+  }
+  return turn_finder_.find(recognizer_, lines_, turn);
 }
 
-Status Reader::publish(float frame, TextLines& result) const {
-  size_t bytes = 0;
-  for (const Line& line : lines_) bytes += size_t{line.reading.text_size} + 1;
-  OCRC_TRY(result.text.resize(bytes));
-  OCRC_TRY(result.lines.resize(order_.size()));
-  char* text = result.text.data();
-  for (size_t i = 0; i < order_.size(); ++i) {
-    const Line& line = lines_[order_[i].line];
-    ocrc_line& published = result.lines[i];
-    published = {};
-    published.text = text;
-    published.text_size = line.reading.text_size;
+Status Reader::read_part(const Call& call, const Picture& picture, const ReadSettings& settings,
+                         int& turn) {
+  page_ = picture;
+  if (is_tight(picture.width, picture.height)) OCRC_TRY(add_frame(picture, framed_pixels_, page_));
+  OCRC_TRY(sampler_.begin(call.context, &page_, call.statistics.upload_us));
+  OCRC_TRY(find_lines(call, picture, settings.boxes));
+  if (!settings.has(OCRC_READ_DETECT_ONLY)) {
+    OCRC_TRY(recognize(call, settings.squeeze));
+    if (!settings.has(OCRC_READ_NO_TURNING)) OCRC_TRY(fix_orientation(call, turn));
+    const Line* kept_end = std::remove_if(lines_.begin(), lines_.end(), [&](const Line& line) {
+      return line.reading.text_size == 0 || line.reading.score < settings.line_threshold;
+    });
+    lines_.truncate(static_cast<size_t>(kept_end - lines_.begin()));
+  }
+
+  const StageTimer timer(call.statistics, call.statistics.decode_us);
+  page_lines_.clear();
+  for (const Line& line : lines_) {
+    OCRC_TRY(page_lines_.push({line.box, recognizer_.transcript().text_of(line.reading)}));
+  }
+  return line_sorter_.sort(page_lines_.view(), turn, settings.order, order_);
+}
+
+Status Reader::publish(Point shift, uint32_t region, const ReadSettings& settings,
+                       TextLines& result) const {
+  const Span<const ocrc_line> earlier = result.lines();
+  const uint32_t first_block = earlier.empty() ? 0 : earlier.back().block + 1;
+  const uint32_t first_row = earlier.empty() ? 0 : earlier.back().row + 1;
+  for (const Place& place : order_) {
+    Line line = lines_[place.line];
+    for (Point& corner : line.box.corners) corner = corner + shift;
+    ocrc_line published{};
     published.score = line.reading.score;
-    text = std::copy_n(recognizer_.text(line.reading), size_t{line.reading.text_size} + 1, text);
-    for (int corner = 0; corner < 4; ++corner) {
-      const Point point = line.box.corners[corner];
-      published.box[corner] = {point.x - frame, point.y - frame};
-    }
+    published.vertical = place.vertical ? 1 : 0;
+    published.block = first_block + place.block;
+    published.row = first_row + place.row;
+    published.region = region;
+    OCRC_TRY(result.add(published, line.box, recognizer_.transcript(), line.reading,
+                        settings.has(OCRC_READ_WORDS)));
   }
   return OCRC_OK;
 }
 
 Status Reader::read_page(const Call& call, const Picture& picture, const ReadSettings& settings,
                          TextLines& result) {
-  Picture page = picture;
-  if (is_tight(picture.width, picture.height)) OCRC_TRY(add_frame(picture, framed_pixels_, page));
-  OCRC_TRY(sampler_.begin(call.context, &page, call.statistics.upload_us));
-  OCRC_TRY(find_lines(call, picture, page, settings.boxes));
-  OCRC_TRY(recognize(call, settings.squeeze));
-  OCRC_TRY(fix_orientation(call));
+  result.clear();
+  OCRC_TRY(alphabet_.choose(*call.loader.plan().ocr(), settings.allow, settings.deny));
+  const ocrc_region whole = {0, 0, picture.width, picture.height};
+  const auto regions = settings.regions.empty() ? Span(&whole, 1) : settings.regions;
+  size_t most_text = 0;
+  for (uint32_t i = 0; i < regions.size(); ++i) {
+    ocrc_region region = regions[i];
+    const Picture part = picture.part(region);
+    if (part.width == 0) continue;
+    int turn = 0;
+    OCRC_TRY(read_part(call, part, settings, turn));
 
-  const StageTimer timer(call.statistics, call.statistics.decode_us);
-  const Line* kept_end = std::remove_if(lines_.begin(), lines_.end(), [&](const Line& line) {
-    return line.reading.text_size == 0 || line.reading.score < settings.line_threshold;
-  });
-  lines_.truncate(static_cast<size_t>(kept_end - lines_.begin()));
-  page_lines_.clear();
-  for (const Line& line : lines_) {
+    const StageTimer timer(call.statistics, call.statistics.decode_us);
+    const float frame = frame_width(part, page_);
     OCRC_TRY(
-        page_lines_.push({line.box, {recognizer_.text(line.reading), line.reading.text_size}}));
+        publish({static_cast<float>(region.left) - frame, static_cast<float>(region.top) - frame},
+                i, settings, result));
+    size_t text = 0;
+    for (const Line& line : lines_) text += line.reading.character_count;
+    if (text > most_text) result.turn_degrees = static_cast<uint32_t>(turn) * 90;
+    most_text = std::max(most_text, text);
   }
-  OCRC_TRY(line_sorter_.sort(page_lines_.view(), 0, Order::kAutomatic, order_));
-  return publish(frame_width(picture, page), result);
+  result.finish();
+  return OCRC_OK;
 }
 
 Status Reader::read_crops(const Call& call, Span<const Picture> crops, const ReadSettings& settings,
                           TextLines& result) {
+  if (!settings.regions.empty() || settings.has(OCRC_READ_DETECT_ONLY)) {
+    return fail(OCRC_INVALID_ARGUMENT,
+                "regions and OCRC_READ_DETECT_ONLY are for whole pages. Use ocrc_read.");
+  }
+  result.clear();
+  OCRC_TRY(alphabet_.choose(*call.loader.plan().ocr(), settings.allow, settings.deny));
   OCRC_TRY(lines_.resize(crops.size()));
   OCRC_TRY(order_.resize(crops.size()));
   for (uint32_t i = 0; i < crops.size(); ++i) {
     const auto width = static_cast<float>(crops[i].width);
     const auto height = static_cast<float>(crops[i].height);
     lines_[i] = {&crops[i], {{{0, 0}, {width, 0}, {width, height}, {0, height}}}, {}};
-    order_[i].line = i;
+    order_[i] = {i, i, i, false};
   }
   OCRC_TRY(sampler_.begin(call.context, nullptr, call.statistics.upload_us));
   OCRC_TRY(recognize(call, settings.squeeze));
-  return publish(0, result);
+  OCRC_TRY(publish({}, 0, settings, result));
+  result.finish();
+  return OCRC_OK;
 }
 
 Status Reader::detect_map(const Call& call, const Picture& picture, uint8_t* map) {

@@ -7,7 +7,9 @@
 #include "runtime/ocr/boxes.h"
 #include "runtime/ocr/detector.h"
 #include "runtime/ocr/orientation.h"
+#include "runtime/ocr/page_turn.h"
 #include "runtime/ocr/reading_order.h"
+#include "runtime/ocr/text_lines.h"
 #include "runtime/plan/loader.h"
 
 namespace ocrc::runtime {
@@ -16,6 +18,13 @@ struct ReadSettings {
   BoxSettings boxes;
   float squeeze;
   float line_threshold;
+  uint32_t flags;
+  Order order;
+  const char* allow;
+  const char* deny;
+  Span<const ocrc_region> regions;
+
+  [[nodiscard]] bool has(uint32_t flag) const { return (flags & flag) != 0; }
 };
 
 // The plan's settings, with a caller's options on top.
@@ -30,14 +39,6 @@ struct Call {
   ocrc_statistics& statistics;
 };
 
-struct TextLines {
-  Vector<ocrc_line> lines;
-  Vector<ocrc_span> spans;       // for each line, its characters and then its words
-  Vector<uint32_t> first_spans;  // one for each line
-  Vector<char> text;             // what they all point into
-  uint32_t turn = 0;
-};
-
 class Reader {
  public:
   Status read_page(const Call& call, const Picture& picture, const ReadSettings& settings,
@@ -48,20 +49,26 @@ class Reader {
   Status detect_map(const Call& call, const Picture& picture, uint8_t* map);
 
  private:
-  Status find_lines(const Call& call, const Picture& picture, const Picture& page,
-                    const BoxSettings& settings);
+  Status find_lines(const Call& call, const Picture& picture, const BoxSettings& settings);
   Status recognize(const Call& call, float squeeze);
-  Status fix_orientation(const Call& call);
-  // Gives the lines in the sequence of order_, with `frame` pixels taken off their coordinates.
-  Status publish(float frame, TextLines& result) const;
+  Status fix_orientation(const Call& call, int& turn);
+  // Leaves the lines of a picture in lines_, and their sequence in order_.
+  Status read_part(const Call& call, const Picture& picture, const ReadSettings& settings,
+                   int& turn);
+  // Adds those lines to `result`, with `shift` added to their coordinates.
+  Status publish(Point shift, uint32_t region, const ReadSettings& settings,
+                 TextLines& result) const;
 
   Sampler sampler_;
   Detector detector_;
   BoxFinder box_finder_;
+  Alphabet alphabet_;
   Recognizer recognizer_;
   Orienter orienter_;
+  TurnFinder turn_finder_;
+  Picture page_;  // what the GPU has: the picture being read, perhaps in a frame
   Vector<uint8_t> framed_pixels_;
-  Vector<Quad> boxes_;
+  Vector<ScoredBox> boxes_;
   Vector<Line> lines_;
   LineSorter line_sorter_;
   Vector<PageLine> page_lines_;

@@ -29,7 +29,8 @@ size_t choose_seam(const CtcStep* earlier, const uint32_t* later, size_t count) 
 void Recognizer::begin(Sampler& sampler, const RecognizerSetup& setup) {
   sampler_ = &sampler;
   setup_ = setup;
-  text_.clear();
+  transcript_.bytes.clear();
+  transcript_.characters.clear();
 }
 
 Status Recognizer::cut_line(const Line& line, uint32_t index) {
@@ -50,17 +51,24 @@ Status Recognizer::cut_line(const Line& line, uint32_t index) {
     piece.width = std::min(piece.granules * granule, width - left);
     const bool ends_line = first + piece.granules == whole.granules;
     OCRC_TRY(cuts_.push(piece));
-    OCRC_TRY(pieces_.push({index, first, ends_line}));
+    OCRC_TRY(pieces_.push({index, first, width, ends_line}));
     if (ends_line) return OCRC_OK;
   }
 }
 
-Status Recognizer::add_steps(size_t first_step, const uint32_t* classes, const float* scores,
+Status Recognizer::add_steps(size_t first_step, const Outputs& outputs, size_t source,
                              size_t count) {
-  const size_t seam = choose_seam(steps_.data() + first_step, classes, steps_.size() - first_step);
+  const size_t seam =
+      choose_seam(steps_.data() + first_step, outputs.classes + source, steps_.size() - first_step);
   OCRC_TRY(steps_.resize(first_step + count));
+  const bool limited = !setup_.alphabet->bits().empty();
   for (size_t i = seam; i < count; ++i) {
-    steps_[first_step + i] = {classes[i], scores[2 * i], scores[2 * i + 1]};
+    const size_t at = source + i;
+    CtcStep& step = steps_[first_step + i];
+    step = {outputs.classes[at], outputs.scores[2 * at], outputs.scores[2 * at + 1]};
+    if (!limited) continue;
+    step.substitute = outputs.substitutes[at];
+    step.substitute_score = outputs.substitute_scores[at];
   }
   return OCRC_OK;
 }
@@ -71,24 +79,29 @@ Status Recognizer::read(Span<Line> lines) {
   steps_.clear();
   for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(cut_line(lines[i], i));
   const size_t per_granule = steps_per_granule(*setup_.rec->spec);
+  const float step_width =
+      static_cast<float>(setup_.rec->spec->cell_width()) / static_cast<float>(per_granule);
   const auto decode = [&](size_t first, size_t count, const Ports& ports) {
     const Stopwatch watch;
-    const auto* classes = ports.output<uint32_t>("classes");
-    const auto* scores = ports.output<float>("scores");
+    const Outputs outputs = {ports.output<uint32_t>("classes"), ports.output<float>("scores"),
+                             ports.output<uint32_t>("substitutes"),
+                             ports.output<float>("substitute_scores")};
+    size_t source = 0;
     for (size_t i = first; i < first + count; ++i) {
       const Piece& piece = pieces_[i];
       const size_t steps = cuts_[i].granules * per_granule;
-      OCRC_TRY(add_steps(piece.first_granule * per_granule, classes, scores, steps));
-      classes += steps;
-      scores += 2 * steps;
+      OCRC_TRY(add_steps(piece.first_granule * per_granule, outputs, source, steps));
+      source += steps;
       if (!piece.ends_line) continue;
-      OCRC_TRY(decode_ctc(steps_.view(), *setup_.settings, text_, lines[piece.line].reading));
+      OCRC_TRY(decode_ctc(steps_.view(), step_width / static_cast<float>(piece.line_width),
+                          *setup_.alphabet, transcript_, lines[piece.line].reading));
       steps_.clear();
     }
     *setup_.decode_us += watch.elapsed_us();
     return OCRC_OK;
   };
-  return sampler_->run(*setup_.rec, cuts_.view(), 1, setup_.pass_cells, decode);
+  return sampler_->run(*setup_.rec, cuts_.view(), 1, setup_.pass_cells, decode,
+                       setup_.alphabet->bits());
 }
 
 }  // namespace ocrc::runtime

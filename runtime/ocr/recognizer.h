@@ -16,7 +16,7 @@ struct Line {
 
 struct RecognizerSetup {
   const Program* rec;
-  const fb::OcrSettings* settings;
+  const Alphabet* alphabet;
   float squeeze;
   uint32_t pass_cells;
   uint32_t max_granules;  // a longer line is read in overlapping pieces
@@ -30,26 +30,33 @@ class Recognizer {
 
   // Sets each line's reading. How a line is sampled and padded depends on that line alone.
   Status read(Span<Line> lines);
-  [[nodiscard]] const char* text(const Reading& reading) const {
-    return text_.data() + reading.text_offset;
-  }
+  [[nodiscard]] const Transcript& transcript() const { return transcript_; }
 
  private:
   struct Piece {
     uint32_t line;
     uint32_t first_granule;  // in its line
+    uint32_t line_width;     // in REC's pixels
     bool ends_line;
   };
 
+  struct Outputs {
+    const uint32_t* classes;
+    const float* scores;
+    const uint32_t* substitutes;
+    const float* substitute_scores;
+  };
+
   Status cut_line(const Line& line, uint32_t index);
-  Status add_steps(size_t first_step, const uint32_t* classes, const float* scores, size_t count);
+  // Takes `count` of the steps in `outputs`, from `source` on, as the line's from `first_step` on.
+  Status add_steps(size_t first_step, const Outputs& outputs, size_t source, size_t count);
 
   Sampler* sampler_ = nullptr;
   RecognizerSetup setup_{};
   Vector<Cut> cuts_;
   Vector<Piece> pieces_;   // one for each cut
   Vector<CtcStep> steps_;  // of the line being put together
-  Vector<char> text_;
+  Transcript transcript_;
 };
 
 }  // namespace ocrc::runtime

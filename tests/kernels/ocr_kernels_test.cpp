@@ -20,13 +20,13 @@ Graph detector(bool fusable) {
   return g.with_sink("det", MapOutput{}, g.apply(Function::kSigmoid, x));
 }
 
-Graph recogniser() {
+Graph recogniser(float sharpness = 12) {
   TestGraph g;
   TensorId x = g.relu(g.conv(g.picture(ragged(16), {kLineHeight}, true), 16, same({3, 3}, {2, 2})));
   x = g.combine(Function::kMul, x, g.gate(x, 4));
   x = g.conv(x, 48, {{3, 8}, {4, 8}});
   x = g.add(Attention{2, 8, 0.3F}, {x}, g.tensor(x).with_channels(16));
-  return g.with_sink("rec", ArgMax{}, g.with(Function::kMul, g.conv(x, kClasses), {12}));
+  return g.with_sink("rec", ArgMax{}, g.with(Function::kMul, g.conv(x, kClasses), {sharpness}));
 }
 
 // Its map shows what it sampled: each block of 2 x 2 holds its first pixel's red, green and blue.
@@ -66,9 +66,10 @@ ocrc_image image_of(const Probe& probe) {
           OCRC_PIXELS_RGB8,   probe.picture.data(),         probe.picture.size()};
 }
 
-Result recognise(const Engine& engine, const std::vector<ocrc_image>& crops) {
+Result recognise(const Engine& engine, const std::vector<ocrc_image>& crops,
+                 const ocrc_read_options* options = nullptr) {
   ocrc_result* result = nullptr;
-  REQUIRE(ocrc_recognize(engine.get(), crops.data(), crops.size(), nullptr, &result) == OCRC_OK);
+  REQUIRE(ocrc_recognize(engine.get(), crops.data(), crops.size(), options, &result) == OCRC_OK);
   return {result, ocrc_result_destroy};
 }
 
@@ -130,6 +131,39 @@ TEST_CASE("a line gives the interpreter's classes, and the same bits in any batc
       const Result alone = recognise(engine, {crops[i]});
       CHECK(ocrc_result_line(alone.get(), 0)->text == text);
       CHECK(ocrc_result_line(alone.get(), 0)->score == line.score);
+    }
+  }
+}
+
+// A denied class gives way to its substitute wherever that is likely enough, as it is here.
+TEST_CASE("the best allowed class is the interpreter's", "[ocr]") {
+  const Graph graph = recogniser(1);
+  std::minstd_rand random;
+  Probe line = upright_noise(16, kLineHeight, {16, kLineHeight}, true, random);
+  const ocrc_image crop = image_of(line);
+  const std::vector<float> seen = interpret(graph, line).ports[0];
+  for (const Target& target : test_targets()) {
+    const Engine engine(compile_graphs({detector(true), graph}, numbered_classes(),
+                                       {.targets = {target}, .fallback = false}));
+    CAPTURE(target.name, ocrc_error_message());
+    REQUIRE(engine.status() == OCRC_OK);
+    // Each list ends with the last class, whose group is partly padding.
+    for (const int every : {3, 37, 250, kClasses}) {
+      std::string allow;
+      line.allowed.assign(ceil_div(kClasses, 32), 0);
+      for (int i = kClasses - 1; i > 0; i -= every) {
+        if (std::ranges::count(seen, i) != 0) continue;
+        allow += formatted("<{}>", i);
+        line.allowed[i / 32] |= 1U << i % 32;
+      }
+      const Results expected = interpret(graph, line);
+      const ocrc_read_options options = {
+          .struct_size = sizeof(options), .flags = OCRC_READ_WORDS, .allow = allow.c_str()};
+      const Result result = recognise(engine, {crop}, &options);
+      const ocrc_span* first = ocrc_result_character(result.get(), 0, 0);
+      CAPTURE(every, expected.ports[2], expected.ports[3]);
+      REQUIRE(first != nullptr);
+      CHECK(first->text == formatted("<{}>", expected.ports[2][0]));
     }
   }
 }

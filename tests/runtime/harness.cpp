@@ -64,10 +64,12 @@ Outcome TestEngine::read(const ocrc_image& page, ocrc_read_options options) cons
   return {status, result};
 }
 
-Outcome TestEngine::recognize(const std::vector<ocrc_image>& crops) const {
+Outcome TestEngine::recognize(const std::vector<ocrc_image>& crops,
+                              ocrc_read_options options) const {
+  options.struct_size = sizeof(options);
   ocrc_result* result = nullptr;
   const ocrc_status status =
-      ocrc_recognize(engine_, crops.data(), static_cast<uint32_t>(crops.size()), nullptr, &result);
+      ocrc_recognize(engine_, crops.data(), static_cast<uint32_t>(crops.size()), &options, &result);
   return {status, result};
 }
 

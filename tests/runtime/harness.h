@@ -56,7 +56,8 @@ class TestEngine {
   [[nodiscard]] ocrc_variant_info variant(uint32_t index) const;
 
   [[nodiscard]] Outcome read(const ocrc_image& page, ocrc_read_options options = {}) const;
-  [[nodiscard]] Outcome recognize(const std::vector<ocrc_image>& crops) const;
+  [[nodiscard]] Outcome recognize(const std::vector<ocrc_image>& crops,
+                                  ocrc_read_options options = {}) const;
   // On a tensor whose values are 0, 1, 2...
   [[nodiscard]] Outcome run(const std::vector<uint32_t>& shape) const;
   [[nodiscard]] Outcome profile(const char* program) const;

@@ -49,9 +49,10 @@ class QuietEngine {
   QuietEngine& operator=(const QuietEngine&) = delete;
 
   [[nodiscard]] ocrc_engine* get() const { return engine_; }
-  [[nodiscard]] ocrc_result* read(const ocrc_image& page) const {
+  [[nodiscard]] ocrc_result* read(const ocrc_image& page,
+                                  const ocrc_read_options* options = nullptr) const {
     ocrc_result* result = nullptr;
-    ocrc_read(engine_, &page, nullptr, &result);
+    ocrc_read(engine_, &page, options, &result);
     return result;
   }
 
@@ -101,11 +102,18 @@ TEST_CASE("warm calls allocate nothing, on the host or in Vulkan") {
   const std::vector<float> values(8);
   const ocrc_tensor input = {sizeof(input), 4, {1, 1, 4, 2}, values.data(), values.size()};
   std::vector<uint8_t> map(size_t{301} * 41);
+  const ocrc_region regions[] = {{0, 0, 400, 90}, {0, 0, 900, 300}};
+  const ocrc_read_options in_detail = {.struct_size = sizeof(in_detail),
+                                       .flags = OCRC_READ_WORDS,
+                                       .deny = "b",
+                                       .regions = regions,
+                                       .region_count = 2};
   const auto count_allocations = [&](const ocrc_image& page) {
     const int before = allocator.calls + heap_calls();
-    ocrc_result* results[4] = {reader.read(page), reader.read(crops[1])};
+    ocrc_result* results[5] = {reader.read(page), reader.read(crops[1])};
     ocrc_recognize(reader.get(), crops.data(), 2, nullptr, &results[2]);
     ocrc_run(network.get(), &input, 1, &results[3]);
+    results[4] = reader.read(page, &in_detail);
     const ocrc_status mapped = ocrc_detect_map(reader.get(), &crops[1], map.data(), map.size());
     const int count = allocator.calls + heap_calls() - before;
     CHECK(mapped == OCRC_OK);

@@ -34,7 +34,7 @@ struct TestMap {
   [[nodiscard]] ProbabilityMap view() const { return {values.data(), width, height, width}; }
 
   [[nodiscard]] std::vector<Quad> boxes(const BoxSettings& settings) const {
-    Vector<Quad> found;
+    Vector<ScoredBox> found;
     REQUIRE(BoxFinder().find(view(), settings, found) == OCRC_OK);
     return {found.begin(), found.end()};
   }
@@ -153,7 +153,8 @@ TEST_CASE("tiles fit their budget, overlap, and supply every cell once") {
 
 TEST_CASE("CTC merges repeats, and puts single spaces between characters only") {
   const test::PlanFile plan = test::ocr_plan();
-  const fb::OcrSettings& settings = *fb::GetPlan(plan.data())->ocr();
+  Alphabet alphabet;
+  REQUIRE(alphabet.choose(*fb::GetPlan(plan.data())->ocr(), nullptr, nullptr) == OCRC_OK);
   const CtcStep a = {1, 0.9F, 0};
   const CtcStep b = {2, 0.5F, 0};
   const CtcStep blank = {0, 0.9F, 0.09F};
@@ -161,9 +162,10 @@ TEST_CASE("CTC merges repeats, and puts single spaces between characters only") 
   const CtcStep space = {9, 0.6F, 0.6F};
   Reading reading;
   const auto decode = [&](const std::vector<CtcStep>& steps) {
-    Vector<char> text;
-    const Status status = decode_ctc({steps.data(), steps.size()}, settings, text, reading);
-    return status == OCRC_OK ? std::string(text.data()) : "failed";
+    Transcript transcript;
+    const Status status =
+        decode_ctc({steps.data(), steps.size()}, 1, alphabet, transcript, reading);
+    return status == OCRC_OK ? std::string(transcript.text_of(reading)) : "failed";
   };
   CHECK(decode({a, a, blank, a, b}) == "aab");
   CHECK(decode({space, hint, a, hint, space, blank, space, b, space, hint}) == "a b");

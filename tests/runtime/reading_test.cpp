@@ -102,10 +102,7 @@ TEST_CASE("a turned page is read in its own order") {
   ToyPage page = form();
   for (int quarters = 1; quarters < 4; ++quarters) {
     page = page.turned_clockwise();
-    Texts texts = engine.read(page.image()).texts();
-    // A square box does not say that it lies on its side.
-    if (quarters != 2 && texts.size() == 4) texts.insert(texts.begin() + 3, "a");
-    CHECK(texts == kFormTexts);
+    CHECK(engine.read(page.image()).texts() == kFormTexts);
   }
   const Outcome upside_down = engine.read(form().turned_clockwise().turned_clockwise().image());
   CHECK(upside_down.statistics().submits == 4);
