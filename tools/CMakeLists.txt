@@ -16,44 +16,21 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/catalogue.
 file(READ models/catalogue.json catalogue)
 file(CONFIGURE OUTPUT generated/catalogue.json.inc CONTENT "R\"json(@catalogue@)json\"" @ONLY)
 
-# All of the program but its command line, for the tests to link.
-add_library(ocrc_tools STATIC
-  commands/bench.cpp
-  commands/compile.cpp
-  commands/inspect.cpp
-  commands/model.cpp
-  commands/read.cpp
-  commands/run.cpp
-  commands/targets.cpp
-  commands/tune.cpp
-  engine/npy.cpp
-  engine/plan_cache.cpp
-  models/catalogue.cpp
-  models/dictionary.cpp
-  models/download.cpp
-  models/hub.cpp
-  models/ocr_files.cpp
-  models/paddle_config.cpp
-  pictures/folders.cpp
-  pictures/gif.cpp
-  pictures/jpeg.cpp
-  pictures/orientation.cpp
-  pictures/picture.cpp
-  pictures/pix.cpp
-  pictures/pixels.cpp
-  pictures/png.cpp
-  pictures/tiff.cpp
-  reading/page_batch.cpp
-  reading/page_format.cpp
-  support/sha256.cpp
-  tuning/search.cpp
-  tuning/tuner.cpp
-  tuning/tuning_file.cpp)
+# All of the program but its command line and what it shares with ocrc-device, for the tests to link.
+file(GLOB sources CONFIGURE_DEPENDS
+  commands/*.cpp engine/*.cpp models/*.cpp pictures/*.cpp reading/*.cpp support/*.cpp tuning/*.cpp)
+get_target_property(shared_sources ocrc_device_tools SOURCES)
+list(TRANSFORM shared_sources REPLACE "^\\.\\." ${CMAKE_CURRENT_SOURCE_DIR})
+list(REMOVE_ITEM sources ${shared_sources})
+add_library(ocrc_tools STATIC ${sources})
 target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_tools
   PUBLIC ocrc_device_tools ocrc_compiler
   PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::exif
           PkgConfig::leptonica PkgConfig::turbojpeg PNG::PNG TIFF::TIFF xtensor yaml-cpp::yaml-cpp)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/outputs/CMakeLists.txt)
+  add_subdirectory(outputs)
+endif()
 
 add_executable(ocrc main.cpp)
 target_link_libraries(ocrc PRIVATE ocrc_tools)

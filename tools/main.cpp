@@ -98,9 +98,12 @@ void add_tune(CLI::App& app) {
 }
 
 void add_read(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("read", "Read the text in pictures");
+  CLI::App& command = *app.add_subcommand("read", "Read the text in pictures and PDF files");
   ReadArguments& arguments = arguments_for(command, read_command);
-  command.add_option("pictures", arguments.paths, "Picture files, or folders of them")->required();
+  command
+      .add_option("pictures", arguments.paths,
+                  "Pictures, PDF files, folders of them, or - for standard input")
+      ->required();
   arguments.model = kDefaultModel;
   auto* model = command.add_option("--model", arguments.model, join(model_names(), ", "))
                     ->type_name("NAME")
@@ -112,6 +115,12 @@ void add_read(CLI::App& app) {
   add_choice(command, "--format", arguments.format,
              {{"text", PageFormat::kText}, {"json", PageFormat::kJson}},
              "A row for each line of text, or a JSON object for each page");
+  command
+      .add_option("--dpi", arguments.pdf_dpi,
+                  "Render PDF pages at this resolution [a scan's own, else 200]")
+      ->type_name("N")
+      ->check(CLI::Range(10.0, 2400.0));
+  command.add_flag("-q,--quiet", arguments.quiet, "Show no progress in a long batch");
   command.add_flag("-v,--verbose", arguments.verbose, "Say which variant is used, and why");
 }
 

@@ -31,7 +31,7 @@ TEST_CASE("a slow page keeps its place, and the others run ahead of it only so f
   std::atomic<int> started = 0;
   int started_during_first = 0;
   std::vector<std::string> outputs;
-  process_pages(files, 8,
+  process_pages(files, {.max_threads = 8},
                 {[&](const PictureFile&, int, const Picture& picture) {
                    ++started;
                    if (picture.image().width == 1) {
@@ -58,10 +58,10 @@ TEST_CASE("preparing happens once, on the caller's thread, and only for a good p
                               [](const std::string&) {}, [](const std::string&) {},
                               [&] { preparers.push_back(std::this_thread::get_id()); }};
   std::vector<std::filesystem::path> files{scratch.write("short", "P5\n9 9\n255\nx")};
-  process_pages(files, 8, handlers);
+  process_pages(files, {.max_threads = 8}, handlers);
   CHECK(preparers.empty());
   std::ranges::copy(numbered_pictures(scratch, 50), std::back_inserter(files));
-  process_pages(files, 8, handlers);
+  process_pages(files, {.max_threads = 8}, handlers);
   CHECK(preparers == std::vector{std::this_thread::get_id()});
 }
 
@@ -72,7 +72,8 @@ TEST_CASE("a fatal error ends the batch") {
     ++started;
     throw FatalError("the device is lost");
   }};
-  CHECK_THROWS_AS(process_pages(numbered_pictures(scratch, 100), 4, handlers), FatalError);
+  CHECK_THROWS_AS(process_pages(numbered_pictures(scratch, 100), {.max_threads = 4}, handlers),
+                  FatalError);
   CHECK(started <= 4);
 }
 

@@ -40,6 +40,8 @@ struct ReadArguments {
   SessionOptions session;
   std::string model;  // used when the session has no plan
   PageFormat format = PageFormat::kText;
+  std::optional<double> pdf_dpi;
+  bool quiet = false;
   bool verbose = false;
 };
 void read_command(const ReadArguments& arguments);

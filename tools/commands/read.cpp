@@ -63,7 +63,9 @@ void read_command(const ReadArguments& arguments) {
     all_read = false;
   };
   process_pages(expand_folders(arguments.paths),
-                std::max(kMinThreads, std::thread::hardware_concurrency()),
+                {.max_threads = std::max(kMinThreads, std::thread::hardware_concurrency()),
+                 .pdf_dpi = arguments.pdf_dpi,
+                 .progress = arguments.quiet ? nullptr : stderr},
                 {process, print, report_failure, prepare});
   if (!all_read) throw AlreadyReported();
 }

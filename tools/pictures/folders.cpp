@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "tools/pictures/input_file.h"
 #include "tools/support/messages.h"
 #include "tools/support/text.h"
 
@@ -37,7 +38,7 @@ std::vector<fs::path> expand_folders(const std::vector<fs::path>& paths) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
     std::error_code ignored;
-    if (!fs::is_directory(path, ignored)) {
+    if (path == kStandardInput || !fs::is_directory(path, ignored)) {
       files.push_back(path);
       continue;
     }

@@ -7,12 +7,13 @@
 
 #include "tools/pictures/folders.h"
 #include "tools/pictures/gif.h"
+#include "tools/pictures/input_file.h"
 #include "tools/pictures/jpeg.h"
+#include "tools/pictures/metadata.h"
 #include "tools/pictures/orientation.h"
 #include "tools/pictures/pixels.h"
 #include "tools/pictures/png.h"
 #include "tools/pictures/tiff.h"
-#include "tools/support/files.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
@@ -40,7 +41,7 @@ std::pair<int64_t, int64_t> bmp_size(std::string_view content) {
 
 }  // namespace
 
-Picture::Picture(PixPointer pix) : pix_(std::move(pix)) {
+Picture::Picture(PixPointer pix, std::optional<Resolution> dpi) : pix_(std::move(pix)), dpi_(dpi) {
   pixEndianByteSwap(pix_.get());  // from Leptonica's 32-bit words to bytes in order, in place
   const auto height = static_cast<uint32_t>(pixGetHeight(pix_.get()));
   const auto stride = static_cast<uint32_t>(4 * pixGetWpl(pix_.get()));
@@ -53,21 +54,26 @@ Picture::Picture(PixPointer pix) : pix_(std::move(pix)) {
             .pixels_size = size_t{stride} * height};
 }
 
-PictureFile::PictureFile(const std::filesystem::path& file)
-    : name_(file.string()), content_(read_file(file)) {
+PictureFile::PictureFile(const std::filesystem::path& file, std::optional<double> /*pdf_dpi*/)
+    : name_(file.string()) {
+  const InputFile input(file);
+  label_ = input.label();
+  content_ = input.first_bytes(input.size());
   silence_leptonica();
   if (content_.size() >= kSignatureBytes) findFileFormatBuffer(data(), &format_);
   if (!is_supported(format_)) {
     fail(
         "{}: not a picture that ocrc reads.\n"
         "  Give a PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or JPEG 2000 file.",
-        name_);
+        label_);
   }
   if (L_FORMAT_IS_TIFF(format_)) page_count_ = std::max(1, count_tiff_pages(content_));
 }
 
+bool PictureFile::is_pdf() const { return format_ == IFF_LPDF; }
+
 std::string PictureFile::page_name(int page) const {
-  return page_count_ > 1 ? std::format("{}, page {}", name_, page + 1) : name_;
+  return page_count_ > 1 ? std::format("{}, page {}", label_, page + 1) : label_;
 }
 
 uint64_t PictureFile::pixel_count(int page) const {
@@ -84,8 +90,9 @@ Picture PictureFile::decode(int page) const {
   pixel_count(page);  // for its check of the limits
   PixPointer pix = decode_as_stored(page);
   if (!pix) fail_as_damaged(page);
-  return Picture(
-      turn_upright(to_opaque_8_bit(std::move(pix)), exif_orientation(content_, format_)));
+  const int orientation = read_exif(content_, format_).orientation;
+  return {turn_upright(to_opaque_8_bit(std::move(pix)), orientation),
+          stated_resolution(content_, format_, page)};
 }
 
 std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {

@@ -5,34 +5,41 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "tools/pictures/pix.h"
+#include "tools/pictures/resolution.h"
 
 namespace ocrc::tools {
 
 class Picture {
  public:
   // Takes upright, opaque pixels of 8 or 32 bits.
-  explicit Picture(PixPointer pix);
+  Picture(PixPointer pix, std::optional<Resolution> dpi);
 
   // Grey8 when there is no colour, else RGBA8. Valid as long as this object.
   const ocrc_image& image() const { return image_; }
+  // What the file states, or what a PDF page was rendered at.
+  const std::optional<Resolution>& dpi() const { return dpi_; }
 
  private:
   PixPointer pix_;
   ocrc_image image_;
+  std::optional<Resolution> dpi_;
 };
 
 // The format is told by the content, never by the name. Pages count from 0, and any number of
 // threads may work on them at once.
 class PictureFile {
  public:
-  explicit PictureFile(const std::filesystem::path& file);
+  // "-" is standard input. Without `pdf_dpi`, each page of a PDF gets the resolution that suits it.
+  explicit PictureFile(const std::filesystem::path& file, std::optional<double> pdf_dpi = {});
 
   const std::string& name() const { return name_; }
+  bool is_pdf() const;
   int page_count() const { return page_count_; }
   std::string page_name(int page) const;  // for messages
 
@@ -47,6 +54,7 @@ class PictureFile {
   const uint8_t* data() const { return reinterpret_cast<const uint8_t*>(content_.data()); }
 
   std::string name_;
+  std::string label_;
   std::string content_;
   int format_ = 0;  // Leptonica's IFF_ number
   int page_count_ = 1;

@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "tools/pictures/metadata.h"
 #include "tools/pictures/orientation.h"
 
 namespace ocrc::tools {
@@ -68,6 +69,15 @@ int count_tiff_pages(std::string_view content) {
 std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page) {
   const TiffPage tiff(content, page);
   return {tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH)};
+}
+
+Resolution tiff_page_resolution(std::string_view content, int page) {
+  const TiffPage tiff(content, page);
+  const double scale = units_per_inch(tiff.field<uint16_t>(TIFFTAG_RESOLUTIONUNIT));
+  const double x = scale * tiff.field<float>(TIFFTAG_XRESOLUTION);
+  const double y = scale * tiff.field<float>(TIFFTAG_YRESOLUTION);
+  return swaps_axes(tiff.field<uint16_t>(TIFFTAG_ORIENTATION)) ? Resolution{y, x}
+                                                               : Resolution{x, y};
 }
 
 PixPointer decode_tiff_page(std::string_view content, int page) {

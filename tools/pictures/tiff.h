@@ -8,12 +8,14 @@
 #include <utility>
 
 #include "tools/pictures/pix.h"
+#include "tools/pictures/resolution.h"
 
 namespace ocrc::tools {
 
 // For a damaged file, these give zero or null.
 int count_tiff_pages(std::string_view content);
 std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page);
-PixPointer decode_tiff_page(std::string_view content, int page);  // upright
+Resolution tiff_page_resolution(std::string_view content, int page);  // of the upright page
+PixPointer decode_tiff_page(std::string_view content, int page);      // upright
 
 }  // namespace ocrc::tools

@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "tools/reading/progress.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
@@ -18,9 +19,9 @@ constexpr size_t kMaxPagesAhead = 256;                   // of the one that is n
 
 class Batch {
  public:
-  Batch(const std::vector<std::filesystem::path>& files, unsigned max_threads,
+  Batch(const std::vector<std::filesystem::path>& files, const BatchOptions& options,
         const PageHandlers& handlers)
-      : files_(files), max_threads_(max_threads), handlers_(handlers) {}
+      : files_(files), options_(options), handlers_(handlers), progress_(options.progress) {}
 
   void run() {
     work();
@@ -34,11 +35,13 @@ class Batch {
     size_t number;
     std::shared_ptr<const PictureFile> file;
     int page;
+    BatchPosition position;
   };
 
   struct Outcome {
     bool failed;
     std::string text;  // the output or the message
+    BatchPosition position;
   };
 
   // Holds a share of kMaxDecodedPixels.
@@ -84,14 +87,15 @@ class Batch {
     changed_.wait(lock, [&] { return !work_left() || taken_ < delivered_ + kMaxPagesAhead; });
     while (work_left() && !pages_left_in_file()) open_next_file();
     if (!work_left()) return std::nullopt;
-    Job job{taken_++, file_, next_page_++};
+    const int page = next_page_++;
+    Job job{taken_++, file_, page, {next_file_, files_.size(), page + 1, file_->page_count()}};
     add_helper();
     return job;
   }
 
   // With the lock held.
   void add_helper() {
-    if (prepared_ && work_left() && helpers_.size() + 1 < max_threads_) {
+    if (prepared_ && work_left() && helpers_.size() + 1 < options_.max_threads) {
       helpers_.emplace_back([this] { work(); });
     }
   }
@@ -105,10 +109,10 @@ class Batch {
 
   void open_next_file() {
     try {
-      file_ = std::make_shared<PictureFile>(files_[next_file_++]);
+      file_ = std::make_shared<PictureFile>(files_[next_file_++], options_.pdf_dpi);
       next_page_ = 0;
     } catch (const Error& error) {
-      finish(taken_++, {true, error.what()});
+      finish(taken_++, {true, error.what(), {next_file_, files_.size(), 1, 1}});
     }
   }
 
@@ -117,9 +121,9 @@ class Batch {
       const Reservation reservation(*this, job.file->pixel_count(job.page));
       const Picture picture = job.file->decode(job.page);
       if (!prepared_) prepare();
-      return {false, handlers_.process(*job.file, job.page, picture)};
+      return {false, handlers_.process(*job.file, job.page, picture), job.position};
     } catch (const Error& error) {
-      return {true, error.what()};
+      return {true, error.what(), job.position};
     }
   }
 
@@ -127,20 +131,24 @@ class Batch {
   void finish(size_t number, Outcome outcome) {
     finished_.emplace(number, std::move(outcome));
     while (const auto next = finished_.extract(delivered_)) {
-      (next.mapped().failed ? handlers_.report_failure : handlers_.deliver)(next.mapped().text);
+      const Outcome& ready = next.mapped();
+      progress_.hide();
+      (ready.failed ? handlers_.report_failure : handlers_.deliver)(ready.text);
+      if (prepared_) progress_.show(ready.position);
       ++delivered_;
     }
     changed_.notify_all();
   }
 
   const std::vector<std::filesystem::path>& files_;
-  const unsigned max_threads_;
+  const BatchOptions& options_;
   const PageHandlers& handlers_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   bool prepared_ = false;  // set while there is only one thread
   std::vector<std::thread> helpers_;
+  Progress progress_;
   size_t next_file_ = 0;
   std::shared_ptr<const PictureFile> file_;
   int next_page_ = 0;
@@ -153,9 +161,9 @@ class Batch {
 
 }  // namespace
 
-void process_pages(const std::vector<std::filesystem::path>& files, unsigned max_threads,
+void process_pages(const std::vector<std::filesystem::path>& files, const BatchOptions& options,
                    const PageHandlers& handlers) {
-  Batch(files, max_threads, handlers).run();
+  Batch(files, options, handlers).run();
 }
 
 }  // namespace ocrc::tools

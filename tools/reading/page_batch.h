@@ -1,8 +1,10 @@
 // Takes many files through decoding and reading at once, and delivers the results in order.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -29,8 +31,14 @@ struct PageHandlers {
   std::function<void()> prepare = [] {};
 };
 
+struct BatchOptions {
+  unsigned max_threads = 1;
+  std::optional<double> pdf_dpi;  // as for PictureFile
+  std::FILE* progress = nullptr;  // where a long batch shows how far it has come
+};
+
 // Memory is bounded, whatever the number of files. A file that fails does not stop the rest.
-void process_pages(const std::vector<std::filesystem::path>& files, unsigned max_threads,
+void process_pages(const std::vector<std::filesystem::path>& files, const BatchOptions& options,
                    const PageHandlers& handlers);
 
 }  // namespace ocrc::tools

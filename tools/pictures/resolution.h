@@ -1,0 +1,18 @@
+// How large a picture's pixels are on paper.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace ocrc::tools {
+
+// Pixels an inch, across and down. They differ in a fax.
+struct Resolution {
+  double x;
+  double y;
+};
+
+// As the file states it for this page when upright, by Leptonica's IFF_ number.
+std::optional<Resolution> stated_resolution(std::string_view content, int format, int page);
+
+}  // namespace ocrc::tools
