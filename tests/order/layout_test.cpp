@@ -79,7 +79,7 @@ TEST_CASE("what lies around and inside columns keeps its place") {
   }
   SECTION("a short heading across the page") {
     for (const float x : {0.0F, 23.0F}) page.prose(x, 0, 21, {6});
-    page.heading(0, 8.5F, 9);
+    page.heading(GENERATE(0.0F, 25.0F), 8.5F, 9);
     for (const float x : {0.0F, 23.0F}) page.prose(x, 11.5F, 21, {6});
   }
   SECTION("a figure in one column") {

@@ -84,9 +84,9 @@ void Band::add(const Band& below) {
   tail = below.pairs > 0 ? below.tail : tail + below.tail;
 }
 
-// One long cell in a table's row is not enough.
+// A heading after a long line, or one long cell in a table, is not enough.
 bool Band::has_flow() const {
-  if (pairs == 0) return left.fills + right.fills > 0;
+  if (pairs == 0) return rows > 1 && left.fills + right.fills > 0;
   if (left.fills > 0 && right.fills > 0) return true;
   return left.continues + right.continues > 0 || 2 * (left.wraps + right.wraps) > pairs;
 }

@@ -80,9 +80,11 @@ bool opens_band(const Band& row, const Band& above) {
 bool opens_section(Span<const Band> bands, size_t index) {
   const Band& band = bands[index];
   if (band.gap > kSectionGap) return true;
-  return band.rows == 1 && band.right.lines == 0 && index + 1 < bands.size() &&
-         bands[index - 1].right.wraps > 0 && bands[index + 1].right.wraps > 0 &&
-         band.gap + bands[index + 1].gap > kSectionGap;
+  if (band.rows > 1 || band.pairs > 0 || index + 1 == bands.size()) return false;
+  const Side Band::* opposite = band.starts_on_right ? &Band::left : &Band::right;
+  const Band& below = bands[index + 1];
+  return (bands[index - 1].*opposite).wraps > 0 && (below.*opposite).wraps > 0 &&
+         band.gap + below.gap > kSectionGap;
 }
 
 // A heading on each column, or the top of a second column that starts higher than the first. A
