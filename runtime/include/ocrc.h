@@ -284,9 +284,9 @@ typedef struct ocrc_read_options {
   float line_threshold;  /* a page's lines that score less are dropped. Default 0.5 */
   uint32_t flags;
   ocrc_reading_order order;
-  /* The characters that may be read, and those that may not; NULL or "" sets no limit. The best
-   * character that is left takes the place of one that is ruled out: with "0123456789" allowed,
-   * `l0l0` reads `1010`. The space is allowed unless denied. Characters that the model lacks are
+  /* The characters that may be read, and those that may not; NULL or "" sets no limit. One that
+   * is ruled out gives way to a look-alike, or is dropped if none is allowed: with "0123456789",
+   * `$lOlO` reads `1010`. The space is allowed unless denied. Characters that the model lacks are
    * ignored, but leaving it none to read is OCRC_INVALID_ARGUMENT. */
   const char* allow;
   const char* deny;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/ocr/order/unicode.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -25,10 +27,8 @@ float usual_width(std::string_view character) {
 }  // namespace
 
 bool is_square(std::string_view character) {
-  if (character.size() < 3) return false;
-  // The first byte of U+3000 to U+DFFF, and of all from U+F000 on.
-  const auto lead = static_cast<uint8_t>(character[0]);
-  return lead >= 0xE3 && lead != 0xEE;
+  size_t at = 0;
+  return !character.empty() && is_cjk(next_code_point(character, at));
 }
 
 Status place_glyphs(std::string_view text, Span<const Character> characters, float aspect,

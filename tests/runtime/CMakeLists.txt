@@ -16,6 +16,7 @@ endforeach()
 add_executable(runtime_tests
   camera_test.cpp
   counting_allocator.cpp
+  decoding_test.cpp
   detail_test.cpp
   devices_test.cpp
   faults_test.cpp
