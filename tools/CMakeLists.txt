@@ -9,6 +9,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
+# Only a file inside a Python package, which the program loads when it meets a PDF.
+file(GLOB site_packages ${leptonica_PREFIX}/lib/python3*/site-packages)
+find_library(OCRC_PDFIUM pdfium HINTS ${site_packages} PATH_SUFFIXES pypdfium2_raw REQUIRED)
+file(REAL_PATH ${OCRC_PDFIUM} pdfium)
+cmake_path(GET pdfium PARENT_PATH pdfium_folder)
 
 add_subdirectory(device)
 
@@ -28,6 +33,9 @@ target_link_libraries(ocrc_tools
   PUBLIC ocrc_device_tools ocrc_compiler
   PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::exif
           PkgConfig::leptonica PkgConfig::turbojpeg PNG::PNG TIFF::TIFF xtensor yaml-cpp::yaml-cpp)
+# PDFium's folder comes second, or every start would search it for all the other libraries.
+target_link_libraries(ocrc_tools
+  PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/outputs/CMakeLists.txt)
   add_subdirectory(outputs)
 endif()

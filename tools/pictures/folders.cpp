@@ -15,8 +15,8 @@ namespace {
 
 // Those from ".avif" on cannot be read. They are listed so that they are reported, not passed over.
 constexpr std::string_view kExtensions[] = {
-    ".bmp", ".gif", ".j2k", ".jfif", ".jp2",  ".jpe",  ".jpeg", ".jpg",  ".pbm", ".pgm", ".png",
-    ".pnm", ".ppm", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif", ".jxl", ".pdf"};
+    ".bmp", ".gif", ".j2k", ".jfif", ".jp2",  ".jpe",  ".jpeg", ".jpg",  ".pbm",  ".pdf", ".pgm",
+    ".png", ".pnm", ".ppm", ".tif",  ".tiff", ".webp", ".avif", ".heic", ".heif", ".jxl"};
 
 std::vector<fs::path> pictures_below(const fs::path& folder) {
   std::vector<fs::path> pictures;

@@ -9,6 +9,7 @@
 #include "tools/pictures/gif.h"
 #include "tools/pictures/input_file.h"
 #include "tools/pictures/jpeg.h"
+#include "tools/pictures/limits.h"
 #include "tools/pictures/metadata.h"
 #include "tools/pictures/orientation.h"
 #include "tools/pictures/pixels.h"
@@ -24,6 +25,15 @@ constexpr size_t kSignatureBytes = 12;
 void silence_leptonica() {
   static std::once_flag once;
   std::call_once(once, [] { leptSetStderrHandler([](const char* /*message*/) {}); });
+}
+
+int format_of(const InputFile& file) {
+  const std::string start = file.first_bytes(kSignatureBytes);
+  int format = IFF_UNKNOWN;
+  if (start.size() == kSignatureBytes) {
+    findFileFormatBuffer(reinterpret_cast<const uint8_t*>(start.data()), &format);
+  }
+  return format;
 }
 
 bool is_supported(int format) {
@@ -54,39 +64,45 @@ Picture::Picture(PixPointer pix, std::optional<Resolution> dpi) : pix_(std::move
             .pixels_size = size_t{stride} * height};
 }
 
-PictureFile::PictureFile(const std::filesystem::path& file, std::optional<double> /*pdf_dpi*/)
+PictureFile::PictureFile(const std::filesystem::path& file, std::optional<double> pdf_dpi)
     : name_(file.string()) {
-  const InputFile input(file);
+  InputFile input(file);
   label_ = input.label();
-  content_ = input.first_bytes(input.size());
+  if (input.size() == 0) fail("{}: it is empty.\n  Check what should have written it.", label_);
   silence_leptonica();
-  if (content_.size() >= kSignatureBytes) findFileFormatBuffer(data(), &format_);
-  if (!is_supported(format_)) {
+  format_ = format_of(input);
+  if (is_supported(format_)) {
+    content_ = input.first_bytes(input.size());
+    if (L_FORMAT_IS_TIFF(format_)) page_count_ = count_tiff_pages(content_);
+  } else if (has_pdf_header(input)) {
+    pdf_ = std::make_unique<PdfFile>(std::move(input), pdf_dpi);
+    page_count_ = pdf_->page_count();
+  } else {
     fail(
         "{}: not a picture that ocrc reads.\n"
-        "  Give a PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or JPEG 2000 file.",
+        "  Give a PDF, PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or JPEG 2000 file.",
         label_);
   }
-  if (L_FORMAT_IS_TIFF(format_)) page_count_ = std::max(1, count_tiff_pages(content_));
 }
-
-bool PictureFile::is_pdf() const { return format_ == IFF_LPDF; }
 
 std::string PictureFile::page_name(int page) const {
   return page_count_ > 1 ? std::format("{}, page {}", label_, page + 1) : label_;
 }
 
 uint64_t PictureFile::pixel_count(int page) const {
+  if (pdf_) return pdf_->pixel_count(page, page_name(page));
   const auto [width, height] = size_in_header(page);
   if (width < 1 || height < 1) fail_as_damaged(page);
-  if (width * height > OCRC_MAX_PIXELS || std::max(width, height) > OCRC_MAX_SIDE) {
-    fail("{}: {}x{} is past the limit of {} pixels, or {} on a side.\n  Cut or shrink the picture.",
-         page_name(page), width, height, OCRC_MAX_PIXELS, OCRC_MAX_SIDE);
-  }
+  check_pixel_limits(page_name(page), static_cast<double>(width), static_cast<double>(height),
+                     "Cut or shrink the picture.");
   return width * height;
 }
 
 Picture PictureFile::decode(int page) const {
+  if (pdf_) {
+    auto [pix, dpi] = pdf_->render(page, page_name(page));
+    return {to_opaque_8_bit(std::move(pix)), dpi};
+  }
   pixel_count(page);  // for its check of the limits
   PixPointer pix = decode_as_stored(page);
   if (!pix) fail_as_damaged(page);

@@ -1,15 +1,17 @@
-// Picture files, decoded to what a person would see: upright, opaque, 8 bits a channel.
+// Picture and PDF files, decoded to what a person would see: upright, opaque, 8 bits a channel.
 #pragma once
 
 #include <ocrc.h>
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "tools/pictures/pdf.h"
 #include "tools/pictures/pix.h"
 #include "tools/pictures/resolution.h"
 
@@ -39,9 +41,11 @@ class PictureFile {
   explicit PictureFile(const std::filesystem::path& file, std::optional<double> pdf_dpi = {});
 
   const std::string& name() const { return name_; }
-  bool is_pdf() const;
+  bool is_pdf() const { return pdf_ != nullptr; }
   int page_count() const { return page_count_; }
   std::string page_name(int page) const;  // for messages
+  // A message, for a fault of the whole file that leaves some of its pages readable.
+  std::optional<std::string> damage() const { return pdf_ ? pdf_->damage() : std::nullopt; }
 
   // From the header alone. Refuses a page that is past the runtime's limits.
   uint64_t pixel_count(int page) const;
@@ -55,8 +59,9 @@ class PictureFile {
 
   std::string name_;
   std::string label_;
-  std::string content_;
-  int format_ = 0;  // Leptonica's IFF_ number
+  std::unique_ptr<PdfFile> pdf_;
+  std::string content_;  // of any other format
+  int format_ = 0;       // Leptonica's IFF_ number
   int page_count_ = 1;
 };
 

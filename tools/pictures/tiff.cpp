@@ -3,6 +3,7 @@
 #include <allheaders.h>
 #include <tiffio.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "tools/pictures/metadata.h"
@@ -63,7 +64,11 @@ class TiffPage {
 
 int count_tiff_pages(std::string_view content) {
   const TiffPage first(content, 0);
-  return first.get() == nullptr ? 0 : static_cast<int>(TIFFNumberOfDirectories(first.get()));
+  if (first.get() == nullptr) return 1;
+  const auto listed = static_cast<int>(TIFFNumberOfDirectories(first.get()));
+  const TiffPage last(content, std::max(1, listed) - 1);
+  const bool more_promised = last.get() != nullptr && TIFFLastDirectory(last.get()) == 0;
+  return std::max(1, listed) + (more_promised ? 1 : 0);
 }
 
 std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page) {

@@ -12,8 +12,10 @@
 
 namespace ocrc::tools {
 
-// For a damaged file, these give zero or null.
+// At least 1. The first page that is missing from a damaged file counts, so that it is reported.
 int count_tiff_pages(std::string_view content);
+
+// For a damaged page, these give zero or null.
 std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page);
 Resolution tiff_page_resolution(std::string_view content, int page);  // of the upright page
 PixPointer decode_tiff_page(std::string_view content, int page);      // upright

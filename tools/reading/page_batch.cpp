@@ -111,6 +111,9 @@ class Batch {
     try {
       file_ = std::make_shared<PictureFile>(files_[next_file_++], options_.pdf_dpi);
       next_page_ = 0;
+      if (const auto damage = file_->damage()) {
+        finish(taken_++, {true, *damage, {next_file_, files_.size(), 0, file_->page_count()}});
+      }
     } catch (const Error& error) {
       finish(taken_++, {true, error.what(), {next_file_, files_.size(), 1, 1}});
     }

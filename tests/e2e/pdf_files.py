@@ -1,0 +1,80 @@
+"""Writes small PDF files, object by object, with what each test needs in them."""
+
+import zlib
+from pathlib import Path
+
+
+class Pdf:
+    CATALOG, PAGE_TREE = "1 0 R", "2 0 R"
+
+    def __init__(self):
+        self.objects = [b"", b""]
+        self.pages = []
+        self.named = []
+        self.font = self.add("/Type /Font /Subtype /Type1 /BaseFont /Helvetica")
+
+    def add(self, entries, stream=None):
+        """Adds a dictionary or a stream, and returns a reference to it."""
+        if stream is None:
+            self.objects.append(f"<< {entries} >>".encode())
+        else:
+            head = f"<< {entries} /Length {len(stream)} >>\nstream\n"
+            self.objects.append(head.encode() + stream + b"\nendstream")
+        return f"{len(self.objects)} 0 R"
+
+    def resources(self):
+        return f"/Resources << /Font << /F {self.font} >> /XObject << {' '.join(self.named)} >> >>"
+
+    def form(self, size, content, entries=""):
+        box = f"/BBox [0 0 {size[0]} {size[1]}]"
+        return self.add(f"/Subtype /Form {box} {self.resources()} {entries}", content.encode())
+
+    def picture(self, size, data, entries):
+        shape = f"/Width {size[0]} /Height {size[1]} /BitsPerComponent 8 /ColorSpace /DeviceGray"
+        return self.add(f"/Subtype /Image {shape} {entries}", data)
+
+    def grey(self, picture, entries=""):
+        data = zlib.compress(picture.tobytes())
+        return self.picture(picture.size, data, f"/Filter /FlateDecode {entries}")
+
+    def draw(self, reference, scale, at=(0, 0)):
+        """The operators that draw a picture at a size, or a form at a scale."""
+        name = f"/X{reference.split()[0]}"
+        self.named.append(f"{name} {reference}")
+        return f"q {scale[0]} 0 0 {scale[1]} {at[0]} {at[1]} cm {name} Do Q "
+
+    def page(self, size, content="", entries=""):
+        contents = self.add("", content.encode())
+        self.pages.append(
+            self.add(
+                f"/Type /Page /Parent {self.PAGE_TREE} /MediaBox [0 0 {size[0]} {size[1]}] "
+                f"/Contents {contents} {self.resources()} {entries}"
+            )
+        )
+        self.named.clear()
+
+    def scan(self, picture, dpi, entries=""):
+        size = points(picture.size, dpi)
+        self.page(size, self.draw(self.grey(picture), size), entries)
+
+    def save(self, path, catalog=""):
+        kids = f"/Kids [{' '.join(self.pages)}] /Count {len(self.pages)}"
+        self.objects[0] = f"<< /Type /Catalog /Pages {self.PAGE_TREE} {catalog} >>".encode()
+        self.objects[1] = f"<< /Type /Pages {kids} >>".encode()
+        content = bytearray(b"%PDF-1.7\n")
+        index = f"xref\n0 {len(self.objects) + 1}\n0000000000 65535 f \n"
+        for number, body in enumerate(self.objects, 1):
+            index += f"{len(content):010} 00000 n \n"
+            content += b"%d 0 obj\n%b\nendobj\n" % (number, body)
+        trailer = f"trailer\n<< /Size {len(self.objects) + 1} /Root {self.CATALOG} >>\n"
+        content += f"{index}{trailer}startxref\n{len(content)}\n%%EOF\n".encode()
+        Path(path).write_bytes(content)
+        return Path(path)
+
+
+def points(pixels, dpi):
+    return tuple(round(count * 72 / dpi, 3) for count in pixels)
+
+
+def text(words, at=(6, 8), mode=0):
+    return f"BT /F 10 Tf {mode} Tr {at[0]} {at[1]} Td ({words}) Tj ET "

@@ -1,0 +1,50 @@
+// The pages of a PDF, as a viewer shows them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tools/pictures/input_file.h"
+#include "tools/pictures/pix.h"
+#include "tools/pictures/resolution.h"
+
+namespace ocrc::tools {
+
+bool has_pdf_header(const InputFile& file);
+
+// Any thread may call it, but the calls take turns. `name` is the page's, for messages.
+class PdfFile {
+ public:
+  struct RenderedPage {
+    PixPointer pix;  // 32-bit colour
+    Resolution dpi;
+  };
+
+  PdfFile(InputFile file, std::optional<double> dpi);
+  PdfFile(const PdfFile&) = delete;
+  PdfFile& operator=(const PdfFile&) = delete;
+  ~PdfFile();
+
+  int page_count() const { return page_count_; }
+  // A message, for a file that opened although its end is missing.
+  const std::optional<std::string>& damage() const { return damage_; }
+
+  uint64_t pixel_count(int page, const std::string& name);
+  RenderedPage render(int page, const std::string& name);
+
+ private:
+  class Document;
+  class Page;
+
+  Document& document();
+
+  InputFile file_;
+  std::optional<double> dpi_;
+  std::unique_ptr<Document> document_;
+  int page_count_;
+  std::optional<std::string> damage_;
+};
+
+}  // namespace ocrc::tools
