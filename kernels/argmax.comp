@@ -41,7 +41,7 @@ void main() {
   if (!place.valid || slot != 0) return;
   classes[place.pixel] = min(uint(-negated.x), CLASSES - 1);
   scores[place.pixel] = min(vec2(1, exp(last - tops.x)) / sum, 1);
-  if (negated.y == kLowest) return;
-  substitutes[place.pixel] = uint(-negated.y);
-  substitute_scores[place.pixel] = min(tops.y - tops.x - log(sum), 0);
+  const bool limited = negated.y != kLowest;
+  substitutes[place.pixel] = limited ? uint(-negated.y) : 0;
+  substitute_scores[place.pixel] = limited ? min(tops.y - tops.x - log(sum), 0) : 0;
 }

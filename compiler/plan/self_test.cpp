@@ -86,7 +86,7 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder
     }
     ++output;
     // Rounding may rightly swap two classes that are nearly tied; their scores are checked.
-    if (port.element == fb::Element::U32 || expected.empty()) continue;
+    if (port.element == fb::Element::U32) continue;
     check(binding_of(program, {fb::Space::Port, static_cast<int>(index)}), port.element, expected,
           port.element == fb::Element::U8 ? 25 : 1e-2F);
   }

@@ -264,9 +264,8 @@ class Interpreter {
       const auto best = std::ranges::max_element(values);
       classes.push_back(static_cast<float>(best - values.begin()));
       scores.insert(scores.end(), {*best, values.back()});
-      if (substitute == 0) continue;
       substitutes.push_back(static_cast<float>(substitute));
-      substitute_scores.push_back(shortfall + std::log(*best));
+      substitute_scores.push_back(substitute != 0 ? shortfall + std::log(*best) : 0);
     }
     results_.ports.insert(results_.ports.end(), {classes, scores, substitutes, substitute_scores});
   }

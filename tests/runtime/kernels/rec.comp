@@ -22,6 +22,8 @@ void main() {
   uint step = granule * 2 + gl_LocalInvocationID.x;
   classes[step] = code <= kLetters ? code : 0;
   scores[step] = vec2(top >= bottom ? 0.99 : 0.55, code == kSpaceHint ? 0.3 : 0.0);
+  substitutes[step] = 0;
+  substitute_scores[step] = 0;
   if ((allowed & 1) == 0) return;
   // A letter looks like the next one, and like no other.
   bool alike = (allowed >> code & 2) != 0;
