@@ -3,6 +3,7 @@ get_filename_component(host_prefix "${OCRC_FLATC}/../.." ABSOLUTE)
 find_path(OCRC_JSON_INCLUDE nlohmann/json.hpp HINTS "${host_prefix}/include" NO_CMAKE_FIND_ROOT_PATH)
 find_path(OCRC_CLI11_INCLUDE CLI/CLI.hpp HINTS "${host_prefix}/include" NO_CMAKE_FIND_ROOT_PATH)
 include(CheckCXXSourceCompiles)
+set(CMAKE_REQUIRED_DEFINITIONS -D_LIBCPP_ENABLE_EXPERIMENTAL) # as in tools/device
 check_cxx_source_compiles("#include <format>\nint main() { return std::format(\"{}\", 1).empty(); }"
   OCRC_HAS_STD_FORMAT)
 

@@ -9,7 +9,7 @@ from benchmark.processes import Deadline, Failure, run
 from benchmark.workspace import Workspace
 
 HOST = "host"
-REGISTER_TILES = "mali-g720"
+REGISTER_TILES = "register-tiles"  # a record beside this file
 SECONDS_FOR_A_COMMAND = 60
 
 
@@ -50,7 +50,8 @@ class Program:
         self.plan(target).unlink(missing_ok=True)
         start = time.perf_counter()
         name = f"pp-ocrv6-{self.size}"
-        self("compile", name, "--target", target, "-o", self.plan(target), launcher=launcher)
+        record = HOST if target == HOST else Path(__file__).with_name(f"{target}.json")
+        self("compile", name, "--target", record, "-o", self.plan(target), launcher=launcher)
         return {"seconds": time.perf_counter() - start, "cores": len(cores or ())}
 
     def bench(

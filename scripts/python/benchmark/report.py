@@ -24,7 +24,7 @@ OWN_ROWS = [
     ("start to first text, no cache, ms", "cold start", "ms"),
     ("`read DIR`, files a second, start-up included", "folder", "per_second"),
     (f"compiling for `{HOST}` on two cores, s", f"compile/{HOST}", "seconds"),
-    (f"compiling for `{REGISTER_TILES}` on two cores, s", f"compile/{REGISTER_TILES}", "seconds"),
+    ("compiling register tiles on two cores, s", f"compile/{REGISTER_TILES}", "seconds"),
 ]
 
 
@@ -104,9 +104,10 @@ def own_figures(figures: Figures) -> list[str]:
     return [
         "## ocrc alone",
         "Pages are FUNSD forms, from decoded pixels in host memory to text. Register tiles are the "
-        f"`{REGISTER_TILES}` plan on the same card. A start is from a plan file. It counts "
-        "loading the program, the engine and the first page, but not the driver's own instance "
-        "and device creation; with no cache, the driver's is off too.",
+        "kernels of `mali-g720`, with tiles and weights that suit this card's registers and "
+        "caches. A start is from a plan file. It counts loading the program, the engine and the "
+        "first page, but not the driver's own instance and device creation; with no cache, the "
+        "driver's is off too.",
         table(["", *map(figures.title, SIZES)], [row for row in rows if any(row[1:])]),
     ]
 
