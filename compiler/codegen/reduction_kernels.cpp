@@ -108,8 +108,10 @@ Kernel argmax_kernel(KernelWriter writer, const Fusion& fusion) {
   writer.bind({fb::Space::Port, port + 2, true}, "uint substitutes[]");
   writer.bind({fb::Space::Port, port + 3, true}, "float substitute_scores[]");
   writer.define({{"PARTS", partials.records}, {"CLASSES", logits.channels}});
-  return finish_in_slots(std::move(writer), "argmax", logits.pixels(),
-                         slots_for(ceil_div(partials.records, 8), 4));
+  // A thread holds all its records at once.
+  const int slots =
+      slots_for(ceil_div(partials.records, 8), has_few_registers(writer.target()) ? 8 : 4);
+  return finish_in_slots(std::move(writer), "argmax", logits.pixels(), slots);
 }
 
 }  // namespace ocrc::compiler

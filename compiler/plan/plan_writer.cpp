@@ -55,6 +55,9 @@ class PlanWriter {
   explicit PlanWriter(const PlanContents& contents) : contents_(&contents) {}
 
   std::vector<uint8_t> write() && {
+    for (const KnownAnswers& answers : contents_->answers) {
+      test_inputs_.push_back(write_test_inputs(builder_, answers));
+    }
     std::vector<Offset<fb::Variant>> variants;
     for (const Variant& variant : contents_->variants) variants.push_back(write_variant(variant));
     std::vector<Offset<fb::Fact>> facts;
@@ -109,7 +112,7 @@ class PlanWriter {
         static_cast<float>(kernel.bytes_per_cell), kernel.tuning_key.c_str(), kernel.tile.c_str());
   }
 
-  Offset<fb::Program> write_program(const Program& program, const KnownAnswers& answers,
+  Offset<fb::Program> write_program(const Program& program, size_t index,
                                     const Pipelines& pipelines) {
     const Graph& graph = *program.graph;
     std::vector<Offset<fb::Port>> ports;
@@ -125,7 +128,8 @@ class PlanWriter {
     }
     const Pair cell =
         graph.nodes[0].as<SampleImage>() != nullptr ? sampled_size(graph, 1, 1) : Pair{};
-    const auto self_test = write_self_test(builder_, program, answers);
+    const auto self_test =
+        write_self_test(builder_, program, contents_->answers[index], test_inputs_[index]);
     return fb::CreateProgramDirect(builder_, graph.name.c_str(), &ports, &steps,
                                    program.arena.bytes_per_cell, program.max_cells, graph.batched,
                                    cell[0], cell[1], self_test);
@@ -180,7 +184,7 @@ class PlanWriter {
     }
     std::vector<Offset<fb::Program>> programs;
     for (size_t i = 0; i < variant.programs.size(); ++i) {
-      programs.push_back(write_program(variant.programs[i], contents_->answers[i], pipelines));
+      programs.push_back(write_program(variant.programs[i], i, pipelines));
     }
     const auto requirements = write_requirements(target, pipelines.kernels);
     return fb::CreateVariantDirect(builder_, target.name.c_str(), requirements,
@@ -190,6 +194,7 @@ class PlanWriter {
 
   const PlanContents* contents_;
   flatbuffers::FlatBufferBuilder builder_;
+  std::vector<TestInputs> test_inputs_;
   std::vector<Offset<fb::Blob>> blobs_;
   std::unordered_map<std::string_view, uint32_t> blob_index_;
   // By their source and Vulkan version.

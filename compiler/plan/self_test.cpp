@@ -55,9 +55,17 @@ KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes) {
   return answers;
 }
 
+TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const KnownAnswers& answers) {
+  std::vector<flatbuffers::Offset<fb::Blob>> inputs;
+  for (const auto& bytes : input_bytes(answers.probes)) {
+    inputs.push_back(fb::CreateBlobDirect(builder, &bytes));
+  }
+  return builder.CreateVector(inputs);
+}
+
 flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
                                                   const Program& program,
-                                                  const KnownAnswers& answers) {
+                                                  const KnownAnswers& answers, TestInputs inputs) {
   const bool half = std::ranges::any_of(program.kernels, &Kernel::uses_half);
   const float tolerance = half ? kHalfTolerance : kFloatTolerance;
   std::vector<flatbuffers::Offset<fb::Check>> checks;
@@ -93,12 +101,11 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder
 
   std::vector<uint32_t> granules;
   for (const Probe& probe : answers.probes) granules.push_back(probe.granules);
-  std::vector<flatbuffers::Offset<fb::Blob>> inputs;
-  for (const auto& bytes : input_bytes(answers.probes)) {
-    inputs.push_back(fb::CreateBlobDirect(builder, &bytes));
-  }
-  return fb::CreateSelfTestDirect(builder, &granules, answers.probes[0].cross, &inputs, &checks,
-                                  &answers.probes[0].allowed);
+  // Made in turn: the order of a call's arguments, and so of the plan's bytes, is the compiler's.
+  const auto item_granules = builder.CreateVector(granules);
+  const auto allowed = builder.CreateVector(answers.probes[0].allowed);
+  return fb::CreateSelfTest(builder, item_granules, answers.probes[0].cross, inputs,
+                            builder.CreateVector(checks), allowed);
 }
 
 }  // namespace ocrc::compiler

@@ -16,8 +16,12 @@ struct KnownAnswers {
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes);
 
+// Written once, for all variants.
+using TestInputs = flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<fb::Blob>>>;
+TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const KnownAnswers& answers);
+
 flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
                                                   const Program& program,
-                                                  const KnownAnswers& answers);
+                                                  const KnownAnswers& answers, TestInputs inputs);
 
 }  // namespace ocrc::compiler

@@ -11,6 +11,9 @@
 #define Lanes vec4
 #endif
 
+// In place of a pixel, since on Mali a flag beside it would take a whole register.
+const uint kOutside = ~0u;
+
 void add_products(Products values[RUN], uint weight, inout Products sums[RUN]) {
   [[unroll]] for (uint channel = 0; channel < 8; ++channel) {
     const Products row = Products(window_weights(WINDOW_WEIGHTS, weight + channel * GROUPS));
@@ -31,14 +34,13 @@ void produce(uint run, Place places[RUN], uint group, out Sum sums[RUN]) {
 #endif
   for (uint tap = 0; tap < TAPS; ++tap) {
     uint pixels[RUN];
-    bool inside[RUN];
     [[unroll]] for (uint i = 0; i < RUN; ++i) {
-      inside[i] = window_pixel(places[i], tap / WINDOW_COLUMNS, tap % WINDOW_COLUMNS, pixels[i]);
+      if (!window_pixel(places[i], tap / WINDOW_COLUMNS, tap % WINDOW_COLUMNS, pixels[i])) pixels[i] = kOutside;
     }
     [[dont_unroll]] for (uint source = 0; source < INPUT_GROUPS; ++source, weight += 8 * GROUPS) {
       Products values[RUN];
       [[unroll]] for (uint i = 0; i < RUN; ++i) {
-        values[i] = inside[i] ? Products(input_load(pixels[i], source)) : Products(0);
+        values[i] = DENSE == 1 || pixels[i] != kOutside ? Products(input_load(pixels[i], source)) : Products(0);
       }
 #if HALF_PRODUCTS && !HALF_SUMS
       Products parts[RUN];

@@ -102,8 +102,8 @@ def test_a_target_reads_the_sample_page(ocrc, name):
     assert ocrc("read", SAMPLE_PAGE, "--plan", "tiny.ocrplan", **device).stdout == SAMPLE_TEXT
 
 
-def test_variants_share_their_weights_and_kernels(ocrc):
-    shape = [1, 512, 4, 4]
+def test_variants_share_their_weights_and_test_inputs(ocrc):
+    shape = [1, 512, 16, 16]  # as large as the weights
     weights = {"w": np.random.default_rng(0).normal(0, 0.05, (512, 512, 1, 1)).astype("f")}
     node = helper.make_node("Conv", ["x", "w"], ["y"])
     save_model("model.onnx", [node], {"x": shape}, {"y": shape}, weights)
