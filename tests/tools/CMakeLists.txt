@@ -17,3 +17,9 @@ catch_discover_tests(ocrc_tools_tests TEST_PREFIX "tools: " PROPERTIES
 
 add_library(hide_vulkan_loader MODULE hide_vulkan_loader.c)
 target_link_libraries(hide_vulkan_loader PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(write_pages write_pages.cpp)
+target_link_libraries(write_pages PRIVATE ocrc_tools)
+target_compile_options(write_pages PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+target_link_options(write_pages PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
+set_target_properties(write_pages PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -9,8 +9,8 @@
 
 #include "tools/benchmark/bench.h"
 #include "tools/commands/model.h"
+#include "tools/commands/read_options.h"
 #include "tools/engine/session.h"
-#include "tools/reading/page_format.h"
 #include "tools/tuning/search.h"
 
 namespace ocrc::tools {
@@ -39,7 +39,7 @@ struct ReadArguments {
   std::vector<std::filesystem::path> paths;
   SessionOptions session;
   std::string model;  // used when the session has no plan
-  PageFormat format = PageFormat::kText;
+  ReadChoices choices;
   std::optional<double> pdf_dpi;
   bool quiet = false;
   bool verbose = false;

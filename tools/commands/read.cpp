@@ -4,6 +4,7 @@
 
 #include "tools/commands/commands.h"
 #include "tools/engine/plan_cache.h"
+#include "tools/outputs/destination.h"
 #include "tools/pictures/folders.h"
 #include "tools/reading/page_batch.h"
 
@@ -33,10 +34,14 @@ std::unique_ptr<Session> open_reader(const ReadArguments& arguments) {
   }
 }
 
-Result read_picture(ocrc_engine* engine, const ocrc_image& image, const std::string& name) {
+Result read_picture(ocrc_engine* engine, const ocrc_image& image, const ocrc_read_options& options,
+                    bool as_one_line, const std::string& name) {
   try {
-    return make<Result>(ocrc_read, engine, &image, nullptr);
+    return as_one_line ? make<Result>(ocrc_recognize, engine, &image, 1U, &options)
+                       : make<Result>(ocrc_read, engine, &image, &options);
   } catch (const RuntimeError& error) {
+    // The pictures are valid, so this is an option's fault, and every page would repeat it.
+    if (error.status() == OCRC_INVALID_ARGUMENT) throw FatalError(error.what());
     if (ends_engines(error)) {
       throw FatalError(std::format("{}: {}", name, error.what()));
     }
@@ -47,27 +52,53 @@ Result read_picture(ocrc_engine* engine, const ocrc_image& image, const std::str
 }  // namespace
 
 void read_command(const ReadArguments& arguments) {
+  const ReadChoices& choices = arguments.choices;
+  const Format format = output_format(choices);
+  const ocrc_read_options options = runtime_options(choices);
+  const std::vector<std::filesystem::path> files = expand_folders(arguments.paths);
+
+  if (!choices.output.empty()) {
+    refuse_to_overwrite(choices.output, files);
+    refuse_to_overwrite(choices.output, {arguments.session.plan});
+  }
+  Destination destination(choices.output);
+  if (format == Format::kPdf && destination.is_terminal()) {
+    throw UsageError("a PDF is not written to a terminal: give -o FILE.pdf, or redirect it");
+  }
+  const auto writer = make_writer(format, json_detail(choices),
+                                  [&](std::string_view bytes) { destination.write(bytes); });
+
   // Made only with a picture in hand, so that a wrong path costs no download; and on this thread,
   // since a driver may tie state to the thread that started it.
   std::unique_ptr<Session> session;
   const auto prepare = [&] { session = open_reader(arguments); };
-  const auto process = [&](const PictureFile& file, int page, const Picture& picture) {
-    const ocrc_image& image = picture.image();
-    const Result result = read_picture(session->engine(), image, file.page_name(page));
-    return format_page({file.name(), page + 1, image.width, image.height, result.get()},
-                       arguments.format);
+  const auto process = [&](const PictureFile& file, int index, const Picture& picture) {
+    const Result result = read_picture(session->engine(), picture.image(), options,
+                                       choices.recognize_only, file.page_name(index));
+    Page page = page_of(file, index, picture);
+    page.turn = ocrc_result_turn(result.get());
+    page.lines = lines_of(result.get());
+    return writer->render(page);
   };
-  bool all_read = true;
+  int pages = 0;
+  int failures = 0;
+  const auto deliver = [&](const std::string& rendered) {
+    writer->add(rendered, ++pages + failures);
+  };
   const auto report_failure = [&](const std::string& message) {
     report_error(message.c_str());
-    all_read = false;
+    ++failures;
   };
-  process_pages(expand_folders(arguments.paths),
+  process_pages(files,
                 {.max_threads = std::max(kMinThreads, std::thread::hardware_concurrency()),
                  .pdf_dpi = arguments.pdf_dpi,
                  .progress = arguments.quiet ? nullptr : stderr},
-                {process, print, report_failure, prepare});
-  if (!all_read) throw AlreadyReported();
+                {process, deliver, report_failure, prepare});
+  if (pages > 0) {
+    writer->finish();
+    destination.commit(failures == 0);
+  }
+  if (failures > 0) throw AlreadyReported();
 }
 
 }  // namespace ocrc::tools

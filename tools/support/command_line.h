@@ -58,6 +58,9 @@ inline int run_program(CLI::App& app, int argc, char** argv) {
     return kUsageError;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageError;
+  } catch (const UsageError& error) {
+    app.exit(CLI::ValidationError(error.what()));
+    return kUsageError;
   } catch (const AlreadyReported&) {
     return EXIT_FAILURE;
   } catch (const std::bad_alloc&) {

@@ -39,6 +39,9 @@ AtomicFile::AtomicFile(fs::path destination) : destination_(std::move(destinatio
     }
     partial_ = destination_.parent_path() / std::format(".ocrc-{:08x}", std::random_device()());
     stream_ = std::fopen(partial_.string().c_str(), "wbx");
+    // A private file stays private.
+    if (stream_ != nullptr && fs::exists(status))
+      fs::permissions(partial_, status.permissions(), ignored);
   }
   if (stream_ == nullptr) fail_to_write(errno);
 }
@@ -60,6 +63,11 @@ void AtomicFile::commit() {
   fs::rename(partial_, destination_, error);
   if (error) fail_to_write(error.default_error_condition().value());
   partial_.clear();
+}
+
+void AtomicFile::commit_as(fs::path other) {
+  destination_ = std::move(other);
+  commit();
 }
 
 void AtomicFile::fail_to_write(int error) const {

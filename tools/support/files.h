@@ -23,6 +23,11 @@ class AtomicFile {
 
   void append(std::string_view bytes);
   void commit();
+  void commit_as(std::filesystem::path other);  // in the same folder
+
+  const std::filesystem::path& destination() const { return destination_; }
+  const std::filesystem::path& partial() const { return partial_; }
+  std::FILE* stream() const { return stream_; }
 
  private:
   [[noreturn]] void fail_to_write(int error) const;

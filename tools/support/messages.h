@@ -15,6 +15,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Options that make no sense, alone or together. The message is one line.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Ends a command as a failure, when its messages are out already.
 class AlreadyReported : public std::exception {};
 

@@ -1,0 +1,87 @@
+// Usage: write_pages FORMAT PAGES.json [REPEATS]
+// Writes made-up pages to standard output, so that the formats are tested with no GPU. The pages
+// are an array of what `ocrc read --characters` gives, each with "picture", a file to show, and
+// "file" in hexadecimal. With REPEATS, writes a batch of that many copies and prints the times.
+#include <cstdlib>
+#include <deque>
+
+#include "tools/outputs/format.h"
+#include "tools/support/files.h"
+#include "tools/support/json.h"
+#include "tools/support/messages.h"
+#include "tools/support/stopwatch.h"
+
+namespace ocrc::tools {
+namespace {
+
+std::string from_hexadecimal(const std::string& digits) {
+  std::string bytes;
+  for (size_t i = 0; i < digits.size(); i += 2) {
+    bytes += static_cast<char>(std::stoi(digits.substr(i, 2), nullptr, 16));
+  }
+  return bytes;
+}
+
+TextSpan span_from(const Json& json) {
+  TextSpan span{json["text"], json["score"]};
+  for (size_t i = 0; i < span.box.size(); ++i) span.box[i] = {json["box"][i][0], json["box"][i][1]};
+  return span;
+}
+
+Line line_from(const Json& json) {
+  Line line{span_from(json), json["vertical"], json["block"], json["row"]};
+  for (const Json& word : json["words"]) {
+    line.words.push_back({span_from(word)});
+    for (const Json& character : word["characters"]) {
+      line.words.back().characters.push_back(span_from(character));
+    }
+  }
+  return line;
+}
+
+struct MadeUpPage {
+  explicit MadeUpPage(const Json& json)
+      : file(json["picture"].get<std::string>()),
+        picture(file.decode(json["page"].get<int>() - 1)),
+        page(page_of(file, json["page"].get<int>() - 1, picture)) {
+    page.file = from_hexadecimal(json["file"]);
+    page.turn = json["turn"];
+    for (const Json& line : json["lines"]) page.lines.push_back(line_from(line));
+  }
+
+  PictureFile file;
+  Picture picture;
+  Page page;
+};
+
+void write_pages(std::string_view format_name, const char* file, int repeats) {
+  std::deque<MadeUpPage> pages;
+  for (const Json& json : Json::parse(read_file(file))) pages.emplace_back(json);
+  const bool detail = format_name == "characters";
+  const Format format =
+      detail ? Format::kJson : std::ranges::find(kFormats, format_name, &FormatFacts::name)->format;
+
+  const Stopwatch whole;
+  const auto writer = make_writer(format, {detail, detail}, print);
+  const double start_us = whole.microseconds();
+  double render_us = 0;
+  int place = 0;
+  for (int i = 0; i < repeats; ++i) {
+    for (const MadeUpPage& made_up : pages) {
+      const Stopwatch one;
+      const std::string rendered = writer->render(made_up.page);
+      render_us += one.microseconds();
+      writer->add(rendered, ++place);
+    }
+  }
+  writer->finish();
+  progress("start {:.0f} us; each page: {:.1f} us on a worker, {:.1f} us in order", start_us,
+           render_us / place, (whole.microseconds() - start_us - render_us) / place);
+}
+
+}  // namespace
+}  // namespace ocrc::tools
+
+int main(int argc, char** argv) {
+  ocrc::tools::write_pages(argv[1], argv[2], argc > 3 ? std::atoi(argv[3]) : 1);
+}

@@ -1,0 +1,49 @@
+// The parts of a PNG file, still compressed. No PNG library gives them out.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace ocrc::tools {
+
+struct PngChunks {
+  static constexpr std::string_view kSignature = "\x89PNG\r\n\x1A\n";
+
+  int bits = 0;  // in a sample or an index
+  bool colour = false;
+  bool indexed = false;
+  bool transparent = false;
+  bool interlaced = false;
+  bool complete = false;
+  std::string_view palette;
+  std::vector<std::string_view> data;  // together, one zlib stream of filtered rows
+
+  explicit PngChunks(std::string_view file) {
+    constexpr size_t kFraming = 12;  // a size and a name before the body, a checksum after it
+    for (file.remove_prefix(kSignature.size()); !complete && file.size() >= kFraming;) {
+      size_t size = 0;
+      for (const char byte : file.substr(0, 4)) size = size << 8 | static_cast<uint8_t>(byte);
+      if (size > file.size() - kFraming) return;
+      take(file.substr(4, 4), file.substr(8, size));
+      file.remove_prefix(kFraming + size);
+    }
+  }
+
+ private:
+  void take(std::string_view name, std::string_view body) {
+    if (name == "IHDR" && body.size() == 13) {
+      bits = body[8];
+      indexed = (body[9] & 1) != 0;
+      colour = (body[9] & 2) != 0;
+      transparent = (body[9] & 4) != 0;
+      interlaced = body[12] != 0;
+    }
+    if (name == "tRNS") transparent = true;
+    if (name == "PLTE") palette = body;
+    if (name == "IDAT") data.push_back(body);
+    if (name == "IEND") complete = true;
+  }
+};
+
+}  // namespace ocrc::tools
