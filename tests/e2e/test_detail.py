@@ -1,0 +1,153 @@
+"""What the real model makes of turned pages, odd sizes, limited alphabets and character boxes."""
+
+from itertools import cycle, islice
+from pathlib import Path
+
+import pytest
+from harness import text_of
+from PIL import Image, ImageDraw, ImageFont
+
+pytestmark = pytest.mark.full
+
+EM = 20
+MARGIN = 10
+LINE_PITCH = 36
+TURNS = [0, 90, 180, 270]
+FONT = ImageFont.load_default(EM)
+# The squares of chinese_glyphs.png, which was rendered in WenQuanYi Micro Hei.
+CHINESE = "床前明月光疑是地上霜你好"
+GLYPHS = Image.open(Path(__file__).with_name("chinese_glyphs.png"))
+
+
+def advance(character):
+    return EM if character in CHINESE else FONT.getlength(character)
+
+
+def draw(page, character, left, top):
+    if character in CHINESE:
+        at = CHINESE.index(character) * EM
+        page.paste(GLYPHS.crop((at, 0, at + EM, GLYPHS.height)), (round(left), top))
+    else:
+        ImageDraw.Draw(page).text((left, top), character, font=FONT)
+
+
+def rows(*lines, margin=MARGIN):
+    width = max(sum(map(advance, line)) for line in lines)
+    height = LINE_PITCH * (len(lines) - 1) + GLYPHS.height
+    page = Image.new("L", (round(width) + 2 * margin, height + 2 * margin), "white")
+    for row, line in enumerate(lines):
+        left = margin
+        for character in line:
+            draw(page, character, left, margin + LINE_PITCH * row)
+            left += advance(character)
+    return page
+
+
+def columns(*lines):
+    """The first is on the right."""
+    page = Image.new("L", (40 * len(lines), 24 * len(lines[0]) + 2 * MARGIN), "white")
+    for column, line in enumerate(reversed(lines)):
+        for row, character in enumerate(line):
+            draw(page, character, MARGIN + 40 * column, MARGIN + 24 * row)
+    return page
+
+
+def turned(page, degrees):
+    return page.rotate(-degrees, expand=True)
+
+
+def upright_bounds(span, page):
+    """Left, top, right and bottom, in the page as it was before it was turned."""
+    corners, width, height = span["box"], page["width"], page["height"]
+    for _ in range(page["turn"] // 90):
+        corners, width, height = [(y, width - x) for x, y in corners], height, width
+    xs, ys = zip(*corners, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def characters_of(line):
+    return [character for word in line["words"] for character in word["characters"]]
+
+
+@pytest.fixture
+def read(ocrc, tiny_plan):
+    def read_all(pictures, *options):
+        names = [f"{index}.png" for index in range(len(pictures))]
+        for picture, name in zip(pictures, names, strict=True):
+            picture.save(name)
+        return ocrc.pages("--plan", tiny_plan, *options, *names)
+
+    return read_all
+
+
+def test_a_page_reads_the_same_however_it_is_turned(read):
+    pages = [
+        ["Harbour Bakery", "42", "Invoice 2841", "No"],
+        ["床前明月光", "疑是地上霜", "你好"],
+        ["1986 6009", "8800 1691", "906 19.60"],
+        ["Hello"],
+    ]
+    results = read([turned(rows(*lines), turn) for lines in pages for turn in TURNS])
+    assert [(text_of(page).splitlines(), page["turn"]) for page in results] == [
+        (lines, turn) for lines in pages for turn in TURNS
+    ]
+    assert not any(line["vertical"] for page in results for line in page["lines"])
+
+
+def test_short_upright_crops_are_not_turned(read):
+    texts = ["69", "44", "NO", "6", "906", "1691"]
+    results = read([rows(text, margin=3) for text in texts])
+    assert [(text_of(page).strip(), page["turn"]) for page in results] == [(t, 0) for t in texts]
+
+
+def test_columns_of_chinese_are_not_a_turned_page(read):
+    lines = ["床前明月光", "疑是地上霜"]
+    results = read([turned(columns(*lines), turn) for turn in TURNS[:3]], "--characters")
+    assert [page["turn"] for page in results] == TURNS[:3]
+    for page in results:
+        assert [(line["text"], line["vertical"]) for line in page["lines"]] == [
+            (line, True) for line in lines
+        ]
+        for row, character in enumerate(characters_of(page["lines"][0])):
+            _, top, _, bottom = upright_bounds(character, page)
+            assert (top, bottom) == pytest.approx((10 + 24 * row, 34 + 24 * row), abs=EM / 3)
+
+
+@pytest.mark.parametrize("options", [[], ["--squeeze", "0.7"]], ids=["natural", "squeezed"])
+def test_words_and_characters_lie_where_they_were_drawn(read, options):
+    text = "Hello world 你好"
+    edges = [MARGIN + sum(map(advance, text[:end])) for end in range(len(text) + 1)]
+    characters = [(c, at, at + 1) for at, c in enumerate(text) if c != " "]
+    for page in read([turned(rows(text), turn) for turn in TURNS], "--characters", *options):
+        (line,) = page["lines"]
+        for span, (expected, begin, end) in zip(
+            line["words"] + characters_of(line),
+            [("Hello", 0, 5), ("world", 6, 11), ("你好", 12, 14), *characters],
+            strict=True,
+        ):
+            assert span["text"] == expected
+            left, _, right, _ = upright_bounds(span, page)
+            assert (left, right) == pytest.approx((edges[begin], edges[end]), abs=EM / 3)
+
+
+def test_look_alikes_become_digits_and_the_rest_goes(read):
+    pictures = [rows("1010"), rows("lOlO"), rows("$12.50"), turned(rows("Bakery 69"), 180)]
+    results = read(pictures, "--allow", "0123456789")
+    assert [text_of(page).split()[-1] for page in results] == ["1010", "1010", "1250", "69"]
+    assert results[-1]["turn"] == 180
+
+
+def test_a_tiny_word_a_long_strip_and_spaces(read):
+    word = Image.new("L", (65, 11), "white")
+    ImageDraw.Draw(word).text((2, 5), "Invoice", font=ImageFont.load_default(11), anchor="lm")
+    text = "".join(islice(cycle("seven bakers knead 2841 rye loaves before dawn "), 300))
+    strip = Image.new("L", (4800, 32), "white")
+    ImageDraw.Draw(strip).text((4, 16), text, font=ImageFont.load_default(26), anchor="lm")
+    spaced = rows("1234 5678 9012", "Wir  lesen  jeden  Tag  die  Zeitung")
+    results = read([word, Image.new("L", (5000, 1), "white"), strip, spaced])
+    assert [text_of(page).splitlines() for page in results] == [
+        ["Invoice"],
+        [],
+        [text],
+        ["1234 5678 9012", "Wir lesen jeden Tag die Zeitung"],
+    ]
