@@ -1,6 +1,10 @@
 """However the sample page is stored, it reads the same."""
 
+import io
+import json
+import os
 import struct
+import subprocess
 import zlib
 from pathlib import Path
 
@@ -13,6 +17,7 @@ PAGE = Image.open(SAMPLE_PAGE).crop((0, 0, 270, 46))
 TEXT = SAMPLE_TEXT.splitlines(keepends=True)[0]
 INK = ImageOps.invert(PAGE)
 DEEP = Image.fromarray(np.asarray(PAGE).astype(np.uint16) * 255 + 256)
+TWELVE_BIT = Image.fromarray(np.asarray(PAGE).astype(np.uint16) * 16)
 ORIENTATION_TAG = 0x0112
 
 # What to do to an upright picture so that each EXIF orientation shows it upright again.
@@ -51,6 +56,42 @@ def oriented(orientation, mode):
     return PAGE.convert(mode).transpose(STORED_AS[orientation]), {"exif": exif}
 
 
+def encoded(picture, kind, **options):
+    content = io.BytesIO()
+    picture.copy().save(content, kind, **options)
+    return content.getvalue()
+
+
+def bmp(bits, compression, rows, table):
+    """The kinds that Pillow does not write. `table` holds the masks or the palette."""
+    info_bytes = 56 if compression == 3 else 40
+    info = struct.pack("<IiiHHI20x", info_bytes, *PAGE.size, 1, bits, compression) + table
+    return b"BM" + struct.pack("<8xI", 14 + len(info)) + info + b"".join(reversed(rows))
+
+
+def masked_bmp(pixels, masks):
+    return bmp(
+        8 * pixels.itemsize, 3, [row.tobytes() for row in pixels], struct.pack("<4I", *masks)
+    )
+
+
+def run_length_bmp(bits):
+    """Each row is a run of three, then a literal of odd length, then runs of one."""
+    levels = 1 << bits
+
+    def pack(indices):
+        if bits == 4:
+            indices = [16 * a + b for a, b in zip(indices[::2], [*indices[1::2], 0], strict=False)]
+        return bytes(indices) + bytes(len(indices) % 2)
+
+    rows = []
+    for row in (np.asarray(PAGE) >> (8 - bits)).tolist():
+        runs = b"".join(b"\1" + pack([index])[:1] for index in row[104:])
+        rows.append(b"\3\xff" + b"\0\x65" + pack(row[3:104]) + runs + b"\0\0")
+    palette = b"".join(bytes([i * 255 // (levels - 1)] * 4) for i in range(levels))
+    return bmp(bits, 1 if bits == 8 else 2, rows, palette)
+
+
 COLOURED = ImageOps.colorize(PAGE, "navy", "lightyellow")
 ONE_BIT = PAGE.point(lambda v: 255 * (v > 145)).convert("1")
 CASES = {
@@ -64,6 +105,14 @@ CASES = {
     **{f"palette.{kind}": (COLOURED.quantize(16), {}) for kind in ("png", "tif")},
     **{f"deep.{kind}": (DEEP, {}) for kind in ("png", "tif", "pgm")},
     **{f"cmyk.{kind}": (COLOURED.convert("CMYK"), {}) for kind in ("jpg", "tif")},
+    **{f"twelve_bit.{kind}": (TWELVE_BIT, {}) for kind in ("png", "tif", "pgm")},
+    **{
+        f"animated.{kind}": (
+            COLOURED.copy(),
+            {"save_all": True, "append_images": [INK.point(lambda v: 0)]},
+        )
+        for kind in ("gif", "webp")
+    },
     "progressive.jpg": (COLOURED, {"progressive": True}),
     "really_png.jpg": (PAGE, {"format": "png"}),
     **{
@@ -72,6 +121,7 @@ CASES = {
         for kind in ("png", "tif", "webp")
     },
     **{f"grey_on_clear.{kind}": (on_transparent(0, "LA"), {}) for kind in ("png", "tif")},
+    "white_on_clear.jp2": (on_transparent(255), {}),
     "black_palette.png": with_transparent_entry(0),
     "white_palette.png": with_transparent_entry(255),
     "black_palette.gif": with_transparent_entry(0),
@@ -82,6 +132,18 @@ CASES = {
     **{f"turned_colour_{n}.tif": oriented(n, "RGB") for n in STORED_AS},
     **{f"turned_6.{kind}": oriented(6, "L") for kind in ("png", "webp")},
 }
+JPEG = encoded(COLOURED, "jpeg")
+CONTENTS = {
+    "no_end_mark.jpg": JPEG[:-2],
+    "stray_bytes.jpg": JPEG.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1),
+    "masks_with_alpha.bmp": masked_bmp(
+        np.asarray(INK).astype("<u4") << 24, [0xFF0000, 0xFF00, 0xFF, 0xFF000000]
+    ),
+    "masks_565.bmp": masked_bmp(
+        (np.asarray(PAGE).astype("<u2") >> 3) * 0x841, [0xF800, 0x7E0, 0x1F, 0]
+    ),
+    **{f"runs_{bits}.bmp": run_length_bmp(bits) for bits in (4, 8)},
+}
 
 
 @pytest.fixture(scope="module")
@@ -89,10 +151,12 @@ def read_cases(ocrc, tiny_plan, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pictures")
     for name, (picture, options) in CASES.items():
         picture.save(folder / name, **options)
+    for name, content in CONTENTS.items():
+        (folder / name).write_bytes(content)
     return {Path(page["file"]).name: page for page in ocrc.pages("--plan", tiny_plan, folder)}
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [*CASES, *CONTENTS])
 def test_it_reads_as_the_plain_picture(read_cases, name):
     page = read_cases[name]
     assert (text_of(page), page["width"], page["height"]) == (TEXT, *PAGE.size)
@@ -100,18 +164,55 @@ def test_it_reads_as_the_plain_picture(read_cases, name):
     assert left < 18 and top < 22, "the box is in the displayed frame, and the line upright"
 
 
-def test_each_page_of_a_tiff_is_read(ocrc, tiny_plan):
-    others = [Image.new("L", (40, 30), 255), COLOURED.copy()]
-    PAGE.copy().save("pages.tif", save_all=True, append_images=others)
-    pages = ocrc.pages("--plan", tiny_plan, "pages.tif")
-    assert [(page["page"], text_of(page)) for page in pages] == [(1, TEXT), (2, ""), (3, TEXT)]
+def test_a_mixed_batch_reads_all_that_it_can_in_order(ocrc, tiny_plan):
+    both = Image.new("RGBA", (PAGE.width, 2 * PAGE.height))
+    both.paste(on_transparent(255))
+    both.paste(on_transparent(0), (0, PAGE.height))
+    both.save("-white and black.png")
+    others = [Image.new("L", (40, 30), 255), COLOURED.copy(), PAGE.copy()]
+    pages = encoded(PAGE, "tiff", save_all=True, append_images=others, compression="tiff_lzw")
+    Path("cut.tif").write_bytes(pages[:-400])
+    Path("empty").mkdir()
+    Path("scans").mkdir()
+    for number in (10, 9):
+        others[0].save(f"scans/{number}.png")
+    os.mkfifo("scans/pipe.png")
+
+    paths = ["empty", "cut.tif", "-", "scans", "-white and black.png"]
+    done = subprocess.run(
+        [ocrc.path, "read", "--plan", tiny_plan, "--format", "json", "--", *paths],
+        input=JPEG,
+        capture_output=True,
+        env={k: v for k, v in ocrc.environment.items() if k != "VK_INSTANCE_LAYERS"},
+        timeout=600,
+    )
+    results = map(json.loads, done.stdout.splitlines())
+    assert [(page["file"], page["page"], text_of(page)) for page in results] == [
+        ("cut.tif", 1, TEXT),
+        ("cut.tif", 2, ""),
+        ("cut.tif", 3, TEXT),
+        ("-", 1, TEXT),
+        ("scans/9.png", 1, ""),
+        ("scans/10.png", 1, ""),
+        ("-white and black.png", 1, 2 * TEXT),
+    ]
+    assert done.returncode == 1
+    assert b"error: empty: this folder holds no pictures" in done.stderr
+    assert b"error: cut.tif, page 4: the picture is damaged" in done.stderr
 
 
-@pytest.mark.parametrize("kind", ["png", "jpg", "tif", "webp", "bmp", "gif"])
-def test_a_picture_cut_short_gives_one_message_and_nothing_else(ocrc, tiny_plan, kind):
-    path = Path(f"cut.{kind}")
-    COLOURED.save(path)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+WHOLE = {
+    **{kind: encoded(COLOURED, kind) for kind in ["png", "jpeg", "tiff", "webp", "bmp", "gif"]},
+    "progressive.jpg": encoded(COLOURED, "jpeg", progressive=True),
+    "cmyk.jpg": encoded(COLOURED.convert("CMYK"), "jpeg"),
+    **CONTENTS,
+}
+
+
+@pytest.mark.parametrize("name", WHOLE)
+def test_a_picture_cut_short_gives_one_message_and_nothing_else(ocrc, tiny_plan, name):
+    path = Path(f"cut.{name}")
+    path.write_bytes(WHOLE[name][: len(WHOLE[name]) // 2])
     done = ocrc("read", "--plan", tiny_plan, path, status=1)
     assert done.stderr.startswith(f"error: {path}: the picture is damaged")
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 2)

@@ -1,5 +1,8 @@
 #include "tools/reading/page_batch.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
@@ -7,6 +10,7 @@
 #include <thread>
 
 #include "tests/tools/scratch.h"
+#include "tools/reading/progress.h"
 
 namespace ocrc::tools {
 namespace {
@@ -20,6 +24,10 @@ std::vector<std::filesystem::path> numbered_pictures(const Scratch& scratch, siz
         scratch.write(number, "P5\n" + number + " 8\n255\n" + std::string(8 * width, 'x')));
   }
   return files;
+}
+
+Progress::Clock::time_point second(int count) {
+  return Progress::Clock::time_point(std::chrono::seconds(count));
 }
 
 }  // namespace
@@ -75,6 +83,44 @@ TEST_CASE("a fatal error ends the batch") {
   CHECK_THROWS_AS(process_pages(numbered_pictures(scratch, 100), {.max_threads = 4}, handlers),
                   FatalError);
   CHECK(started <= 4);
+}
+
+TEST_CASE("progress in a log is a row now and then, and nothing for a short batch") {
+  const Scratch scratch;
+  std::FILE* log = std::fopen((scratch.path() / "log").c_str(), "w");
+  REQUIRE(log != nullptr);
+  Progress progress(log);
+  progress.show({1, 101, 1, 1}, second(100));
+  progress.show({5, 101, 1, 1}, second(104));
+  progress.show({6, 101, 1, 1}, second(110));
+  progress.show({7, 101, 1, 1}, second(111));
+  progress.show({51, 101, 8, 8}, second(149));
+  progress.show({101, 101, 1, 1}, second(200));
+  std::fclose(log);
+  CHECK(read_file(scratch.path() / "log") ==
+        "Read file 6 of 101, about 3 min left\n"
+        "Read file 51 of 101, page 8 of 8, about 49 s left\n");
+}
+
+TEST_CASE("progress on a terminal is rubbed out before anything follows it") {
+  const int screen = posix_openpt(O_RDWR | O_NOCTTY);
+  REQUIRE((grantpt(screen) == 0 && unlockpt(screen) == 0));
+  std::FILE* terminal = fdopen(open(ptsname(screen), O_WRONLY | O_NOCTTY), "w");
+  REQUIRE(terminal != nullptr);
+  {
+    Progress progress(terminal);
+    progress.show({1, 1, 1, 4}, second(0));
+    progress.show({1, 1, 2, 4}, second(2));
+    progress.hide();
+    std::fputs("result", terminal);
+    progress.show({1, 1, 3, 4}, second(4));
+  }
+  std::fclose(terminal);
+  std::string shown;
+  for (char byte = 0; read(screen, &byte, 1) == 1;) shown += byte;
+  close(screen);
+  CHECK(shown ==
+        "Read page 2 of 4, about 4 s left\r\033[KresultRead page 3 of 4, about 2 s left\r\033[K");
 }
 
 }  // namespace ocrc::tools

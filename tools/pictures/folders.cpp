@@ -1,10 +1,10 @@
 #include "tools/pictures/folders.h"
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 #include "tools/pictures/input_file.h"
-#include "tools/support/messages.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
@@ -18,18 +18,27 @@ constexpr std::string_view kExtensions[] = {
     ".bmp", ".gif", ".j2k", ".jfif", ".jp2",  ".jpe",  ".jpeg", ".jpg",  ".pbm",  ".pdf", ".pgm",
     ".png", ".pnm", ".ppm", ".tif",  ".tiff", ".webp", ".avif", ".heic", ".heif", ".jxl"};
 
-std::vector<fs::path> pictures_below(const fs::path& folder) {
-  std::vector<fs::path> pictures;
-  for (fs::recursive_directory_iterator at(folder), end; at != end; ++at) {
-    const std::string extension = lower_case(at->path().extension().string());
-    if (at->path().filename().string().starts_with('.')) {
-      at.disable_recursion_pending();
-    } else if (std::ranges::count(kExtensions, extension) != 0 && !at->is_directory()) {
-      pictures.push_back(at->path());
+bool is_picture(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  return std::ranges::count(kExtensions, lower_case(entry.path().extension().string())) != 0 &&
+         !entry.is_directory(ignored) && !entry.is_other(ignored);
+}
+
+void add_pictures_below(const fs::path& folder, std::vector<fs::path>& files) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error) files.push_back(folder);
+  std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  for (const fs::directory_entry& entry : entries) {
+    if (entry.path().filename().string().starts_with('.')) continue;
+    if (fs::is_directory(entry.symlink_status(error))) {
+      add_pictures_below(entry.path(), files);
+    } else if (is_picture(entry)) {
+      files.push_back(entry.path());
     }
   }
-  std::ranges::sort(pictures);
-  return pictures;
 }
 
 }  // namespace
@@ -37,19 +46,10 @@ std::vector<fs::path> pictures_below(const fs::path& folder) {
 std::vector<fs::path> expand_folders(const std::vector<fs::path>& paths) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
+    const size_t count_before = files.size();
     std::error_code ignored;
-    if (path == kStandardInput || !fs::is_directory(path, ignored)) {
-      files.push_back(path);
-      continue;
-    }
-    const std::vector<fs::path> pictures = pictures_below(path);
-    if (pictures.empty()) {
-      fail(
-          "{}: this folder holds no pictures.\n  Name files one by one if their extensions are "
-          "unusual.",
-          path.string());
-    }
-    files.insert(files.end(), pictures.begin(), pictures.end());
+    if (path != kStandardInput && fs::is_directory(path, ignored)) add_pictures_below(path, files);
+    if (files.size() == count_before) files.push_back(path);
   }
   return files;
 }

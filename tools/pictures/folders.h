@@ -7,8 +7,9 @@
 namespace ocrc::tools {
 
 // Keeps the order given. A folder stands for the pictures in and below it, known by their
-// extensions and sorted by path; hidden files and folders are left out. A folder with no picture
-// is an error. Anything else is passed on unchecked, to be reported when it is read.
+// extensions and sorted by name, with numbers by value; hidden files and folders are left out.
+// Anything else is passed on, to be reported when it is read. So is a folder that cannot be listed,
+// or that was named and holds no picture.
 std::vector<std::filesystem::path> expand_folders(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace ocrc::tools

@@ -1,22 +1,17 @@
-// The first frame of a GIF. Leptonica decodes it, but gives neither its size beforehand nor its
-// transparent colour, so those come from giflib.
+// The first frame of a GIF, through giflib itself. Leptonica refuses an animation, and gives
+// neither the size beforehand nor the transparent colour.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "tools/pictures/pix.h"
 
 namespace ocrc::tools {
 
-struct GifHeader {
-  int width = 0;  // 0 for a damaged file
-  int height = 0;
-  int transparent_index = -1;
-};
-
-GifHeader read_gif_header(std::string_view content);
-
-// Null for a damaged file.
+// For a damaged file, these give zero or null.
+std::pair<int64_t, int64_t> gif_size(std::string_view content);
 PixPointer decode_gif(std::string_view content);
 
 }  // namespace ocrc::tools

@@ -19,7 +19,14 @@ InputFile::InputFile(const std::filesystem::path& path) : label_(path.string()) 
   } else {
     stream_.reset(std::fopen(path.c_str(), "rb"));
     if (!stream_) fail_to_read();
-    if (std::error_code ignored; !is_regular_file(path, ignored)) stream_ = spool(stream_.get());
+    std::error_code ignored;
+    if (is_directory(path, ignored)) {
+      fail(
+          "{}: this folder holds no pictures.\n"
+          "  Name files one by one if their extensions are unusual.",
+          label_);
+    }
+    if (!is_regular_file(path, ignored)) stream_ = spool(stream_.get());
   }
   if (std::fseek(stream_.get(), 0, SEEK_END) != 0) fail_to_read();
   size_ = std::ftell(stream_.get());

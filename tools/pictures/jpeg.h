@@ -1,11 +1,17 @@
-// JPEG, through TurboJPEG. Leptonica lets libjpeg print to standard error, and copies each pixel.
+// JPEG, through libjpeg itself. Leptonica lets it print to standard error, and neither it nor
+// TurboJPEG tells a harmless oddity, which many cameras write, from lost pixels.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "tools/pictures/pix.h"
 
 namespace ocrc::tools {
+
+// Zero for a damaged file.
+std::pair<int64_t, int64_t> jpeg_size(std::string_view content);
 
 // 8-bit grey or 32-bit colour. Null for a damaged file, even one that would decode in part.
 PixPointer decode_jpeg(std::string_view content);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "tools/pictures/bmp.h"
 #include "tools/pictures/folders.h"
 #include "tools/pictures/gif.h"
 #include "tools/pictures/input_file.h"
@@ -15,6 +16,7 @@
 #include "tools/pictures/pixels.h"
 #include "tools/pictures/png.h"
 #include "tools/pictures/tiff.h"
+#include "tools/pictures/webp.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
@@ -39,14 +41,6 @@ int format_of(const InputFile& file) {
 bool is_supported(int format) {
   constexpr int kFormats[] = {IFF_BMP, IFF_GIF, IFF_JFIF_JPEG, IFF_JP2, IFF_PNG, IFF_PNM, IFF_WEBP};
   return L_FORMAT_IS_TIFF(format) || std::ranges::count(kFormats, format) != 0;
-}
-
-// Leptonica would decode a whole BMP to give its size.
-std::pair<int64_t, int64_t> bmp_size(std::string_view content) {
-  constexpr size_t kSizeAt = 18;
-  int32_t size[2] = {};
-  if (content.size() > kSizeAt) content.copy(reinterpret_cast<char*>(size), sizeof(size), kSizeAt);
-  return {size[0], std::abs(int64_t{size[1]})};  // negative when the top row is first
 }
 
 }  // namespace
@@ -114,10 +108,8 @@ Picture PictureFile::decode(int page) const {
 std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {
   if (L_FORMAT_IS_TIFF(format_)) return tiff_page_size(content_, page);
   if (format_ == IFF_BMP) return bmp_size(content_);
-  if (format_ == IFF_GIF) {
-    const GifHeader header = read_gif_header(content_);
-    return {header.width, header.height};
-  }
+  if (format_ == IFF_GIF) return gif_size(content_);
+  if (format_ == IFF_JFIF_JPEG) return jpeg_size(content_);
   int width = 0;
   int height = 0;
   pixReadHeaderMem(data(), content_.size(), nullptr, &width, &height, nullptr, nullptr, nullptr);
@@ -126,6 +118,8 @@ std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {
 
 PixPointer PictureFile::decode_as_stored(int page) const {
   if (format_ == IFF_PNG) return decode_png(content_);
+  if (format_ == IFF_BMP) return decode_bmp(content_);
+  if (format_ == IFF_WEBP) return decode_webp(content_);
   if (format_ == IFF_GIF) return decode_gif(content_);
   if (format_ == IFF_JFIF_JPEG) return decode_jpeg(content_);
   if (L_FORMAT_IS_TIFF(format_)) return decode_tiff_page(content_, page);
@@ -134,6 +128,11 @@ PixPointer PictureFile::decode_as_stored(int page) const {
     // Leptonica takes these big-endian samples in the host's order. This swaps each one's bytes.
     pixEndianByteSwap(pix.get());
     pixEndianTwoByteSwap(pix.get());
+  }
+  if (pix && format_ == IFF_JP2) {
+    int samples = 0;  // Leptonica decodes the alpha, but does not say that there is one
+    readHeaderMemJp2k(data(), content_.size(), nullptr, nullptr, nullptr, &samples, nullptr);
+    pixSetSpp(pix.get(), samples);
   }
   return pix;
 }

@@ -13,4 +13,8 @@ PixPointer own(Pix* pix) {
   return PixPointer(pix);
 }
 
+uint8_t* row_bytes(Pix* pix, int y) {
+  return reinterpret_cast<uint8_t*>(pixGetData(pix) + ptrdiff_t{y} * pixGetWpl(pix));
+}
+
 }  // namespace ocrc::tools

@@ -1,6 +1,7 @@
 // An owning pointer to Leptonica's picture type.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 struct Pix;
@@ -15,5 +16,8 @@ using PixPointer = std::unique_ptr<Pix, DestroyPix>;
 
 // Takes the result of a Leptonica conversion, which is null only when memory has run out.
 PixPointer own(Pix* pix);
+
+// For a decoder to fill with bytes in order, which pixEndianByteSwap then makes Leptonica's words.
+uint8_t* row_bytes(Pix* pix, int y);
 
 }  // namespace ocrc::tools

@@ -3,6 +3,7 @@
 #include <allheaders.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -59,6 +60,17 @@ bool is_grey(uint32_t pixel) {
   return channel(pixel, L_RED_SHIFT) == green && channel(pixel, L_BLUE_SHIFT) == green;
 }
 
+// Scanners and cameras store 10 or 12 bits in 16, and such a picture's high bytes are all but
+// black.
+PixPointer highest_8_bits_in_use(Pix* deep) {
+  uint32_t brightest = 0;
+  pixGetMaxValueInRect(deep, nullptr, &brightest, nullptr, nullptr);
+  const int shift = std::max(0, static_cast<int>(std::bit_width(brightest)) - 8);
+  const size_t word_count = static_cast<size_t>(pixGetWpl(deep)) * pixGetHeight(deep);
+  for (uint32_t& two_samples : std::span(pixGetData(deep), word_count)) two_samples >>= shift;
+  return own(pixConvert16To8(deep, L_LS_BYTE));
+}
+
 }  // namespace
 
 PixPointer to_opaque_8_bit(PixPointer pix) {
@@ -69,7 +81,7 @@ PixPointer to_opaque_8_bit(PixPointer pix) {
     case 8:
       return pix;
     case 16:
-      return own(pixConvert16To8(pix.get(), L_AUTO_BYTE));
+      return highest_8_bits_in_use(pix.get());
     case 24:
       pix = own(pixConvert24To32(pix.get()));
       break;

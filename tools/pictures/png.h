@@ -8,7 +8,7 @@
 
 namespace ocrc::tools {
 
-// 8-bit grey, or 32-bit colour with or without alpha. Null for a damaged file.
+// Grey of 8 or 16 bits, or 32-bit colour with or without alpha. Null for a damaged file.
 PixPointer decode_png(std::string_view content);
 
 }  // namespace ocrc::tools

@@ -137,7 +137,7 @@ class Batch {
       const Outcome& ready = next.mapped();
       progress_.hide();
       (ready.failed ? handlers_.report_failure : handlers_.deliver)(ready.text);
-      if (prepared_) progress_.show(ready.position);
+      if (prepared_ && !ready.failed) progress_.show(ready.position);
       ++delivered_;
     }
     changed_.notify_all();

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <cmath>
+#include <algorithm>
 #include <format>
 #include <string>
 
@@ -21,7 +21,8 @@ std::string describe(const BatchPosition& at, double seconds_left) {
   std::string row = "Read ";
   if (at.file_count > 1) row += std::format("file {} of {}, ", at.file, at.file_count);
   if (at.page_count > 1) row += std::format("page {} of {}, ", at.page, at.page_count);
-  if (seconds_left < 100) return row + std::format("about {:.0f} s left", std::ceil(seconds_left));
+  if (seconds_left < 100)
+    return row + std::format("about {:.0f} s left", std::max(1.0, seconds_left));
   return row + std::format("about {:.0f} min left", seconds_left / 60);
 }
 
