@@ -9,6 +9,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
+pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpmux)
 # Only a file inside a Python package, which the program loads when it meets a PDF.
 file(GLOB site_packages ${leptonica_PREFIX}/lib/python3*/site-packages)
@@ -33,7 +34,8 @@ target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/genera
 target_link_libraries(ocrc_tools
   PUBLIC ocrc_device_tools ocrc_compiler
   PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::exif PkgConfig::jpeg
-          PkgConfig::leptonica PkgConfig::webp PNG::PNG TIFF::TIFF xtensor yaml-cpp::yaml-cpp)
+          PkgConfig::leptonica PkgConfig::turbojpeg PkgConfig::webp PNG::PNG TIFF::TIFF
+          xtensor yaml-cpp::yaml-cpp)
 # PDFium's folder comes second, or every start would search it for all the other libraries.
 target_link_libraries(ocrc_tools
   PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
