@@ -42,23 +42,25 @@ Work work_of(const Graph& graph, const Stage& stage, const Target& target) {
 // Fitted to Mesa's compiler for Mali, which has the fewest; scripts/check-targets tests it.
 int registers_of(const MapTile& tile, const Graph& graph, const Fusion& fusion,
                  const Target& target) {
-  constexpr int kHalfGroup = 4;
   constexpr int kFloatGroup = 8;
+  const int half_group = target.half_pairs ? kFloatGroup / 2 : kFloatGroup;
   const Node* node = fusion.stages[0].node;
   int held = 10 + (fusion.sums() ? 2 * kFloatGroup : 0) + (fusion.classifies() ? 5 * tile.run : 0);
   if (node == nullptr || (node->as<Conv>() == nullptr && node->as<Depthwise>() == nullptr)) {
     return held + kFloatGroup * tile.run;
   }
   const HalfSums sums = half_sums_of(graph, *node, target);
-  const int sum = sums == HalfSums::kAll ? kHalfGroup : kFloatGroup;
+  const int sum = sums == HalfSums::kAll ? half_group : kFloatGroup;
   if (const auto* depthwise = node->as<Depthwise>()) {
     const Window& window = depthwise->window;
     const int loads = (tile.run - 1) * window.stride[0] + window.size[0];
     const int taps = std::min(window.size[0], (tile.run - 1) * window.stride[0] + 1);
-    return held + 8 + sum * (tile.run + 1 + (has_few_registers(target) ? taps : loads));
+    // Intel's compiler loads a whole column at once, in whichever order it is written.
+    const bool streams = has_few_registers(target) && target.half_pairs;
+    return held + 8 + sum * (tile.run + 1 + (streams ? taps : loads));
   }
-  const int operand = sums == HalfSums::kNone ? kFloatGroup : kHalfGroup;
-  const int part = sums == HalfSums::kWithinGroups ? kHalfGroup : 0;
+  const int operand = sums == HalfSums::kNone ? kFloatGroup : half_group;
+  const int part = sums == HalfSums::kWithinGroups ? half_group : 0;
   const int address = graph.is_dense(*node) ? 0 : 5;
   return held + operand + tile.run * (sum + part + operand + address);
 }

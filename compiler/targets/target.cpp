@@ -106,6 +106,7 @@ Target from_record(Record record) {
   take("cores", target.cores);
   take("core_shared_bytes", target.core_shared_bytes);
   take("core_registers", target.core_registers);
+  take("half_pairs", target.half_pairs);
   take("registers", target.registers);
   take("instruction_cost", target.instruction_cost);
   take("workgroup_size", target.workgroup_size);

@@ -45,6 +45,7 @@ struct Target {
   int cores = 8;
   int core_shared_bytes = 65536;  // these two limit the matrix workgroups that a core holds at once
   int core_registers = 65536;
+  bool half_pairs = true;    // a register holds two FP16 values
   int registers = 232;       // of 32 bits, that a thread's tile may take
   int instruction_cost = 4;  // cycles that each instruction of a kernel costs by being there at all
   int workgroup_size = 64;   // for all but matrix kernels

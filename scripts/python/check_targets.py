@@ -63,6 +63,18 @@ RADV = Driver(
     "Instructions",
 )
 
+# The widest subgroup that the compiler could fit stands for occupancy.
+ANV = Driver(
+    "intel",
+    "amd64",
+    "INTEL_STUB_GPU_PLATFORM",
+    "Max live registers",
+    1,
+    ("Spills", "Fills"),
+    "Max dispatch width",
+    "Instructions",
+)
+
 G720, G610 = (PANVK, "c800:4"), (PANVK, "a867")
 GPUS = {
     "mali-g720": [G720],
@@ -74,6 +86,9 @@ GPUS = {
     "amd-rdna2": [(RADV, "navi21")],
     "amd-rdna3": [(RADV, "navi31")],
     "amd-rdna4": [(RADV, "gfx1201")],
+    "intel-xe": [(ANV, "tgl")],
+    "intel-arc": [(ANV, "dg2")],
+    "intel-xe2": [(ANV, "bmg")],
     # These two are what a phone falls back on.
     "portable": [G720, (TURNIP, "750")],
     "vulkan1.0": [G610],
