@@ -193,7 +193,11 @@ class Search {
               (accumulator * m_tiles(tile, product) + operand * product.depth);
     }
     if (tile.chunks() > 1) held += 6 * fetches(tile);
-    return 28 + std::max(held, depthwise_ != nullptr ? 24 + 12 * tile.run : 4 * fetches(tile));
+    if (depthwise_ == nullptr) return 28 + std::max(held, 4 * fetches(tile));
+    // A tall window's column takes twice the room where FP16 is not paired.
+    const int extra_rows =
+        target_->half_pairs ? 0 : std::max(depthwise_->as<Depthwise>()->window.size[0] - 5, 0);
+    return 28 + std::max(held, 24 + 12 * tile.run + 8 * extra_rows);
   }
 
   [[nodiscard]] bool fits(const ChainTile& tile) const {

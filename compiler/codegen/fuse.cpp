@@ -59,7 +59,8 @@ class Fuser {
 
   [[nodiscard]] bool fits_bindings(const Fusion& fusion) const {
     const size_t buffers = kStandardBuffers + buffers_of(fusion.inputs()) +
-                           (fusion.stores ? 1 : 0) + (fusion.sink != nullptr ? 1 : 0);
+                           (fusion.stores ? 1 : 0) + (fusion.sink != nullptr ? 1 : 0) +
+                           (fusion.classifies() ? 1 : 0);
     return std::cmp_less_equal(buffers, target_->max_storage_buffers);
   }
 
