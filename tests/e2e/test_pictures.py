@@ -101,6 +101,7 @@ CASES = {
     },
     **{f"grey.{kind}": (PAGE, {}) for kind in ["png", "jpg", "tif", "bmp", "gif", "pgm"]},
     **{f"one_bit.{kind}": (ONE_BIT, {}) for kind in ["png", "tif", "bmp", "pbm"]},
+    "half_height_fax.tif": (PAGE.resize((270, 23)), {"dpi": (204, 98)}),
     "fax.tif": (ONE_BIT, {"compression": "group4"}),
     **{f"palette.{kind}": (COLOURED.quantize(16), {}) for kind in ("png", "tif")},
     **{f"deep.{kind}": (DEEP, {}) for kind in ("png", "tif", "pgm")},

@@ -6,7 +6,7 @@
 
 namespace ocrc::tools {
 
-// Pixels an inch, across and down. They differ in a fax.
+// Pixels an inch, across and down. They differ slightly in a fax.
 struct Resolution {
   double x;
   double y;

@@ -4,6 +4,7 @@
 #include <tiffio.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "tools/pictures/metadata.h"
@@ -60,34 +61,18 @@ class TiffPage {
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
 
-}  // namespace
-
-int count_tiff_pages(std::string_view content) {
-  const TiffPage first(content, 0);
-  if (first.get() == nullptr) return 1;
-  const auto listed = static_cast<int>(TIFFNumberOfDirectories(first.get()));
-  const TiffPage last(content, std::max(1, listed) - 1);
-  const bool more_promised = last.get() != nullptr && TIFFLastDirectory(last.get()) == 0;
-  return std::max(1, listed) + (more_promised ? 1 : 0);
+bool is_on_its_side(const TiffPage& tiff) {
+  return swaps_axes(tiff.field<uint16_t>(TIFFTAG_ORIENTATION));
 }
 
-std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page) {
-  const TiffPage tiff(content, page);
-  return {tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH)};
+// A standard fax has 204 by 98 dpi. Viewers show each row twice, and squashed text reads badly.
+int row_repeats(const TiffPage& tiff) {
+  const float ratio =
+      tiff.field<float>(TIFFTAG_XRESOLUTION) / tiff.field<float>(TIFFTAG_YRESOLUTION);
+  return std::round(ratio) == 2 ? 2 : 1;
 }
 
-Resolution tiff_page_resolution(std::string_view content, int page) {
-  const TiffPage tiff(content, page);
-  const double scale = units_per_inch(tiff.field<uint16_t>(TIFFTAG_RESOLUTIONUNIT));
-  const double x = scale * tiff.field<float>(TIFFTAG_XRESOLUTION);
-  const double y = scale * tiff.field<float>(TIFFTAG_YRESOLUTION);
-  return swaps_axes(tiff.field<uint16_t>(TIFFTAG_ORIENTATION)) ? Resolution{y, x}
-                                                               : Resolution{x, y};
-}
-
-PixPointer decode_tiff_page(std::string_view content, int page) {
-  const TiffPage tiff(content, page);
-  if (tiff.get() == nullptr) return nullptr;
+PixPointer decode_upright(const TiffPage& tiff, std::string_view content, int page) {
   if (tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 1 && TIFFIsTiled(tiff.get()) == 0) {
     return PixPointer(
         pixReadMemTiff(reinterpret_cast<const uint8_t*>(content.data()), content.size(), page));
@@ -105,6 +90,40 @@ PixPointer decode_tiff_page(std::string_view content, int page) {
   pixEndianByteSwap(pix.get());
   pixSetSpp(pix.get(), 4);
   return turn_upright(std::move(pix), orientation);
+}
+
+}  // namespace
+
+int count_tiff_pages(std::string_view content) {
+  const TiffPage first(content, 0);
+  if (first.get() == nullptr) return 1;
+  const auto listed = static_cast<int>(TIFFNumberOfDirectories(first.get()));
+  const TiffPage last(content, std::max(1, listed) - 1);
+  const bool more_promised = last.get() != nullptr && TIFFLastDirectory(last.get()) == 0;
+  return std::max(1, listed) + (more_promised ? 1 : 0);
+}
+
+std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page) {
+  const TiffPage tiff(content, page);
+  return {tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH),
+          int64_t{row_repeats(tiff)} * tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH)};
+}
+
+Resolution tiff_page_resolution(std::string_view content, int page) {
+  const TiffPage tiff(content, page);
+  const double scale = units_per_inch(tiff.field<uint16_t>(TIFFTAG_RESOLUTIONUNIT));
+  const double x = scale * tiff.field<float>(TIFFTAG_XRESOLUTION);
+  const double y = scale * row_repeats(tiff) * tiff.field<float>(TIFFTAG_YRESOLUTION);
+  return is_on_its_side(tiff) ? Resolution{y, x} : Resolution{x, y};
+}
+
+PixPointer decode_tiff_page(std::string_view content, int page) {
+  const TiffPage tiff(content, page);
+  PixPointer pix = tiff.get() == nullptr ? nullptr : decode_upright(tiff, content, page);
+  if (!pix || row_repeats(tiff) == 1) return pix;
+  const auto repeats = static_cast<float>(row_repeats(tiff));
+  return own(is_on_its_side(tiff) ? pixScaleBySampling(pix.get(), repeats, 1)
+                                  : pixScaleBySampling(pix.get(), 1, repeats));
 }
 
 }  // namespace ocrc::tools
