@@ -80,6 +80,18 @@ def test_layout_keeps_a_table_aligned_however_the_page_lies(ocrc, degrees):
     } == {18}
 
 
+def test_layout_does_not_pull_prose_to_the_edge_of_figures_above_it(ocrc):
+    figures = [line("1" * n, 200 - 10 * n, 25 * n) for n in range(1, 5)]
+    prose = [
+        line(text, 0, 125 + 25 * i, cell=c)
+        for i, (text, c) in enumerate(
+            [("a" * 9, 10), ("b" * 8 + " " + "b" * 7, 12.5), ("c" * 9, 10)]
+        )
+    ]
+    rows = write(ocrc, "layout", page(*figures, *prose)).decode().splitlines()
+    assert [row[0] for row in rows] == list("    abc")
+
+
 def test_layout_moves_a_whole_column_when_small_print_needs_room(ocrc):
     lines = [line("x" * 20, 0, 0, cell=4), line("one", 100, 0)]
     lines += [line("a", 0, 25), line("two, and a good deal more", 100, 25)]
@@ -227,6 +239,7 @@ def test_pdf_text_is_invisible_and_can_be_copied(ocrc):
     assert [row.strip() for row in first.get_textpage().get_text_range().splitlines()] == SHOWN
     assert blank.get_textpage().get_text_range() == ""
     assert set(last.get_textpage().get_text_range().split()) == {"שלום", "עולם"}
+    assert b"/Ocrc0 <<" not in Path("written").read_bytes()  # pages share one font object
     assert np.all(np.array(rendered(first, 600)) == 255)
 
 
@@ -239,7 +252,9 @@ def test_pdf_text_lies_on_the_words_of_a_page_shown_upright(ocrc, turn, skew):
     (pdf_page,) = pdf_pages(ocrc, page(*lines(turn + skew), turn=turn))
     latin, (mixed, _) = (one["words"] for one in lines(skew))
     for word in (*latin, mixed, mixed["characters"][-2]):
-        assert place_of(word["text"], pdf_page, 600) == pytest.approx(bounds(word), abs=2)
+        slack = 5 if skew % 90 else 2  # a short word lies level
+        assert place_of(word["text"], pdf_page, 600) == pytest.approx(bounds(word), abs=slack)
+    assert pdf_page.get_textpage().search("Hello wide world").get_next()
 
 
 def test_pdf_text_lies_on_vertical_lines(ocrc):

@@ -130,6 +130,21 @@ def test_regions_are_read_in_the_order_given(ocrc, tiny_plan):
     assert [line["region"] for line in page["lines"]] == [0, 1]
 
 
+@pytest.mark.full
+def test_the_order_can_be_chosen(ocrc, tiny_plan):
+    columns = Image.new("RGB", (720, 160), "white")
+    columns.paste(Image.open(SAMPLE_PAGE), (0, 0))
+    columns.paste(Image.open(SAMPLE_PAGE), (400, 0))
+    columns.save("columns.png")
+    (page,) = ocrc.pages("--plan", tiny_plan, "--order", "rows", "columns.png")
+    assert [line["box"][0][0] > 360 for line in page["lines"]] == [False, True] * 4
+    (page,) = ocrc.pages("--plan", tiny_plan, "--order", "vertical-rtl", "columns.png")
+    assert page["lines"][0]["box"][0][0] > 360
+    (page,) = ocrc.pages("--plan", tiny_plan, "--order", "vertical-ltr", "columns.png")
+    assert page["lines"][0]["box"][0][0] < 360
+
+
+@pytest.mark.full
 def test_detecting_alone_and_thresholds(ocrc, tiny_plan):
     def lines(*options):
         return ocrc.pages("--plan", tiny_plan, *options, save_line("a.png", 0))[0]["lines"]

@@ -3,13 +3,13 @@
 // are an array of what `ocrc read --characters` gives, each with "picture", a file to show, and
 // "file" in hexadecimal. With REPEATS, writes a batch of that many copies and prints the times.
 #include <cstdlib>
+#include <ctime>
 #include <deque>
 
 #include "tools/outputs/format.h"
 #include "tools/support/files.h"
 #include "tools/support/json.h"
 #include "tools/support/messages.h"
-#include "tools/support/stopwatch.h"
 
 namespace ocrc::tools {
 namespace {
@@ -54,6 +54,9 @@ struct MadeUpPage {
   Page page;
 };
 
+// Unlike a clock, this leaves out the time that other programs take.
+double processor_us() { return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
 void write_pages(std::string_view format_name, const char* file, int repeats) {
   std::deque<MadeUpPage> pages;
   for (const Json& json : Json::parse(read_file(file))) pages.emplace_back(json);
@@ -61,22 +64,22 @@ void write_pages(std::string_view format_name, const char* file, int repeats) {
   const Format format =
       detail ? Format::kJson : std::ranges::find(kFormats, format_name, &FormatFacts::name)->format;
 
-  const Stopwatch whole;
+  const double began = processor_us();
   const auto writer = make_writer(format, {detail, detail}, print);
-  const double start_us = whole.microseconds();
+  const double start_us = processor_us() - began;
   double render_us = 0;
   int place = 0;
   for (int i = 0; i < repeats; ++i) {
     for (const MadeUpPage& made_up : pages) {
-      const Stopwatch one;
+      const double before = processor_us();
       const std::string rendered = writer->render(made_up.page);
-      render_us += one.microseconds();
+      render_us += processor_us() - before;
       writer->add(rendered, ++place);
     }
   }
   writer->finish();
   progress("start {:.0f} us; each page: {:.1f} us on a worker, {:.1f} us in order", start_us,
-           render_us / place, (whole.microseconds() - start_us - render_us) / place);
+           render_us / place, (processor_us() - began - start_us - render_us) / place);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace ocrc::tools {
 
@@ -19,6 +20,14 @@ inline constexpr float kDescent = 0.25F;
 inline float distance(ocrc_point a, ocrc_point b) { return std::hypot(b.x - a.x, b.y - a.y); }
 inline float length_of(const Quad& box) { return distance(box[0], box[1]); }
 inline float height_of(const Quad& box) { return distance(box[0], box[3]); }
+
+inline constexpr float kQuarterTurn = std::numbers::pi_v<float> / 2;
+
+// The nearest number of quarter turns, from 0 to 3, and what is left over.
+inline int quarters_of(float angle) {
+  return static_cast<int>(std::lround(angle / kQuarterTurn) + 4) % 4;
+}
+inline float skew_of(float angle) { return std::remainder(angle, kQuarterTurn); }
 
 // Clockwise from rightwards, in radians.
 inline float angle_of(const Quad& box) {

@@ -1,6 +1,4 @@
 // hOCR 1.2, as XHTML.
-#include <numbers>
-
 #include "tools/outputs/append.h"
 #include "tools/outputs/text_document.h"
 #include "tools/outputs/unicode.h"
@@ -41,17 +39,17 @@ std::string image_name(std::string_view file) {
 // Leaves the title open for more properties.
 void open_element(std::string& xml, std::string_view tag, std::string_view kind, int id,
                   PixelBounds box) {
-  append(xml, R"(<{} class="{}" id="{}_{}_{}" title="bbox {} {} {} {})", tag, kind,
-         kind.substr(kind.find('_') + 1), kPlaceInBatch, id, box.left, box.top, box.right,
-         box.bottom);
+  xml.append(1, '<').append(tag).append(" class=\"").append(kind).append("\" id=\"");
+  xml.append(kind.substr(kind.find('_') + 1)).append({'_', kPlaceInBatch});
+  append_integers(xml, '_', {id});
+  append_integers(xml += "\" title=\"bbox", ' ', {box.left, box.top, box.right, box.bottom});
 }
 
 void append_direction(std::string& xml, const Line& line, PixelBounds box) {
-  constexpr float kQuarter = std::numbers::pi_v<float> / 2;
   const float angle = angle_of(line.box);
-  const long quarters = std::lround(angle / kQuarter);
+  const int quarters = quarters_of(angle);
   if (quarters != 0) {
-    append(xml, "; textangle {}", (4 - quarters) % 4 * 90);  // anticlockwise
+    append(xml, "; textangle {}", 360 - 90 * quarters);  // anticlockwise
     return;
   }
   const float slope = std::tan(angle);

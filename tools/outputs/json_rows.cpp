@@ -1,7 +1,5 @@
 // A JSON object for each page, on one row. It is written as text: with characters, a dense page
 // would make a tree of a million values.
-#include <charconv>
-
 #include "tools/outputs/append.h"
 #include "tools/outputs/text_document.h"
 #include "tools/support/json.h"
@@ -18,13 +16,6 @@ void append_string(std::string& json, std::string_view text) {
   }
 }
 
-void append_number(std::string& json, float value, int decimals) {
-  char digits[64];
-  json.append(
-      digits,
-      std::to_chars(digits, std::end(digits), value, std::chars_format::fixed, decimals).ptr);
-}
-
 template <typename Items, typename AppendItem>
 void append_array(std::string& json, const Items& items, AppendItem append_item) {
   json += '[';
@@ -37,10 +28,10 @@ void append_array(std::string& json, const Items& items, AppendItem append_item)
 
 void open_span(std::string& json, const TextSpan& span) {
   append_string(json += R"({"text":)", span.text);
-  append_number(json += R"(,"score":)", span.score, 5);
+  append_fixed(json += R"(,"score":)", span.score, 5);
   append_array(json += R"(,"box":)", span.box, [&](const ocrc_point& corner) {
-    append_number(json += '[', corner.x, 1);
-    append_number(json += ',', corner.y, 1);
+    append_fixed(json += '[', corner.x, 1);
+    append_fixed(json += ',', corner.y, 1);
     json += ']';
   });
 }

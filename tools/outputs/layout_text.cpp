@@ -1,6 +1,4 @@
 // Text on a grid of characters, placed as on the page once its turn and skew are taken out.
-#include <numbers>
-
 #include "tools/outputs/text_document.h"
 #include "tools/outputs/unicode.h"
 
@@ -41,16 +39,15 @@ float median(std::vector<Weighted> samples) {
 
 // The angle of most of the text.
 float main_angle(const std::vector<Line>& lines) {
-  constexpr float kQuarter = std::numbers::pi_v<float> / 2;
   std::array<float, 4> lengths{};
   std::vector<Weighted> skews;
   for (const Line& line : lines) {
     const float angle = angle_of(line.box);
-    lengths[(std::lround(angle / kQuarter) + 4) % 4] += length_of(line.box);
-    skews.push_back({std::remainder(angle, kQuarter), length_of(line.box)});
+    lengths[quarters_of(angle)] += length_of(line.box);
+    skews.push_back({skew_of(angle), length_of(line.box)});
   }
   const auto quarters = std::ranges::max_element(lengths) - lengths.begin();
-  return static_cast<float>(quarters) * kQuarter + median(std::move(skews));
+  return static_cast<float>(quarters) * kQuarterTurn + median(std::move(skews));
 }
 
 // The detector may join neighbouring cells of a table in one line.
@@ -152,6 +149,14 @@ std::vector<TabStop> shared_edges(const std::vector<Piece>& pieces, bool right, 
   return stops;
 }
 
+// A phrase in a column of its own may end at another column's edge by chance.
+bool may_be_flush_right(const Piece& piece, size_t sharing_left) {
+  if (starts_right_to_left(piece.text)) return true;
+  const bool phrase = piece.text.find(' ') != std::string::npos &&
+                      piece.text.find_first_of("0123456789") == std::string::npos;
+  return piece.cells <= kMaxFigureCells && (!phrase || sharing_left < 3);
+}
+
 // From left to right. Each piece is in one: at whichever of its edges more others share.
 std::vector<TabStop> tab_stops(const std::vector<Piece>& pieces, float cell) {
   std::vector<TabStop> stops = shared_edges(pieces, false, cell);
@@ -163,8 +168,8 @@ std::vector<TabStop> tab_stops(const std::vector<Piece>& pieces, float cell) {
   std::vector<bool> flush_right(pieces.size());
   for (const TabStop& stop : right_stops) {
     for (const size_t i : stop.pieces) {
-      flush_right[i] = stop.pieces.size() > sharing_left[i] &&
-                       (pieces[i].cells <= kMaxFigureCells || starts_right_to_left(pieces[i].text));
+      flush_right[i] =
+          stop.pieces.size() > sharing_left[i] && may_be_flush_right(pieces[i], sharing_left[i]);
     }
   }
   std::ranges::move(right_stops, std::back_inserter(stops));

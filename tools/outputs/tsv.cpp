@@ -30,13 +30,15 @@ std::string as_field(std::string_view raw) {
 }
 
 void append_row(std::string& table, Numbers n, PixelBounds box, const Word* word = nullptr) {
-  append(table, "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t", n.level(), kPlaceInBatch, n.block,
-         n.paragraph, n.line, n.word, box.left, box.top, box.right - box.left,
-         box.bottom - box.top);
+  table += {static_cast<char>('0' + n.level()), '\t', kPlaceInBatch};
+  append_integers(table, '\t',
+                  {n.block, n.paragraph, n.line, n.word, box.left, box.top, box.right - box.left,
+                   box.bottom - box.top});
   if (word != nullptr) {
-    append(table, "{:.2f}\t{}\n", 100 * word->score, as_field(word->text));
+    append_fixed(table += '\t', 100 * word->score, 2);
+    table.append(1, '\t').append(as_field(word->text)).push_back('\n');
   } else {
-    table += "-1\t\n";
+    table += "\t-1\t\n";
   }
 }
 

@@ -150,7 +150,7 @@ QPDFObjectHandle make_blank_fonts(QPDF& pdf, const UsedBlocks& used) {
         glyphs.unparse(), small_stream(pdf, unicode_map(ranges)).unparse());
     fonts.replaceKey(font_name(plane), pdf.makeIndirectObject(QPDFObjectHandle::parse(&pdf, font)));
   }
-  return pdf.makeIndirectObject(fonts);
+  return fonts;
 }
 
 }  // namespace ocrc::tools

@@ -34,6 +34,13 @@ QPDFMatrix pixels_to_page(QPDFPageObjectHelper page, uint32_t width, uint32_t he
   return matrix;
 }
 
+// The entry, made if absent, and no longer shared with any other page.
+QPDFObjectHandle own_dictionary(QPDFObjectHandle parent, const std::string& key) {
+  QPDFObjectHandle entry = parent.getKey(key);
+  return parent.replaceKeyAndGetNew(
+      key, entry.isDictionary() ? entry.shallowCopy() : QPDFObjectHandle::newDictionary());
+}
+
 class PdfWriter : public Writer {
  public:
   explicit PdfWriter(Sink sink) : sink_(std::move(sink)) {
@@ -69,13 +76,10 @@ class PdfWriter : public Writer {
 
   void finish() override {
     const QPDFObjectHandle fonts = make_blank_fonts(pdf_, used_);
-    for (QPDFObjectHandle& page : rendered_) {
-      QPDFObjectHandle resources = page.getKey("/Resources");
-      resources = resources.isDictionary() ? resources.shallowCopy() : "<<>>"_qpdf;
-      resources.mergeResources("<</Font<<>>>>"_qpdf);
-      resources.replaceKey("/Font", resources.getKey("/Font").shallowCopy());
-      resources.getKey("/Font").mergeResources(fonts);
-      page.replaceKey("/Resources", resources);
+    for (const QPDFObjectHandle& page : rendered_) {
+      const QPDFObjectHandle resources = own_dictionary(page, "/Resources");
+      QPDFObjectHandle page_fonts = own_dictionary(resources, "/Font");
+      for (const auto& [name, font] : fonts.getDictAsMap()) page_fonts.replaceKey(name, font);
     }
     pdf_.getTrailer().replaceKey(
         "/Info",
