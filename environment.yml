@@ -26,6 +26,8 @@ dependencies:
   - libtiff=4.7.2
   - pypdfium2=5.6.0  # for the libpdfium.so that it carries
   - qpdf=12.3.2
+  - libwebp-base=1.6.0
+  - icu=78.3
   - cli11=2.7.2
   - nlohmann_json=3.12.0
   - yaml-cpp=0.8.0

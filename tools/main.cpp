@@ -152,7 +152,10 @@ void add_read(CLI::App& app) {
   command
       .add_option("pictures", arguments.paths,
                   "Pictures, PDF files, folders of them, or - for standard input")
-      ->required();
+      ->required()
+      ->allow_extra_args(false);  // or CLI11 reads the name "[a,b]" as a list
+  // Never filled. Without it, a "--" after the first file ends this command's arguments.
+  command.add_option("after_pictures")->expected(1)->type_size(1)->group("");
   arguments.model = kDefaultModel;
   auto* model = command.add_option("--model", arguments.model, join(model_names(), ", "))
                     ->type_name("NAME")

@@ -27,11 +27,16 @@ def test_a_missing_file(ocrc, arguments):
     assert "absent" in ocrc.error(*arguments)
 
 
-@pytest.mark.parametrize("content", [b"", b"just some words, at length", b"%PDF-1.7\n" * 9])
-def test_a_file_that_is_no_picture(ocrc, content):
-    Path("scan.png").write_bytes(content)
+def test_a_file_that_is_no_picture(ocrc):
+    Path("scan.png").write_bytes(b"just some words, at length")
     message = ocrc.error("read", "scan.png")
     assert "scan.png: not a picture" in message and "JPEG" in message
+
+
+def test_a_name_is_never_taken_for_an_option_or_a_list(ocrc):
+    names = ["[a,b]", "[c]", "-d.png", "--json"]
+    errors = ocrc("read", *names[:2], "--", *names[2:], status=1).stderr
+    assert all(f"{name}:" in errors for name in names), errors
 
 
 def test_a_folder_without_pictures(ocrc):

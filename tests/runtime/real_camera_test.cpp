@@ -39,8 +39,9 @@ std::string text_of(const Result& result) {
 
 TEST_CASE("a camera's frame of the sample page is read without a mistake") {
   const std::vector<uint8_t> plan =
-      compile_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
-                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false});
+      prepare_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
+                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
+          .plan();
   const test::SimulatedDevice device(test::SimulatedDevice::Settings{{"MEMORY", "mali"}});
   const auto engine = make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), nullptr);
   const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
