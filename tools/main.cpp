@@ -152,8 +152,7 @@ void add_read(CLI::App& app) {
   command
       .add_option("pictures", arguments.paths,
                   "Pictures, PDF files, folders of them, or - for standard input")
-      ->required()
-      ->allow_extra_args(false);  // or CLI11 reads the name "[a,b]" as a list
+      ->required();
   // Never filled. Without it, a "--" after the first file ends this command's arguments.
   command.add_option("after_pictures")->expected(1)->type_size(1)->group("");
   arguments.model = kDefaultModel;

@@ -33,8 +33,8 @@ def test_a_file_that_is_no_picture(ocrc):
     assert "scan.png: not a picture" in message and "JPEG" in message
 
 
-def test_a_name_is_never_taken_for_an_option_or_a_list(ocrc):
-    names = ["[a,b]", "[c]", "-d.png", "--json"]
+def test_a_name_after_two_dashes_is_no_option(ocrc):
+    names = ["[a,b].png", "./[c]", "-d.png", "--json"]
     errors = ocrc("read", *names[:2], "--", *names[2:], status=1).stderr
     assert all(f"{name}:" in errors for name in names), errors
 

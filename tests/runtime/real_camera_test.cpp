@@ -4,6 +4,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "compiler/pipeline.h"
 #include "tests/layer/simulated_device.h"
 #include "tests/runtime/camera_frames.h"
 #include "tests/tools/test_models.h"
