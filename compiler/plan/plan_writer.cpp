@@ -189,7 +189,7 @@ class PlanWriter {
     const auto requirements = write_requirements(target, pipelines.kernels);
     return fb::CreateVariantDirect(builder_, target.name.c_str(), requirements,
                                    std::ranges::none_of(pipelines.kernels, &Kernel::uses_half),
-                                   &written, &programs);
+                                   &written, &programs, target.vendor_id);
   }
 
   const PlanContents* contents_;

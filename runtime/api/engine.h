@@ -72,3 +72,5 @@ class Engine {
 };
 
 }  // namespace ocrc::runtime
+
+struct ocrc_engine : ocrc::runtime::Engine {};

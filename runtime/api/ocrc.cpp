@@ -12,8 +12,6 @@ struct ocrc_devices {
   Instance::Reference instance;
 };
 
-struct ocrc_engine : Engine {};
-
 namespace {
 
 Status require(const void* pointer, const char* name) {

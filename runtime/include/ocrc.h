@@ -163,7 +163,8 @@ typedef struct ocrc_engine_options {
 typedef struct ocrc_engine ocrc_engine;
 
 /* Verifies a plan and loads its first variant that the device supports and that passes its
- * self-test. The file is mapped: replace it by renaming, not in place, while the engine lives. */
+ * self-test; those made for the device's vendor go first.
+ * The file is mapped: replace it by renaming, not in place, while the engine lives. */
 OCRC_API ocrc_status ocrc_engine_from_file(const char* path, const ocrc_engine_options* options,
                                            ocrc_engine** engine);
 /* The same. `plan` is not copied: it must be 8-byte aligned, and outlive the engine unchanged. */
@@ -190,7 +191,7 @@ OCRC_API ocrc_status ocrc_engine_get_info(const ocrc_engine* engine, ocrc_engine
 typedef enum ocrc_variant_state {
   OCRC_VARIANT_CHOSEN = 0,
   OCRC_VARIANT_RETRY = 1,   /* loaded later, to redo calls in FP32 */
-  OCRC_VARIANT_UNTRIED = 2, /* it fits the device, but an earlier one was chosen */
+  OCRC_VARIANT_UNTRIED = 2, /* it fits the device, but another one was chosen */
   OCRC_VARIANT_UNFIT = 3,   /* the device lacks something that it needs */
   OCRC_VARIANT_REFUSED = 4, /* the driver refused it; as a rule, one of its kernels */
   OCRC_VARIANT_WRONG = 5    /* it failed its self-test */

@@ -32,7 +32,7 @@ Status Loader::survey(const fb::Plan& plan, const PhysicalDevice& device, Featur
     if (const Message unmet = unmet_needs(variants_[i].spec(), device); !unmet.empty()) {
       fates_[i].set(OCRC_VARIANT_UNFIT, "the device lacks ", unmet.text());
     } else {
-      fates_[i].set(OCRC_VARIANT_UNTRIED, "it fits the device, but an earlier variant was chosen");
+      fates_[i].set(OCRC_VARIANT_UNTRIED, "it fits the device, but another variant was chosen");
       any_fits = true;
       add_features(variants_[i].spec(), features);
     }
@@ -88,7 +88,11 @@ uint32_t Loader::common_max_cells(ProgramKind kind) const {
 
 Status Loader::load_first(ocrc_variant_state role, Variant*& loaded) {
   const bool for_retry = role == OCRC_VARIANT_RETRY;
-  for (Variant& variant : variants_) {
+  // Twice through the list, since most GPUs could also run the kernels made for another vendor's.
+  for (size_t turn = 0; turn < 2 * variants_.size(); ++turn) {
+    Variant& variant = variants_[turn % variants_.size()];
+    const bool made_for_it = variant.spec().made_for_vendor() == device_->info().vendor_id;
+    if (made_for_it != (turn < variants_.size())) continue;
     Fate& fate = fates_[variant.index()];
     const bool untried = fate.state == OCRC_VARIANT_UNTRIED;
     if (for_retry && !(untried && variant.spec().full_precision())) continue;
@@ -96,7 +100,7 @@ Status Loader::load_first(ocrc_variant_state role, Variant*& loaded) {
       const Status status = load_variant(variant);
       if (status == OCRC_OK) {
         fate.set(role, for_retry ? "it redoes in FP32 the calls that the chosen variant fails"
-                                 : "it is the first that fits the device and passes its self-test");
+                                 : "it fits the device and passes its self-test");
         loaded = &variant;
         break;
       }

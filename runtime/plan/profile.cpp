@@ -79,7 +79,10 @@ class Replayer {
   uint32_t steps_;
 };
 
-ocrc_step_profile describe(const Program& program, const fb::Step& step, const BatchSize& batch) {
+}  // namespace
+
+ocrc_step_profile describe_step(const Program& program, const fb::Step& step,
+                                const BatchSize& batch) {
   const auto cells = static_cast<double>(batch.cells());
   ocrc_step_profile profile{};
   profile.label = step.label()->c_str();
@@ -93,8 +96,6 @@ ocrc_step_profile describe(const Program& program, const fb::Step& step, const B
   profile.bytes = step.bytes_per_cell() * cells;
   return profile;
 }
-
-}  // namespace
 
 Status require_gpu_clock(const Device& device) {
   const PhysicalDevice& physical = device.physical();
@@ -124,7 +125,7 @@ Status profile_program(Context& context, const Program& program, uint32_t repeat
                      whole_us / repeats};
   OCRC_TRY(profile.steps.resize(steps.size()));
   for (uint32_t i = 0; i < steps.size(); ++i) {
-    profile.steps[i] = describe(program, *steps[i], batch);
+    profile.steps[i] = describe_step(program, *steps[i], batch);
     profile.steps[i].gpu_us = steps_us[i] / repeats;
   }
   return OCRC_OK;

@@ -11,6 +11,10 @@ struct Profile {
   Vector<ocrc_step_profile> steps;
 };
 
+// All but its time.
+ocrc_step_profile describe_step(const Program& program, const fb::Step& step,
+                                const BatchSize& batch);
+
 Status require_gpu_clock(const Device& device);
 
 // Replays the batch that `program` last ran in `context`, and times it on the GPU's clock.

@@ -41,7 +41,7 @@ def test_a_device_file_gives_the_kernels_of_host(ocrc, device):
 def test_test_says_which_variant_is_used_and_why(device, network_plan):
     text = device("test", network_plan).stdout
     assert "nvidia: the device lacks" in text
-    assert "mali-g720: it is the first that fits" in text
+    assert "mali-g720: it fits the device and passes" in text
     assert "mali-g720 network: passed" in text and "portable network: passed" in text
 
 

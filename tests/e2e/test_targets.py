@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 from harness import ROOT, SAMPLE_PAGE, SAMPLE_TEXT
 from onnx import helper
-from small_models import save_model
+from small_models import save_model, save_relu
 
 FULL = pytest.mark.full
 TARGETS = sorted(path.stem for path in (ROOT / "compiler/targets/records").glob("*.json"))
@@ -114,3 +114,13 @@ def test_variants_share_their_weights_and_test_inputs(ocrc):
 
     half_weights = 2 * weights["w"].size
     assert size("mali-g720,adreno-7xx,apple") - size("mali-g720") < half_weights
+
+
+@pytest.mark.parametrize(
+    ("vendor", "chosen"), [(0x13B5, "mali-g720"), (0x5143, "adreno-7xx"), (0x1234, "mali-g720")]
+)
+def test_a_device_takes_the_variant_made_for_its_vendor(ocrc, vendor, chosen):
+    ocrc("compile", save_relu("model.onnx"), "--target", "amd-rdna3,mali-g720,adreno-7xx")
+    timing = ("--warm-up", "0", "--seconds", "0")
+    report = ocrc.json("bench", "model.ocrplan", *timing, **ocrc.simulating(VENDOR_ID=vendor))
+    assert report["variant"] == chosen

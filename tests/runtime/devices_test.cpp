@@ -47,7 +47,7 @@ TEST_CASE("a faulty driver leads to a later variant, and the engine says why") {
   check_variant(engine, 2, OCRC_VARIANT_REFUSED, "did not compile kernel \"scale\"");
   check_variant(engine, 3, OCRC_VARIANT_WRONG, "failed its self-test");
   check_variant(engine, 4, OCRC_VARIANT_CHOSEN, "passes its self-test");
-  check_variant(engine, 5, OCRC_VARIANT_UNTRIED, "an earlier variant");
+  check_variant(engine, 5, OCRC_VARIANT_UNTRIED, "another variant");
   CHECK(engine.variant(3).name == std::string("fp16"));
   CHECK_THAT(engine.log(), ContainsSubstring(engine.variant(2).reason));
   ocrc_variant_info info{.struct_size = sizeof(info)};

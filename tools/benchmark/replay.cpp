@@ -53,24 +53,13 @@ class HostTimer {
 void replay_by_host_clock(runtime::Context& context, const runtime::Program& program,
                           ProgramTime& time) {
   const runtime::BatchSize batch = context.ports(program).batch();
-  const auto cells = static_cast<double>(batch.cells());
   const auto& steps = *program.spec->steps();
   HostTimer timer(context, program);
-  time.whole = {batch.items, static_cast<uint32_t>(cells), steps.size(),
+  time.whole = {batch.items, static_cast<uint32_t>(batch.cells()), steps.size(),
                 timer.mean_us(0, steps.size())};
   for (uint32_t i = 0; i < steps.size(); ++i) {
-    const fb::Step& step = *steps[i];
-    time.steps.push_back(
-        {.label = step.label()->c_str(),
-         .pipeline = program.variant->spec().pipelines()->Get(step.pipeline())->name()->c_str(),
-         .tuning_key = flatbuffers::GetCstring(step.tuning_key()),
-         .tile = flatbuffers::GetCstring(step.tile()),
-         .level = step.level(),
-         .workgroups = static_cast<uint32_t>(runtime::evaluate(*step.grid_x(), batch) *
-                                             runtime::evaluate(*step.grid_y(), batch)),
-         .flops = step.flops_per_cell() * cells,
-         .bytes = step.bytes_per_cell() * cells,
-         .gpu_us = timer.mean_us(i, i + 1)});
+    time.steps.push_back(runtime::describe_step(program, *steps[i], batch));
+    time.steps.back().gpu_us = timer.mean_us(i, i + 1);
   }
 }
 

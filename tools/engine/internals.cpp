@@ -18,8 +18,7 @@ void with_internals(ocrc_engine* engine, const std::function<void(const runtime:
     return OCRC_OK;
   };
   ocrc_statistics statistics{};
-  // An ocrc_engine is a runtime::Engine under another name.
-  check(reinterpret_cast<runtime::Engine*>(engine)->run(statistics, guarded));
+  check(engine->run(statistics, guarded));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
+#include "runtime/plan/elements.h"
 #include "tools/engine/handles.h"
 #include "tools/engine/internals.h"
 
@@ -18,26 +18,12 @@ constexpr double kFloatTolerance = 0.003;
 constexpr double kLeastByteScale = 255;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-float from_half(const uint8_t* bytes) {
-  const int exponent = bytes[1] >> 2 & 0x1F;
-  const int fraction = (bytes[1] & 3) << 8 | bytes[0];
-  if (exponent == 0x1F) return std::numeric_limits<float>::quiet_NaN();
-  const float magnitude = std::ldexp(static_cast<float>(fraction + (exponent != 0 ? 0x400 : 0)),
-                                     std::max(exponent, 1) - 25);
-  return (bytes[1] & 0x80) != 0 ? -magnitude : magnitude;
-}
-
 Output decode(std::string name, const uint8_t* bytes, uint64_t size, fb::Element element) {
   Output output{std::move(name),
                 std::vector<float>(static_cast<size_t>(size / runtime::element_bytes(element))),
                 element == fb::Element::U8 ? kLeastByteScale : 0};
-  for (float& value : output.values) {
-    if (element == fb::Element::F32) {
-      std::memcpy(&value, bytes, sizeof(value));
-    } else {
-      value = element == fb::Element::F16 ? from_half(bytes) : static_cast<float>(*bytes);
-    }
-    bytes += runtime::element_bytes(element);
+  for (size_t i = 0; i < output.values.size(); ++i) {
+    output.values[i] = static_cast<float>(runtime::element_at(bytes, element, i));
   }
   return output;
 }
