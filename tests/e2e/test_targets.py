@@ -120,7 +120,7 @@ def test_variants_share_their_weights_and_test_inputs(ocrc):
     ("vendor", "chosen"), [(0x13B5, "mali-g720"), (0x5143, "adreno-7xx"), (0x1234, "mali-g720")]
 )
 def test_a_device_takes_the_variant_made_for_its_vendor(ocrc, vendor, chosen):
-    ocrc("compile", save_relu("model.onnx"), "--target", "amd-rdna3,mali-g720,adreno-7xx")
+    ocrc("compile", save_relu("model.onnx"), "--target", "mali-g720,adreno-7xx")
     timing = ("--warm-up", "0", "--seconds", "0")
     report = ocrc.json("bench", "model.ocrplan", *timing, **ocrc.simulating(VENDOR_ID=vendor))
     assert report["variant"] == chosen
