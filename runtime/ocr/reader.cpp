@@ -165,7 +165,9 @@ Status Reader::read_part(const Call& call, const Picture& picture, const ReadSet
   OCRC_TRY(sampler_.begin(call.context, &page_, call.statistics.upload_us));
   OCRC_TRY(find_lines(call, picture, settings.boxes));
   if (!settings.has(OCRC_READ_DETECT_ONLY)) {
+    OCRC_TRY(stack_joiner_.propose(lines_));
     OCRC_TRY(recognize(call, settings.squeeze));
+    stack_joiner_.settle(lines_);
     if (!settings.has(OCRC_READ_NO_TURNING)) OCRC_TRY(fix_orientation(call, turn));
     const Line* kept_end = std::remove_if(lines_.begin(), lines_.end(), [&](const Line& line) {
       return line.reading.text_size == 0 || line.reading.score < settings.line_threshold;

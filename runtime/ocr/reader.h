@@ -9,6 +9,7 @@
 #include "runtime/ocr/orientation.h"
 #include "runtime/ocr/page_turn.h"
 #include "runtime/ocr/reading_order.h"
+#include "runtime/ocr/stacks.h"
 #include "runtime/ocr/text_lines.h"
 #include "runtime/plan/loader.h"
 
@@ -64,6 +65,7 @@ class Reader {
   BoxFinder box_finder_;
   Alphabet alphabet_;
   Recognizer recognizer_;
+  StackJoiner stack_joiner_;
   Orienter orienter_;
   TurnFinder turn_finder_;
   Picture page_;  // what the GPU has: the picture being read, perhaps in a frame

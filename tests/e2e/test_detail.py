@@ -94,6 +94,28 @@ def test_a_page_reads_the_same_however_it_is_turned(read):
     assert not any(line["vertical"] for page in results for line in page["lines"])
 
 
+def test_a_number_stamped_sideways_is_one_line(read):
+    stamp = Image.new("L", (18 * 8, 28), "white")
+    for index, digit in enumerate("82250337"):
+        draw(stamp, digit, 18 * index, 0)
+    pages = [Image.new("L", (640, 220), "white") for _ in range(2)]
+    for page, degrees in zip(pages, (90, 270), strict=True):
+        page.paste(rows("Please return this form", "within thirty days"))
+        page.paste(turned(stamp, degrees), (400, 20))
+    assert all(len(page["lines"]) > 5 for page in read(pages, "--detect-only")), "DET breaks it"
+    for page in read(pages):
+        assert [line["text"].replace(" ", "") for line in page["lines"][2:]] == ["82250337"]
+
+
+def test_a_tight_column_of_numbers_is_not_joined(read):
+    numbers = ["10", "88", "69", "25", "11", "40"]
+    page = Image.new("L", (640, 220), "white")
+    for row, number in enumerate(numbers):
+        for left, text in ((20, "Item of the order"), (300, number)):
+            ImageDraw.Draw(page).text((left, 20 + 21 * row), text, font=FONT)
+    assert [line for line in text_of(read([page])[0]).split() if line.isdigit()] == numbers
+
+
 def test_short_upright_crops_are_not_turned(read):
     texts = ["69", "44", "NO", "6", "906", "1691"]
     results = read([rows(text, margin=3) for text in texts])

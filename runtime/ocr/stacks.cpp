@@ -1,0 +1,105 @@
+#include "runtime/ocr/stacks.h"
+
+#include <algorithm>
+
+namespace ocrc::runtime {
+namespace {
+
+// Of the narrower box's width.
+constexpr float kMostGap = 0.1F;
+constexpr float kMostShift = 0.25F;
+constexpr float kMostWidening = 1.8F;
+// A wider box holds an upright word.
+constexpr float kMostPieceAspect = 2;
+
+constexpr float kLeastLegibility = 0.8F;
+constexpr float kUpwardGain = 0.03F;
+
+Point least(Point a, Point b) { return {std::min(a.x, b.x), std::min(a.y, b.y)}; }
+Point most(Point a, Point b) { return {std::max(a.x, b.x), std::max(a.y, b.y)}; }
+
+}  // namespace
+
+bool StackJoiner::Piece::continues(const Piece& above) const {
+  const float narrower = std::min(width(), above.width());
+  return high.y > above.high.y && std::max(width(), above.width()) <= kMostWidening * narrower &&
+         std::abs(low.x + high.x - above.low.x - above.high.x) <= 2 * kMostShift * narrower;
+}
+
+Status StackJoiner::find_pieces(Span<const Line> lines) {
+  pieces_.clear();
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    Piece piece{lines[i].box.corners[0], lines[i].box.corners[0], i, false};
+    for (const Point corner : lines[i].box.corners) {
+      piece.low = least(piece.low, corner);
+      piece.high = most(piece.high, corner);
+    }
+    if (piece.width() <= kMostPieceAspect * (piece.high.y - piece.low.y))
+      OCRC_TRY(pieces_.push(piece));
+  }
+  std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
+    return a.low.y != b.low.y ? a.low.y < b.low.y : a.line < b.line;
+  });
+  return OCRC_OK;
+}
+
+Status StackJoiner::follow_stack(size_t first, Vector<Line>& lines) {
+  const size_t begin = members_.size();
+  const Piece* last = &pieces_[first];
+  Piece whole = *last;
+  // An upright digit or letter is taller than it is wide, so a table's column is not a stack.
+  bool lies_on_its_side = false;
+  for (size_t i = first; i < pieces_.size(); ++i) {
+    Piece& piece = pieces_[i];
+    if (piece.low.y > last->high.y + kMostGap * last->width()) break;
+    if (piece.taken || (i != first && !piece.continues(*last))) continue;
+    piece.taken = true;
+    last = &piece;
+    whole.low = least(whole.low, piece.low);
+    whole.high = most(whole.high, piece.high);
+    lies_on_its_side = lies_on_its_side || piece.width() > piece.high.y - piece.low.y;
+    OCRC_TRY(members_.push(piece.line));
+  }
+  if (members_.size() - begin < 2 || !lies_on_its_side) {
+    members_.truncate(begin);
+    return OCRC_OK;
+  }
+  const Quad box = {
+      {whole.low, {whole.high.x, whole.low.y}, whole.high, {whole.low.x, whole.high.y}}};
+  for (const int quarters : {1, 3})
+    OCRC_TRY(lines.push({lines[whole.line].picture, box.turned(quarters), {}}));
+  return ends_.push(members_.size());
+}
+
+Status StackJoiner::propose(Vector<Line>& lines) {
+  members_.clear();
+  ends_.clear();
+  OCRC_TRY(find_pieces(lines.view()));
+  for (size_t i = 0; i < pieces_.size(); ++i) {
+    if (!pieces_[i].taken) OCRC_TRY(follow_stack(i, lines));
+  }
+  return OCRC_OK;
+}
+
+void StackJoiner::settle(Vector<Line>& lines) const {
+  const size_t detected = lines.size() - 2 * ends_.size();
+  for (size_t stack = 0, begin = 0; stack < ends_.size(); begin = ends_[stack++]) {
+    const Span<const uint32_t> members(members_.data() + begin, ends_[stack] - begin);
+    const Line* both = &lines[detected + 2 * stack];
+    const Line& joined =
+        both[both[1].reading.legibility > both[0].reading.legibility + kUpwardGain ? 1 : 0];
+    float apart = 0;
+    for (const uint32_t line : members) apart += lines[line].reading.legibility;
+    apart /= static_cast<float>(members.size());
+    if (joined.reading.seen_count < members.size() ||
+        joined.reading.legibility <= std::max(apart, kLeastLegibility))
+      continue;
+    for (const uint32_t line : members) lines[line].picture = nullptr;
+    lines[members[0]] = joined;
+  }
+  const Line* end = std::remove_if(lines.begin(), lines.begin() + detected,
+                                   [](const Line& line) { return line.picture == nullptr; });
+  lines.truncate(static_cast<size_t>(end - lines.begin()));
+}
+
+}  // namespace ocrc::runtime
