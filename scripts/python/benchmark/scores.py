@@ -8,10 +8,10 @@ from benchmark.program import Program
 
 # Half a point under the scores in docs/accuracy.md, which rounding alone can cost.
 LEAST_WORD_F1 = {
-    ("tiny", "FUNSD"): 84.6,
-    ("tiny", "SROIE"): 85.8,
-    ("small", "FUNSD"): 89.7,
-    ("small", "SROIE"): 92.0,
+    ("tiny", "FUNSD"): 85.4,
+    ("tiny", "SROIE"): 86.1,
+    ("small", "FUNSD"): 90.3,
+    ("small", "SROIE"): 92.1,
 }
 
 
