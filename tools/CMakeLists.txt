@@ -39,9 +39,7 @@ target_link_libraries(ocrc_tools
 # PDFium's folder comes second, or every start would search it for all the other libraries.
 target_link_libraries(ocrc_tools
   PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/outputs/CMakeLists.txt)
-  add_subdirectory(outputs)
-endif()
+add_subdirectory(outputs)
 
 add_executable(ocrc main.cpp)
 target_link_libraries(ocrc PRIVATE ocrc_tools)

@@ -1,6 +1,8 @@
 // Coordinates are in pixels, with y downwards; pixel (0, 0) covers [0, 1) on both axes.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace ocrc::runtime {
@@ -17,6 +19,19 @@ inline float dot(Point a, Point b) { return a.x * b.x + a.y * b.y; }
 inline float length(Point a) { return std::sqrt(dot(a, a)); }
 // A quarter turn clockwise on the screen: from "across" to "down".
 inline Point quarter_turn(Point a) { return {-a.y, a.x}; }
+
+// The quarters by which `way` is turned clockwise from the x axis.
+inline int quadrant_of(Point way) {
+  if (std::abs(way.x) >= std::abs(way.y)) return way.x >= 0 ? 0 : 2;
+  return way.y >= 0 ? 1 : 3;
+}
+
+// A page is taken to lie as it is unless clearly more of its text runs another way.
+inline int winning_quadrant(std::array<float, 4> votes) {
+  constexpr float kUprightAdvantage = 1.5F;
+  votes[0] *= kUprightAdvantage;
+  return static_cast<int>(std::max_element(votes.begin(), votes.end()) - votes.begin());
+}
 
 // Corners run clockwise from the top left of the text.
 struct Quad {
@@ -36,11 +51,7 @@ struct Quad {
   [[nodiscard]] float aspect() const { return length(across()) / length(down()); }
 
   // The way that its text runs, in quarters clockwise from left-to-right.
-  [[nodiscard]] int direction() const {
-    const Point way = across();
-    if (std::abs(way.x) >= std::abs(way.y)) return way.x >= 0 ? 0 : 2;
-    return way.y >= 0 ? 1 : 3;
-  }
+  [[nodiscard]] int direction() const { return quadrant_of(across()); }
 
   // The same shape, for text that is turned clockwise by this many quarters.
   [[nodiscard]] Quad turned(int quarters) const {

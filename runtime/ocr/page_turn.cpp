@@ -1,13 +1,11 @@
 #include "runtime/ocr/page_turn.h"
 
-#include <algorithm>
+#include <array>
 
 namespace ocrc::runtime {
 namespace {
 
 constexpr float kLegible = 0.5F;
-// A page is taken to be upright unless clearly more of its text runs another way.
-constexpr float kUprightAdvantage = 1.5F;
 constexpr size_t kTrialCharacters = 8;
 // A line of under this many heights may have been taken to run across its true direction.
 constexpr float kShortLine = 3;
@@ -20,12 +18,11 @@ bool shows_direction(const Line& line) {
 }
 
 int main_direction(Span<const Line> lines) {
-  float votes[4] = {};
+  std::array<float, 4> votes{};
   for (const Line& line : lines) {
     if (shows_direction(line)) votes[line.box.direction()] += line.box.aspect();
   }
-  votes[0] *= kUprightAdvantage;
-  return static_cast<int>(std::max_element(votes, votes + 4) - votes);
+  return winning_quadrant(votes);
 }
 
 }  // namespace

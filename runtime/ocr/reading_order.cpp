@@ -6,8 +6,6 @@
 namespace ocrc::runtime {
 namespace {
 
-// A page is taken to lie as the caller says unless clearly more of its text runs another way.
-constexpr float kUprightAdvantage = 1.5F;
 // A line counts half towards the skew when it is this many radians off the rest.
 constexpr float kSkewSpread = 0.03F;
 constexpr int kSkewRounds = 3;
@@ -33,10 +31,7 @@ Point turned(Point direction, int quarters) {
 
 // The quarters by which `direction` is turned clockwise from `across`.
 int quadrant_of(Point direction, Point across) {
-  const float along = dot(direction, across);
-  const float down = dot(direction, quarter_turn(across));
-  if (std::abs(along) >= std::abs(down)) return along >= 0 ? 0 : 2;
-  return down >= 0 ? 1 : 3;
+  return runtime::quadrant_of({dot(direction, across), dot(direction, quarter_turn(across))});
 }
 
 bool is_vertical_order(Order order) {
@@ -53,15 +48,14 @@ bool may_be_vertical(const Item& item, Order order) {
 // long ones decide the skew; a slanted stamp or watermark is outvoted.
 Point page_direction(Span<const PageLine> lines, Span<Item> items, int page_turn, Order order) {
   Point across = turned({1, 0}, page_turn);
-  float votes[4] = {};
+  std::array<float, 4> votes{};
   for (Item& item : items) {
     const Quad& box = lines[item.line].box;
     const int quadrant = quadrant_of(box.across(), across);
     item.key = length(box.across()) / std::max(length(box.down()), 1.0F);
     votes[quadrant == 1 && may_be_vertical(item, order) ? 0 : quadrant] += item.key;
   }
-  votes[0] *= kUprightAdvantage;
-  across = turned(across, static_cast<int>(std::max_element(votes, votes + 4) - votes));
+  across = turned(across, winning_quadrant(votes));
   for (int round = 0; round < kSkewRounds; ++round) {
     Point sum;
     for (const Item& item : items) {

@@ -1,7 +1,6 @@
 #include "runtime/ocr/text_lines.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace ocrc::runtime {
 namespace {
@@ -31,11 +30,6 @@ Span<const ocrc_span> TextLines::words(uint32_t line) const {
 }
 
 Status TextLines::find_order(Span<const Character> characters) {
-  if (!has_right_to_left({visual_.data(), visual_.size()})) {
-    OCRC_TRY(order_.resize(characters.size()));
-    std::iota(order_.begin(), order_.end(), 0U);
-    return OCRC_OK;
-  }
   starts_.clear();
   for (const Character& character : characters) OCRC_TRY(starts_.push(character.text_offset));
   return bidi_.sort(visual_, starts_.view(), order_);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "tools/pictures/input_file.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
@@ -46,7 +47,7 @@ void refuse_to_overwrite(const fs::path& file, const std::vector<fs::path>& inpu
   if (stat(file.c_str(), &output) != 0 || !S_ISREG(output.st_mode)) return;
   for (const fs::path& path : inputs) {
     struct stat input{};
-    if ((path == "-" ? fstat(STDIN_FILENO, &input) : stat(path.c_str(), &input)) == 0 &&
+    if ((path == kStandardInput ? fstat(STDIN_FILENO, &input) : stat(path.c_str(), &input)) == 0 &&
         input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
       fail("{} is also an input, and would be lost.\n  Give -o another name or folder.",
            file.string());

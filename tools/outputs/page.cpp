@@ -1,5 +1,6 @@
 #include "tools/outputs/page.h"
 
+#include "tools/pictures/input_file.h"
 #include "tools/support/files.h"
 
 namespace ocrc::tools {
@@ -24,7 +25,8 @@ std::vector<Word> words_of(const ocrc_result* result, uint32_t line) {
 
 // A pipe cannot be read twice.
 std::string content_of(const PictureFile& file) {
-  const bool regular = file.name() != "-" && std::filesystem::is_regular_file(file.name());
+  const bool regular =
+      file.name() != kStandardInput && std::filesystem::is_regular_file(file.name());
   return regular ? read_file(file.name()) : std::string();
 }
 

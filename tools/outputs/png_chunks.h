@@ -1,9 +1,10 @@
 // The parts of a PNG file, still compressed. No PNG library gives them out.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 #include <vector>
+
+#include "tools/pictures/integers.h"
 
 namespace ocrc::tools {
 
@@ -22,8 +23,7 @@ struct PngChunks {
   explicit PngChunks(std::string_view file) {
     constexpr size_t kFraming = 12;  // a size and a name before the body, a checksum after it
     for (file.remove_prefix(kSignature.size()); !complete && file.size() >= kFraming;) {
-      size_t size = 0;
-      for (const char byte : file.substr(0, 4)) size = size << 8 | static_cast<uint8_t>(byte);
+      const size_t size = big_endian_at(file, 0, 4);
       if (size > file.size() - kFraming) return;
       take(file.substr(4, 4), file.substr(8, size));
       file.remove_prefix(kFraming + size);

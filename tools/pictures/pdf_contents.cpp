@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tools/pictures/resolution.h"
+
 namespace ocrc::tools {
 namespace {
 

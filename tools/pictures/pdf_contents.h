@@ -7,8 +7,6 @@
 
 namespace ocrc::tools {
 
-constexpr double kPointsPerInch = 72;
-
 struct PlacedPicture {
   pdfium::Object* object;
   double width;  // in its own pixels

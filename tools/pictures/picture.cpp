@@ -100,9 +100,9 @@ Picture PictureFile::decode(int page) const {
   pixel_count(page);  // for its check of the limits
   PixPointer pix = decode_as_stored(page);
   if (!pix) fail_as_damaged(page);
-  const int orientation = read_exif(content_, format_).orientation;
-  return {turn_upright(to_opaque_8_bit(std::move(pix)), orientation),
-          stated_resolution(content_, format_, page)};
+  const Exif exif = read_exif(content_, format_);
+  return {turn_upright(to_opaque_8_bit(std::move(pix)), exif.orientation),
+          stated_resolution(content_, format_, page, exif)};
 }
 
 std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {

@@ -47,8 +47,8 @@ bool is_stated(Resolution dpi) { return std::min(dpi.x, dpi.y) >= kLeastDpi; }
 
 }  // namespace
 
-std::optional<Resolution> stated_resolution(std::string_view content, int format, int page) {
-  const Exif exif = read_exif(content, format);
+std::optional<Resolution> stated_resolution(std::string_view content, int format, int page,
+                                            const Exif& exif) {
   Resolution dpi = in_header(content, format, page);
   if (!is_stated(dpi)) dpi = exif.resolution;
   if (swaps_axes(exif.orientation)) std::swap(dpi.x, dpi.y);

@@ -6,6 +6,10 @@
 
 namespace ocrc::tools {
 
+struct Exif;
+
+constexpr double kPointsPerInch = 72;
+
 // Pixels an inch, across and down. They differ slightly in a fax.
 struct Resolution {
   double x;
@@ -13,6 +17,7 @@ struct Resolution {
 };
 
 // As the file states it for this page when upright, by Leptonica's IFF_ number.
-std::optional<Resolution> stated_resolution(std::string_view content, int format, int page);
+std::optional<Resolution> stated_resolution(std::string_view content, int format, int page,
+                                            const Exif& exif);
 
 }  // namespace ocrc::tools

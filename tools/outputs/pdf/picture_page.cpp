@@ -6,6 +6,7 @@
 #include "tools/outputs/pdf/streams.h"
 #include "tools/outputs/png_chunks.h"
 #include "tools/pictures/orientation.h"
+#include "tools/pictures/resolution.h"
 
 namespace ocrc::tools {
 namespace {
@@ -30,7 +31,6 @@ Resolution credible_resolution(const Page& page) {
 }
 
 std::pair<double, double> size_in_points(const Page& page) {
-  constexpr double kPointsPerInch = 72;
   constexpr double kMinSide = 3, kMaxSide = 14400;  // what readers accept
   const Resolution dpi = credible_resolution(page);
   const double width = kPointsPerInch * page.width / dpi.x;
