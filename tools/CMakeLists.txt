@@ -41,7 +41,8 @@ target_link_libraries(ocrc_tools
   PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
 add_subdirectory(outputs)
 
-add_executable(ocrc main.cpp)
+file(GLOB command_line CONFIGURE_DEPENDS command_line/*.cpp)
+add_executable(ocrc main.cpp ${command_line})
 target_link_libraries(ocrc PRIVATE ocrc_tools)
 set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser is large and runs once: optimising it would only slow the build.

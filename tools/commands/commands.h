@@ -1,4 +1,4 @@
-// The program's commands, one in each file of this folder. main.cpp fills in their arguments.
+// The program's commands, one in each file of this folder. command_line/ fills in their arguments.
 #pragma once
 
 #include <cstdint>

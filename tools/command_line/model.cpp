@@ -1,0 +1,38 @@
+#include "tools/command_line/options.h"
+#include "tools/models/catalogue.h"
+#include "tools/support/text.h"
+
+namespace ocrc::tools {
+
+void add_model(CLI::App& command, ModelArguments& arguments) {
+  auto* model = command.add_option("model", arguments.model,
+                                   "An ONNX file, or one of: " + join(model_names(), ", "));
+  const auto add_file = [&](const char* name, std::filesystem::path& file, const char* text) {
+    return command.add_option(name, file, text)->type_name("FILE")->excludes(model);
+  };
+  auto* det = add_file("--det", arguments.files.det, "An OCR set's text detector");
+  add_file("--rec", arguments.files.rec, "Its recogniser")->needs(det);
+  det->needs("--rec");
+  add_file("--cls", arguments.files.cls, "Its line orientation classifier")->needs(det);
+  add_file("--dict", arguments.files.dictionary, "Its dictionary, one character a line")
+      ->needs(det);
+  command
+      .add_option("-t,--target", arguments.targets,
+                  "A name from `ocrc targets`; host, for this machine's GPU; or FILE.json, a "
+                  "record of your own or from `ocrc-device target`")
+      ->type_name("A,B")
+      ->default_str("host")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_device(command, arguments.device);
+  add_shapes(command, arguments.shapes, "Fix the shape of a network's input");
+  add_choice(command, "--precision", arguments.precision,
+             {{"fp16", compiler::Precision::kSafeFp16}, {"fp32", compiler::Precision::kFp32}},
+             "fp16 keeps in FP32 whatever might overflow");
+  command.add_option("--squeeze", arguments.squeeze, "Read lines at this fraction of their width")
+      ->check(CLI::Range(0.25, 2.0));
+  command.add_option("--calibrate", arguments.calibration, "Pictures to check FP16's range on")
+      ->type_name("DIR");
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,32 @@
+// Options that several commands of the ocrc program have.
+#pragma once
+
+#include "tools/commands/commands.h"
+#include "tools/support/shared_commands.h"
+
+namespace ocrc::tools {
+
+// The first choice is the default.
+template <typename Value>
+void add_choice(CLI::App& command, const char* name, Value& value,
+                const std::vector<std::pair<std::string, Value>>& choices,
+                const char* description) {
+  const auto set = [&value, choices](const std::string& given) {
+    for (const auto& [word, meaning] : choices) {
+      if (word == given) value = meaning;
+    }
+  };
+  command.add_option_function<std::string>(name, set, description)
+      ->check(CLI::IsMember(choices))
+      ->default_str(choices.front().first);
+}
+
+inline void add_output(CLI::App& command, std::filesystem::path& file, const char* description) {
+  command.add_option("-o,--output", file, description)
+      ->type_name("FILE")
+      ->default_str(file.string());
+}
+
+void add_model(CLI::App& command, ModelArguments& arguments);
+
+}  // namespace ocrc::tools
