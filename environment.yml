@@ -33,9 +33,12 @@ dependencies:
   - yaml-cpp=0.8.0
   - libcurl=8.23.0
   - openssl=3.6.5
+  - cpp-httplib=0.43.2
+  - prometheus-cpp=1.3.0
   - python=3.12.15
   - pip=26.2.1
   - xtensor=0.27.1
   - clang-tools=22.1.0
   - clang-22=22.1.0  # for the built-in headers that clang-tidy needs
   - ruff=0.16.9
+  - actionlint=1.7.12
