@@ -38,6 +38,8 @@ dependencies:
   - python=3.12.15
   - pip=26.2.1
   - xtensor=0.27.1
+  - nanobind=2.12.0
+  - patchelf=0.19.2
   - clang-tools=22.1.0
   - clang-22=22.1.0  # for the built-in headers that clang-tidy needs
   - ruff=0.16.9
