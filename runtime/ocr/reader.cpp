@@ -11,10 +11,6 @@ namespace {
 
 constexpr float kDefaultLineThreshold = 0.5F;
 
-// These bound a context's memory. A tile holds a 1600 x 1600 map; a pass of REC, a dense form.
-constexpr uint64_t kTilePixels = 1600 * 1600;
-constexpr uint32_t kRecPassCells = 2048;
-constexpr uint32_t kClsPassCells = 32;
 // The cost of attention grows with the square of a line's length.
 constexpr uint32_t kMaxPieceGranules = 512;
 

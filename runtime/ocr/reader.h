@@ -15,6 +15,11 @@
 
 namespace ocrc::runtime {
 
+// These bound a context's memory. A tile holds a 1600 x 1600 map; a pass of REC, a dense form.
+constexpr uint64_t kTilePixels = 1600 * 1600;
+constexpr uint32_t kRecPassCells = 2048;
+constexpr uint32_t kClsPassCells = 32;
+
 struct ReadSettings {
   BoxSettings boxes;
   float squeeze;
