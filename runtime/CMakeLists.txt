@@ -20,8 +20,9 @@ function(add_runtime_library name)
     C_VISIBILITY_PRESET hidden
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
-  target_include_directories(${name} PUBLIC include)
-  target_link_libraries(${name} PRIVATE ocrc_runtime_headers Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(${name}
+    PRIVATE $<BUILD_INTERFACE:ocrc_runtime_headers> Threads::Threads ${CMAKE_DL_LIBS})
   if(MSVC)
     target_compile_options(${name} PRIVATE /GR- /EHs-c-)
     target_compile_definitions(${name} PRIVATE _HAS_EXCEPTIONS=0)
@@ -33,15 +34,23 @@ endfunction()
 
 file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB_RECURSE inner_sources CONFIGURE_DEPENDS base/*.cpp gpu/*.cpp ocr/*.cpp plan/*.cpp)
+set_source_files_properties(api/ocrc.cpp PROPERTIES
+  COMPILE_DEFINITIONS OCRC_VERSION="${PROJECT_VERSION}")
 add_runtime_library(ocrc_runtime STATIC "${volk_folder}/volk.c" ${inner_sources} ${api_sources})
 add_library(ocrc::runtime ALIAS ocrc_runtime)
-set_target_properties(ocrc_runtime PROPERTIES VOLK_SOURCE "${volk_source}")
+set_target_properties(ocrc_runtime PROPERTIES EXPORT_NAME runtime VOLK_SOURCE "${volk_source}")
 
 # Only api/ is compiled again, with its functions exported; the static library gives the rest.
 add_runtime_library(ocrc_shared SHARED ${api_sources})
 add_library(ocrc::shared ALIAS ocrc_shared)
 target_link_libraries(ocrc_shared PRIVATE ocrc_runtime)
-set_target_properties(ocrc_shared PROPERTIES OUTPUT_NAME ocrc EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(ocrc_shared PROPERTIES
+  EXPORT_NAME shared OUTPUT_NAME ocrc EXPORT_COMPILE_COMMANDS OFF)
+# A phone's app can carry only files that end in ".so".
+if(NOT ANDROID AND NOT OHOS)
+  set_target_properties(ocrc_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 if(WIN32)
   set_target_properties(ocrc_shared PROPERTIES PREFIX "")
   target_compile_definitions(ocrc_shared PRIVATE "OCRC_API=__declspec(dllexport)")
@@ -54,6 +63,3 @@ if(NOT WIN32 AND NOT APPLE)
     "LINKER:--version-script=${exports},--gc-sections,--as-needed,--no-undefined")
   set_target_properties(ocrc_shared PROPERTIES LINK_DEPENDS "${exports}")
 endif()
-
-install(TARGETS ocrc_runtime ocrc_shared)
-install(FILES include/ocrc.h TYPE INCLUDE)
