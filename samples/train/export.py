@@ -1,0 +1,47 @@
+# mypy: disable-error-code="import-not-found"
+"""Writes a network as ONNX, with its weights in FP16 and its settings in the metadata."""
+
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from pictures import LINE_HEIGHT, PAGE_DEVIATION, PAGE_MEAN, UNCLIP_RATIO
+
+CLS_WIDTH = 192
+OPEN_AXES = {"det": {2: "height", 3: "width"}, "rec": {3: "width"}, "cls": {}}
+
+
+def settings(role: str, alphabet: str) -> dict[str, object]:
+    if role == "rec":
+        return {"character": "\n".join(alphabet), "squeeze": 0.85}
+    if role == "det":
+        mean, std = (",".join(map(str, values)) for values in (PAGE_MEAN, PAGE_DEVIATION))
+        return dict(mean=mean, std=std, thresh=0.3, box_thresh=0.6, unclip_ratio=UNCLIP_RATIO)
+    return {}
+
+
+def export(network: torch.nn.Module, role: str, alphabet: str, file: Path) -> None:
+    example = torch.zeros(1, 3, 64 if role == "det" else LINE_HEIGHT, CLS_WIDTH, device="cpu")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # of the tracing exporter
+        torch.onnx.export(
+            network.cpu().eval(),
+            (example,),
+            file,
+            input_names=["x"],
+            output_names=["probabilities"],
+            dynamic_axes={"x": {0: "batch", **OPEN_AXES[role]}},
+            opset_version=20,
+            dynamo=False,
+        )
+    model = onnx.load(file)
+    for weights in model.graph.initializer:
+        if weights.data_type == TensorProto.FLOAT:
+            name, halves = weights.name, numpy_helper.to_array(weights).astype("float16")
+            weights.CopyFrom(numpy_helper.from_array(halves, f"{name}.fp16"))
+            cast = helper.make_node("Cast", [weights.name], [name], to=TensorProto.FLOAT)
+            model.graph.node.insert(0, cast)
+    helper.set_model_props(model, {k: str(v) for k, v in settings(role, alphabet).items()})
+    onnx.save(model, file)
