@@ -1,7 +1,8 @@
 """Times ocrc and its peers on one GPU, and writes the results into docs/performance.md.
 
 `peers` and `ocrc` each measure and save one JSON file; they can run at different times. `report`
-merges such files, and needs only the standard library.
+merges such files, and needs only the standard library. `networks` times ordinary vision networks,
+and prints the table of docs/networks.md.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import os
 import sys
 from pathlib import Path
 
+from benchmark.networks_part import VISION_NETWORKS, VULKAN_PEERS, NetworksPart
 from benchmark.peers_part import PEERS, PeersPart
 from benchmark.processes import Deadline, Failure
 from benchmark.program import vulkan_devices
@@ -39,6 +41,8 @@ def parse_options() -> argparse.Namespace:
     add("--preparation-limit", type=float, default=900, metavar="S", help="drops a slower peer")
     add = parts.add_parser("ocrc", parents=[measuring], help="ocrc's own figures").add_argument
     add("--in-flight", type=int, default=8, metavar="N", help="pages at once, for the throughput")
+    add = parts.add_parser("networks", parents=[measuring], help="vision networks").add_argument
+    add("--network", action="append", choices=VISION_NETWORKS, help="[all]")
     add = parts.add_parser("report", help="merge the results into the docs").add_argument
     add("files", nargs="*", type=Path, help="a later file's figures win [build/benchmark/*.json]")
     add("--page", type=Path, default=ROOT / "docs/performance.md", help="the chart goes beside it")
@@ -52,7 +56,9 @@ def parse_options() -> argparse.Namespace:
 def measure(options: argparse.Namespace) -> None:
     paths = options.program, options.models, options.data / "funsd/images", options.packages
     workspace = Workspace(*(path.absolute() for path in (*paths, options.work)))
-    reads_forms = options.part == "ocrc" or "rapidocr" in (options.peer or PEERS)
+    reads_forms = options.part == "ocrc" or (
+        options.part == "peers" and "rapidocr" in (options.peer or PEERS)
+    )
     if reads_forms and not workspace.form_pictures():
         raise Failure(f"{workspace.forms} holds no PNG files. Give --data DIR.")
     # WebGPU cannot be told which device to use, nor asked which it chose.
@@ -61,13 +67,18 @@ def measure(options: argparse.Namespace) -> None:
         raise Failure(f"Vulkan lists {devices}. Set VK_DRIVER_FILES so that it lists one device.")
 
     sizes = options.model or list(SIZES)
-    output = options.output or workspace.work / f"{options.part}.json"
+    # `report` takes every file of the work folder, and has no place for the networks' figures.
+    folder = workspace.folder("networks") if options.part == "networks" else workspace.work
+    output = options.output or folder / f"{options.part}.json"
     results = Results(output, options.part, devices[0], [*filter(workspace.uses_stand_in, sizes)])
     deadline = Deadline(options.time_limit)
     if options.part == "peers":
         preparation = Deadline(min(options.preparation_limit, options.time_limit))
         part = PeersPart(workspace, devices[0], options.peer or list(PEERS), results)
         part.run(sizes, preparation, deadline)
+    elif options.part == "networks":
+        networks = NetworksPart(workspace, devices[0], VULKAN_PEERS, results)
+        networks.run(options.network or list(VISION_NETWORKS), deadline, deadline)
     else:
         from benchmark.ocrc_part import run_ocrc_part  # needs Pillow, which `report` does not
 

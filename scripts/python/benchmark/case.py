@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmark import pictures
 from benchmark.job import Record
+from benchmark.workspace import NETWORKS
 
 Array = Any  # numpy's, which the lint set-up need not have
 
@@ -21,7 +22,9 @@ NEAR_TIE, ANY_CLASS = 0.9, -1
 
 
 def network_input(network: str) -> Array:
-    """Normalised BGR, as float32 NCHW."""
+    """Normalised BGR, as float32 NCHW; noise for a vision network."""
+    if network not in NETWORKS:
+        return np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
     if network == "det":
         pixels = np.asarray(pictures.page(PAGE_WIDTH, PAGE_HEIGHT, 16, 2, 20))[None]
         values = (pixels[..., ::-1] / 255 - DET_MEAN) / DET_DEVIATION
@@ -33,8 +36,8 @@ def network_input(network: str) -> Array:
 
 
 def as_answer(network: str, output: Array) -> list[Array]:
-    """DET's answer is its map; REC's is each step's best probability and its class."""
-    return [output] if network == "det" else [output.max(-1), output.argmax(-1)]
+    """REC's answer is each step's best probability and its class; another's is its output."""
+    return [output] if network != "rec" else [output.max(-1), output.argmax(-1)]
 
 
 class Case:
@@ -59,7 +62,7 @@ class Case:
         expected = list(np.load(self._arrays).values())[1:]
         found = [x.reshape(y.shape) for x, y in zip(answer, expected, strict=True)]
         differences = np.fmin(np.abs(found[0] - expected[0]), 1)  # NaN counts as wholly wrong
-        error = float(differences.mean() / expected[0].mean())
+        error = float(differences.mean() / np.abs(expected[0]).mean())
         if len(found) > 1:
             wrong = (found[1] != expected[1]) & (expected[1] != ANY_CLASS)
             error = max(error, float(wrong.mean()))

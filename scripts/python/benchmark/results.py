@@ -34,6 +34,9 @@ class Results:
         }
         file.parent.mkdir(parents=True, exist_ok=True)
 
+    def record(self, key: str) -> Record:
+        return dict(self._content["records"].get(key, {}))
+
     def attempt(self, key: str, action: Callable[..., Record | None], *arguments: Any) -> bool:
         """Saves what the action returns, if anything, or else how it failed."""
         try:

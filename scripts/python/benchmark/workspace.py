@@ -5,6 +5,7 @@ from pathlib import Path
 
 SIZES = ("tiny", "small", "medium")
 NETWORKS = ("det", "rec")
+VISION = "vision"  # in place of a size, for the networks of vision_models.py
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Workspace:
         return self.work / "stand-in" if self.uses_stand_in(size) else self.models
 
     def model(self, size: str, network: str) -> Path:
+        if size == VISION:
+            return self.folder("networks") / f"{network}.onnx"
         return self.model_folder(size) / f"PP-OCRv6_{size}_{network}_onnx/inference.onnx"
 
     def form_pictures(self) -> list[Path]:
