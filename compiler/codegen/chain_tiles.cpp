@@ -261,7 +261,8 @@ class Search {
                                       tile.blocks / target_->cores);
     const double throughput = per_core * std::max(busy, far_words * 0.3);
     const double waiting = std::ceil(per_core / std::max(resident, 1.0)) * latency;
-    return std::hypot(throughput, waiting) + 1.0 * target_->instruction_cost * instructions(tile) +
+    return std::sqrt(throughput * throughput + waiting * waiting) +
+           1.0 * target_->instruction_cost * instructions(tile) +
            (fusion_->sink != nullptr ? per_core * 20 : 0);
   }
 

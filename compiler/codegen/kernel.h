@@ -65,6 +65,7 @@ struct Kernel {
   std::string tile;
   std::vector<std::string> other_tiles;  // the most promising first
   int level = 0;
+  int fusion = -1;  // the index of the fusion that it computes
 
   [[nodiscard]] size_t storage_buffers() const { return kStandardBuffers + buffers.size(); }
 };

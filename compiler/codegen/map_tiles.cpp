@@ -1,9 +1,11 @@
 #include "compiler/codegen/map_tiles.h"
 
 #include <cmath>
+#include <numbers>
 #include <set>
 
 #include "compiler/codegen/tiles.h"
+#include "compiler/same_math.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -79,7 +81,8 @@ double cost_of(const MapTile& tile, const Work& work, double tiles, int groups,
   const double latency = passes * work.waits * kMemoryLatency + 2 * per_thread;
   // One workgroup later adds up all of an item's partial sums.
   const double partials = fusion.sums() ? tiles * groups / 16 : 0;
-  const double misfit = std::abs(std::log2(1.0 * tile.threads / target.workgroup_size));
+  const double misfit =
+      std::abs(same::log(1.0 * tile.threads / target.workgroup_size)) / std::numbers::ln2;
   const double code = 1.0 * target.instruction_cost * 80 * tile.run;
   return (throughput + latency + partials + code) * (1 + 0.1 * misfit);
 }

@@ -14,6 +14,7 @@ struct Constant {
   bool integer = false;
   std::vector<float> floats{};
   std::vector<Dim> integers{};  // these may stand for open sizes
+  bool narrow = false;          // of 8 bits, whose arithmetic would wrap round
 
   [[nodiscard]] size_t size() const { return integer ? integers.size() : floats.size(); }
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }

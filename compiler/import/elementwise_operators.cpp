@@ -5,6 +5,7 @@
 
 #include "compiler/error.h"
 #include "compiler/import/operators.h"
+#include "compiler/same_math.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -33,7 +34,7 @@ Dim combine_integers(Function function, Dim left, Dim right) {
       if (b == 0) fail("it divides by zero.");
       return {a / b};
     default:
-      return {std::llround(std::pow(a, b))};
+      return {std::llround(same::pow(static_cast<double>(a), static_cast<double>(b)))};
   }
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/import/constant.h"
@@ -14,6 +15,8 @@ namespace ocrc::compiler {
 
 using SharedConstant = std::shared_ptr<const Constant>;
 
+struct OnnxGraph;
+
 struct OnnxNode {
   std::string name;
   std::string type;                 // with its domain, unless that is ONNX's own
@@ -21,6 +24,7 @@ struct OnnxNode {
   std::vector<std::string> outputs;
   std::map<std::string, SharedConstant> numbers;  // attributes: scalars, lists and tensors
   std::map<std::string, std::string> texts;
+  std::map<std::string, std::shared_ptr<const OnnxGraph>> graphs;
 
   [[nodiscard]] bool has(const std::string& attribute) const { return numbers.contains(attribute); }
   [[nodiscard]] int64_t integer(const std::string& attribute, int64_t otherwise) const;
@@ -32,22 +36,30 @@ struct OnnxNode {
 struct OnnxInput {
   std::string name;
   Ints shape;  // -1 for an open size
+  bool has_shape = true;
 };
 
-struct OnnxModel {
-  std::string file_name;
-  int64_t opset = 0;
-  std::map<std::string, std::string> metadata;
+struct OnnxGraph {
   std::map<std::string, SharedConstant> initializers;
-  std::vector<OnnxInput> inputs;
   std::vector<std::string> outputs;
   std::vector<OnnxNode> nodes;
 };
 
-OnnxModel load_onnx(const std::filesystem::path& file);
+struct OnnxModel : OnnxGraph {
+  std::string file_name{};
+  int64_t opset = 0;
+  std::map<std::string, std::string> metadata{};
+  std::vector<OnnxInput> inputs{};
+  std::vector<std::filesystem::path> data_files{};  // of external data, sorted
+};
+
+// Any `content` is parsed in place of the file's.
+OnnxModel load_onnx(const std::filesystem::path& file, std::string_view content = {});
 
 // For the codes of TensorProto.DataType.
 bool is_float_type(int64_t code);
 bool is_integer_type(int64_t code);
+bool is_bool_type(int64_t code);
+std::string type_name(int64_t code);
 
 }  // namespace ocrc::compiler

@@ -6,11 +6,12 @@
 #include <numbers>
 
 #include "compiler/formatted.h"
+#include "compiler/same_math.h"
 
 namespace ocrc::compiler {
 namespace {
 
-float sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
+float sigmoid(float x) { return static_cast<float>(1 / (1 + same::exp(-x))); }
 
 // Copies the terms under `root` into `into`; `on_read` supplies each read.
 int copy_terms(const Expression& from, int root, Expression& into,
@@ -107,15 +108,15 @@ float evaluate(Function function, float left, float right) {
     case Function::kAbs:
       return std::abs(left);
     case Function::kErf:
-      return std::erf(left);
+      return static_cast<float>(same::erf(left));
     case Function::kExp:
-      return std::exp(left);
+      return static_cast<float>(same::exp(left));
     case Function::kGelu:
-      return left / 2 * (1 + std::erf(left / std::numbers::sqrt2_v<float>));
+      return left / 2 * static_cast<float>(1 + same::erf(left / std::numbers::sqrt2));
     case Function::kHardSwish:
       return left * std::clamp(left / 6 + 0.5F, 0.0F, 1.0F);
     case Function::kLog:
-      return std::log(left);
+      return static_cast<float>(same::log(left));
     case Function::kSigmoid:
       return sigmoid(left);
     case Function::kSilu:
@@ -123,7 +124,7 @@ float evaluate(Function function, float left, float right) {
     case Function::kSqrt:
       return std::sqrt(left);
     case Function::kTanh:
-      return std::tanh(left);
+      return static_cast<float>(same::tanh(left));
     case Function::kAdd:
       return left + right;
     case Function::kSub:
@@ -137,7 +138,7 @@ float evaluate(Function function, float left, float right) {
     case Function::kMax:
       return std::max(left, right);
     case Function::kPow:
-      return std::pow(left, right);
+      return static_cast<float>(same::pow(left, right));
   }
   return left;
 }

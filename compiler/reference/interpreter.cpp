@@ -6,6 +6,7 @@
 
 #include "compiler/reference/sampling.h"
 #include "compiler/reference/windows.h"
+#include "compiler/same_math.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 void softmax(std::span<float> values) {
   const float top = std::ranges::max(values);
   double sum = 0;
-  for (float& value : values) sum += value = std::exp(value - top);
+  for (float& value : values) sum += value = static_cast<float>(same::exp(value - top));
   for (float& value : values) value = static_cast<float>(value / sum);
 }
 
@@ -265,7 +266,8 @@ class Interpreter {
       classes.push_back(static_cast<float>(best - values.begin()));
       scores.insert(scores.end(), {*best, values.back()});
       substitutes.push_back(static_cast<float>(substitute));
-      substitute_scores.push_back(substitute != 0 ? shortfall + std::log(*best) : 0);
+      substitute_scores.push_back(substitute != 0 ? shortfall + static_cast<float>(same::log(*best))
+                                                  : 0);
     }
     results_.ports.insert(results_.ports.end(), {classes, scores, substitutes, substitute_scores});
   }
