@@ -36,7 +36,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(samples)
   # Side by side, because Windows looks for a program's libraries in its folder.
-  set_target_properties(ocrc_runtime ocrc_shared read_picture PROPERTIES
+  set_target_properties(ocrc_runtime ocrc_shared read_picture read_pages PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -12,8 +12,6 @@ namespace {
 
 constexpr uint32_t kDefaultInFlight = 8;
 constexpr uint32_t kMostInFlight = 256;
-constexpr uint64_t kLeastOcrArenaBytes = 16 * kMebibyte;
-constexpr uint64_t kLeastPictureBytes = 3 * kMebibyte;
 
 Status choose_device(const Instance& instance, uint32_t option, const PhysicalDevice*& device) {
   const Span<const PhysicalDevice> devices = instance.devices();
@@ -32,10 +30,14 @@ Status choose_device(const Instance& instance, uint32_t option, const PhysicalDe
 
 }  // namespace
 
+Engine::~Engine() {
+  if (results_ != nullptr) results_->jobs().close();
+  device_.settle();
+}
+
 Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* instance,
                     const ocrc_engine_options& options) {
   Stopwatch watch;
-  allocator_ = options.allocator;
   if (path != nullptr) {
     OCRC_TRY(file_.open(path));
     bytes = file_.bytes();
@@ -48,7 +50,8 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
                                : std::min(options.max_in_flight, kMostInFlight)));
   for (size_t i = workers_.size(); i-- > 0;) give_back(workers_[i]);
   // Each caller may hold its last result while it makes the next.
-  OCRC_TRY(ResultPool::create(2 * workers_.size(), results_));
+  OCRC_TRY(ResultPool::create(2 * workers_.size(), options.allocator, results_));
+  OCRC_TRY(results_->jobs().open(*this, workers_.size()));
   load_us_ = watch.lap_us();
   // The driver takes longer to make a device than the checksum takes to page in the whole plan.
   Status opened = OCRC_OK;
@@ -106,6 +109,14 @@ ocrc_engine_info Engine::info() const {
   return info;
 }
 
+Status Engine::read(const Picture& picture, const ReadSettings& settings, ocrc_result& result) {
+  result.width = picture.width;
+  result.height = picture.height;
+  return run(result.statistics, [&](const Call& call, Reader& reader) {
+    return reader.read_page(call, picture, settings, result.text);
+  });
+}
+
 Engine::Worker& Engine::acquire() {
   std::unique_lock<std::mutex> lock(mutex_);
   worker_is_idle_.wait(lock, [this] { return idle_ != nullptr; });
@@ -122,6 +133,7 @@ void Engine::give_back(Worker& worker) {
 
 Status Engine::run(ocrc_statistics& statistics, WorkFunction work, void* state) {
   const Stopwatch watch;
+  const AllocatorScope scope(allocator());
   Worker& worker = acquire();
   const uint32_t submits_before = worker.context.stream().submits();
   const Status status = run_on(worker, statistics, work, state);

@@ -11,10 +11,13 @@
 
 namespace ocrc::runtime {
 
+constexpr uint64_t kLeastOcrArenaBytes = 16 * kMebibyte;
+constexpr uint64_t kLeastPictureBytes = 3 * kMebibyte;
+
 class Engine {
  public:
   Engine() = default;
-  ~Engine() { device_.settle(); }
+  ~Engine();
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
@@ -22,13 +25,15 @@ class Engine {
   Status open(const char* path, Span<const uint8_t> bytes, Instance* instance,
               const ocrc_engine_options& options);
 
-  [[nodiscard]] const ocrc_allocator& allocator() const { return allocator_; }
+  [[nodiscard]] const ocrc_allocator& allocator() const { return results_->allocator(); }
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const Loader& loader() const { return loader_; }
   [[nodiscard]] ResultPool& results() const { return *results_; }
   [[nodiscard]] const fb::Plan& plan() const { return loader_.plan(); }
   [[nodiscard]] Variant& variant() const { return loader_.chosen(); }
   [[nodiscard]] ocrc_engine_info info() const;
+
+  Status read(const Picture& picture, const ReadSettings& settings, ocrc_result& result);
 
   // Waits for a free context and calls work(call, reader), which returns a status. If the chosen
   // variant cannot give a right answer, calls it once more with the FP32 variant.
@@ -58,7 +63,6 @@ class Engine {
   Worker& acquire();
   void give_back(Worker& worker);
 
-  ocrc_allocator allocator_{};
   MappedFile file_;
   Device device_;
   Loader loader_;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runtime/api/engine.h"
+#include "runtime/api/json.h"
 
 using namespace ocrc::runtime;
 
@@ -125,15 +126,8 @@ Status open_engine(const char* path, Span<const uint8_t> bytes, const ocrc_engin
   return OCRC_OK;
 }
 
-// Runs work(call, reader, result) on the engine, and returns the result if that succeeds.
-template <typename Work>
-Status produce(ocrc_engine& engine, ocrc_result** result, Work work) {
-  const AllocatorScope scope(engine.allocator());
-  ocrc_result* made = nullptr;
-  OCRC_TRY(engine.results().take(made));
-  const Status status = engine.run(made->statistics, [&](const Call& call, Reader& reader) {
-    return work(call, reader, *made);
-  });
+// Hands over a result that was made with this status, or else gives it back.
+Status deliver(Status status, ocrc_result* made, ocrc_result** result) {
   if (status == OCRC_OK) {
     *result = made;
   } else {
@@ -141,6 +135,37 @@ Status produce(ocrc_engine& engine, ocrc_result** result, Work work) {
   }
   return status;
 }
+
+Status take_result(ocrc_engine& engine, ocrc_result*& made) {
+  const AllocatorScope scope(engine.allocator());
+  return engine.results().take(made);
+}
+
+// Runs work(call, reader, result) on the engine, and returns the result if that succeeds.
+template <typename Work>
+Status produce(ocrc_engine& engine, ocrc_result** result, Work work) {
+  ocrc_result* made = nullptr;
+  OCRC_TRY(take_result(engine, made));
+  const Status status = engine.run(made->statistics, [&](const Call& call, Reader& reader) {
+    return work(call, reader, *made);
+  });
+  return deliver(status, made, result);
+}
+
+// The checked arguments of a page, and an empty result for it.
+struct PageCall {
+  Status prepare(ocrc_engine* engine, const ocrc_image* page, const ocrc_read_options* options) {
+    OCRC_TRY(read_settings(engine, options, settings));
+    OCRC_TRY(picture_at(page, 0, picture));
+    return take_result(*engine, made);
+  }
+
+  ReadSettings settings{};
+  Picture picture;
+  ocrc_result* made = nullptr;
+};
+
+JobQueue& queue_of(const ocrc_job& job) { return job.result->pool->jobs(); }
 
 Status port_info(const ocrc_engine* engine, bool output, uint32_t index, ocrc_port_info* info) {
   OCRC_TRY(require_network(engine));
@@ -160,6 +185,8 @@ void destroy(T* object) {
 }
 
 }  // namespace
+
+const char* ocrc_version() { return OCRC_VERSION; }
 
 const char* ocrc_error_message() { return last_error(); }
 
@@ -221,13 +248,9 @@ ocrc_status ocrc_engine_get_variant(const ocrc_engine* engine, uint32_t index,
 ocrc_status ocrc_read(ocrc_engine* engine, const ocrc_image* page, const ocrc_read_options* options,
                       ocrc_result** result) {
   OCRC_TRY(clear_handle(result, "result"));
-  ReadSettings settings{};
-  OCRC_TRY(read_settings(engine, options, settings));
-  Picture picture;
-  OCRC_TRY(picture_at(page, 0, picture));
-  return produce(*engine, result, [&](const Call& call, Reader& reader, ocrc_result& made) {
-    return reader.read_page(call, picture, settings, made.text);
-  });
+  PageCall call;
+  OCRC_TRY(call.prepare(engine, page, options));
+  return deliver(engine->read(call.picture, call.settings, *call.made), call.made, result);
 }
 
 ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_t count,
@@ -237,6 +260,10 @@ ocrc_status ocrc_recognize(ocrc_engine* engine, const ocrc_image* crops, uint32_
   OCRC_TRY(read_settings(engine, options, settings));
   return produce(*engine, result, [&](const Call& call, Reader& reader, ocrc_result& made) {
     OCRC_TRY(copy_crops(crops, count, made.crops));
+    for (const Picture& crop : made.crops) {
+      made.width = std::max(made.width, crop.width);
+      made.height = std::max(made.height, crop.height);
+    }
     return reader.read_crops(call, made.crops.view(), settings, made.text);
   });
 }
@@ -267,6 +294,50 @@ const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result) {
 
 void ocrc_result_destroy(ocrc_result* result) {
   if (result != nullptr) ResultPool::give_back(result);
+}
+
+ocrc_status ocrc_result_json(ocrc_result* result, const ocrc_json_options* options,
+                             const char** json, size_t* size) {
+  if (size != nullptr) *size = 0;
+  OCRC_TRY(clear_handle(json, "json"));
+  OCRC_TRY(require(result, "result"));
+  ocrc_json_options ours;
+  OCRC_TRY(copy_options(options, ours));
+  const AllocatorScope scope(result->pool->allocator());
+  OCRC_TRY(write_json(ours, *result));
+  *json = result->json.data();
+  if (size != nullptr) *size = result->json.size() - 1;
+  return OCRC_OK;
+}
+
+ocrc_status ocrc_submit(ocrc_engine* engine, const ocrc_image* page,
+                        const ocrc_read_options* options, ocrc_job** job) {
+  OCRC_TRY(clear_handle(job, "job"));
+  PageCall call;
+  OCRC_TRY(call.prepare(engine, page, options));
+  const AllocatorScope scope(engine->allocator());
+  ocrc_job& made = call.made->job;
+  OCRC_TRY(
+      deliver(queue_of(made).submit(made, call.picture, call.settings), call.made, &call.made));
+  *job = &made;
+  return OCRC_OK;
+}
+
+uint32_t ocrc_job_done(const ocrc_job* job) {
+  return job == nullptr || queue_of(*job).is_done(*job) ? 1 : 0;
+}
+
+ocrc_status ocrc_collect(ocrc_job* job, ocrc_result** result) {
+  if (result == nullptr) ocrc_cancel(job);
+  OCRC_TRY(clear_handle(result, "result"));
+  OCRC_TRY(require(job, "job"));
+  return deliver(queue_of(*job).collect(*job), job->result, result);
+}
+
+void ocrc_cancel(ocrc_job* job) {
+  if (job == nullptr) return;
+  queue_of(*job).cancel(*job);
+  ResultPool::give_back(job->result);
 }
 
 ocrc_status ocrc_input_info(const ocrc_engine* engine, uint32_t index, ocrc_port_info* info) {
@@ -313,7 +384,6 @@ ocrc_status ocrc_detect_map(ocrc_engine* engine, const ocrc_image* picture, uint
     return fail(OCRC_INVALID_ARGUMENT, "the map takes %zu bytes, but map_size is %zu.", needed,
                 map_size);
   }
-  const AllocatorScope scope(engine->allocator());
   ocrc_statistics statistics{};
   return engine->run(statistics, [&](const Call& call, Reader& reader) {
     return reader.detect_map(call, checked, map);

@@ -4,9 +4,10 @@
 
 namespace ocrc::runtime {
 
-Status ResultPool::create(size_t most_spares, Reference& pool) {
+Status ResultPool::create(size_t most_spares, const ocrc_allocator& allocator, Reference& pool) {
   Unique<ResultPool> made;
   OCRC_TRY(make(made));
+  made->allocator_ = allocator;
   made->room_ = most_spares;
   pool.reset(made.release());
   return OCRC_OK;
@@ -28,6 +29,8 @@ Status ResultPool::take(ocrc_result*& result) {
     ++room_;
     result->statistics = {};
     result->text.clear();
+    result->width = result->height = 0;
+    result->crops.clear();
     result->outputs.tensors.clear();
     result->profile.steps.clear();
   } else {
@@ -35,6 +38,7 @@ Status ResultPool::take(ocrc_result*& result) {
     OCRC_TRY(make(made));
     result = made.release();
     result->pool = this;
+    result->job.result = result;
   }
   ++users_;
   return OCRC_OK;

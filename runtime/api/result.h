@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "runtime/api/jobs.h"
 #include "runtime/ocr/reader.h"
 #include "runtime/plan/network.h"
 #include "runtime/plan/profile.h"
@@ -16,11 +17,15 @@ class ResultPool;
 struct ocrc_result {
   ocrc_statistics statistics{};
   ocrc::runtime::TextLines text;
+  uint32_t width = 0;  // of the picture that the text is from
+  uint32_t height = 0;
+  ocrc::runtime::Vector<char> json;
   ocrc::runtime::Tensors outputs;
   ocrc::runtime::Profile profile;
   // The call's checked arguments, kept here so that their memory is used again too.
   ocrc::runtime::Vector<ocrc::runtime::Picture> crops;
   ocrc::runtime::Vector<ocrc_tensor> inputs;
+  ocrc_job job;
 
   ocrc::runtime::ResultPool* pool = nullptr;
   ocrc_result* next_spare = nullptr;
@@ -36,7 +41,11 @@ class ResultPool {
   };
   using Reference = std::unique_ptr<ResultPool, Close>;
 
-  static Status create(size_t most_spares, Reference& pool);
+  static Status create(size_t most_spares, const ocrc_allocator& allocator, Reference& pool);
+
+  [[nodiscard]] const ocrc_allocator& allocator() const { return allocator_; }
+  // Here because each job has a result, and so keeps the pool alive.
+  JobQueue& jobs() { return jobs_; }
 
   // An empty result.
   Status take(ocrc_result*& result);
@@ -45,6 +54,8 @@ class ResultPool {
  private:
   void drop_user(std::unique_lock<std::mutex> lock);
 
+  ocrc_allocator allocator_{};
+  JobQueue jobs_;
   std::mutex mutex_;
   ocrc_result* spares_ = nullptr;  // a stack, so that a lone thread keeps to one warm result
   size_t room_ = 0;                // for more spares

@@ -1,15 +1,10 @@
-// std::thread is no use here: it allocates behind our back and throws when a thread is refused.
 #include "runtime/base/parallel.h"
 
 #include <algorithm>
 #include <atomic>
 #include <thread>
 
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <pthread.h>
-#endif
+#include "runtime/base/thread.h"
 
 namespace ocrc::runtime {
 namespace {
@@ -37,38 +32,6 @@ struct Work {
   }
 };
 
-#ifdef _WIN32
-using Thread = HANDLE;
-
-DWORD WINAPI thread_main(void* work) {
-  static_cast<Work*>(work)->drain();
-  return 0;
-}
-
-bool start(Thread& thread, Work& work) {
-  thread = CreateThread(nullptr, 0, thread_main, &work, 0, nullptr);
-  return thread != nullptr;
-}
-
-void join(Thread thread) {
-  WaitForSingleObject(thread, INFINITE);
-  CloseHandle(thread);
-}
-#else
-using Thread = pthread_t;
-
-void* thread_main(void* work) {
-  static_cast<Work*>(work)->drain();
-  return nullptr;
-}
-
-bool start(Thread& thread, Work& work) {
-  return pthread_create(&thread, nullptr, thread_main, &work) == 0;
-}
-
-void join(Thread thread) { pthread_join(thread, nullptr); }
-#endif
-
 }  // namespace
 
 Status run_in_parallel(size_t count, Status (*task)(void*, size_t), void* state) {
@@ -77,9 +40,10 @@ Status run_in_parallel(size_t count, Status (*task)(void*, size_t), void* state)
   const size_t wanted = std::min({count, size_t{std::thread::hardware_concurrency()}, kMaxThreads});
   Thread threads[kMaxThreads];
   size_t started = 0;
-  while (started + 1 < wanted && start(threads[started], work)) ++started;
+  const auto drain = [](void* shared) { static_cast<Work*>(shared)->drain(); };
+  while (started + 1 < wanted && threads[started].start(drain, &work)) ++started;
   work.drain_from(0);
-  for (size_t i = 0; i < started; ++i) join(threads[i]);
+  for (size_t i = 0; i < started; ++i) threads[i].join();
   return work.status == OCRC_OK ? OCRC_OK : fail(work.status, "%s", work.message.text());
 }
 

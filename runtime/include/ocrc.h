@@ -17,9 +17,10 @@
  *           field to its sizeof. Zero means "the default" in every field, as does a NULL pointer
  *           to options. Structs that the library hands out by pointer may grow at their end.
  * Threads.  Any number of threads may call one engine at once, and each gets what it would get
- *           alone. Destroy an engine only after every call on it has returned.
+ *           alone. Destroy an engine only after every call on it has returned. A result or a job
+ *           may pass from thread to thread, and several may use a const one at once.
  * Memory.   What you pass in is read only during the call, unless a comment says otherwise.
- *           Every destroy function accepts NULL. Results may outlive their engine.
+ *           Every destroy function accepts NULL. Results and jobs may outlive their engine.
  *           An engine reuses its memory, and that of results that you destroy. Once that has grown
  *           to suit your inputs, reading text and running a network allocate nothing.
  * Text.     Strings, paths included, are UTF-8 and end in a zero byte.
@@ -38,6 +39,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Of the library, such as "1.2.3". A later one with the same first number can take its place. */
+OCRC_API const char* ocrc_version(void);
 
 /* ---- Errors ---- */
 
@@ -171,6 +175,7 @@ OCRC_API ocrc_status ocrc_engine_from_file(const char* path, const ocrc_engine_o
 OCRC_API ocrc_status ocrc_engine_from_memory(const void* plan, size_t size,
                                              const ocrc_engine_options* options,
                                              ocrc_engine** engine);
+/* First finishes any pages that were submitted. */
 OCRC_API void ocrc_engine_destroy(ocrc_engine* engine);
 
 /* Its pointers are valid as long as the engine. */
@@ -363,6 +368,45 @@ OCRC_API const ocrc_span* ocrc_result_character(const ocrc_result* result, uint3
 OCRC_API uint32_t ocrc_result_turn(const ocrc_result* result);
 OCRC_API const ocrc_statistics* ocrc_result_statistics(const ocrc_result* result);
 OCRC_API void ocrc_result_destroy(ocrc_result* result);
+
+/* Flags for ocrc_json_options. The first two list nothing without OCRC_READ_WORDS. */
+#define OCRC_JSON_WORDS 1u      /* each line's "words" */
+#define OCRC_JSON_CHARACTERS 2u /* those, and each word's "characters" */
+#define OCRC_JSON_REGIONS 4u    /* each line's "region" */
+
+typedef struct ocrc_json_options {
+  uint32_t struct_size;
+  uint32_t flags;
+  const char* file; /* adds "file" and "page". Bytes that are not UTF-8 become U+FFFD */
+  uint32_t page;    /* counts from 1, which is the default */
+  uint32_t crop;    /* after ocrc_recognize: only this crop, counted from 1, as if read alone */
+} ocrc_json_options;
+
+/* The text of a result as one row of JSON, as `ocrc read --format json` writes it:
+ *   {"width":320,"height":160,"turn":0,"lines":[{"text":"Total","score":0.99812,
+ *    "box":[[10.0,14.0],[70.0,14.0],[70.0,40.0],[10.0,40.0]],"block":0,"row":0,"vertical":false}]}
+ * After ocrc_recognize, the width and height are the largest among the crops. `json` is valid until
+ * the result is destroyed or given here again. `size` may be NULL; it omits the closing zero. */
+OCRC_API ocrc_status ocrc_result_json(ocrc_result* result, const ocrc_json_options* options,
+                                      const char** json, size_t* size);
+
+/* ---- Pages in flight ---- */
+
+typedef struct ocrc_job ocrc_job;
+
+/* As ocrc_read, but returns at once, so that one thread can keep the GPU busy. Pages start in the
+ * order submitted, on up to max_in_flight threads that the engine starts when it needs them.
+ * The structs and the options' strings and regions are copied. The pixels are NOT: leave them
+ * unchanged until the job is done. End every job with either ocrc_collect or ocrc_cancel. */
+OCRC_API ocrc_status ocrc_submit(ocrc_engine* engine, const ocrc_image* page,
+                                 const ocrc_read_options* options, ocrc_job** job);
+/* Non-zero once ocrc_collect would not wait. */
+OCRC_API uint32_t ocrc_job_done(const ocrc_job* job);
+/* Waits for a job, in any order, and gives the result or the failure that ocrc_read would have.
+ * The job is gone afterwards, whatever the status. */
+OCRC_API ocrc_status ocrc_collect(ocrc_job* job, ocrc_result** result);
+/* Drops a job, or NULL. If its page has started, waits for it, so the pixels are then free. */
+OCRC_API void ocrc_cancel(ocrc_job* job);
 
 /* ---- Plain networks ---- */
 

@@ -16,11 +16,14 @@ endforeach()
 add_executable(runtime_tests
   camera_test.cpp
   counting_allocator.cpp
+  cpp_header_test.cpp
   decoding_test.cpp
   detail_test.cpp
   devices_test.cpp
   faults_test.cpp
   harness.cpp
+  jobs_test.cpp
+  json_test.cpp
   memory_test.cpp
   network_test.cpp
   ocr_parts_test.cpp
@@ -60,3 +63,6 @@ target_link_libraries(runtime_no_device_test PRIVATE ocrc::runtime)
 add_test(NAME runtime_no_device COMMAND runtime_no_device_test)
 set_tests_properties(runtime_no_device PROPERTIES
   ENVIRONMENT "VK_DRIVER_FILES=${CMAKE_CURRENT_BINARY_DIR}/absent.json")
+
+add_executable(time_interfaces time_interfaces.cpp)
+target_link_libraries(time_interfaces PRIVATE ocrc::runtime)

@@ -1,14 +1,16 @@
 // Counts of host allocations.
 #pragma once
 
+#include <atomic>
+
 #include "ocrc.h"
 
 namespace ocrc::test {
 
 struct CountingAllocator {
-  int calls = 0;
+  std::atomic<int> calls = 0;
   int failing_call = -1;
-  int live = 0;
+  std::atomic<int> live = 0;
 
   ocrc_allocator functions();
 };

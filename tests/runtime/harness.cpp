@@ -64,6 +64,19 @@ Outcome TestEngine::read(const ocrc_image& page, ocrc_read_options options) cons
   return {status, result};
 }
 
+ocrc_job* TestEngine::submit(const ocrc_image& page, ocrc_read_options options) const {
+  options.struct_size = sizeof(options);
+  ocrc_job* job = nullptr;
+  ocrc_submit(engine_, &page, &options, &job);
+  return job;
+}
+
+Outcome collect(ocrc_job* job) {
+  ocrc_result* result = nullptr;
+  const ocrc_status status = ocrc_collect(job, &result);
+  return {status, result};
+}
+
 Outcome TestEngine::recognize(const std::vector<ocrc_image>& crops,
                               ocrc_read_options options) const {
   options.struct_size = sizeof(options);

@@ -56,6 +56,8 @@ class TestEngine {
   [[nodiscard]] ocrc_variant_info variant(uint32_t index) const;
 
   [[nodiscard]] Outcome read(const ocrc_image& page, ocrc_read_options options = {}) const;
+  // Null if it is refused.
+  [[nodiscard]] ocrc_job* submit(const ocrc_image& page, ocrc_read_options options = {}) const;
   [[nodiscard]] Outcome recognize(const std::vector<ocrc_image>& crops,
                                   ocrc_read_options options = {}) const;
   // On a tensor whose values are 0, 1, 2...
@@ -68,6 +70,8 @@ class TestEngine {
   ocrc_engine* engine_ = nullptr;
   ocrc_status status_;
 };
+
+Outcome collect(ocrc_job* job);
 
 // What the toy network gives for TestEngine::run on this many values.
 std::vector<float> expected_values(size_t count);

@@ -3,6 +3,7 @@
 #include <iterator>
 #include <optional>
 #include <set>
+#include <thread>
 
 #include "tests/layer/simulated_device.h"
 #include "tests/runtime/camera_frames.h"
@@ -85,6 +86,36 @@ TEST_CASE("every kind of memory gives right answers, with copies only where it i
   CHECK(succeeded(network.profile("network").status));
 }
 
+TEST_CASE("a warm job and its JSON allocate nothing") {
+  CountingAllocator allocator;
+  const QuietEngine engine(ocr_plan(), allocator.functions());
+  const ToyPage page = ToyPage(700, 200).write(9, 9, "abc def");
+  const ocrc_image image = page.image();
+  const ocrc_region region = {0, 0, 600, 190};
+  const ocrc_read_options options = {
+      .struct_size = sizeof(options), .deny = "b", .regions = &region, .region_count = 1};
+  const auto count_allocations = [&](bool on_another_thread) {
+    const int before = allocator.calls + heap_calls();
+    ocrc_job* job = nullptr;
+    ocrc_result* result = nullptr;
+    const char* json = nullptr;
+    ocrc_submit(engine.get(), &image, &options, &job);
+    while (on_another_thread && ocrc_job_done(job) == 0) std::this_thread::yield();
+    ocrc_collect(job, &result);
+    ocrc_result_json(result, nullptr, &json, nullptr);
+    const int count = allocator.calls + heap_calls() - before;
+    CHECK(json != nullptr);
+    ocrc_result_destroy(result);
+    return count;
+  };
+  const int own_calls = allocator.calls;
+  count_allocations(true);
+  CHECK(allocator.calls > own_calls + 10);  // the engine's threads use its allocator too
+  count_allocations(true);
+  CHECK(count_allocations(true) == 0);
+  CHECK(count_allocations(false) == 0);
+}
+
 TEST_CASE("warm calls allocate nothing, on the host or in Vulkan") {
   const WatchedDevice device("mali");
   CountingAllocator allocator;
@@ -143,7 +174,7 @@ TEST_CASE("results outlive their engine, and few are kept for reuse") {
     std::vector<ocrc_result*> held(count);
     std::ranges::generate(held, [&] { return engine->read(page.image()); });
     std::ranges::for_each(held, ocrc_result_destroy);
-    return allocator.live;
+    return allocator.live.load();
   };
   const int live = live_after_holding(16);
   CHECK(live_after_holding(24) == live);
