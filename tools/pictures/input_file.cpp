@@ -12,7 +12,7 @@ namespace ocrc::tools {
 
 void InputFile::Close::operator()(std::FILE* stream) const { std::fclose(stream); }
 
-InputFile::InputFile(const std::filesystem::path& path) : label_(path.string()) {
+InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()), label_(name_) {
   if (label_ == kStandardInput) {
     label_ = "standard input";
     stream_ = spool(stdin);
@@ -32,7 +32,13 @@ InputFile::InputFile(const std::filesystem::path& path) : label_(path.string()) 
   size_ = std::ftell(stream_.get());
 }
 
+InputFile::InputFile(std::string name, std::string content)
+    : name_(std::move(name)), label_(name_), memory_(std::move(content)), size_(memory_.size()) {}
+
 bool InputFile::read(uint64_t offset, std::span<char> bytes) const {
+  if (!stream_) {
+    return offset <= size_ && memory_.copy(bytes.data(), bytes.size(), offset) == bytes.size();
+  }
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t taken = pread(fileno(stream_.get()), &bytes[done], bytes.size() - done,
                                 static_cast<off_t>(offset + done));
@@ -47,6 +53,10 @@ std::string InputFile::first_bytes(uint64_t at_most) const {
   std::string bytes(std::min(at_most, size_), '\0');
   if (!read(0, bytes)) fail_to_read();
   return bytes;
+}
+
+std::string InputFile::take_content() && {
+  return stream_ ? first_bytes(size_) : std::move(memory_);
 }
 
 InputFile::Stream InputFile::spool(std::FILE* pipe) const {

@@ -1,4 +1,4 @@
-// A file, a pipe or standard input, read at any offset.
+// A file, a pipe, standard input or bytes in memory, read at any offset.
 #pragma once
 
 #include <cstdint>
@@ -17,12 +17,15 @@ class InputFile {
  public:
   // A pipe is first copied to a temporary file, so that a large one takes no memory.
   explicit InputFile(const std::filesystem::path& path);
+  InputFile(std::string name, std::string content);
 
+  const std::string& name() const { return name_; }
   const std::string& label() const { return label_; }  // for messages
   uint64_t size() const { return size_; }
 
   bool read(uint64_t offset, std::span<char> bytes) const;  // false unless all of them came
   std::string first_bytes(uint64_t at_most) const;
+  std::string take_content() &&;
 
  private:
   struct Close {
@@ -33,8 +36,10 @@ class InputFile {
   Stream spool(std::FILE* pipe) const;
   [[noreturn]] void fail_to_read() const;
 
+  std::string name_;
   std::string label_;
   Stream stream_;
+  std::string memory_;  // without a stream
   uint64_t size_ = 0;
 };
 

@@ -10,12 +10,18 @@
 
 namespace ocrc::tools {
 
+class TooManyPixels : public Error {
+ public:
+  using Error::Error;
+};
+
 // In floating point, since a file may state any size at all.
 inline void check_pixel_limits(std::string_view name, double width, double height,
                                std::string_view remedy) {
   if (width * height > OCRC_MAX_PIXELS || std::max(width, height) > OCRC_MAX_SIDE) {
-    fail("{}: {:.0f}x{:.0f} is past the limit of {} pixels, or {} on a side.\n  {}", name, width,
-         height, OCRC_MAX_PIXELS, OCRC_MAX_SIDE, remedy);
+    throw TooManyPixels(
+        std::format("{}: {:.0f}x{:.0f} is past the limit of {} pixels, or {} on a side.\n  {}",
+                    name, width, height, OCRC_MAX_PIXELS, OCRC_MAX_SIDE, remedy));
   }
 }
 

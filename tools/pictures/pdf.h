@@ -28,6 +28,7 @@ class PdfFile {
   ~PdfFile();
 
   int page_count() const { return page_count_; }
+  std::string content() const { return file_.first_bytes(file_.size()); }
   // A message, for a file that opened although its end is missing.
   const std::optional<std::string>& damage() const { return damage_; }
 

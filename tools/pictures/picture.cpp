@@ -58,15 +58,13 @@ Picture::Picture(PixPointer pix, std::optional<Resolution> dpi) : pix_(std::move
             .pixels_size = size_t{stride} * height};
 }
 
-PictureFile::PictureFile(const std::filesystem::path& file, std::optional<double> pdf_dpi)
-    : name_(file.string()) {
-  InputFile input(file);
-  label_ = input.label();
+PictureFile::PictureFile(InputFile input, std::optional<double> pdf_dpi)
+    : name_(input.name()), label_(input.label()) {
   if (input.size() == 0) fail("{}: it is empty.\n  Check what should have written it.", label_);
   silence_leptonica();
   format_ = format_of(input);
   if (is_supported(format_)) {
-    content_ = input.first_bytes(input.size());
+    content_ = std::move(input).take_content();
     if (L_FORMAT_IS_TIFF(format_)) page_count_ = count_tiff_pages(content_);
   } else if (has_pdf_header(input)) {
     pdf_ = std::make_unique<PdfFile>(std::move(input), pdf_dpi);

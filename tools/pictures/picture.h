@@ -38,7 +38,9 @@ class Picture {
 class PictureFile {
  public:
   // "-" is standard input. Without `pdf_dpi`, each page of a PDF gets the resolution that suits it.
-  explicit PictureFile(const std::filesystem::path& file, std::optional<double> pdf_dpi = {});
+  explicit PictureFile(const std::filesystem::path& file, std::optional<double> pdf_dpi = {})
+      : PictureFile(InputFile(file), pdf_dpi) {}
+  PictureFile(InputFile input, std::optional<double> pdf_dpi);
 
   const std::string& name() const { return name_; }
   bool is_pdf() const { return pdf_ != nullptr; }
@@ -46,6 +48,10 @@ class PictureFile {
   std::string page_name(int page) const;  // for messages
   // A message, for a fault of the whole file that leaves some of its pages readable.
   std::optional<std::string> damage() const { return pdf_ ? pdf_->damage() : std::nullopt; }
+
+  // The file's bytes. Those of a PDF are not held, but read again.
+  std::string_view picture_content() const { return content_; }
+  std::string pdf_content() const { return pdf_->content(); }
 
   // From the header alone. Refuses a page that is past the runtime's limits.
   uint64_t pixel_count(int page) const;
