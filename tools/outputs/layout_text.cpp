@@ -1,4 +1,5 @@
 // Text on a grid of characters, placed as on the page once its turn and skew are taken out.
+#include "runtime/ocr/geometry.h"
 #include "tools/outputs/text_document.h"
 #include "tools/outputs/unicode.h"
 
@@ -46,7 +47,7 @@ float main_angle(const std::vector<Line>& lines) {
     lengths[quarters_of(angle)] += length_of(line.box);
     skews.push_back({skew_of(angle), length_of(line.box)});
   }
-  const auto quarters = std::ranges::max_element(lengths) - lengths.begin();
+  const int quarters = runtime::winning_quadrant(lengths);
   return static_cast<float>(quarters) * kQuarterTurn + median(std::move(skews));
 }
 

@@ -1,8 +1,5 @@
 #include "tools/outputs/page.h"
 
-#include "tools/pictures/input_file.h"
-#include "tools/support/files.h"
-
 namespace ocrc::tools {
 namespace {
 
@@ -23,28 +20,17 @@ std::vector<Word> words_of(const ocrc_result* result, uint32_t line) {
   return words;
 }
 
-// A pipe cannot be read twice.
-std::string content_of(const PictureFile& file) {
-  const bool regular =
-      file.name() != kStandardInput && std::filesystem::is_regular_file(file.name());
-  return regular ? read_file(file.name()) : std::string();
-}
-
 }  // namespace
 
 Page page_of(const PictureFile& file, int index, const Picture& picture) {
-  const auto stored = [&] {
-    const bool whole_file = file.page_count() == 1 && !file.is_pdf();
-    return store_picture(whole_file ? content_of(file) : std::string(), picture.image());
-  };
   return {.file = file.name(),
           .from_pdf = file.is_pdf(),
           .number = index + 1,
           .width = picture.image().width,
           .height = picture.image().height,
           .dpi = picture.dpi(),
-          .file_content = [&] { return content_of(file); },
-          .picture = stored};
+          .pdf_content = [&] { return file.pdf_content(); },
+          .picture = [&] { return store_picture(file.picture_content(), picture.image()); }};
 }
 
 std::vector<Line> lines_of(const ocrc_result* result) {

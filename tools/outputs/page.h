@@ -36,6 +36,7 @@ struct Line : TextSpan {
 
 struct Page {
   std::string file;
+  size_t file_number = 0;  // tells apart different files of one name
   bool from_pdf = false;
   int number = 1;  // within its file
   uint32_t width = 0;
@@ -44,7 +45,7 @@ struct Page {
   uint32_t turn = 0;
   std::vector<Line> lines;
   // These are slow, and left to the formats that show the picture.
-  std::function<std::string()> file_content;  // empty if it cannot be had
+  std::function<std::string()> pdf_content;
   std::function<StoredPicture()> picture;
 };
 

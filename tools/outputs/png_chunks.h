@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/pictures/integers.h"
+#include "tools/pictures/chunks.h"
 
 namespace ocrc::tools {
 
@@ -21,12 +21,9 @@ struct PngChunks {
   std::vector<std::string_view> data;  // together, one zlib stream of filtered rows
 
   explicit PngChunks(std::string_view file) {
-    constexpr size_t kFraming = 12;  // a size and a name before the body, a checksum after it
-    for (file.remove_prefix(kSignature.size()); !complete && file.size() >= kFraming;) {
-      const size_t size = big_endian_at(file, 0, 4);
-      if (size > file.size() - kFraming) return;
-      take(file.substr(4, 4), file.substr(8, size));
-      file.remove_prefix(kFraming + size);
+    for (ChunkReader chunks(file, kPngChunks); const auto chunk = chunks.next();) {
+      take(chunk->name, chunk->body);
+      if (complete) return;
     }
   }
 

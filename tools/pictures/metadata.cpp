@@ -6,6 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "tools/pictures/chunks.h"
+
 namespace ocrc::tools {
 namespace {
 
@@ -45,28 +47,10 @@ Exif parse_exif(std::string_view content) {
   return {code(EXIF_TAG_ORIENTATION, 1), {dpi(EXIF_TAG_X_RESOLUTION), dpi(EXIF_TAG_Y_RESOLUTION)}};
 }
 
-// PNG and WebP are both a run of chunks, each with an 8-byte head: a name and a size.
-struct ChunkLayout {
-  size_t first_chunk;
-  size_t name_at;
-  size_t size_at;
-  ExifByteOrder byte_order;
-  size_t tail_bytes;
-  size_t alignment;
-};
-
-constexpr ChunkLayout kPngChunks{8, 4, 0, EXIF_BYTE_ORDER_MOTOROLA, 4, 1};
-constexpr ChunkLayout kWebPChunks{12, 0, 4, EXIF_BYTE_ORDER_INTEL, 0, 2};
-
 std::string_view find_chunk(std::string_view content, const ChunkLayout& layout,
                             std::string_view name) {
-  constexpr size_t kHeadBytes = 8;
-  for (size_t at = layout.first_chunk; at + kHeadBytes <= content.size();) {
-    const size_t size = exif_get_long(bytes_of(content) + at + layout.size_at, layout.byte_order);
-    if (content.substr(at + layout.name_at, 4) == name) {
-      return content.substr(at + kHeadBytes, size);
-    }
-    at += kHeadBytes + size + size % layout.alignment + layout.tail_bytes;
+  for (ChunkReader chunks(content, layout); const auto chunk = chunks.next();) {
+    if (chunk->name == name) return chunk->body;
   }
   return {};
 }

@@ -90,8 +90,9 @@ class PdfWriter : public Writer {
  private:
   std::optional<QPDFObjectHandle> copy_scanned_page(const Page& page) {
     if (!page.from_pdf) return std::nullopt;
-    if (!sources_.contains(page.file)) sources_.try_emplace(page.file, page.file_content(), spool_);
-    return sources_.at(page.file).copy_scanned_page(page.number, pdf_);
+    const std::pair key(page.file, page.file_number);
+    if (!sources_.contains(key)) sources_.try_emplace(key, page.pdf_content(), spool_);
+    return sources_.at(key).copy_scanned_page(page.number, pdf_);
   }
 
   void add_text(QPDFPageObjectHelper object, Extent text, const Page& page) {
@@ -124,7 +125,7 @@ class PdfWriter : public Writer {
   const Sink sink_;
   Spool spool_;
   std::mutex mutex_;  // for all that follows
-  std::map<std::string, SourcePdf> sources_;
+  std::map<std::pair<std::string, size_t>, SourcePdf> sources_;
   QPDF pdf_;
   std::vector<QPDFObjectHandle> rendered_;
   UsedBlocks used_;
