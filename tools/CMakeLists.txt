@@ -25,10 +25,15 @@ file(CONFIGURE OUTPUT generated/catalogue.json.inc CONTENT "R\"json(@catalogue@)
 
 # All of the program but its command line and what it shares with ocrc-device, for the tests to link.
 file(GLOB sources CONFIGURE_DEPENDS
-  commands/*.cpp engine/*.cpp models/*.cpp pictures/*.cpp reading/*.cpp support/*.cpp tuning/*.cpp)
+  commands/*.cpp engine/*.cpp inspect/*.cpp models/*.cpp pictures/*.cpp reading/*.cpp support/*.cpp
+  tuning/*.cpp verify/*.cpp)
 get_target_property(shared_sources ocrc_device_tools SOURCES)
 list(TRANSFORM shared_sources REPLACE "^\\.\\." ${CMAKE_CURRENT_SOURCE_DIR})
 list(REMOVE_ITEM sources ${shared_sources})
+set(built_in ${PROJECT_SOURCE_DIR}/models/latin-mini)
+set_source_files_properties(models/built_in.cpp PROPERTIES
+  COMPILE_DEFINITIONS OCRC_BUILT_IN="${built_in}"
+  OBJECT_DEPENDS "${built_in}/det.onnx;${built_in}/rec.onnx")
 add_library(ocrc_tools STATIC ${sources})
 target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_tools
