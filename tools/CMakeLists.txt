@@ -45,10 +45,12 @@ target_link_libraries(ocrc_tools
 target_link_libraries(ocrc_tools
   PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
 add_subdirectory(outputs)
+add_subdirectory(server)
 
 file(GLOB command_line CONFIGURE_DEPENDS command_line/*.cpp)
 add_executable(ocrc main.cpp ${command_line})
 target_link_libraries(ocrc PRIVATE ocrc_tools)
+add_dependencies(ocrc ocrc_http)
 set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser is large and runs once: optimising it would only slow the build.
 target_compile_options(ocrc PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)

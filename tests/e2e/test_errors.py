@@ -34,8 +34,8 @@ def test_a_file_that_is_no_picture(ocrc):
 
 
 def test_a_name_after_two_dashes_is_no_option(ocrc):
-    names = ["[a,b].png", "./[c]", "-d.png", "--json"]
-    errors = ocrc("read", *names[:2], "--", *names[2:], status=1).stderr
+    names = ["[a,b].png", "[c]", "[]", "[[dd]]", "-d.png", "--json", "[e,f]"]
+    errors = ocrc("read", *names[:4], "--", *names[4:], status=1).stderr
     assert all(f"{name}:" in errors for name in names), errors
 
 

@@ -3,7 +3,6 @@
 import base64
 import csv
 import io
-import json
 import os
 import subprocess
 import sys
@@ -42,14 +41,6 @@ def awkward_page():
 @pytest.mark.parametrize("output_format", ["text", "layout"])
 def test_text_has_one_row_for_each_line(ocrc, output_format):
     assert write(ocrc, output_format, awkward_page()).decode().splitlines() == SHOWN
-
-
-def test_json_holds_any_text_as_it_is(ocrc):
-    given = awkward_page()
-    (row,) = write(ocrc, "characters", given).splitlines()
-    read = json.loads(row)
-    assert read["lines"] == list(given["lines"])
-    assert read["file"] == os.fsencode(NAME).decode(errors="replace")
 
 
 TABLE = [
@@ -332,12 +323,12 @@ def test_a_scanned_pdf_page_is_kept_as_it_is_under_its_text(ocrc, rotation):
     source.save("scan.pdf")
     word = line("word", 30, 50)
     given = page(word, picture="scan.pdf", number=2)
-    size = json.loads(write(ocrc, "json", given))
+    width = int(tsv_rows(ocrc, given)[1][8])
 
     copy, again = pdf_pages(ocrc, given, given)
     assert Path("written").read_bytes().count(jpeg.getvalue()) == 1
     assert rendered(copy, 100) == rendered(pdfium.PdfDocument("scan.pdf")[1], 100)
-    assert place_of("word", copy, size["width"]) == pytest.approx(bounds(word), abs=2)
+    assert place_of("word", copy, width) == pytest.approx(bounds(word), abs=2)
     assert again.get_textpage().get_text_range().split() == ["word"]
 
 

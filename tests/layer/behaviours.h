@@ -18,6 +18,9 @@ void report_memory(const std::string& name, InstanceCalls& calls);
 void enforce_memory(const std::string& name, DeviceCalls& calls);
 void refuse_pipelines(const std::string& numbers, DeviceCalls& calls);
 void miscompile_kernels(const std::string& numbers, DeviceCalls& calls);
+void stall_while(const std::string& path, DeviceCalls& calls);
+void lose_devices(const std::string& path, DeviceCalls& calls);
+void refuse_devices_while(const std::string& path, InstanceCalls& calls);
 void log_calls(const std::string& path, DeviceCalls& calls);
 
 struct Behaviour {
@@ -36,6 +39,9 @@ inline constexpr Behaviour kBehaviours[] = {
     {"OCRC_LAYER_MEMORY", report_memory, enforce_memory},
     {"OCRC_LAYER_REFUSED_PIPELINES", nullptr, refuse_pipelines},
     {"OCRC_LAYER_WRONG_KERNELS", nullptr, miscompile_kernels},
+    {"OCRC_LAYER_LOSSES", nullptr, lose_devices},
+    {"OCRC_LAYER_STALL_WHILE", nullptr, stall_while},
+    {"OCRC_LAYER_ABSENT_WHILE", refuse_devices_while},
     {"OCRC_LAYER_CALL_LOG", nullptr, log_calls},
 };
 

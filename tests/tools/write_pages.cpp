@@ -1,7 +1,7 @@
 // Usage: write_pages FORMAT PAGES.json [REPEATS]
-// Writes made-up pages to standard output, so that the formats are tested with no GPU. The pages
-// are an array of what `ocrc read --characters` gives, each with "picture", a file to show, and
-// "file" in hexadecimal. With REPEATS, writes a batch of that many copies and prints the times.
+// Writes made-up pages to standard output, so that the formats but JSON are tested with no GPU. The
+// pages are an array of what `ocrc read --characters` gives, each with "picture", a file to show,
+// and "file" in hexadecimal. With REPEATS, writes a batch of that many copies and prints the times.
 #include <cstdlib>
 #include <ctime>
 #include <deque>
@@ -60,12 +60,10 @@ double processor_us() { return 1e6 * static_cast<double>(std::clock()) / CLOCKS_
 void write_pages(std::string_view format_name, const char* file, int repeats) {
   std::deque<MadeUpPage> pages;
   for (const Json& json : Json::parse(read_file(file))) pages.emplace_back(json);
-  const bool detail = format_name == "characters";
-  const Format format =
-      detail ? Format::kJson : std::ranges::find(kFormats, format_name, &FormatFacts::name)->format;
+  const Format format = std::ranges::find(kFormats, format_name, &FormatFacts::name)->format;
 
   const double began = processor_us();
-  const auto writer = make_writer(format, {detail, detail}, print);
+  const auto writer = make_writer(format, {}, print);
   const double start_us = processor_us() - began;
   double render_us = 0;
   int place = 0;

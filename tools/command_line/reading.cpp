@@ -1,14 +1,17 @@
+#include <cmath>
+
 #include "tools/command_line/command_line.h"
-#include "tools/command_line/options.h"
+#include "tools/command_line/reading_options.h"
 #include "tools/models/catalogue.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
 
+constexpr const char* kOutputGroup = "OUTPUT";
+
 void add_read_output(CLI::App& command, ReadChoices& choices) {
-  command.option_defaults()->group("OUTPUT");
-  add_output(command, choices.output, "Write here, and not to standard output");
+  command.option_defaults()->group(kOutputGroup);
   std::vector<std::pair<std::string, std::optional<Format>>> formats;
   for (const FormatFacts& facts : kFormats) formats.emplace_back(facts.name, facts.format);
   add_choice(command, "-f,--format", choices.format, formats, "By default, as -o's extension says");
@@ -46,7 +49,7 @@ void add_read_thresholds(CLI::App& command, ReadChoices& choices) {
   command.option_defaults()->group("THRESHOLDS (by default, the plan's)");
   const auto add = [&](const char* name, std::optional<float>& value, double least, double most,
                        const char* text) {
-    command.add_option(name, value, text)->check(CLI::Range(least, most));
+    command.add_option(name, value, text)->check(within(least, most));
   };
   add("--pixel-threshold", choices.pixel_threshold, 0, 1, "A pixel is text above this probability");
   add("--box-threshold", choices.box_threshold, 0, 1, "Keep a box whose mean reaches this");
@@ -55,37 +58,77 @@ void add_read_thresholds(CLI::App& command, ReadChoices& choices) {
   add("--squeeze", choices.squeeze, 0.25, 2, "Read lines at this fraction of their width");
 }
 
+// CLI11 would take a name such as "[a]" for a list. So a hidden option, which comes first, sees
+// each name as it was given and then declines it. Since that is never filled, "--" never ends the
+// command.
+void add_paths(CLI::App& command, std::vector<std::filesystem::path>& paths) {
+  command.validate_positionals();
+  command.add_option("each_picture")
+      ->expected(1)
+      ->type_size(1)
+      ->group("")
+      ->check([&paths](const std::string& name) {
+        paths.emplace_back(name);
+        return "declined";
+      });
+  command.add_option("pictures")
+      ->description("Pictures, PDF files, folders of them, or - for standard input")
+      ->type_name("PATH")
+      ->type_size(1)
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->required();
+}
+
 void add_read(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("read", "Read the text in pictures and PDF files");
   ReadArguments& arguments = arguments_for(command, read_command);
-  command
-      .add_option("pictures", arguments.paths,
-                  "Pictures, PDF files, folders of them, or - for standard input")
-      ->required();
-  // Never filled. Without it, a "--" after the first file ends this command's arguments.
-  command.add_option("after_pictures")->expected(1)->type_size(1)->group("");
-  arguments.model = kDefaultModel;
-  auto* model = command.add_option("--model", arguments.model, join(model_names(), ", "))
-                    ->type_name("NAME")
-                    ->capture_default_str();
-  command.add_option("--plan", arguments.session.plan, "A plan from `ocrc compile`")
-      ->type_name("FILE")
-      ->excludes(model);
+  add_paths(command, arguments.paths);
+  add_model_or_plan(command, arguments.model, arguments.session.plan);
   add_device(command, arguments.session.device);
-  command
-      .add_option("--dpi", arguments.pdf_dpi,
-                  "Render PDF pages at this resolution [a scan's own, else 200]")
-      ->type_name("N")
-      ->check(CLI::Range(10.0, 2400.0));
+  add_pdf_resolution(command, arguments.pdf_dpi);
   command.add_flag("-q,--quiet", arguments.quiet, "Show no progress in a long batch");
   command.add_flag("-v,--verbose", arguments.verbose, "Say which variant is used, and why");
-  add_read_output(command, arguments.choices);
-  add_read_scope(command, arguments.choices);
-  add_read_thresholds(command, arguments.choices);
+  command.option_defaults()->group(kOutputGroup);
+  add_output(command, arguments.choices.output, "Write here, and not to standard output");
+  add_read_choices(command, arguments.choices);
 }
 
 }  // namespace
 
-void add_reading_commands(CLI::App& app) { add_read(app); }
+CLI::Validator within(double least, double most) {
+  const CLI::Range range(least, most);
+  const auto check = [range](const std::string& given) -> std::string {
+    return std::isnan(std::strtod(given.c_str(), nullptr)) ? given + " is no number" : range(given);
+  };
+  return {check, range.get_description()};
+}
+
+void add_model_or_plan(CLI::App& command, std::string& model, std::filesystem::path& plan) {
+  model = kDefaultModel;
+  auto* named = command.add_option("--model", model, join(model_names(), ", "))
+                    ->type_name("NAME")
+                    ->capture_default_str();
+  command.add_option("--plan", plan, "A plan from `ocrc compile`")
+      ->type_name("FILE")
+      ->excludes(named);
+}
+
+void add_pdf_resolution(CLI::App& command, std::optional<double>& dpi) {
+  command.add_option("--dpi", dpi, "Render PDF pages at this resolution [a scan's own, else 200]")
+      ->type_name("N")
+      ->check(within(10, 2400));
+}
+
+void add_read_choices(CLI::App& command, ReadChoices& choices) {
+  add_read_output(command, choices);
+  add_read_scope(command, choices);
+  add_read_thresholds(command, choices);
+}
+
+void add_reading_commands(CLI::App& app) {
+  add_read(app);
+  add_serve(app);
+}
 
 }  // namespace ocrc::tools

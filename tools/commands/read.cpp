@@ -1,38 +1,13 @@
-#include <algorithm>
 #include <memory>
-#include <thread>
 
 #include "tools/commands/commands.h"
-#include "tools/engine/plan_cache.h"
+#include "tools/commands/reader.h"
 #include "tools/outputs/destination.h"
 #include "tools/pictures/folders.h"
 #include "tools/reading/page_batch.h"
 
 namespace ocrc::tools {
 namespace {
-
-// Enough to keep a GPU fed, even from few cores: a thread spends much of its time waiting for it.
-constexpr unsigned kMinThreads = 4;
-
-std::unique_ptr<Session> open_reader(const ReadArguments& arguments) {
-  SessionOptions options = arguments.session;
-  options.maker = named_model(arguments.model);
-  try {
-    auto session = std::make_unique<Session>(options);
-    if (engine_info(session->engine()).reads_text == 0) {
-      fail(
-          "{} holds a single network, not an OCR set.\n"
-          "  Run it with `ocrc run`, or compile a set with --det and --rec.",
-          options.plan.string());
-    }
-    for (const ocrc_variant_info& variant : variants_of(session->engine())) {
-      if (arguments.verbose) note("variant {}: {}", variant.name, variant.reason);
-    }
-    return session;
-  } catch (const Error& error) {
-    throw FatalError(error.what());
-  }
-}
 
 Result read_picture(ocrc_engine* engine, const ocrc_image& image, const ocrc_read_options& options,
                     bool as_one_line, const std::string& name) {
@@ -71,13 +46,18 @@ void read_command(const ReadArguments& arguments) {
   // Made only with a picture in hand, so that a wrong path costs no download; and on this thread,
   // since a driver may tie state to the thread that started it.
   std::unique_ptr<Session> session;
-  const auto prepare = [&] { session = open_reader(arguments); };
+  const auto prepare = [&] {
+    try {
+      session = open_reader(arguments.session, arguments.model, arguments.verbose);
+    } catch (const Error& error) {
+      throw FatalError(error.what());
+    }
+  };
   const auto process = [&](const PictureFile& file, int index, const Picture& picture) {
     const Result result = read_picture(session->engine(), picture.image(), options,
                                        choices.recognize_only, file.page_name(index));
     Page page = page_of(file, index, picture);
-    page.turn = ocrc_result_turn(result.get());
-    page.lines = lines_of(result.get());
+    add_result(page, format, result.get());
     return writer->render(page);
   };
   int pages = 0;
@@ -90,7 +70,7 @@ void read_command(const ReadArguments& arguments) {
     ++failures;
   };
   process_pages(files,
-                {.max_threads = std::max(kMinThreads, std::thread::hardware_concurrency()),
+                {.max_threads = reading_threads(1),
                  .pdf_dpi = arguments.pdf_dpi,
                  .progress = arguments.quiet ? nullptr : stderr},
                 {process, deliver, report_failure, prepare});

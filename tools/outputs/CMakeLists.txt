@@ -20,7 +20,7 @@ install(TARGETS ocrc_pdf_writer LIBRARY DESTINATION lib/ocrc)
 file(GLOB output_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER output_sources EXCLUDE REGEX "/unicode\\.cpp$")
 target_sources(ocrc_tools PRIVATE ${output_sources})
-target_link_libraries(ocrc_tools PRIVATE ocrc_unicode ${CMAKE_DL_LIBS})
+target_link_libraries(ocrc_tools PRIVATE ocrc_unicode)
 set_property(SOURCE format.cpp TARGET_DIRECTORY ocrc_tools
   PROPERTY COMPILE_DEFINITIONS OCRC_PDF_WRITER="$<TARGET_FILE_NAME:ocrc_pdf_writer>")
 add_dependencies(ocrc_tools ocrc_pdf_writer)

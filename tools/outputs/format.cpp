@@ -1,23 +1,14 @@
 #include "tools/outputs/format.h"
 
-#include <dlfcn.h>
-
 #include "tools/outputs/pdf/module.h"
-#include "tools/support/messages.h"
+#include "tools/support/modules.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
 
 std::unique_ptr<Writer> load_pdf_writer(const Sink& sink) {
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const auto built = folder / OCRC_PDF_WRITER;
-  const auto installed = folder.parent_path() / "lib/ocrc" / OCRC_PDF_WRITER;
-  void* module = dlopen((std::filesystem::exists(built) ? built : installed).c_str(), RTLD_LAZY);
-  void* entry = module != nullptr ? dlsym(module, "ocrc_new_pdf_writer") : nullptr;
-  if (entry == nullptr) {
-    fail("PDF cannot be written: {}.\n  Build or install ocrc again, with qpdf.", dlerror());
-  }
+  void* entry = module_function(OCRC_PDF_WRITER, "ocrc_new_pdf_writer");
   return std::unique_ptr<Writer>(reinterpret_cast<decltype(&ocrc_new_pdf_writer)>(entry)(sink));
 }
 
@@ -29,6 +20,13 @@ std::optional<Format> format_by_extension(const std::filesystem::path& file) {
     if (!extension.empty() && std::ranges::count(facts.extensions, extension)) return facts.format;
   }
   return std::nullopt;
+}
+
+void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop) {
+  page.result = result;
+  page.crop = crop;
+  page.turn = ocrc_result_turn(result);
+  if (format != Format::kJson) page.lines = lines_of(result, crop);
 }
 
 std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, Sink sink) {

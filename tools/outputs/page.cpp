@@ -33,12 +33,16 @@ Page page_of(const PictureFile& file, int index, const Picture& picture) {
           .picture = [&] { return store_picture(file.picture_content(), picture.image()); }};
 }
 
-std::vector<Line> lines_of(const ocrc_result* result) {
+std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop) {
+  if (crop != 0) {
+    return {
+        {span_of(*ocrc_result_line(result, crop - 1)), false, 0, 0, words_of(result, crop - 1)}};
+  }
   std::vector<Line> lines;
   lines.reserve(ocrc_result_line_count(result));
   for (uint32_t i = 0; const ocrc_line* line = ocrc_result_line(result, i); ++i) {
-    lines.push_back({span_of(*line), line->vertical != 0, line->block, line->row, line->region,
-                     words_of(result, i)});
+    lines.push_back(
+        {span_of(*line), line->vertical != 0, line->block, line->row, words_of(result, i)});
   }
   return lines;
 }

@@ -30,7 +30,6 @@ struct Line : TextSpan {
   bool vertical = false;
   uint32_t block = 0;
   uint32_t row = 0;
-  uint32_t region = 0;
   std::vector<Word> words;
 };
 
@@ -42,6 +41,8 @@ struct Page {
   uint32_t width = 0;
   uint32_t height = 0;
   std::optional<Resolution> dpi;
+  ocrc_result* result = nullptr;
+  uint32_t crop = 0;  // counts from 1, in a result of several single lines
   uint32_t turn = 0;
   std::vector<Line> lines;
   // These are slow, and left to the formats that show the picture.
@@ -49,10 +50,10 @@ struct Page {
   std::function<StoredPicture()> picture;
 };
 
-// All but the turn and the lines. Valid as long as the arguments; `index` counts from 0.
+// All but what was read. Valid as long as the arguments; `index` counts from 0.
 Page page_of(const PictureFile& file, int index, const Picture& picture);
 
-std::vector<Line> lines_of(const ocrc_result* result);
+std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop);
 
 std::vector<std::span<const Line>> blocks_of(const Page& page);
 

@@ -1,0 +1,283 @@
+"""What `ocrc serve` answers, to good requests and to bad ones."""
+
+import base64
+import io
+import re
+import struct
+import subprocess
+import sys
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import pytest
+from harness import ROOT
+from PIL import Image
+from served import (
+    API,
+    DESCRIPTION,
+    MODEL,
+    OPENAPI,
+    PICTURE,
+    TEXT,
+    Answer,
+    as_json,
+    document,
+    drawn,
+    form,
+    saved,
+    serving,
+)
+
+BASE64 = base64.b64encode(PICTURE).decode()
+TWO_PAGES = document("TIFF", drawn("First"), drawn("Second"))
+
+
+@pytest.fixture(scope="module")
+def server(ocrc, tmp_path_factory):
+    with serving(ocrc, tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+def test_the_answer_is_what_read_writes_with_the_same_options(ocrc, server):
+    files = [("a.png", PICTURE), ("b.tif", TWO_PAGES)]
+    for name, content in files:
+        Path(name).write_bytes(content)
+    options = ["--characters", "--deny=e", "--region=0,0,192,48", "--region=0,48,192,48"]
+    written = ocrc("read", *MODEL, "a.png", "b.tif", *options, "--unclip-ratio=1.8").stdout
+    answer = server.post(
+        *form(*files, characters="true", deny="e"),
+        region=["0,0,192,48", "0,48,192,48"],
+        unclip_ratio=1.8,
+    )
+    assert answer.body.decode() == written
+    assert len(answer.pages()) == 3 and "2048" in answer.text() and "e" not in answer.text()
+
+
+def test_lines_read_together_give_what_each_gives_alone(ocrc, server):
+    words = ["Total", "2048", "Invoice due", ""]
+    files = [
+        (f"{i}.png", saved(drawn(w, size=(30 + 16 * len(w), 44)))) for i, w in enumerate(words)
+    ]
+    for name, content in files:
+        Path(name).write_bytes(content)
+    written = ocrc("read", *MODEL, *dict(files), "--recognize-only", "--words").stdout
+    answer = server.post(*form(*files * 20), path="/v1/recognize", words=True)
+    assert answer.body.decode() == written * 20
+    assert answer.text().splitlines()[:4] == words
+    assert (
+        server.post(*form(*files), path="/v1/recognize", format="text").body.decode().splitlines()
+        == words
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "name"),
+    [
+        (PICTURE, {"Content-Type": "image/png"}, "picture"),
+        (PICTURE, {"Content-Type": "application/x-www-form-urlencoded"}, "picture"),  # curl's
+        ([PICTURE[:99], PICTURE[99:]], {"Range": "bytes=0-9"}, "picture"),  # chunked
+        (*form(("é [1].png", PICTURE)), "é [1].png"),
+        (*form(("", PICTURE), name="scan"), "scan"),
+        (*as_json({"image": BASE64, "name": "a\nb", "words": False, "deny": None}), "a\nb"),
+        (*as_json({"image": ["data:image/png;base64," + BASE64]}), "picture"),
+        (*as_json({"image": base64.encodebytes(PICTURE).decode(), "squeeze": 0.9}), "picture"),
+    ],
+    ids=range(8),
+)
+def test_a_picture_comes_in_any_kind_of_body(server, body, headers, name):
+    answer = server.post(body, headers)
+    assert (answer.json()["file"], answer.text()) == (name, TEXT)
+
+
+def test_other_formats(server):
+    assert server.post(format="text").body.decode() == TEXT
+    for name, part in [("layout", "due"), ("tsv", "\tdue"), ("hocr", ">due<"), ("html", "due<")]:
+        assert part in server.post(format=name).body.decode()
+
+
+def test_two_scans_of_one_name_keep_their_own_pages_in_a_pdf(server):
+    first, second = (
+        document("PDF", drawn(word, size=(w, 64))) for word, w in [("One", 96), ("Two", 128)]
+    )
+    pages = pdfium.PdfDocument(server.post(*form(("a", first), ("a", second)), format="pdf").body)
+    found = [(page.get_textpage().get_text_range().strip(), page.get_width()) for page in pages]
+    assert found == [("One", 96), ("Two", 128)]
+
+
+def test_a_page_is_drawn_as_it_is_read(server):
+    shown = Image.open(io.BytesIO(server.post(TWO_PAGES, path="/v1/page", page=2).body))
+    assert shown.convert("RGB").tobytes() == drawn("Second").tobytes()
+    assert "its last is 2" in server.post(TWO_PAGES, path="/v1/page", page=3).error(
+        400, "bad_request"
+    )
+
+
+def test_clients_at_once_get_their_own_answers(server):
+    numbers = [str(1000 + 37 * i) for i in range(12)]
+    with ThreadPoolExecutor(len(numbers)) as pool:
+        answers = pool.map(lambda number: server.post(saved(drawn(number, size=(96, 48)))), numbers)
+        assert [answer.text().strip() for answer in answers] == numbers
+
+
+def test_a_connection_serves_request_after_request(server):
+    with server.begin(len(PICTURE), PICTURE) as connection:
+        assert Answer.receive(connection).text() == TEXT
+        connection.sendall(b"GET /healthz HTTP/1.1\r\n\r\n" * 2 + b"GET /none HTTP/1.1\r\n\r\n")
+        assert re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read()) == [b"200"] * 2 + [
+            b"404"
+        ]
+
+
+def png_claiming(width, height):
+    head = b"IHDR" + struct.pack(">II", width, height) + PICTURE[24:29]
+    return PICTURE[:12] + head + struct.pack(">I", zlib.crc32(head)) + PICTURE[33:]
+
+
+BAD_BODIES = {
+    "none": (b"", {}, 400, "has no picture"),
+    "text": (b"This is no picture at all.", {}, 422, "picture: not a picture"),
+    "cut": (PICTURE[:-200], {}, 422, "damaged, cut short"),
+    "cut pdf": (document("PDF", drawn())[:200], {}, 422, "PDF is cut short"),
+    "empty file": (*form(("a.png", b"")), 422, "a.png: it is empty"),
+    "second file": (*form(("a.png", PICTURE), ("b.png", b"?" * 20)), 422, "b.png: not a picture"),
+    "many pixels": (png_claiming(9000, 9000), {}, 413, "81000000 pixels are past the limit"),
+    "most pixels": (png_claiming(90000, 90000), {}, 413, "90000x90000 is past the limit"),
+    "no file": (*form(words="true"), 400, "has no picture"),
+    "boundary": (PICTURE * 200, form()[1], 400, "boundary"),
+    "many parts": (*form(*[("a", b"")] * 2000), 413, "parts"),
+    "not json": (PICTURE, as_json(0)[1], 400, "not valid JSON"),
+    "deep json": (b"[" * 10**6, as_json(0)[1], 400, "wrong shape"),
+    "long json": (*as_json({"region": [0] * 10**5}), 413, "values"),
+    "json text": (*as_json(BASE64), 400, "wrong shape"),
+    "json number": (*as_json({"image": 1}), 400, "wrong shape"),
+    "not base64": (*as_json({"image": "a-" + BASE64}), 400, "not base64"),
+    "gzip": (PICTURE, {"Content-Encoding": "gzip"}, 400, "compressed"),
+    "long header": (PICTURE, {"X": "x" * 10**5}, 400, "too long"),
+}
+
+
+@pytest.mark.parametrize("case", BAD_BODIES)
+def test_a_bad_body_is_refused_with_its_cause(server, case):
+    body, headers, status, cause = BAD_BODIES[case]
+    code = {400: "bad_request", 413: "too_large", 422: "bad_picture"}[status]
+    assert cause in server.post(body, headers).error(status, code)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "cause"),
+    [
+        ({"wrds": 1}, "no parameter `wrds`"),
+        ({"output": "file.txt"}, "no parameter `output`"),
+        ({"help": 1}, "no parameter `help`"),
+        ({"words": "maybe"}, "words is either true or false"),
+        ({"box_threshold": 2}, "box_threshold: Value 2 not in range"),
+        ({"box_threshold": "nan"}, "box_threshold: nan is no number"),
+        ({"region": "1,2"}, "region 1,2: give LEFT,TOP,WIDTH,HEIGHT"),
+        ({"format": "text", "words": 1}, "words has no place in text output"),
+        ({"path": "/v1/recognize", "detect_only": 1}, "excludes"),
+        ({"allow": "a", "deny": "a"}, "allow"),
+    ],
+    ids=str,
+)
+def test_a_bad_parameter_is_named(server, parameters, cause):
+    message = server.post(**parameters).error(400, "bad_request")
+    assert cause in message and "--" not in message
+
+
+def test_wrong_paths_and_methods(server):
+    server.post(path="/v1/none").error(404, "not_found")
+    server.post(path="/healthz").error(405, "wrong_method")
+    assert server.get("/v1/ocr").headers["Allow"] == "POST"
+    with server.connect(b"nonsense\r\n\r\n") as connection:
+        Answer.receive(connection).error(400, "bad_request")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://other.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Host": "other.example", "Origin": "http://other.example"},
+        {"Host": "localhost.other.example"},
+        {"Host": "127.0.0.1.other.example:80"},
+    ],
+    ids=str,
+)
+def test_pages_of_other_sites_are_refused(server, headers):
+    preflight = server.request("OPTIONS", "/v1/ocr", headers=headers)
+    for answer in (server.post(headers=headers), server.get("/healthz", headers), preflight):
+        answer.error(403, "foreign_page")
+        assert not any(name.lower().startswith("access-control") for name in answer.headers)
+
+
+def test_its_own_page_is_let_in_and_may_be_linked_to(server):
+    for host in ("localhost:9", "[::1]:9", "127.0.0.2"):
+        assert server.get("/v1/info", {"Host": host, "Origin": f"http://{host}"}).status == 200
+    page = server.get("/", {"Sec-Fetch-Site": "cross-site"})
+    assert page.status == 200
+    assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
+
+
+def test_metrics_and_timings_count_the_work(server):
+    def counts():
+        return [
+            server.metric("ocrc_pages_total"),
+            server.metric("ocrc_requests_total", route="/v1/ocr", status="200"),
+            server.metric("ocrc_requests_total", route="other", status="404"),
+            server.metric("ocrc_request_seconds_count", route="/v1/ocr"),
+        ]
+
+    before = counts()
+    server.get("/private-name")
+    server.post(TWO_PAGES)
+    times = dict(re.findall(r"(\w+);dur=([\d.]+)", server.post().headers["Server-Timing"]))
+    assert [now - then for now, then in zip(counts(), before, strict=True)] == [3, 2, 1, 2]
+    assert 0 < float(times["det"]) < float(times["read"]) < float(times["total"])
+    assert b"private" not in server.get("/metrics").body
+    server.wait_for("ocrc_held_bytes", 0)
+
+
+def test_the_openapi_file_is_valid_and_served(server):
+    pytest.importorskip("openapi_spec_validator").validate(DESCRIPTION)
+    assert server.get("/openapi.yaml").body == OPENAPI.read_bytes()
+    for path, operations in API["paths"].items():
+        for method in operations:
+            body = PICTURE if method == "post" else None
+            assert server.request(method.upper(), path, body).status == 200
+
+
+def test_the_openapi_file_has_every_option_of_read(ocrc):
+    options = set(re.findall(r"(?m)^ +(?:-\w, +)?--([\w-]+)", ocrc("read", "--help").stdout))
+    options -= {"help", "model", "plan", "device", "quiet", "verbose", "output"}
+    described = {one["name"] for one in API["paths"]["/v1/ocr"]["post"]["parameters"]}
+    assert described == {"name", *(option.replace("-", "_") for option in options)}
+
+
+@pytest.mark.parametrize("path", [path for path in API["paths"] if "post" in API["paths"][path]])
+def test_parameters_take_the_values_that_the_openapi_file_gives(server, path):
+    def status(name, value):  # 422: the parameter was taken, and the picture was not
+        return server.post(b"?", path=path, **{name: value}).status
+
+    for parameter in API["paths"][path]["post"]["parameters"]:
+        name, schema = parameter["name"], parameter["schema"]
+        good = [schema[key] for key in ("default", "minimum", "maximum") if key in schema]
+        good += schema.get("enum", []) + ([parameter["example"]] if "example" in parameter else [])
+        bad = [schema[k] + step for k, step in [("minimum", -0.1), ("maximum", 0.1)] if k in schema]
+        assert {status(name, value) for value in good} == {422}, name
+        assert {status(name, value) for value in bad} <= {400}, name
+
+
+def test_a_port_in_use_is_refused(ocrc, server):
+    assert "already in use" in ocrc.error("serve", "--port", str(server.port))
+
+
+def test_the_sample_client(server):
+    Path("a.png").write_bytes(PICTURE)
+    command = [sys.executable, ROOT / "samples/http/client.py", "--url", server.url, "a.png"]
+    rows = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert [row.split("\t")[-1] for row in rows] == TEXT.splitlines()

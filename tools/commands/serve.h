@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "tools/server/http/module.h"
+#include "tools/server/reading_service.h"
+
+namespace ocrc::tools {
+
+struct ServeArguments {
+  std::string model;  // used when there is no plan
+  std::filesystem::path plan;
+  std::vector<uint32_t> devices;
+  std::optional<unsigned> threads;
+  std::filesystem::path key_file;
+  HttpOptions http;
+  OptionParser parse_parameters = nullptr;
+};
+void serve_command(const ServeArguments& arguments);
+
+}  // namespace ocrc::tools

@@ -1,0 +1,12 @@
+#include "tools/server/http/assets.h"
+
+namespace ocrc::tools {
+
+std::span<const Asset> assets() {
+  static constexpr Asset kAssets[] = {
+#include "assets.inc"
+  };
+  return kAssets;
+}
+
+}  // namespace ocrc::tools

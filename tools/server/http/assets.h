@@ -1,0 +1,16 @@
+// The files that are built into the server: the web page and the OpenAPI description.
+#pragma once
+
+#include <span>
+
+namespace ocrc::tools {
+
+struct Asset {
+  const char* path;
+  const char* media_type;
+  const char* content;
+};
+
+std::span<const Asset> assets();
+
+}  // namespace ocrc::tools

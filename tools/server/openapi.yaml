@@ -1,0 +1,327 @@
+openapi: 3.1.0
+info:
+  title: ocrc serve
+  version: "1"
+  description: >
+    Reads the text in pictures and PDF files. Parameters may also be sent as fields of a form or as
+    keys of a JSON body. An unknown one is refused.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{}, {apiKey: []}]
+
+paths:
+  /v1/ocr:
+    post:
+      operationId: read
+      summary: Find and read the text of every page
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/dpi"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/words"
+        - $ref: "#/components/parameters/characters"
+        - $ref: "#/components/parameters/allow"
+        - $ref: "#/components/parameters/deny"
+        - $ref: "#/components/parameters/squeeze"
+        - name: region
+          in: query
+          description: Read only these parts of each page; LEFT,TOP,WIDTH,HEIGHT in pixels.
+          schema: {type: array, items: {type: string, pattern: '^\d+,\d+,\d+,\d+$'}}
+          example: ["0,0,400,80"]
+        - name: order
+          in: query
+          description: "`auto` follows columns and tables; `rows` goes straight across."
+          schema: {type: string, enum: [auto, rows, vertical-rtl, vertical-ltr], default: auto}
+        - name: no_turning
+          in: query
+          description: Take every page to be upright.
+          schema: {type: boolean, default: false}
+        - name: detect_only
+          in: query
+          description: Find boxes, and read no text.
+          schema: {type: boolean, default: false}
+        - name: recognize_only
+          in: query
+          description: The same as /v1/recognize.
+          schema: {type: boolean, default: false}
+        - name: pixel_threshold
+          in: query
+          description: A pixel is text above this probability.
+          schema: {type: number, minimum: 0, maximum: 1}
+        - name: box_threshold
+          in: query
+          description: Keep a box whose mean probability reaches this.
+          schema: {type: number, minimum: 0, maximum: 1}
+        - name: line_threshold
+          in: query
+          description: Keep a line whose score reaches this.
+          schema: {type: number, minimum: 0, maximum: 1}
+        - name: unclip_ratio
+          in: query
+          description: How much each box grows.
+          schema: {type: number, minimum: 0, maximum: 10}
+      requestBody: {$ref: "#/components/requestBodies/Pictures"}
+      responses:
+        "200": {$ref: "#/components/responses/Pages"}
+        4XX: {$ref: "#/components/responses/ClientFault"}
+        5XX: {$ref: "#/components/responses/ServerFault"}
+
+  /v1/recognize:
+    post:
+      operationId: recognize
+      summary: Read each picture as one upright line
+      description: Each picture gives a page with exactly one line, whose box is the whole picture.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/dpi"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/words"
+        - $ref: "#/components/parameters/characters"
+        - $ref: "#/components/parameters/allow"
+        - $ref: "#/components/parameters/deny"
+        - $ref: "#/components/parameters/squeeze"
+      requestBody: {$ref: "#/components/requestBodies/Pictures"}
+      responses:
+        "200": {$ref: "#/components/responses/Pages"}
+        4XX: {$ref: "#/components/responses/ClientFault"}
+        5XX: {$ref: "#/components/responses/ServerFault"}
+
+  /v1/page:
+    post:
+      operationId: drawPage
+      summary: Give one page of one file as the pixels that its boxes refer to
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/dpi"
+        - name: page
+          in: query
+          schema: {type: integer, minimum: 1, default: 1}
+      requestBody: {$ref: "#/components/requestBodies/Pictures"}
+      responses:
+        "200":
+          description: The page, upright and opaque.
+          content: {image/png: {}}
+        4XX: {$ref: "#/components/responses/ClientFault"}
+        5XX: {$ref: "#/components/responses/ServerFault"}
+
+  /v1/info:
+    get:
+      operationId: info
+      summary: The model, the devices and the limits
+      responses:
+        "200":
+          description: The server's settings.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Info"}}}
+        4XX: {$ref: "#/components/responses/ClientFault"}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether any device can read
+      security: []
+      responses:
+        "200":
+          description: One can.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {const: ok}}}
+        4XX: {$ref: "#/components/responses/ClientFault"}
+        5XX: {$ref: "#/components/responses/ServerFault"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Counts and times, for Prometheus
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content: {text/plain: {schema: {type: string}}}
+        4XX: {$ref: "#/components/responses/ClientFault"}
+
+components:
+  securitySchemes:
+    apiKey:
+      type: http
+      scheme: bearer
+      description: Needed if the server was started with a key.
+
+  parameters:
+    name:
+      name: name
+      in: query
+      description: What to call a picture that has no file name. Several are numbered from 1.
+      schema: {type: string, default: picture}
+    dpi:
+      name: dpi
+      in: query
+      description: The resolution of PDF pages; by default a scan's own, else 200.
+      schema: {type: number, minimum: 10, maximum: 2400}
+    format:
+      name: format
+      in: query
+      schema: {type: string, enum: [json, text, layout, tsv, hocr, pdf, html], default: json}
+    words:
+      name: words
+      in: query
+      description: Give each line's words.
+      schema: {type: boolean, default: false}
+    characters:
+      name: characters
+      in: query
+      description: Give each word's characters too.
+      schema: {type: boolean, default: false}
+    allow:
+      name: allow
+      in: query
+      description: Read only these characters, and spaces.
+      schema: {type: string}
+      example: "0123456789"
+    deny:
+      name: deny
+      in: query
+      description: Never read these characters.
+      schema: {type: string}
+      example: e
+    squeeze:
+      name: squeeze
+      in: query
+      description: Read lines at this fraction of their width.
+      schema: {type: number, minimum: 0.25, maximum: 2}
+
+  requestBodies:
+    Pictures:
+      required: true
+      description: >
+        PDF, PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or JPEG 2000, told by content. A body of any type
+        but a form or JSON is the file itself.
+      content:
+        application/octet-stream:
+          schema: {type: string, format: binary}
+        multipart/form-data:
+          schema:
+            type: object
+            required: [file]
+            properties:
+              file: {type: array, items: {type: string, format: binary}}
+        application/json:
+          schema:
+            type: object
+            required: [image]
+            properties:
+              image:
+                description: Base64, or a `data:` URL of it.
+                oneOf: [{type: string}, {type: array, items: {type: string}}]
+
+  responses:
+    Pages:
+      description: What `ocrc read` writes. If any page fails, the whole request does.
+      headers:
+        Server-Timing:
+          description: >
+            Milliseconds of `queue`, `decode`, `read` (which includes `det`, `boxes` and `rec`) and
+            `total`. Those of several pages are added up.
+          required: true
+          schema: {type: string}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Page"}
+        application/x-ndjson:
+          schema: {type: string, description: "For several pages: a Page on each row."}
+        text/plain: {}
+        text/tab-separated-values: {}
+        text/html: {}
+        application/xhtml+xml: {}
+        application/pdf: {}
+    ClientFault:
+      description: >
+        400 `bad_request`, 401 `bad_key`, 403 `foreign_page`, 404 `not_found`, 405 `wrong_method`,
+        408 `slow_client`, 413 `too_large`, 422 `bad_picture`, or 429 `busy` with Retry-After.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    ServerFault:
+      description: 500 `server_fault`, or 503 `no_device`, `out_of_memory` or `timeout` with Retry-After.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Page:
+      type: object
+      required: [file, page, width, height, turn, lines]
+      properties:
+        file: {type: string}
+        page: {type: integer, minimum: 1, description: Counts within its file.}
+        width: {type: integer}
+        height: {type: integer}
+        turn: {type: integer, enum: [0, 90, 180, 270], description: How far it lies turned clockwise.}
+        lines: {type: array, items: {$ref: "#/components/schemas/Line"}}
+    Line:
+      type: object
+      required: [text, score, box, block, row, vertical]
+      properties:
+        text: {type: string}
+        score: {$ref: "#/components/schemas/Score"}
+        box: {$ref: "#/components/schemas/Box"}
+        block: {type: integer, description: "Its paragraph or table, from 0."}
+        row: {type: integer, description: Shared with the lines beside it.}
+        vertical: {type: boolean}
+        region: {type: integer, description: "With `region`: which one, from 0."}
+        words: {type: array, items: {$ref: "#/components/schemas/Word"}}
+    Word:
+      type: object
+      required: [text, score, box]
+      properties:
+        text: {type: string}
+        score: {$ref: "#/components/schemas/Score"}
+        box: {$ref: "#/components/schemas/Box"}
+        characters: {type: array, items: {$ref: "#/components/schemas/Character"}}
+    Character:
+      type: object
+      required: [text, score, box]
+      properties:
+        text: {type: string}
+        score: {$ref: "#/components/schemas/Score"}
+        box: {$ref: "#/components/schemas/Box"}
+    Score: {type: number, minimum: 0, maximum: 1}
+    Box:
+      description: Four corners as x, y. Clockwise; the text runs from the first to the second.
+      type: array
+      minItems: 4
+      maxItems: 4
+      items: {type: array, minItems: 2, maxItems: 2, items: {type: number}}
+    Info:
+      type: object
+      required: [version, model, devices, limits]
+      properties:
+        version: {type: string}
+        model: {type: string, description: "A model's name, or a plan file's."}
+        devices:
+          type: array
+          items:
+            type: object
+            required: [index, name, driver, variant, ready]
+            properties:
+              index: {type: integer}
+              name: {type: string}
+              driver: {type: string}
+              variant: {type: string, description: The target of the kernels that it runs.}
+              ready: {type: boolean}
+        limits:
+          type: object
+          required: [body_bytes, memory_bytes, pixels, pages, queue, seconds]
+          properties:
+            body_bytes: {type: integer}
+            memory_bytes: {type: integer}
+            pixels: {type: integer}
+            pages: {type: integer}
+            queue: {type: integer}
+            seconds: {type: number}
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code:
+              type: string
+              enum: [bad_request, bad_key, foreign_page, not_found, wrong_method, slow_client,
+                     too_large, bad_picture, busy, server_fault, no_device, out_of_memory, timeout]
+            message: {type: string, description: "The cause, and the way out."}

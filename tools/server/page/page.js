@@ -1,0 +1,167 @@
+import { convert, pictureOf, read, serverInfo } from "./client.js";
+import { showSheet, toneOf, zoomBy } from "./sheet.js";
+
+const $ = id => document.getElementById(id);
+
+const STAGES = [
+  ["decode", "Decode", "#8b95a5"],
+  ["det", "Detect", "#1a7fd4"],
+  ["boxes", "Boxes", "#e69500"],
+  ["rec", "Recognise", "#1f9d6b"],
+];
+
+let shown = null;  // { file, pages, times, index }
+let loading = null;
+let running = 0;
+
+function element(tag, text = "") {
+  return Object.assign(document.createElement(tag), { textContent: text });
+}
+
+// Shows that the page is busy, and any failure that `signal` has not made pointless.
+async function attempt(work, signal) {
+  $("problem").hidden = true;
+  document.body.classList.toggle("busy", ++running > 0);
+  try {
+    await work();
+  } catch (error) {
+    if (signal?.aborted) return;
+    $("problem").textContent = error.message;
+    $("problem").hidden = false;
+  } finally {
+    document.body.classList.toggle("busy", --running > 0);
+  }
+}
+
+// Takes the place of any load that is still running.
+function load(prepare) {
+  loading?.abort();
+  const { signal } = loading = new AbortController();
+  attempt(async () => {
+    const next = await prepare(signal);
+    const blob = await pictureOf(next.file, next.index + 1, signal);
+    if (!signal.aborted) show(next, blob);
+  }, signal);
+}
+
+function openFiles(files) {
+  const [file] = files;
+  if (file) load(async signal => ({ file, index: 0, ...await read(file, signal) }));
+}
+
+function turnPage(step) {
+  load(() => ({ ...shown, index: shown.index + step }));
+}
+
+function duration(ms) {
+  return ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${ms.toFixed(ms < 10 ? 2 : ms < 100 ? 1 : 0)} ms`;
+}
+
+function showTimes(times) {
+  $("total").replaceChildren(element("b", duration(times.total)), " on the server, ",
+                             element("b", duration(times.trip)), " there and back");
+  $("shares").replaceChildren();
+  $("stages").replaceChildren();
+  for (const [name, label, colour] of STAGES) {
+    const share = $("shares").appendChild(element("div"));
+    const item = $("stages").appendChild(element("li", `${label} ${duration(times[name])}`));
+    share.style.flex = 1000 * times[name];
+    for (const one of [share, item]) one.style.setProperty("--tone", colour);
+  }
+}
+
+function showLines(lines) {
+  $("count").textContent = lines.length === 1 ? "1 line" : `${lines.length || "No"} lines`;
+  $("copy").disabled = lines.length === 0;
+  $("lines").replaceChildren();
+  lines.forEach((line, index) => {
+    const item = $("lines").appendChild(element("li"));
+    item.append(element("bdi", line.text));
+    item.classList.add(toneOf(line));
+    item.classList.toggle("new-block", index > 0 && line.block !== lines[index - 1].block);
+    Object.assign(item.dataset, { line: index, score: line.score.toFixed(2) });
+  });
+  $("lines").scrollTo(0, 0);
+}
+
+function show(next, blob) {
+  const { file, pages, index, times } = shown = next;
+  $("welcome").hidden = true;
+  $("result").hidden = false;
+  $("name").textContent = file.name;
+  $("pager").hidden = pages.length === 1;
+  $("place").textContent = `${index + 1} of ${pages.length}`;
+  $("previous").disabled = index === 0;
+  $("next").disabled = index === pages.length - 1;
+  showSheet(pages[index], blob);
+  showLines(pages[index].lines);
+  showTimes(times);
+}
+
+async function copyText() {
+  const text = shown.pages[shown.index].lines.map(line => line.text).join("\n");
+  if (navigator.clipboard) {
+    await navigator.clipboard.writeText(text);
+  } else {  // plain HTTP from another machine has no clipboard API
+    getSelection().selectAllChildren($("lines"));
+    document.execCommand("copy");
+  }
+  $("copy").textContent = "Copied";
+  setTimeout(() => $("copy").textContent = "Copy text", 1200);
+}
+
+async function download({ format, extension }) {
+  const { file } = shown;
+  const link = element("a");
+  link.href = URL.createObjectURL(await convert(file, format));
+  link.download = `${file.name.replace(/\.[^.]*$/, "")}.${extension}`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+// The box and the row of the line that an event is on.
+function partners(event) {
+  const index = event.target.closest("[data-line]")?.dataset.line;
+  return index ? [$("boxes").children[index], $("lines").children[index]] : [];
+}
+
+$("result").onmouseover = $("result").onmouseout = event =>
+  partners(event).forEach(one => one.classList.toggle("on", event.type === "mouseover"));
+$("stage").onclick = event => partners(event)[1]?.scrollIntoView({ block: "nearest" });
+$("lines").onclick = event => partners(event)[0]?.scrollIntoView({ block: "nearest" });
+
+$("open").onclick = $("welcome").onclick = () => $("chooser").click();
+$("chooser").onchange = ({ target }) => {
+  openFiles(target.files);
+  target.value = "";  // or the same file could not be chosen twice
+};
+document.onpaste = event => openFiles(event.clipboardData.files);
+document.ondragover = document.ondragleave = document.ondrop = event => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.toggle("dragging", event.type === "dragover");
+  if (event.type === "drop") openFiles(event.dataTransfer.files);
+};
+
+$("previous").onclick = () => turnPage(-1);
+$("next").onclick = () => turnPage(1);
+$("smaller").onclick = () => zoomBy(1 / Math.SQRT2);
+$("larger").onclick = () => zoomBy(Math.SQRT2);
+$("show-boxes").onchange = ({ target }) => $("boxes").classList.toggle("off", !target.checked);
+$("copy").onclick = () => attempt(copyText);
+$("formats").onbeforetoggle = ({ target }) => {
+  const { bottom, right } = $("download").getBoundingClientRect();
+  Object.assign(target.style, { top: `${bottom + 4}px`, right: `${innerWidth - right}px` });
+};
+for (const button of $("formats").children) {
+  button.onclick = () => {
+    $("formats").hidePopover();
+    attempt(() => download(button.dataset));
+  };
+}
+
+attempt(async () => {
+  const { model, devices } = await serverInfo();
+  const several = devices.length > 1 ? ` and ${devices.length - 1} more` : "";
+  $("server").textContent = `${model} on ${devices[0].name}${several}`;
+});

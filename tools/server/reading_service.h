@@ -1,0 +1,31 @@
+// Reads what clients send, within the server's limits.
+#pragma once
+
+#include "tools/server/job.h"
+
+namespace ocrc::tools {
+
+// Refuses parameters that are unknown or make no sense.
+using OptionParser = RequestOptions (*)(Task task, const std::vector<Parameter>& parameters);
+
+class ReadingService : public Service {
+ public:
+  ReadingService(Engines& engines, const ServerLimits& limits, OptionParser parse, size_t threads);
+
+  Order new_order(Task task) override;
+  Answer answer(Order order, const std::function<bool()>& client_has_left) override;
+  ServiceStatus status() const override;
+
+ private:
+  [[noreturn]] void refuse_as_full() const;
+
+  Engines& engines_;
+  const ServerLimits limits_;
+  const OptionParser parse_;
+  Budget queue_;
+  Budget memory_;
+  Budget pixels_;
+  Workers workers_;
+};
+
+}  // namespace ocrc::tools
