@@ -16,8 +16,15 @@ void main() {
   const uint lane = THREAD % LANES;
   const uint slot = THREAD / LANES;
   const uint job = workgroup_x() * LANES + lane;
+  const uint steps = UNITS * UNIT_PIXELS;
+#if HEAD_GROUPS > 4
+  // A wide head fills a cache line, so neighbours take the same one and share its loads.
+  const uint head = min(job / steps, HEADS - 1);
+  const Place place = place_of_pixel(job - head * steps, steps);
+#else
   const uint head = job % HEADS;
-  const Place place = place_of_pixel(job / HEADS, UNITS * UNIT_PIXELS);
+  const Place place = place_of_pixel(job / HEADS, steps);
+#endif
 
   Group query[HEAD_GROUPS];
   Group sums[HEAD_GROUPS];

@@ -12,6 +12,9 @@ namespace {
 
 constexpr int kMostFetches = 16;
 constexpr int kMostUnrolledProducts = 256;
+// Too few for other workgroups to hide the wait for weights, so a tile may fetch them further
+// ahead.
+constexpr int kFewPixels = 1024;
 
 int odd_stride(int groups) { return groups | 1; }
 
@@ -43,6 +46,8 @@ class Search {
         matrix_(*target.matrix),
         depthwise_(fusion.feed && fusion.feed->node != nullptr ? fusion.feed->node : nullptr),
         slides_(slides) {
+    const Tensor& result = graph.tensors[fusion.result()];
+    few_pixels_ = !result.pixels().open() && typical_pixels(graph, result) <= kFewPixels;
     const Node& first = *fusion.stages[0].node;
     const int taps = first.as<Conv>()->window.taps() / slides;
     k_tiles_ = ceil_div(taps * graph.tensors[first.inputs[0]].groups() * kGroupChannels, matrix_.k);
@@ -109,7 +114,8 @@ class Search {
         tile.subgroups = subgroups;
         if (threads(tile) > std::min(target_->max_workgroup_invocations, 256)) continue;
         std::set<std::string> seen;
-        for (const int depth : {1, 2, 3, 4}) {
+        for (const int depth : {1, 2, 3, 4, 6, 8, 12}) {
+          if (depth > 4 && !few_pixels_) break;
           lay_out(tile, k_step, n_step, depth);
           if (!fits(tile) || !seen.insert(tile.name()).second) continue;
           tile.cost = cost(tile);
@@ -272,6 +278,7 @@ class Search {
   MatrixShape matrix_;
   const Node* depthwise_;
   int slides_;
+  bool few_pixels_ = false;
   int k_tiles_ = 0;
   std::vector<int> n_tiles_;
   std::vector<ChainTile> tiles_;

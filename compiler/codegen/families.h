@@ -8,6 +8,7 @@ namespace ocrc::compiler {
 Kernel map_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel chain_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel gate_kernel(KernelWriter writer, const Fusion& fusion);
+Kernel dense_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel across_channels_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel attention_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel output_kernel(KernelWriter writer, const Fusion& fusion);

@@ -5,6 +5,7 @@
 #include "compiler/codegen/chain_tiles.h"
 #include "compiler/codegen/fusion.h"
 #include "compiler/codegen/kernel.h"
+#include "compiler/codegen/tiles.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -16,6 +17,10 @@ constexpr size_t kMostProducts = 3;
 // One workgroup computes an item's gate, and keeps each layer's input in shared memory.
 constexpr size_t kMostGateWeights = 256 * 1024;
 constexpr size_t kMostGateLayers = 2;
+// With one item at a time, the other cores would wait for it.
+constexpr size_t kMostLoneGateWeights = 64 * 1024;
+// From here, a product with one pixel is worth splitting along its depth.
+constexpr size_t kLeastDenseWeights = 4096;
 
 // The epilogue with `value + addend` replaced by `value`, if neither is used in any other way.
 std::optional<Expression> without_addend(Expression epilogue, TensorId value, TensorId addend) {
@@ -41,7 +46,7 @@ class Fuser {
 
   std::vector<Fusion> run() && {
     for (const Node& node : graph_->nodes) {
-      if (!taken_.contains(&node) && node.as<Concat>() == nullptr) start_at(node);
+      if (!taken_.contains(&node) && node.needs_kernel()) start_at(node);
     }
     std::vector<Fusion> ordered;
     for (auto& entry : fusions_) ordered.push_back(std::move(entry.second));
@@ -86,7 +91,7 @@ class Fuser {
     }
     for (const TensorId other : reader->inputs) {
       const Node& rival = graph_->producer(other);
-      if (&rival > &node && rival.expression() == nullptr && rival.as<Concat>() == nullptr &&
+      if (&rival > &node && rival.expression() == nullptr && rival.needs_kernel() &&
           graph_->sole_reader(other) != nullptr && reads_in_place(*reader, other)) {
         return nullptr;
       }
@@ -163,9 +168,11 @@ class Fuser {
 
   [[nodiscard]] Fusion gate_from(const Node& mean) const {
     Fusion gate{Family::kGate, {}, {stage_of(mean)}};
+    const bool alone = typical_pixels(*graph_, tensor(mean.output)) == 1;
     while (!gate.stages[0].has_epilogue() && gate.stages.size() <= kMostGateLayers &&
            tensor(gate.result()).channels <= kMostGateWidth) {
-      const Node* next = next_layer(gate.stages.back(), kMostGateWeights);
+      const Node* next =
+          next_layer(gate.stages.back(), alone ? kMostLoneGateWeights : kMostGateWeights);
       if (next == nullptr) break;
       gate.stages.push_back(stage_of(*next));
     }
@@ -178,6 +185,10 @@ class Fuser {
     const Stage stage = stage_of(node);
     if (node.as<AcrossChannels>() != nullptr) return {Family::kAcrossChannels, {}, {stage}};
     if (node.as<Attention>() != nullptr) return {Family::kAttention, {}, {stage}};
+    if (graph_->is_dense(node) && tensor(node.output).pixels().is(1) &&
+        node.as<Conv>()->weights.size() >= kLeastDenseWeights) {
+      return {Family::kDense, {}, {stage}};
+    }
     std::optional<Fusion> chain;
     if (uses_matrices(node)) chain = chain_from(node, std::nullopt);
     if (node.as<Depthwise>() != nullptr || node.expression() != nullptr) {

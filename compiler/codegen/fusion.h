@@ -24,7 +24,7 @@ struct Stage {
 constexpr int kMostGateWidth = 1024;
 
 // Each is a file in kernels/.
-enum class Family : uint8_t { kMap, kChain, kGate, kAcrossChannels, kAttention, kOutput };
+enum class Family : uint8_t { kMap, kChain, kGate, kAcrossChannels, kAttention, kOutput, kDense };
 
 struct Fusion {
   Family family = Family::kMap;
@@ -49,7 +49,7 @@ struct Fusion {
 std::string describe(const Graph& graph, const Fusion& fusion);
 
 // Groups the nodes by structure alone, in an order that they can run in. The result points into
-// `graph`. A Concat needs no kernel, and is in no group.
+// `graph`. A node that needs no kernel is in no group.
 std::vector<Fusion> fuse(const Graph& graph, const Target& target);
 
 }  // namespace ocrc::compiler

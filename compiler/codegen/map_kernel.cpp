@@ -72,10 +72,25 @@ class Producer {
     return gather("select");
   }
 
+  bool operator()(const Stack&) const {
+    std::string body;
+    for (const TensorId part : node_->inputs) {
+      body += formatted(
+          "  if (pixel < {0}) return Group({1}_load(item * {0} + pixel, group));\n  pixel -= "
+          "{0};\n",
+          writer_->tensor(part).pixels().count, writer_->bind_input(part));
+    }
+    writer_->write("Group stacked(uint item, uint pixel, uint group) {\n" + body +
+                   "  return splat(0);\n}\n");
+    writer_->include("producers/stack.glsl");
+    return false;
+  }
+
   bool operator()(const Reblock& reblock) const {
     read_input();
     writer_->define({{"FROM", reblock.from}, {"TO", reblock.to}});
-    return gather("reblock");
+    const int depth = writer_->tensor(node_->output).channels / (reblock.to[0] * reblock.to[1]);
+    return gather("reblock", depth % kGroupChannels == 0);
   }
 
   bool operator()(const Resize& resize) const {
@@ -83,13 +98,23 @@ class Producer {
     writer_->define({{"RESIZE_SCALE", vector_literal(resize.scale)},
                      {"RESIZE_OFFSET", vector_literal(resize.offset)},
                      {"LINEAR", resize.linear}});
-    return gather("resize");
+    writer_->include("producers/resize.glsl");
+    return false;
   }
 
   bool operator()(const Copy& copy) const {
     read_input();
     write_locate(*writer_, copy.map);
-    return gather("copy");
+    const auto& [factors, offset] = copy.map;
+    const auto keeps_groups = [&](const Factor& factor) {
+      if (&factor != &factors.back())
+        return factor.axis != kChannel || factor.stride % kGroupChannels == 0;
+      return factor.axis == kChannel && factor.stride == 1 &&
+             factor.extent.count % kGroupChannels == 0;
+    };
+    return gather("copy", writer_->tensor(node_->output).channels % kGroupChannels == 0 &&
+                              offset[kChannel] % kGroupChannels == 0 &&
+                              std::ranges::all_of(factors, keeps_groups));
   }
 
   bool operator()(const MatMul&) const {
@@ -119,7 +144,8 @@ class Producer {
     return half_sums;
   }
 
-  [[nodiscard]] bool gather(std::string_view element) const {
+  [[nodiscard]] bool gather(std::string_view element, bool whole_groups = false) const {
+    writer_->define({{"WHOLE_GROUPS", whole_groups}});
     writer_->include(formatted("elements/{}.glsl", element));
     writer_->include("producers/gather.glsl");
     return false;

@@ -30,9 +30,9 @@ double flops_per_cell(const Graph& graph, const Fusion& fusion) {
 
 std::vector<Kernel> select_kernels(const Graph& graph, const Target& target,
                                    const std::vector<Fusion>& fusions, Storage& storage) {
-  static constexpr std::array kWriters{map_kernel,       chain_kernel,
-                                       gate_kernel,      across_channels_kernel,
-                                       attention_kernel, output_kernel};
+  static constexpr std::array kWriters{
+      map_kernel,       chain_kernel,  gate_kernel, across_channels_kernel,
+      attention_kernel, output_kernel, dense_kernel};
   std::vector<Kernel> kernels;
   for (const Fusion& fusion : fusions) {
     const KernelWriter writer(graph, target, storage, graph.tensors[fusion.result()]);

@@ -66,6 +66,31 @@ Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
   return std::move(writer).finish("gate", threads);
 }
 
+Kernel dense_kernel(KernelWriter writer, const Fusion& fusion) {
+  const Node& node = *fusion.stages[0].node;
+  const Conv& conv = *node.as<Conv>();
+  const Tensor input = writer.tensor(node.inputs[0]);
+  const Tensor output = writer.tensor(node.output);
+  std::vector<float> weights;
+  for_each_position({output.groups(), kGroupChannels, input.groups()}, [&](const Ints& at) {
+    const int64_t from = at[2] * kGroupChannels + at[1];
+    for (int64_t to = at[0] * kGroupChannels; to < (at[0] + 1) * kGroupChannels; ++to) {
+      const bool exists = from < input.channels && to < output.channels;
+      weights.push_back(exists ? conv.weights[from * output.channels + to] : 0);
+    }
+  });
+  writer.bind_input(node.inputs[0], "input");
+  writer.define(
+      {{"GROUPS", output.groups()},
+       {"INPUT_GROUPS", input.groups()},
+       {"BIAS", writer.add_floats(conv.bias)},
+       {"WEIGHTS", conv.half_weights ? writer.add_halves(weights) : writer.add_floats(weights)},
+       {"layer_weights", conv.half_weights ? "half_weights" : "float_weights"}});
+  write_finish(writer, fusion.stages[0], true, false);
+  const int slots = slots_for(input.groups(), writer.target().workgroup_size);
+  return finish_in_slots(std::move(writer), "dense", {output.groups()}, slots);
+}
+
 Kernel across_channels_kernel(KernelWriter writer, const Fusion& fusion) {
   using enum AcrossChannels::Kind;
   const Node& node = *fusion.stages[0].node;
@@ -86,16 +111,17 @@ Kernel across_channels_kernel(KernelWriter writer, const Fusion& fusion) {
 }
 
 Kernel attention_kernel(KernelWriter writer, const Fusion& fusion) {
-  constexpr int kKeySlots = 4;
   const Node& node = *fusion.stages[0].node;
   const Attention& attention = *node.as<Attention>();
-  const Dim jobs = writer.tensor(node.output).pixels() * Dim{attention.heads};
+  const Dim steps = writer.tensor(node.output).pixels();
+  // A line is short, and comes among many. One long sequence must fill the GPU alone.
+  const int slots = !steps.open() && steps.count > 128 ? 16 : 4;
   writer.bind_input(node.inputs[0], "input");
   writer.define({{"HEADS", attention.heads},
                  {"HEAD_GROUPS", attention.head_size / kGroupChannels},
                  {"SCALE", attention.scale}});
   write_finish(writer, fusion.stages[0], true, false);
-  return finish_in_slots(std::move(writer), "attention", jobs, kKeySlots);
+  return finish_in_slots(std::move(writer), "attention", steps * Dim{attention.heads}, slots);
 }
 
 Kernel argmax_kernel(KernelWriter writer, const Fusion& fusion) {

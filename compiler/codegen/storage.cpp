@@ -35,6 +35,11 @@ Storage::Storage(const Graph& graph) : graph_(&graph) {
 
 Placement Storage::place(TensorId tensor) {
   if (const auto found = placements_.find(tensor); found != placements_.end()) return found->second;
+  if (const Node& producer = graph_->producer(tensor); producer.slices_in_place()) {
+    Placement placement = place(producer.inputs[0]);
+    placement.first_group += producer.as<Select>()->sources[0] / kGroupChannels;
+    return placements_[tensor] = placement;
+  }
   for (const Node* reader : graph_->readers(tensor)) {
     if (!reader->joins_in_place()) continue;
     Placement placement = place(reader->output);

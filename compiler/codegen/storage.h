@@ -8,7 +8,8 @@
 
 namespace ocrc::compiler {
 
-// The parts of a Concat lie inside its result, as ranges of each pixel's channel groups.
+// The parts of a Concat lie inside its result, and a slice inside its input, as ranges of each
+// pixel's channel groups.
 struct Placement {
   int buffer = 0;
   int first_group = 0;

@@ -17,7 +17,7 @@ View in_row_major_order(TensorId id, const Tensor& tensor, const Shape& shape) {
 Tensor row_major_tensor(const Shape& shape) {
   const Ints sizes = fixed_sizes(shape);
   const int64_t channels = sizes.empty() ? 1 : sizes.back();
-  if (channels == 0) fail("an empty tensor is not supported here.");
+  if (channels == 0) fail("an empty tensor is not supported here.\n  Export the model without it.");
   return {{element_count(sizes) / channels}, {}, static_cast<int>(channels)};
 }
 
@@ -43,6 +43,18 @@ View Builder::fill(const Constant& constant) {
   return row_major_view(append(Fill{constant.as_floats()}, {}, output), constant.dims());
 }
 
+TensorId Builder::select(TensorId id, const std::vector<int>& sources) {
+  std::vector<int> all(tensor(id).channels);
+  std::iota(all.begin(), all.end(), 0);
+  if (sources == all) return id;
+  const auto [entry, added] = selections_.try_emplace({id, sources});
+  if (added) {
+    entry->second =
+        append(Select{sources}, {id}, tensor(id).with_channels(static_cast<int>(sources.size())));
+  }
+  return entry->second;
+}
+
 View Builder::scaled(const View& view) {
   if (view.scale == 1) return view;
   Expression expression;
@@ -60,12 +72,10 @@ View Builder::whole(const View& view) {
 
   Factors channels = view.factors(0, view.rank());
   std::erase_if(channels, [](const Factor& factor) { return factor.axis != kChannel; });
-  Select select{channels_reached(channels, view.offset[kChannel])};
-  auto stride = static_cast<int64_t>(select.sources.size());
   View result = view;
   result.offset = {};
-  result.tensor =
-      append(std::move(select), {view.tensor}, source.with_channels(static_cast<int>(stride)));
+  result.tensor = select(view.tensor, channels_reached(channels, view.offset[kChannel]));
+  int64_t stride = tensor(result.tensor).channels;
   for (Factors& axis : result.axes) {
     for (Factor& factor : axis) {
       if (factor.axis == kChannel) factor.stride = stride /= factor.extent.count;
@@ -83,13 +93,9 @@ View Builder::with_channels(const View& view, int first, int last) {
 
   if (only_channels(along) && only_pixels(view.factors(0, first)) &&
       only_pixels(view.factors(last, view.rank())) && view.covers_pixels(source)) {
-    std::vector<int> sources = channels_reached(along, view.offset[kChannel]);
     View result = view;
-    if (channels != source.channels || !std::ranges::is_sorted(sources)) {
-      result.tensor =
-          append(Select{std::move(sources)}, {view.tensor}, source.with_channels(channels));
-      result.offset = {};
-    }
+    result.tensor = select(view.tensor, channels_reached(along, view.offset[kChannel]));
+    result.offset = {};
     const View ordered = in_row_major_order(result.tensor, {{}, {}, channels}, channel_shape);
     std::ranges::copy(ordered.axes, result.axes.begin() + first);
     return scaled(result);
@@ -124,6 +130,38 @@ TensorId Builder::copy(const View& view, Tensor output) {
   return append(Copy{view.index_map()}, {view.tensor}, output);
 }
 
+TensorId Builder::in_order(const View& view, int channels) {
+  const View plain = scaled(view);
+  const Tensor source = tensor(plain.tensor);
+  if (source.channels == channels &&
+      plain.factors(0, plain.rank()) ==
+          view_of(plain.tensor, source, {kRow, kColumn, kChannel}).factors(0, 3)) {
+    return plain.tensor;
+  }
+  return copy(plain, {{element_count(fixed_sizes(plain.shape())) / channels}, {}, channels});
+}
+
+View Builder::laid_out_like(const View& view, const View& like) {
+  Factors digits;
+  Shape extents;
+  for (const Factors& axis : like.axes) std::ranges::copy(axis, std::back_inserter(digits));
+  for (const Factor& digit : digits) extents.push_back({fixed_sizes({digit.extent})[0]});
+  Ints order(digits.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](int64_t i) { return std::pair{digits[i].axis, -digits[i].stride}; });
+  const View split = reshaped(view, extents).transposed(order);
+  View result = like;
+  result.tensor = copy(split, tensor(like.tensor));
+  result.scale = view.scale;
+  return result;
+}
+
+View Builder::reshaped(const View& view, const Shape& shape) {
+  const auto result = view.reshaped(shape);
+  return result ? *result : flattened(view, shape);
+}
+
 View Builder::row_major_view(TensorId id, const Shape& shape) const {
   return in_row_major_order(id, tensor(id), shape);
 }
@@ -137,7 +175,10 @@ View Builder::flattened(const View& view, const Shape& shape) {
 
 Image Builder::image(const View& view) {
   if (view.rank() != 3 && view.rank() != 4) {
-    fail("its input has {} dimensions; only 1-D and 2-D images are supported.", view.rank());
+    fail(
+        "its input has {} dimensions; only 1-D and 2-D images are supported.\n  Export the model "
+        "without it.",
+        view.rank());
   }
   if (!view.axes[0].empty()) {
     fail("its input is a fixed batch of {}.\n  Export the model with an open batch size, or 1.",

@@ -1,6 +1,7 @@
 // Appends nodes to a graph, and moves data where a view is not laid out as an operation needs.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ class Builder {
   // The result is laid out as `like`, which must be whole.
   View pointwise(Expression expression, const View& like);
   View fill(const Constant& constant);
+  // The tensor itself if `sources` changes nothing, and the same result for the same choice.
+  TensorId select(TensorId id, const std::vector<int>& sources);
 
   // The same value with no multiplication owed.
   View scaled(const View& view);
@@ -49,9 +52,15 @@ class Builder {
 
   // Copies the elements in row-major order into a new tensor.
   TensorId copy(const View& view, Tensor output);
+  // A tensor of the elements in row-major order: the view's own, if it is one already.
+  TensorId in_order(const View& view, int channels);
+  // A copy in the layout of `like`, which is whole and has the same shape.
+  View laid_out_like(const View& view, const View& like);
   [[nodiscard]] View row_major_view(TensorId id, const Shape& shape) const;
   // A copy in row-major order, which any reshape or slice can index.
   View flattened(const View& view, const Shape& shape);
+  // Copies only if it must.
+  View reshaped(const View& view, const Shape& shape);
 
   // Takes [1, C, H, W], or [1, C, W] as an image one pixel high.
   Image image(const View& view);
@@ -60,6 +69,7 @@ class Builder {
  private:
   Graph* graph_;
   std::string origin_;
+  std::map<std::pair<TensorId, std::vector<int>>, TensorId> selections_;
 };
 
 }  // namespace ocrc::compiler

@@ -1,6 +1,8 @@
 #include "compiler/import/constant.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "compiler/error.h"
 
@@ -19,7 +21,13 @@ std::vector<float> Constant::as_floats() const {
 }
 
 Ints Constant::as_ints() const {
-  return integer ? fixed_sizes(integers) : Ints(floats.begin(), floats.end());
+  if (integer) return fixed_sizes(integers);
+  Ints values;
+  for (const float value : floats) {
+    if (!(std::abs(value) < 0x1p63F)) fail("{} cannot be an integer.", value);
+    values.push_back(static_cast<int64_t>(value));
+  }
+  return values;
 }
 
 void Constant::append_from(const Constant& other, size_t index) {
@@ -33,6 +41,7 @@ void Constant::append_from(const Constant& other, size_t index) {
 
 Constant Constant::gather(const Ints& new_shape,
                           const std::function<int64_t(const Ints&)>& index) const {
+  limit_growth(element_count(new_shape), size());
   Constant result{new_shape, integer};
   for_each_position(new_shape,
                     [&](const Ints& position) { result.append_from(*this, index(position)); });
@@ -40,6 +49,7 @@ Constant Constant::gather(const Ints& new_shape,
 }
 
 Constant Constant::broadcast_to(const Ints& new_shape) const {
+  if (new_shape == shape) return *this;
   const size_t extra = new_shape.size() - shape.size();
   return gather(new_shape, [&](const Ints& position) {
     int64_t index = 0;
@@ -58,6 +68,16 @@ Constant Constant::transposed(const Ints& permutation) const {
     for (size_t i = 0; i < position.size(); ++i) source[permutation[i]] = position[i];
     return flat_index(shape, source);
   });
+}
+
+void limit_growth(int64_t elements, size_t source_elements) {
+  constexpr int64_t kMostComputed = int64_t{1} << 24;
+  if (elements > kMostComputed && std::cmp_greater(elements, source_elements)) {
+    fail(
+        "it would make a constant of {} elements; the limit is {}.\n"
+        "  Use a smaller --shape, or store that constant in the model.",
+        elements, kMostComputed);
+  }
 }
 
 Ints fixed_sizes(const Shape& shape) {

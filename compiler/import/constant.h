@@ -31,6 +31,9 @@ struct Constant {
   [[nodiscard]] Constant transposed(const Ints& permutation) const;
 };
 
+// Throws UserError if a small file would unfold into a huge constant.
+void limit_growth(int64_t elements, size_t source_elements = 0);
+
 // Throws UserError if a size is open.
 Ints fixed_sizes(const Shape& shape);
 

@@ -1,45 +1,15 @@
 #include "compiler/import/import.h"
 
 #include <algorithm>
-#include <set>
 
 #include "compiler/error.h"
+#include "compiler/import/import_nodes.h"
 #include "compiler/import/operators.h"
 
 namespace ocrc::compiler {
 namespace {
 
 constexpr int kLargestGranule = 256;
-
-const OperatorTable& operators() {
-  static const OperatorTable table = [] {
-    OperatorTable all;
-    for (OperatorTable family :
-         {elementwise_operators(), product_operators(), reduction_operators(), resize_operators(),
-          shape_operators(), window_operators()}) {
-      all.merge(family);
-    }
-    return all;
-  }();
-  return table;
-}
-
-std::string describe(const OnnxNode& node) {
-  return formatted("node \"{}\" ({})", node.name, node.type);
-}
-
-void refuse_unknown_operators(const OnnxModel& model) {
-  std::set<std::string> seen;
-  std::string faults;
-  for (const OnnxNode& node : model.nodes) {
-    if (!operators().contains(node.type) && seen.insert(node.type).second) {
-      faults += describe(node) + ": this operator is not supported.\n  ";
-    }
-  }
-  if (!faults.empty()) {
-    fail("{}Export the model without it; docs/compiler.md lists the supported operators.", faults);
-  }
-}
 
 // The sizes of one item of an input, and whether its first axis counts items.
 struct ItemSizes {
@@ -61,32 +31,50 @@ ItemSizes item_sizes(const OnnxInput& input, const std::map<std::string, Ints>& 
     }
     item.sizes = given->second;
   }
-  if (item.sizes.empty()) {
+  if (item.sizes.empty() && !input.has_shape) {
     fail("input \"{}\" has no shape.\n  Give it one with --shape.", input.name);
   }
-  item.batch_axis =
-      split_batch && (item.sizes[0] == 1 || (!input.shape.empty() && input.shape[0] < 0));
+  item.batch_axis = split_batch && !item.sizes.empty() &&
+                    (item.sizes[0] == 1 || (!input.shape.empty() && input.shape[0] < 0));
   if (item.batch_axis) item.sizes[0] = 1;
   return item;
 }
 
+void limit_port(const Shape& shape) {
+  constexpr size_t kMostAxes = 8;  // OCRC_MAX_RANK
+  if (shape.size() > kMostAxes) {
+    fail("it has {} dimensions; the limit is {}.\n  Export the model with it reshaped.",
+         shape.size(), kMostAxes);
+  }
+  element_count({product(shape).count});
+}
+
+View define_row_major_input(Builder& builder, const std::string& name, const Ints& sizes) {
+  if (std::ranges::count(sizes, -1) > 0) {
+    fail(
+        "it has an open size, and over three dimensions beside a batch of 1.\n  Fix it with "
+        "--shape.");
+  }
+  const Shape shape = Constant{sizes}.dims();
+  const auto channels = static_cast<int>(sizes.empty() ? 1 : sizes.back());
+  const Input input{name, shape, {Dim{channels}, {}, {}}, channels};
+  return builder.row_major_view(
+      builder.append(input, {}, {{element_count(sizes) / channels}, {}, channels}), shape);
+}
+
 // The first open axis becomes the ragged rows, so a line of open width is stored transposed.
 View define_input(Builder& builder, const std::string& name, const Ints& sizes, int granule) {
+  Shape least;
+  for (const int64_t size : sizes) least.push_back({size < 0 ? granule : size});
+  limit_port(least);
   const int rank = static_cast<int>(sizes.size());
   const int channel_axis = rank == 4 && sizes[1] > 0 ? 1 : rank - 1;
   std::vector<int> pixel_axes;
   for (int axis = 0; axis < rank; ++axis) {
     if (axis != channel_axis && sizes[axis] != 1) pixel_axes.push_back(axis);
   }
-  if (sizes[channel_axis] < 0) {
-    fail("input \"{}\" has an open number of channels.\n  Fix it with --shape.", name);
-  }
-  if (pixel_axes.size() > 2) {
-    fail(
-        "input \"{}\" has more than three dimensions beside a batch of 1.\n"
-        "  Export the model for one image, with an open batch size or 1.",
-        name);
-  }
+  if (rank == 0 || pixel_axes.size() > 2) return define_row_major_input(builder, name, sizes);
+  if (sizes[channel_axis] < 0) fail("it has an open number of channels.\n  Fix it with --shape.");
   std::ranges::stable_partition(pixel_axes, [&](int axis) { return sizes[axis] < 0; });
 
   Input input{
@@ -107,42 +95,74 @@ View define_input(Builder& builder, const std::string& name, const Ints& sizes, 
   return view;
 }
 
+// The interpreter runs the model, and keeps every tensor.
+void limit_work(const Graph& graph) {
+  constexpr double kMostElements = 0x1p31;
+  constexpr double kMostProducts = 0x1p40;
+  double elements = 0;
+  double products = 0;
+  for (const Node& node : graph.nodes) {
+    if (node.output == kNoTensor) continue;
+    const Tensor& tensor = graph.tensors[node.output];
+    const auto pixels = static_cast<double>(tensor.pixels().count);
+    double terms = 1;
+    if (const auto* conv = node.as<Conv>())
+      terms = static_cast<double>(conv->weights.size()) / tensor.channels;
+    if (const auto* depthwise = node.as<Depthwise>()) terms = depthwise->window.taps();
+    if (const auto* pool = node.as<Pool>()) terms = pool->window.taps();
+    if (node.as<MatMul>() != nullptr) terms = graph.tensors[node.inputs[0]].channels;
+    if (node.as<Attention>() != nullptr) terms = 2 * pixels;
+    elements += pixels * tensor.channels;
+    products += pixels * tensor.channels * terms;
+  }
+  if (elements > kMostElements || products > kMostProducts) {
+    fail(
+        "one item takes {:.2g} values and {:.2g} multiplications; the limits are {:.2g} and "
+        "{:.2g}.\n"
+        "  Use a smaller --shape.",
+        elements, products, kMostElements, kMostProducts);
+  }
+}
+
 Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shapes, int granule,
                 bool split_batch) {
   Graph graph;
   graph.granule = granule;
-  Builder builder(graph);
-  Values values(model.initializers.begin(), model.initializers.end());
+  Scope scope{
+      model.opset, Builder(graph), {model.initializers.begin(), model.initializers.end()}, {}};
+  Builder& builder = scope.builder;
   for (const OnnxInput& input : model.inputs) {
     const ItemSizes item = item_sizes(input, shapes, split_batch);
     builder.set_origin(input.name);
-    const View view = define_input(builder, input.name, item.sizes, granule);
-    values[input.name] = view;
+    View view;
+    try {
+      view = define_input(builder, input.name, item.sizes, granule);
+    } catch (const UserError& error) {
+      fail("input \"{}\": {}", input.name, error.what());
+    }
+    scope.values[input.name] = view;
     graph.batch_axis = graph.batch_axis && item.batch_axis;
     // Items share their cross size, so a batch of whole pictures would seldom form.
     if (builder.tensor(view.tensor).columns.open()) graph.batched = false;
   }
-  for (const OnnxNode& node : model.nodes) {
-    builder.set_origin(node.name);
-    try {
-      operators().at(node.type)(Site(node, model.opset, builder, values));
-    } catch (const UserError& error) {
-      fail("{}: {}", describe(node), error.what());
-    } catch (const GranuleTooSmall& small) {
-      throw GranuleTooSmall{describe(node) + ": " + small.reason};
-    }
-  }
+  import_nodes(model, scope);
   for (const std::string& name : model.outputs) {
-    if (!values.contains(name)) {
+    if (!scope.values.contains(name)) {
       fail("no node gives output \"{}\".\n  Export the model again.", name);
     }
     builder.set_origin(name);
-    const View view = builder.scaled(settle(builder, values.at(name)));
-    graph.batch_axis = graph.batch_axis && view.rank() > 0 && view.axes[0].empty();
-    graph.nodes.push_back({name, Output{name, view.shape(), view.index_map()}, {view.tensor}});
+    try {
+      const View view = builder.scaled(settle(builder, scope.values.at(name)));
+      limit_port(view.shape());
+      graph.batch_axis = graph.batch_axis && view.rank() > 0 && view.axes[0].empty();
+      graph.nodes.push_back({name, Output{name, view.shape(), view.index_map()}, {view.tensor}});
+    } catch (const UserError& error) {
+      fail("output \"{}\": {}", name, error.what());
+    }
   }
   graph.batched = graph.batched && graph.batch_axis;
   graph.remove_dead_nodes();
+  limit_work(graph);
   return graph;
 }
 
@@ -151,7 +171,12 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
 Graph import_model(const OnnxModel& model, const std::map<std::string, Ints>& shapes,
                    int least_granule) {
   try {
-    refuse_unknown_operators(model);
+    if (model.opset > kNewestOpset) {
+      fail(
+          "its opset is {0}, and the newest that ocrc knows is {1}.\n  Export it at opset {1} or "
+          "earlier.",
+          model.opset, kNewestOpset);
+    }
     if (model.inputs.empty()) fail("the model has no input.\n  Export it again.");
     for (const auto& entry : shapes) {
       if (std::ranges::count(model.inputs, entry.first, &OnnxInput::name) == 0) {

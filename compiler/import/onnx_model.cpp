@@ -204,6 +204,8 @@ const Constant& scalar_attribute(const OnnxNode& node, const std::string& attrib
 
 }  // namespace
 
+std::string OnnxNode::description() const { return formatted("node \"{}\" ({})", name, type); }
+
 int64_t OnnxNode::integer(const std::string& attribute, int64_t otherwise) const {
   return has(attribute) ? scalar_attribute(*this, attribute).as_ints()[0] : otherwise;
 }

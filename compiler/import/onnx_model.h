@@ -26,6 +26,7 @@ struct OnnxNode {
   std::map<std::string, std::string> texts;
   std::map<std::string, std::shared_ptr<const OnnxGraph>> graphs;
 
+  [[nodiscard]] std::string description() const;
   [[nodiscard]] bool has(const std::string& attribute) const { return numbers.contains(attribute); }
   [[nodiscard]] int64_t integer(const std::string& attribute, int64_t otherwise) const;
   [[nodiscard]] Ints integers(const std::string& attribute, Ints otherwise = {}) const;

@@ -4,27 +4,39 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "compiler/import/site.h"
 
 namespace ocrc::compiler {
 
-using OperatorTable = std::map<std::string, std::function<void(const Site&)>>;
+constexpr int64_t kNewestOpset = 29;
 
+struct Operator {
+  std::function<void(const Site&)> import;
+  // Every attribute that it takes, with its only values if it is limited: "axis mode=edge|wrap".
+  std::string_view attributes{};
+  std::string_view limits{};  // for the manual
+};
+
+using OperatorTable = std::map<std::string, Operator>;
+
+OperatorTable attention_operators();
+OperatorTable constant_operators();
 OperatorTable elementwise_operators();
+OperatorTable normalisation_operators();
 OperatorTable product_operators();
 OperatorTable reduction_operators();
 OperatorTable resize_operators();
 OperatorTable shape_operators();
 OperatorTable window_operators();
 
-// Two operands with broadcasting; folded when both are constants.
-Value combine(Builder& builder, Function function, const Value& left, const Value& right);
-// Softmax or LayerNorm over axes [first, last).
-View normalise(Builder& builder, const View& view, int first, int last, AcrossChannels operation);
+// Throws UserError for an operator or an attribute that is not supported, whatever its inputs.
+void check_node(const OnnxNode& node);
+// Checks the node, and defines its outputs.
+void import_node(const Site& site);
 
-inline Value scalar_value(float value) {
-  return std::make_shared<const Constant>(Constant{.shape = {}, .floats = {value}});
-}
+// The text of docs/operators.md.
+std::string operator_manual();
 
 }  // namespace ocrc::compiler

@@ -1,9 +1,12 @@
 // MatMul and Gemm: a 1x1 convolution, attention, or a batched product, in that order of choice.
 #include <algorithm>
-#include <numeric>
 
 #include "compiler/error.h"
+#include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
+#include "compiler/import/products.h"
+#include "compiler/import/rearrange.h"
+#include "compiler/import/reductions.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -20,6 +23,7 @@ View multiply_by_weights(Builder& builder, const View& input, const Constant& we
          to_string(input.shape()), to_string(weights.dims()));
   }
   const View view = builder.with_channels(input, last, last + 1);
+  if (weights.size() == 0) fail("its weights are empty.");
   const auto outputs = static_cast<int>(weights.shape[1]);
   const TensorId id =
       builder.append(Conv{{}, weights.as_floats(), std::vector<float>(outputs)}, {view.tensor},
@@ -65,14 +69,13 @@ std::optional<View> attend(Builder& builder, const Product& scores, const View& 
   }
   TensorId packed = kNoTensor;
   if (parts[0].tensor == values.tensor && parts[1].tensor == values.tensor) {
-    Select all;
-    for (const auto& part : sources) std::ranges::copy(part, std::back_inserter(all.sources));
-    packed = builder.append(all, {values.tensor}, pixels.with_channels(3 * width));
+    std::vector<int> all;
+    for (const auto& part : sources) std::ranges::copy(part, std::back_inserter(all));
+    packed = builder.select(values.tensor, all);
   } else {
     std::vector<TensorId> inputs;
     for (size_t i = 0; i < parts.size(); ++i) {
-      inputs.push_back(
-          builder.append(Select{sources[i]}, {parts[i].tensor}, pixels.with_channels(width)));
+      inputs.push_back(builder.select(parts[i].tensor, sources[i]));
     }
     packed = builder.append(Concat{}, inputs, pixels.with_channels(3 * width));
   }
@@ -88,6 +91,41 @@ std::optional<View> attend(Builder& builder, const Product& scores, const View& 
   return result;
 }
 
+void import_matmul(const Site& site) {
+  Builder& builder = site.builder();
+  const Shape left = site.shape(0);
+  const Shape right = site.shape(1);
+  if (left.empty() || right.empty()) fail("its operands must not be scalars.");
+  if (left.size() > 1 && right.size() > 1) {
+    return site.define(multiply(builder, site.value(0), site.value(1)));
+  }
+  const Value result = multiply(
+      builder, left.size() > 1 ? site.value(0) : reshape(builder, site.value(0), {{}, left[0]}),
+      right.size() > 1 ? site.value(1) : reshape(builder, site.value(1), {right[0], {}}));
+  Shape shape = shape_of(builder, result);
+  if (left.size() == 1) shape.erase(shape.end() - 2);
+  if (right.size() == 1) shape.pop_back();
+  site.define(reshape(builder, result, shape));
+}
+
+void import_gemm(const Site& site) {
+  Builder& builder = site.builder();
+  const auto operand = [&](size_t input, const std::string& transposed) -> Value {
+    if (site.shape(input).size() != 2) fail("its operands must be matrices.");
+    if (site.node().integer(transposed, 0) == 0) return site.value(input);
+    return transpose(builder, site.value(input), {1, 0});
+  };
+  const auto scaled = [&](const Value& value, const std::string& factor) {
+    return combine(builder, Function::kMul, value, scalar_value(site.node().real(factor, 1)));
+  };
+  const Value left = operand(0, "transA");
+  const Value result = scaled(multiply(builder, left, operand(1, "transB")), "alpha");
+  site.define(site.has(2) ? combine(builder, Function::kAdd, result, scaled(site.value(2), "beta"))
+                          : result);
+}
+
+}  // namespace
+
 Value multiply(Builder& builder, const Value& left, const Value& right) {
   if (const auto* weights = std::get_if<SharedConstant>(&right);
       weights != nullptr && (*weights)->rank() == 2) {
@@ -99,9 +137,6 @@ Value multiply(Builder& builder, const Value& left, const Value& right) {
     if (auto attended = attend(builder, *scores, b)) return *std::move(attended);
   }
   View a = settle(builder, left);
-  if (a.rank() < 2 || b.rank() < 2) {
-    fail("a product with a vector is not supported.\n  Unsqueeze the vector to a matrix.");
-  }
   if (a.shape().back() != b.shape()[b.rank() - 2]) {
     fail("shapes {} and {} cannot be multiplied.", to_string(a.shape()), to_string(b.shape()));
   }
@@ -122,25 +157,6 @@ Value multiply(Builder& builder, const Value& left, const Value& right) {
   }
   return Product{a, b};
 }
-
-void import_gemm(const Site& site) {
-  Builder& builder = site.builder();
-  const auto operand = [&](size_t input, const std::string& transposed) -> Value {
-    if (site.shape(input).size() != 2) fail("its operands must be matrices.");
-    if (site.node().integer(transposed, 0) == 0) return site.value(input);
-    if (!site.is_constant(input)) return swap_last_axes(site.view(input));
-    return std::make_shared<const Constant>(site.constant(input).transposed({1, 0}));
-  };
-  const auto scaled = [&](const Value& value, const std::string& factor) {
-    return combine(builder, Function::kMul, value, scalar_value(site.node().real(factor, 1)));
-  };
-  const Value left = operand(0, "transA");
-  const Value result = scaled(multiply(builder, left, operand(1, "transB")), "alpha");
-  site.define(site.has(2) ? combine(builder, Function::kAdd, result, scaled(site.value(2), "beta"))
-                          : result);
-}
-
-}  // namespace
 
 View settle_product(Builder& builder, const Product& product) {
   const View columns = swap_last_axes(product.right);
@@ -165,11 +181,10 @@ View settle_product(Builder& builder, const Product& product) {
 
 OperatorTable product_operators() {
   return {
-      {"Gemm", import_gemm},
+      {"Gemm", {import_gemm, "alpha beta transA transB"}},
       {"MatMul",
-       [](const Site& site) {
-         site.define(multiply(site.builder(), site.value(0), site.value(1)));
-       }},
+       {import_matmul, "",
+        "Of two tensors that are not constant: self-attention, or fixed sizes."}},
   };
 }
 

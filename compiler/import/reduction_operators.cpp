@@ -1,94 +1,141 @@
-// Reductions, Softmax and LayerNormalization.
+// Reductions and Softmax.
 #include <algorithm>
-#include <numeric>
 
 #include "compiler/error.h"
+#include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
+#include "compiler/import/rearrange.h"
+#include "compiler/import/reductions.h"
 
 namespace ocrc::compiler {
 namespace {
 
+using enum Function;
 using Kind = AcrossChannels::Kind;
 
-Ints axes_from(int64_t first, size_t rank) {
-  Ints axes(std::max<int64_t>(static_cast<int64_t>(rank) - first, 0));
-  std::iota(axes.begin(), axes.end(), first);
-  return axes;
+// Reduces one value over the given axes, which stay.
+using Reducer = std::function<Formula(const Formula& x, const Ints& axes)>;
+
+Formula folded(Formula x, Function function, const Ints& axes) {
+  for (const int64_t axis : axes) {
+    const int64_t size = as_constant(x.value)->shape[axis];
+    const auto layer = [&, whole = x.value](int64_t index) {
+      return slice(*x.builder, whole, static_cast<int>(axis), index, 1);
+    };
+    x.value = layer(0);
+    for (int64_t index = 1; index < size; ++index) x = x.then(function, layer(index));
+  }
+  return x;
 }
 
-void define_reduced(const Site& site, Kind kind, const Ints& axes, bool keep) {
-  Builder& builder = site.builder();
-  const View view = builder.whole(site.view(0));
-  std::vector<bool> reduced(view.rank());
-  for (const int64_t given : axes) {
-    const int axis = resolve_axis(given, view.rank());
-    builder.note_axis_is_mixed(view, axis);
-    reduced[axis] = true;
+bool is_integer(const Formula& x) {
+  return as_constant(x.value) != nullptr && as_constant(x.value)->integer;
+}
+
+Formula reduced(const Formula& x, Kind kind, const Ints& axes) {
+  if (axes.empty()) return x;
+  if (!is_integer(x)) return {x.builder, reduce(*x.builder, x.value, kind, axes)};
+  if (kind == Kind::kMean) fail("a mean of integers is not supported.\n  Cast them to float32.");
+  return folded(x, kind == Kind::kMax ? kMax : kAdd, axes);
+}
+
+Formula sum(const Formula& x, const Ints& axes) { return reduced(x, Kind::kSum, axes); }
+Formula mean(const Formula& x, const Ints& axes) { return reduced(x, Kind::kMean, axes); }
+Formula maximum(const Formula& x, const Ints& axes) { return reduced(x, Kind::kMax, axes); }
+
+Formula minimum(const Formula& x, const Ints& axes) {
+  return maximum(x.then(kMul, -1), axes).then(kMul, -1);
+}
+
+Formula sum_of_magnitudes(const Formula& x, const Ints& axes) { return sum(x.then(kAbs), axes); }
+Formula sum_of_squares(const Formula& x, const Ints& axes) { return sum(x.then(kPow, 2), axes); }
+
+Formula length(const Formula& x, const Ints& axes) {
+  if (is_integer(x)) fail("a length of integers is not supported.\n  Cast them to float32.");
+  return sum_of_squares(x, axes).then(kSqrt);
+}
+
+Formula product_of(const Formula& x, const Ints& axes) {
+  if (as_constant(x.value) == nullptr) {
+    fail("its input must be a constant.\n  Export it as Log, ReduceSum and Exp.");
+  }
+  return folded(x, kMul, axes);
+}
+
+auto reduction(const Reducer& reducer) {
+  return [=](const Site& site) {
+    Shape shape = site.shape(0);
+    Ints axes = site.list("axes", 1).value_or(Ints{});
+    if (axes.empty() && site.node().integer("noop_with_empty_axes", 0) == 0) {
+      axes = axes_from(0, shape.size());
+    }
+    if (product(shape).is(0)) fail("its input is empty.\n  Export the model without it.");
+    for (int64_t& axis : axes) axis = resolve_axis(axis, shape.size());
+    const Value result = reducer(Formula(site), axes).value;
+    if (site.node().integer("keepdims", 1) != 0) return site.define(result);
+    for (const int64_t axis : axes) shape[axis] = {0};
+    std::erase(shape, Dim{0});
+    site.define(reshape(site.builder(), result, shape));
+  };
+}
+
+auto global_pool(const Reducer& reducer) {
+  return [=](const Site& site) {
+    site.define(reducer(Formula(site), axes_from(2, site.shape(0).size())).value);
+  };
+}
+
+// Before opset 13 it spans every axis from the given one on.
+std::pair<int, int> softmax_axes(const Site& site) {
+  const bool one_axis = site.opset() >= 13;
+  const auto rank = static_cast<int>(site.shape(0).size());
+  const int axis = resolve_axis(site.node().integer("axis", one_axis ? -1 : 1), rank);
+  return {axis, one_axis ? axis + 1 : rank};
+}
+
+void import_softmax(const Site& site) {
+  const auto [first, last] = softmax_axes(site);
+  site.define(softmax(site.builder(), site.value(0), first, last));
+}
+
+void import_log_softmax(const Site& site) {
+  const auto [first, last] = softmax_axes(site);
+  const Ints axes = axes_from(first, last);
+  const Formula x(&site.builder(), site.builder().with_channels(site.view(0), first, last));
+  const Formula shifted = x.then(kSub, maximum(x, axes).value);
+  site.define(shifted.then(kSub, sum(shifted.then(kExp), axes).then(kLog).value).value);
+}
+
+}  // namespace
+
+View reduce(Builder& builder, const Value& value, Kind kind, const Ints& axes) {
+  const View view = builder.whole(settle(builder, value));
+  std::vector<bool> gone(view.rank());
+  for (const int64_t axis : axes) {
+    builder.note_axis_is_mixed(view, static_cast<int>(axis));
+    gone[axis] = true;
   }
 
   Ints order = axes_from(0, view.rank());
-  const auto tail =
-      std::ranges::stable_partition(order, [&](int64_t axis) { return !reduced[axis]; });
+  const auto tail = std::ranges::stable_partition(order, [&](int64_t axis) { return !gone[axis]; });
   const int kept = view.rank() - static_cast<int>(tail.size());
+  const Tensor source = builder.tensor(view.tensor);
   View moved = view.transposed(order);
-  if (kind == Kind::kMean && only_channels(moved.factors(0, kept)) &&
-      only_pixels(moved.factors(kept, view.rank()))) {
-    moved.tensor =
-        builder.append(Mean{}, {view.tensor}, {{}, {}, builder.tensor(view.tensor).channels});
+  if ((kind == Kind::kMean || (kind == Kind::kSum && !source.pixels().open())) &&
+      only_channels(moved.factors(0, kept)) && only_pixels(moved.factors(kept, view.rank()))) {
+    moved.tensor = builder.append(Mean{}, {view.tensor}, {{}, {}, source.channels});
+    if (kind == Kind::kSum) moved.scale = static_cast<float>(source.pixels().count);
   } else {
     moved = builder.with_channels(moved, kept, view.rank());
     moved.tensor = builder.append(AcrossChannels{kind}, {moved.tensor},
                                   builder.tensor(moved.tensor).with_channels(1));
   }
   moved.axes.resize(kept);
-  for (int axis = 0; keep && axis < view.rank(); ++axis) {
-    if (reduced[axis]) moved.axes.insert(moved.axes.begin() + axis, Factors{});
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (gone[axis]) moved.axes.insert(moved.axes.begin() + axis, Factors{});
   }
-  site.define(moved);
+  return moved;
 }
-
-auto reduction(Kind kind) {
-  return [=](const Site& site) {
-    Ints axes = site.list("axes", 1).value_or(Ints{});
-    if (axes.empty()) {
-      if (site.node().integer("noop_with_empty_axes", 0) != 0) return site.define(site.value(0));
-      axes = axes_from(0, site.shape(0).size());
-    }
-    define_reduced(site, kind, axes, site.node().integer("keepdims", 1) != 0);
-  };
-}
-
-void import_global_average_pool(const Site& site) {
-  define_reduced(site, Kind::kMean, axes_from(2, site.shape(0).size()), true);
-}
-
-void import_softmax(const Site& site) {
-  // Before opset 13 it spans every axis from the given one on.
-  const bool one_axis = site.opset() >= 13;
-  const int64_t given = site.node().integer("axis", one_axis ? -1 : 1);
-  if (const auto* pending = std::get_if<Product>(&site.value(0));
-      pending != nullptr && !pending->softmax &&
-      resolve_axis(given, pending->left.rank()) == pending->left.rank() - 1) {
-    Product product = *pending;
-    product.softmax = true;
-    return site.define(product);
-  }
-  const View view = site.view(0);
-  const int axis = resolve_axis(given, view.rank());
-  site.define(
-      normalise(site.builder(), view, axis, one_axis ? axis + 1 : view.rank(), {Kind::kSoftmax}));
-}
-
-void import_layer_normalization(const Site& site) {
-  Builder& builder = site.builder();
-  const View view = site.view(0);
-  Value value = normalise(builder, view, resolve_axis(site.node().integer("axis", -1), view.rank()),
-                          view.rank(), {Kind::kLayerNorm, site.node().real("epsilon", 1e-5F)});
-  value = combine(builder, Function::kMul, value, site.value(1));
-  site.define(site.has(2) ? combine(builder, Function::kAdd, value, site.value(2)) : value);
-}
-
-}  // namespace
 
 View normalise(Builder& builder, const View& view, int first, int last, AcrossChannels operation) {
   builder.note_axis_is_mixed(view, first);
@@ -97,14 +144,31 @@ View normalise(Builder& builder, const View& view, int first, int last, AcrossCh
   return result;
 }
 
+Value softmax(Builder& builder, const Value& value, int first, int last) {
+  if (const auto* pending = std::get_if<Product>(&value);
+      pending != nullptr && !pending->softmax && first == pending->left.rank() - 1) {
+    Product product = *pending;
+    product.softmax = true;
+    return product;
+  }
+  return normalise(builder, settle(builder, value), first, last, {Kind::kSoftmax});
+}
+
 OperatorTable reduction_operators() {
+  constexpr std::string_view kAttributes = "axes keepdims noop_with_empty_axes";
   return {
-      {"GlobalAveragePool", import_global_average_pool},
-      {"LayerNormalization", import_layer_normalization},
-      {"ReduceMax", reduction(Kind::kMax)},
-      {"ReduceMean", reduction(Kind::kMean)},
-      {"ReduceSum", reduction(Kind::kSum)},
-      {"Softmax", import_softmax},
+      {"GlobalAveragePool", {global_pool(mean)}},
+      {"GlobalMaxPool", {global_pool(maximum), "", "Fixed sizes."}},
+      {"LogSoftmax", {import_log_softmax, "axis"}},
+      {"ReduceL1", {reduction(sum_of_magnitudes), kAttributes}},
+      {"ReduceL2", {reduction(length), kAttributes}},
+      {"ReduceMax", {reduction(maximum), kAttributes}},
+      {"ReduceMean", {reduction(mean), kAttributes}},
+      {"ReduceMin", {reduction(minimum), kAttributes}},
+      {"ReduceProd", {reduction(product_of), kAttributes, "Constants only."}},
+      {"ReduceSum", {reduction(sum), kAttributes}},
+      {"ReduceSumSquare", {reduction(sum_of_squares), kAttributes}},
+      {"Softmax", {import_softmax, "axis"}},
   };
 }
 

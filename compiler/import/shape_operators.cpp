@@ -1,27 +1,18 @@
-// Operators that only rearrange elements, and the arithmetic on shapes that steers them.
+// Operators that only rearrange elements.
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
 #include "compiler/error.h"
 #include "compiler/import/operators.h"
+#include "compiler/import/rearrange.h"
 
 namespace ocrc::compiler {
 namespace {
 
-Value reshape(Builder& builder, const Value& value, const Shape& shape) {
-  if (const auto* constant = std::get_if<SharedConstant>(&value)) {
-    Constant result = **constant;
-    result.shape = fixed_sizes(shape);
-    return std::make_shared<const Constant>(std::move(result));
-  }
-  const View view = settle(builder, value);
-  if (const auto reshaped = view.reshaped(shape)) return *reshaped;
-  return builder.flattened(view, shape);
-}
-
 void define_reshaped(const Site& site, const Shape& shape) {
-  if (product(shape) != product(site.shape(0))) {
+  if (product(shape) != product(site.shape(0)) ||
+      std::ranges::any_of(shape, [](Dim dim) { return dim.count < 0; })) {
     fail("{} cannot be reshaped to {}.\n  Check the input's size, or fix it with --shape.",
          to_string(site.shape(0)), to_string(shape));
   }
@@ -30,7 +21,7 @@ void define_reshaped(const Site& site, const Shape& shape) {
 
 void import_reshape(const Site& site) {
   const Shape old_shape = site.shape(0);
-  Shape shape = site.constant(1).integers;
+  Shape shape = site.sizes(1);
   for (size_t i = 0; i < shape.size() && i < old_shape.size(); ++i) {
     if (shape[i].is(0) && site.node().integer("allowzero", 0) == 0) shape[i] = old_shape[i];
   }
@@ -76,28 +67,7 @@ void import_transpose(const Site& site) {
   std::iota(reversed.rbegin(), reversed.rend(), 0);
   const Ints permutation = site.node().integers("perm", reversed);
   if (!std::ranges::is_permutation(permutation, reversed)) fail("\"perm\" is no permutation.");
-  if (site.is_constant(0)) return site.define(site.constant(0).transposed(permutation));
-  site.define(site.view(0).transposed(permutation));
-}
-
-Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64_t count,
-            int64_t step) {
-  if (const auto* shared = std::get_if<SharedConstant>(&value)) {
-    const Constant& constant = **shared;
-    Ints shape = constant.shape;
-    shape[axis] = count;
-    return std::make_shared<const Constant>(constant.gather(shape, [&](Ints position) {
-      position[axis] = start + position[axis] * step;
-      return flat_index(constant.shape, position);
-    }));
-  }
-  if (count == 0) fail("its result is empty, which is not supported.");
-  const View view = settle(builder, value);
-  builder.note_axis_is_mixed(view, axis);
-  if (const auto sliced = view.sliced(axis, start, count, step)) return *sliced;
-  const View ordered = only_channels(view.axes[axis]) ? builder.with_channels(view, axis, axis + 1)
-                                                      : builder.flattened(view, view.shape());
-  return slice(builder, ordered, axis, start, count, step);
+  site.define(transpose(site.builder(), site.value(0), permutation));
 }
 
 int64_t fixed_size(Dim dim) { return fixed_sizes({dim})[0]; }
@@ -106,9 +76,7 @@ void import_slice(const Site& site) {
   const Shape shape = site.shape(0);
   const Ints starts = site.list("starts", 1).value_or(Ints{});
   const Ints ends = site.list("ends", 2).value_or(Ints{});
-  Ints leading(starts.size());
-  std::iota(leading.begin(), leading.end(), 0);
-  const Ints axes = site.list("axes", 3).value_or(leading);
+  const Ints axes = site.list("axes", 3).value_or(axes_from(0, starts.size()));
   const Ints steps = site.list("steps", 4).value_or(Ints(starts.size(), 1));
   if (ends.size() != starts.size() || axes.size() != starts.size() ||
       steps.size() != starts.size() || std::ranges::count(steps, 0) > 0) {
@@ -140,12 +108,13 @@ void import_split(const Site& site) {
   Ints even(parts, ceil_div(size, parts));
   even.back() = size - even.back() * (parts - 1);
   const Ints sizes = site.list("split", 1).value_or(even);
-  if (std::reduce(sizes.begin(), sizes.end()) != size || std::ranges::min(sizes) < 0) {
+  if (std::ranges::any_of(sizes, [&](int64_t part) { return part < 0 || part > size; }) ||
+      std::reduce(sizes.begin(), sizes.end()) != size) {
     fail("its parts do not add up to {}.", size);
   }
   int64_t start = 0;
   for (size_t i = 0; i < sizes.size(); start += sizes[i++]) {
-    site.define(slice(site.builder(), site.value(0), axis, start, sizes[i], 1), i);
+    site.define(slice(site.builder(), site.value(0), axis, start, sizes[i]), i);
   }
 }
 
@@ -153,90 +122,22 @@ void import_gather(const Site& site) {
   Shape shape = site.shape(0);
   const int axis = resolve_axis(site.node().integer("axis", 0), shape.size());
   Ints indices = site.constant(1).as_ints();
-  for (int64_t& index : indices) index = resolve_axis(index, fixed_size(shape[axis]));
-  Value picked;
-  if (indices.size() == 1) {
-    picked = slice(site.builder(), site.value(0), axis, indices[0], 1, 1);
-  } else if (site.is_constant(0)) {
-    const Constant& data = site.constant(0);
-    Ints sizes = data.shape;
-    sizes[axis] = std::ssize(indices);
-    picked = std::make_shared<const Constant>(data.gather(sizes, [&](Ints position) {
-      position[axis] = indices[position[axis]];
-      return flat_index(data.shape, position);
-    }));
-  } else {
-    Builder& builder = site.builder();
-    const View view = builder.with_channels(site.view(0), axis, axis + 1);
-    const Tensor output =
-        builder.tensor(view.tensor).with_channels(static_cast<int>(indices.size()));
-    const TensorId id =
-        builder.append(Select{{indices.begin(), indices.end()}}, {view.tensor}, output);
-    picked = builder.replace_channels(view, axis, id);
+  const int64_t size = fixed_size(shape[axis]);
+  for (int64_t& index : indices) {
+    if (index < -size || index >= size)
+      fail("index {} is out of range for a size of {}.", index, size);
+    index += index < 0 ? size : 0;
   }
+  const Value picked = pick(site.builder(), site.value(0), axis, indices);
   const Shape index_shape = site.constant(1).dims();
   shape.insert(shape.erase(shape.begin() + axis), index_shape.begin(), index_shape.end());
   site.define(reshape(site.builder(), picked, shape));
 }
 
-Constant concat_constants(const Site& site, int axis) {
-  Constant result{site.constant(0).shape, site.constant(0).integer};
-  const int64_t outer = element_count({result.shape.begin(), result.shape.begin() + axis});
-  result.shape[axis] = 0;
-  for (int64_t block = 0; block < std::max<int64_t>(outer, 1); ++block) {
-    for (size_t input = 0; input < site.node().inputs.size(); ++input) {
-      const Constant& part = site.constant(input);
-      if (block == 0) result.shape[axis] += part.shape[axis];
-      const size_t run = part.size() / std::max<int64_t>(outer, 1);
-      for (size_t i = 0; i < run; ++i) result.append_from(part, block * run + i);
-    }
-  }
-  return result;
-}
-
-View concat_views(const Site& site, int axis) {
-  Builder& builder = site.builder();
-  std::vector<View> parts;
-  for (size_t input = 0; input < site.node().inputs.size(); ++input) {
-    parts.push_back(builder.with_channels(site.view(input), axis, axis + 1));
-    if (!site.is_constant(input)) builder.note_axis_is_mixed(parts.back(), axis);
-  }
-  const auto pixel_layout = [&](View view) {
-    view.axes[axis].clear();
-    return view.axes;
-  };
-  if (!std::ranges::all_of(
-          parts, [&](const View& part) { return pixel_layout(part) == pixel_layout(parts[0]); })) {
-    Ints swapped(parts[0].rank());
-    std::iota(swapped.begin(), swapped.end(), 0);
-    std::swap(swapped[axis], swapped.back());
-    for (View& part : parts) {
-      const View moved = part.transposed(swapped);
-      part = builder.flattened(moved, moved.shape()).transposed(swapped);
-    }
-  }
-  std::vector<TensorId> inputs;
-  Tensor output = builder.tensor(parts[0].tensor).with_channels(0);
-  Select unpadded;
-  for (const View& part : parts) {
-    inputs.push_back(part.tensor);
-    output.channels = round_up(output.channels, kGroupChannels);
-    for (int i = 0; i < builder.tensor(part.tensor).channels; ++i) {
-      unpadded.sources.push_back(output.channels++);
-    }
-  }
-  TensorId id = builder.append(Concat{}, inputs, output);
-  const auto channels = static_cast<int>(unpadded.sources.size());
-  if (channels != output.channels) {
-    id = builder.append(unpadded, {id}, output.with_channels(channels));
-  }
-  return builder.replace_channels(parts[0], axis, id);
-}
-
 void import_concat(const Site& site) {
   const Shape first = site.shape(0);
   const int axis = resolve_axis(site.node().integer("axis", 1), first.size());
-  bool all_constant = true;
+  std::vector<Value> parts;
   for (size_t input = 0; input < site.node().inputs.size(); ++input) {
     Shape shape = site.shape(input);
     if (shape.size() == first.size()) shape[axis] = first[axis];
@@ -244,52 +145,166 @@ void import_concat(const Site& site) {
       fail("shapes {} and {} cannot be joined.\n  Check the input's size.", to_string(first),
            to_string(site.shape(input)));
     }
-    all_constant = all_constant && site.is_constant(input);
+    parts.push_back(site.value(input));
   }
-  if (all_constant) return site.define(concat_constants(site, axis));
-  site.define(concat_views(site, axis));
+  site.define(concatenate(site.builder(), std::move(parts), axis));
 }
 
 void import_expand(const Site& site) {
-  const Shape shape = broadcast_shape(site.shape(0), site.constant(1).integers);
-  if (site.is_constant(0)) return site.define(site.constant(0).broadcast_to(fixed_sizes(shape)));
-  site.define(site.view(0).expanded(shape));
+  const Shape shape = broadcast_shape(site.shape(0), site.sizes(1));
+  if (std::ranges::any_of(shape, [](Dim dim) { return dim.count < 0; }))
+    fail("a size is negative.");
+  site.define(expand(site.builder(), site.value(0), shape));
 }
 
-void import_shape(const Site& site) {
-  const Shape shape = site.shape(0);
-  const int64_t rank = std::ssize(shape);
-  const auto position = [&](int64_t given) {
-    return std::clamp<int64_t>(given < 0 ? given + rank : given, 0, rank);
+void import_tile(const Site& site) {
+  Builder& builder = site.builder();
+  Shape shape = site.shape(0);
+  const Shape repeats = site.sizes(1);
+  if (repeats.size() != shape.size() ||
+      std::ranges::any_of(repeats, [](Dim dim) { return dim.count < 1; })) {
+    fail("it needs a positive count for each axis.");
+  }
+  Shape spaced;
+  Shape repeated;
+  for (size_t i = 0; i < shape.size(); ++i) {
+    spaced.insert(spaced.end(), {Dim{}, shape[i]});
+    repeated.insert(repeated.end(), {repeats[i], shape[i]});
+    shape[i] = shape[i] * repeats[i];
+  }
+  site.define(
+      reshape(builder, expand(builder, reshape(builder, site.value(0), spaced), repeated), shape));
+}
+
+int block_size(const Site& site) {
+  const int64_t size = site.node().integer("blocksize", 0);
+  if (size < 1 || size > 1024) fail("blocksize {} is out of range.", size);
+  return static_cast<int>(size);
+}
+
+// For each channel of a block as Reblock has it, the channel that ONNX has it in.
+std::vector<int> block_channels(const Site& site, const Image& image, int depth) {
+  const int size = block_size(site);
+  const bool depth_first = site.node().text("mode", "DCR") == "CRD";
+  std::vector<int> channels;
+  for_each_position({size, size, depth}, [&](const Ints& at) {
+    const auto [down, across] = image.oriented(std::array{at[0], at[1]});
+    const int64_t phase = down * size + across;
+    channels.push_back(
+        static_cast<int>(depth_first ? at[2] * size * size + phase : phase * depth + at[2]));
+  });
+  return channels;
+}
+
+void import_depth_to_space(const Site& site) {
+  Builder& builder = site.builder();
+  const Image image = builder.image(site.view(0));
+  const Tensor input = builder.tensor(image.tensor);
+  const int size = block_size(site);
+  if (input.channels % (size * size) != 0) fail("blocksize {} does not suit its channels.", size);
+  const int depth = input.channels / (size * size);
+  const TensorId id =
+      builder.append(Reblock{{size, size}, {1, 1}},
+                     {builder.select(image.tensor, block_channels(site, image, depth))},
+                     {input.rows * Dim{size}, input.columns * Dim{size}, depth});
+  site.define(builder.view_of_image({id, image.transposed}, 4));
+}
+
+void import_space_to_depth(const Site& site) {
+  Builder& builder = site.builder();
+  const Image image = builder.image(site.view(0));
+  const Tensor input = builder.tensor(image.tensor);
+  const int size = block_size(site);
+  const auto rows = divide(input.rows, {size});
+  const auto columns = divide(input.columns, {size});
+  if (!rows || !columns) {
+    if (input.pixels().open()) throw GranuleTooSmall{formatted("its blocksize is {}", size)};
+    fail("blocksize {} does not divide its input's size.\n  Check the input's size.", size);
+  }
+  const std::vector<int> places = block_channels(site, image, input.channels);
+  std::vector<int> sources(places.size());
+  for (size_t i = 0; i < places.size(); ++i) sources[places[i]] = static_cast<int>(i);
+  const TensorId id = builder.append(Reblock{{1, 1}, {size, size}}, {image.tensor},
+                                     {*rows, *columns, static_cast<int>(places.size())});
+  site.define(builder.view_of_image({builder.select(id, sources), image.transposed}, 4));
+}
+
+// The position inside an axis that a position outside it repeats.
+int64_t repeated_position(const std::string& mode, int64_t position, int64_t size) {
+  if (mode == "edge" || size == 1) return std::clamp<int64_t>(position, 0, size - 1);
+  const int64_t period = mode == "wrap" ? size : 2 * size - 2;
+  const int64_t phase = position - floor_div(position, period) * period;
+  return phase < size ? phase : period - phase;
+}
+
+Value pad_axis(const Site& site, const Value& value, int axis, int64_t before, int64_t after) {
+  Builder& builder = site.builder();
+  Shape shape = shape_of(builder, value);
+  if (const std::string mode = site.node().text("mode", "constant"); mode != "constant") {
+    const int64_t size = fixed_size(shape[axis]);
+    if (size == 0) fail("an empty axis has nothing to repeat.");
+    Ints indices;
+    for (int64_t i = -before; i < size + after; ++i) {
+      indices.push_back(repeated_position(mode, i, size));
+    }
+    return pick(builder, value, axis, indices);
+  }
+  const bool integers = as_constant(value) != nullptr && as_constant(value)->integer;
+  const Value zero =
+      integers ? constant_value({{}, true, {}, {{0}}}) : scalar_value(site.node().real("value", 0));
+  if (site.has(2) && site.constant(2).size() != 1) fail("its value must be one number.");
+  const Value filler = site.has(2) ? reshape(builder, site.value(2), {}) : zero;
+  const auto margin = [&](int64_t size) {
+    shape[axis] = {size};
+    return expand(builder, filler, shape);
   };
-  const int64_t start = position(site.node().integer("start", 0));
-  const int64_t end = std::max(start, position(site.node().integer("end", rank)));
-  site.define(Constant{{end - start}, true, {}, {shape.begin() + start, shape.begin() + end}});
+  return concatenate(builder, {margin(before), value, margin(after)}, axis);
 }
 
-void import_cast(const Site& site) {
-  const int64_t type = site.node().integer("to", 0);
-  if (!is_float_type(type) && !(is_integer_type(type) && site.is_constant(0))) {
-    fail("a cast to type {} is not supported.\n  Keep the network in floating point.", type);
+// Before each axis, then after each.
+Ints pads_of(const Site& site, size_t rank) {
+  constexpr int64_t kLargest = 1 << 16;
+  const Ints given = site.list("pads", 1).value_or(Ints{});
+  const Ints axes = site.list("axes", 3).value_or(axes_from(0, rank));
+  if (given.size() != 2 * axes.size()) fail("\"pads\" needs two numbers for each axis.");
+  Ints pads(2 * rank);
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (given[i] < -kLargest || given[i] > kLargest) fail("a pad of {} is out of range.", given[i]);
+    pads[i / axes.size() * rank + resolve_axis(axes[i % axes.size()], rank)] = given[i];
   }
-  if (!site.is_constant(0) || site.constant(0).integer == is_integer_type(type)) {
-    return site.define(site.value(0));
+  return pads;
+}
+
+void import_pad(const Site& site) {
+  const Shape shape = site.shape(0);
+  const int rank = static_cast<int>(shape.size());
+  Ints pads = pads_of(site, rank);
+  Value value = site.value(0);
+  for (int axis = 0; axis < rank; ++axis) {
+    const int64_t before = std::min<int64_t>(pads[axis], 0);
+    const int64_t after = std::min<int64_t>(pads[rank + axis], 0);
+    if (before + after == 0) continue;
+    const int64_t left = fixed_size(shape[axis]) + before + after;
+    if (left < 0) fail("\"pads\" removes more than there is.");
+    value = slice(site.builder(), value, axis, -before, left);
+    pads[axis] -= before;
+    pads[rank + axis] -= after;
   }
-  const Constant& source = site.constant(0);
-  if (source.integer) return site.define(Constant{source.shape, false, source.as_floats()});
-  site.define(Constant{source.shape, true, {}, Constant{source.as_ints()}.dims()});
-}
-
-void import_constant(const Site& site) {
-  if (site.node().numbers.size() != 1) fail("only numeric constants are supported.");
-  site.define(Value{site.node().numbers.begin()->second});
-}
-
-void import_constant_of_shape(const Site& site) {
-  const Constant zero{{}, false, {0}};
-  const Constant& value = site.node().has("value") ? *site.node().numbers.at("value") : zero;
-  if (value.size() != 1) fail("\"value\" must be one number.");
-  site.define(value.gather(site.constant(0).as_ints(), [](const Ints&) { return 0; }));
+  const auto pads_axis = [&](int axis) { return pads[axis] + pads[rank + axis] > 0; };
+  const bool zeros = site.node().text("mode", "constant") == "constant" &&
+                     (site.has(2) ? site.scalar(2) : site.node().real("value", 0)) == 0;
+  if (zeros && as_constant(value) == nullptr && (rank == 3 || rank == 4) && shape[0].is(1) &&
+      !pads_axis(0) && !pads_axis(1) && (pads_axis(2) || pads_axis(rank - 1))) {
+    const auto pair = [&](int first) {
+      return Pair{static_cast<int>(pads[first + rank - 2]),
+                  static_cast<int>(pads[first + rank - 1])};
+    };
+    return site.define(Padded{settle(site.builder(), value), pair(0), pair(rank)});
+  }
+  for (int axis = 0; axis < rank; ++axis) {
+    if (pads_axis(axis)) value = pad_axis(site, value, axis, pads[axis], pads[rank + axis]);
+  }
+  site.define(value);
 }
 
 void import_identity(const Site& site) { site.define(site.value(0)); }
@@ -299,20 +314,33 @@ void import_dropout(const Site& site) {
     fail("training_mode is not supported.\n  Export the model for inference.");
   }
   import_identity(site);
+  // The mask was floating point before opset 10.
+  const Value kept = site.opset() < 10 ? scalar_value(1) : constant_value({{}, true, {}, {{1}}});
+  if (site.wants(1)) site.define(expand(site.builder(), kept, site.shape(0)), 1);
 }
 
 }  // namespace
 
 OperatorTable shape_operators() {
   return {
-      {"Cast", import_cast},           {"Concat", import_concat},
-      {"Constant", import_constant},   {"ConstantOfShape", import_constant_of_shape},
-      {"Dropout", import_dropout},     {"Expand", import_expand},
-      {"Flatten", import_flatten},     {"Gather", import_gather},
-      {"Identity", import_identity},   {"Reshape", import_reshape},
-      {"Shape", import_shape},         {"Slice", import_slice},
-      {"Split", import_split},         {"Squeeze", import_squeeze},
-      {"Transpose", import_transpose}, {"Unsqueeze", import_unsqueeze},
+      {"Concat", {import_concat, "axis"}},
+      {"DepthToSpace", {import_depth_to_space, "blocksize mode=DCR|CRD", "An image."}},
+      {"Dropout", {import_dropout, "ratio seed", "Inference only."}},
+      {"Expand", {import_expand}},
+      {"Flatten", {import_flatten, "axis"}},
+      {"Gather", {import_gather, "axis", "Constant indices."}},
+      {"Identity", {import_identity}},
+      {"Pad",
+       {import_pad, "mode=constant|edge|reflect|wrap pads value",
+        "Zeros around an image cost nothing before a window. Anything else needs fixed sizes."}},
+      {"Reshape", {import_reshape, "allowzero"}},
+      {"Slice", {import_slice, "axes ends starts", "Constant bounds."}},
+      {"SpaceToDepth", {import_space_to_depth, "blocksize mode=DCR|CRD", "An image."}},
+      {"Split", {import_split, "axis num_outputs split"}},
+      {"Squeeze", {import_squeeze, "axes"}},
+      {"Tile", {import_tile}},
+      {"Transpose", {import_transpose, "perm"}},
+      {"Unsqueeze", {import_unsqueeze, "axes"}},
   };
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/import/site.h"
 
+#include <numeric>
+
 #include "compiler/error.h"
 
 namespace ocrc::compiler {
@@ -8,13 +10,32 @@ View settle(Builder& builder, const Value& value) {
   if (const auto* constant = std::get_if<SharedConstant>(&value)) return builder.fill(**constant);
   if (const auto* padded = std::get_if<Padded>(&value)) return settle_padded(builder, *padded);
   if (const auto* product = std::get_if<Product>(&value)) return settle_product(builder, *product);
+  if (std::holds_alternative<Nowhere>(value)) {
+    fail("only Where may read the result of IsNaN.\n  Export the model without that test.");
+  }
   return std::get<View>(value);
+}
+
+const Constant* as_constant(const Value& value) {
+  const auto* shared = std::get_if<SharedConstant>(&value);
+  return shared != nullptr ? shared->get() : nullptr;
+}
+
+Shape shape_of(Builder& builder, const Value& value) {
+  if (const Constant* constant = as_constant(value)) return constant->dims();
+  if (const auto* nowhere = std::get_if<Nowhere>(&value)) return nowhere->shape;
+  if (const auto* product = std::get_if<Product>(&value)) {
+    Shape shape = product->left.shape();
+    shape.back() = product->right.shape().back();
+    return shape;
+  }
+  return settle(builder, value).shape();
 }
 
 const Value& Site::value(size_t input) const {
   if (!has(input)) fail("input {} is missing.\n  Export the model again.", input);
-  const auto found = values_->find(node_->inputs[input]);
-  if (found == values_->end()) {
+  const auto found = scope_->values.find(node_->inputs[input]);
+  if (found == scope_->values.end()) {
     fail("it reads \"{}\", which no earlier node gives.\n  Export the model again, for inference.",
          node_->inputs[input]);
   }
@@ -23,8 +44,10 @@ const Value& Site::value(size_t input) const {
 
 const Constant& Site::constant(size_t input) const {
   if (!is_constant(input)) {
-    fail("input \"{}\" must be a constant.\n  Export the model with constant folding on.",
-         node_->inputs[input]);
+    fail(
+        "input \"{}\" must be a constant.\n  Make it an initializer, or export the model with "
+        "constant folding on.",
+        node_->inputs[input]);
   }
   return *std::get<SharedConstant>(value(input));
 }
@@ -34,10 +57,21 @@ float Site::scalar(size_t input) const {
   return constant(input).as_floats()[0];
 }
 
-View Site::view(size_t input) const { return settle(*builder_, value(input)); }
+View Site::view(size_t input) const { return settle(builder(), value(input)); }
 
-Shape Site::shape(size_t input) const {
-  return is_constant(input) ? constant(input).dims() : view(input).shape();
+Shape Site::shape(size_t input) const { return shape_of(builder(), value(input)); }
+
+Shape Site::sizes(size_t input) const {
+  if (!constant(input).integer) fail("input \"{}\" must hold integers.", node_->inputs[input]);
+  return constant(input).integers;
+}
+
+bool Site::wants(size_t output) const {
+  return output < node_->outputs.size() && scope_->needed.contains(node_->outputs[output]);
+}
+
+bool Site::has_defined(size_t output) const {
+  return scope_->values.contains(node_->outputs[output]);
 }
 
 std::optional<Ints> Site::list(const std::string& attribute, size_t input) const {
@@ -48,11 +82,11 @@ std::optional<Ints> Site::list(const std::string& attribute, size_t input) const
 
 void Site::define(Value value, size_t output) const {
   if (output >= node_->outputs.size()) fail("output {} is missing.", output);
-  (*values_)[node_->outputs[output]] = std::move(value);
+  scope_->values[node_->outputs[output]] = std::move(value);
 }
 
 void Site::define(Constant constant, size_t output) const {
-  define(Value{std::make_shared<const Constant>(std::move(constant))}, output);
+  define(constant_value(std::move(constant)), output);
 }
 
 int resolve_axis(int64_t axis, size_t rank) {
@@ -61,6 +95,12 @@ int resolve_axis(int64_t axis, size_t rank) {
     fail("axis {} is out of range for {} dimensions.", axis, rank);
   }
   return static_cast<int>(axis < 0 ? axis + count : axis);
+}
+
+Ints axes_from(int64_t first, size_t rank) {
+  Ints axes(std::max<int64_t>(static_cast<int64_t>(rank) - first, 0));
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
 }
 
 }  // namespace ocrc::compiler

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 
@@ -27,8 +28,30 @@ struct Product {
   bool softmax = false;
 };
 
-using Value = std::variant<SharedConstant, View, Padded, Product>;
-using Values = std::map<std::string, Value>;
+// A condition that holds nowhere, and may be too large to write out.
+struct Nowhere {
+  Shape shape;
+};
+
+using Value = std::variant<SharedConstant, View, Padded, Product, Nowhere>;
+
+inline Value constant_value(Constant constant) {
+  return std::make_shared<const Constant>(std::move(constant));
+}
+
+inline Value scalar_value(float value) { return constant_value({.shape = {}, .floats = {value}}); }
+
+// Null unless it is one.
+const Constant* as_constant(const Value& value);
+Shape shape_of(Builder& builder, const Value& value);
+
+// What the nodes of a model share while it is imported.
+struct Scope {
+  int64_t opset = 0;
+  Builder builder;
+  std::map<std::string, Value> values;
+  std::set<std::string> needed;  // the values that some output of the model depends on
+};
 
 // Thrown when a stride does not divide an open size, so that import tries a larger granule.
 struct GranuleTooSmall {
@@ -42,12 +65,12 @@ View settle_product(Builder& builder, const Product& product);
 
 class Site {
  public:
-  Site(const OnnxNode& node, int64_t opset, Builder& builder, Values& values)
-      : node_(&node), opset_(opset), builder_(&builder), values_(&values) {}
+  Site(const OnnxNode& node, Scope& scope) : node_(&node), scope_(&scope) {}
 
   [[nodiscard]] const OnnxNode& node() const { return *node_; }
-  [[nodiscard]] int64_t opset() const { return opset_; }
-  [[nodiscard]] Builder& builder() const { return *builder_; }
+  [[nodiscard]] int64_t opset() const { return scope_->opset; }
+  [[nodiscard]] Builder& builder() const { return scope_->builder; }
+  [[nodiscard]] Scope& scope() const { return *scope_; }
 
   [[nodiscard]] bool has(size_t input) const {
     return input < node_->inputs.size() && !node_->inputs[input].empty();
@@ -57,23 +80,27 @@ class Site {
     return std::holds_alternative<SharedConstant>(value(input));
   }
   [[nodiscard]] const Constant& constant(size_t input) const;
+  // A constant list of sizes, which may be open.
+  [[nodiscard]] Shape sizes(size_t input) const;
   [[nodiscard]] float scalar(size_t input) const;
   [[nodiscard]] View view(size_t input) const;
   [[nodiscard]] Shape shape(size_t input) const;
   // A list that older opsets give as an attribute and newer ones as an input.
   [[nodiscard]] std::optional<Ints> list(const std::string& attribute, size_t input) const;
 
+  [[nodiscard]] bool wants(size_t output) const;
+  [[nodiscard]] bool has_defined(size_t output) const;
   void define(Value value, size_t output = 0) const;
   void define(Constant constant, size_t output = 0) const;
 
  private:
   const OnnxNode* node_;
-  int64_t opset_;
-  Builder* builder_;
-  Values* values_;
+  Scope* scope_;
 };
 
 // Resolves an axis that may count from the end.
 int resolve_axis(int64_t axis, size_t rank);
+// Every axis from `first` on.
+Ints axes_from(int64_t first, size_t rank);
 
 }  // namespace ocrc::compiler

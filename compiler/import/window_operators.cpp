@@ -1,5 +1,6 @@
 // Convolutions, pools, and the zero padding that they absorb.
 #include <algorithm>
+#include <tuple>
 
 #include "compiler/error.h"
 #include "compiler/import/operators.h"
@@ -66,6 +67,13 @@ Dim output_size(Dim input, int span, int stride, int pad_before, int pad_after, 
   throw GranuleTooSmall{formatted("its stride is {}", stride)};
 }
 
+int span_of(int size, int dilation) {
+  constexpr int64_t kLargest = 1 << 15;
+  const int64_t span = int64_t{size - 1} * dilation + 1;
+  if (span > kLargest) fail("its window spans {} pixels; the limit is {}.", span, kLargest);
+  return static_cast<int>(span);
+}
+
 Placement place_window(const OnnxNode& node, const Source& source, const Ints& size) {
   Placement placed{{source.pair(size, 1), source.pair(node.integers("strides"), 1),
                     source.pair(node.integers("dilations"), 1)}};
@@ -74,7 +82,7 @@ Placement place_window(const OnnxNode& node, const Source& source, const Ints& s
   for (const Axis axis : {kRow, kColumn}) {
     const Dim input = source.tensor.extent(axis);
     const int stride = placed.window.stride[axis];
-    const int span = (placed.window.size[axis] - 1) * placed.window.dilation[axis] + 1;
+    const int span = span_of(placed.window.size[axis], placed.window.dilation[axis]);
     if (mode == "SAME_UPPER" || mode == "SAME_LOWER") {
       const int64_t length =
           (input.open() ? 0 : input.count) + source.zeros_before[axis] + source.zeros_after[axis];
@@ -143,7 +151,9 @@ void import_conv(const Site& site) {
   const Window& window = placed.window;
   // Any other grouping runs as a dense convolution with zeros between the groups.
   const bool depthwise = groups == inputs && outputs == inputs;
-  std::vector<float> weights(element_count({window.taps(), depthwise ? 1 : inputs, outputs}));
+  const int64_t weight_count = element_count({window.taps(), depthwise ? 1 : inputs, outputs});
+  limit_growth(weight_count / 4, site.constant(1).size());
+  std::vector<float> weights(weight_count);
   for (int output = 0; output < outputs; ++output) {
     const int64_t first_input = output / (outputs / groups) * filter.count(1);
     for (int input = 0; input < filter.count(1); ++input) {
@@ -162,59 +172,83 @@ void import_conv(const Site& site) {
                                      {placed.output[0], placed.output[1], outputs}));
 }
 
+// How far a transposed convolution's output starts inside all that its input reaches, and its size.
+std::pair<int, Dim> transposed_extent(const OnnxNode& node, const Source& source, Axis axis,
+                                      int span) {
+  const Dim input = source.tensor.extent(axis);
+  const int stride = source.pair(node.integers("strides"), 1)[axis];
+  const int overhang = span + source.pair(node.integers("output_padding"), 0)[axis] - stride;
+  const std::string mode = node.text("auto_pad", "NOTSET");
+  const auto [before, after] = source.pads(node.integers("pads"));
+  Dim output = input * Dim{stride};
+  int64_t surplus = overhang - before[axis] - after[axis];
+  int64_t start = before[axis];
+  if (node.has("output_shape") || mode.starts_with("SAME")) {
+    const Ints wanted = node.integers("output_shape");
+    surplus = wanted.empty() ? 0 : source.pair(wanted, 1)[axis] - fixed_sizes({output})[0];
+    const int64_t total = std::max<int64_t>(overhang - surplus, 0);
+    start = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
+  }
+  if (surplus != 0) output = {fixed_sizes({output})[0] + surplus};
+  return {static_cast<int>(start), output};
+}
+
 // Each of the stride x stride output phases is an ordinary convolution of the input; one
 // convolution computes them all as channels, and depth-to-space interleaves them.
 void import_conv_transpose(const Site& site) {
   const OnnxNode& node = site.node();
-  const Source source = source_of(site.builder(), site.view(0));
+  Builder& builder = site.builder();
+  const Source source = source_of(builder, site.view(0));
   const Filter filter(site, source);
   const Pair stride = source.pair(node.integers("strides"), 1);
-  const auto [before, after] = source.pads(node.integers("pads"));
-  const Pair extra = source.pair(node.integers("output_padding"), 0);
+  const Pair dilation = source.pair(node.integers("dilations"), 1);
   const int inputs = source.tensor.channels;
-  if (filter.count(0) != inputs) fail("its weights do not suit an input of {} channels.", inputs);
-  Window window;
-  bool supported = node.integer("group", 1) == 1 && !node.has("output_shape") &&
-                   !node.text("auto_pad", "").starts_with("SAME") &&
-                   source.pair(node.integers("dilations"), 1) == Pair{1, 1};
+  const int64_t groups = node.integer("group", 1);
+  if (filter.count(0) != inputs || groups < 1 || inputs % groups != 0) {
+    fail("its weights do not suit an input of {} channels.", inputs);
+  }
+  Conv conv;
+  Pair start{};
+  std::array<Dim, 2> output;
+  std::array<Dim, 2> blocks;
   for (const Axis axis : {kRow, kColumn}) {
-    supported =
-        supported && filter.size()[axis] + extra[axis] - before[axis] - after[axis] == stride[axis];
-    window.pad[axis] =
-        static_cast<int>(floor_div(filter.size()[axis] - 1 - before[axis], stride[axis]));
-    window.size[axis] = window.pad[axis] + ceil_div(before[axis], stride[axis]) + 1;
+    const int span = span_of(filter.size()[axis], dilation[axis]);
+    std::tie(start[axis], output[axis]) = transposed_extent(node, source, axis, span);
+    blocks[axis] = output[axis];
+    blocks[axis].count = ceil_div<int64_t>(output[axis].count, stride[axis]);
+    conv.window.pad[axis] = std::max(span - 1 - start[axis], 0) / stride[axis];
+    conv.window.size[axis] = conv.window.pad[axis] + ceil_div(start[axis], stride[axis]) + 1;
   }
-  if (!supported || std::ranges::min(window.pad) < 0) {
-    fail(
-        "only one group, no dilation and an output of exactly stride times the input are "
-        "supported.\n  Export it with explicit pads that give that size, or as Resize and Conv.");
-  }
-  const int channels = filter.count(1);
+  const auto channels = static_cast<int>(element_count({filter.count(1), groups}));
+  const Ints layout{conv.window.size[0], conv.window.size[1], inputs,
+                    stride[0],           stride[1],           channels};
+  limit_growth(element_count(layout), 4 * site.constant(1).size());
+  for_each_position(layout, [&](const Ints& at) {
+    bool exists = at[2] / (inputs / groups) == at[5] / filter.count(1);
+    Pair tap{};
+    for (const Axis axis : {kRow, kColumn}) {
+      const int64_t offset =
+          at[3 + axis] + start[axis] + (conv.window.pad[axis] - at[axis]) * stride[axis];
+      tap[axis] = static_cast<int>(offset / dilation[axis]);
+      exists =
+          exists && offset >= 0 && offset % dilation[axis] == 0 && tap[axis] < filter.size()[axis];
+    }
+    conv.weights.push_back(exists ? filter.at(static_cast<int>(at[2]),
+                                              static_cast<int>(at[5] % filter.count(1)), tap[0],
+                                              tap[1])
+                                  : 0);
+  });
   const std::vector<float> bias = bias_of(site, channels);
-  Conv conv{window, {}, {}};
-  for_each_position(
-      {window.size[0], window.size[1], inputs, stride[0], stride[1], channels},
-      [&](const Ints& at) {
-        const auto tap = [&](Axis axis) {
-          return static_cast<int>(at[3 + axis] + before[axis] +
-                                  (window.pad[axis] - at[axis]) * stride[axis]);
-        };
-        const bool inside = tap(kRow) >= 0 && tap(kRow) < filter.size()[0] && tap(kColumn) >= 0 &&
-                            tap(kColumn) < filter.size()[1];
-        conv.weights.push_back(inside ? filter.at(static_cast<int>(at[2]), static_cast<int>(at[5]),
-                                                  tap(kRow), tap(kColumn))
-                                      : 0);
-      });
   for (int phase = 0; phase < stride[0] * stride[1]; ++phase) {
     conv.bias.insert(conv.bias.end(), bias.begin(), bias.end());
   }
-  Builder& builder = site.builder();
-  const Tensor phases = source.tensor.with_channels(static_cast<int>(conv.bias.size()));
-  const TensorId id = builder.append(std::move(conv), {source.image.tensor}, phases);
-  define_image(
-      site, source,
-      builder.append(Reblock{stride, {1, 1}}, {id},
-                     {phases.rows * Dim{stride[0]}, phases.columns * Dim{stride[1]}, channels}));
+  const Tensor phases{blocks[0], blocks[1], static_cast<int>(conv.bias.size())};
+  const Tensor spread{blocks[0] * Dim{stride[0]}, blocks[1] * Dim{stride[1]}, channels};
+  TensorId id = builder.append(std::move(conv), {source.image.tensor}, phases);
+  if (stride != Pair{1, 1}) id = builder.append(Reblock{stride, {1, 1}}, {id}, spread);
+  // A pool of one pixel cuts off the phases that lie past the output.
+  const Tensor cut{output[0], output[1], channels};
+  define_image(site, source, cut.same_pixels(spread) ? id : builder.append(Pool{}, {id}, cut));
 }
 
 void define_pool(const Site& site, bool average) {
@@ -226,33 +260,6 @@ void define_pool(const Site& site, bool average) {
   define_image(site, source,
                site.builder().append(pool, {source.image.tensor},
                                      {placed.output[0], placed.output[1], source.tensor.channels}));
-}
-
-void import_pad(const Site& site) {
-  const View view = site.view(0);
-  const size_t rank = view.rank();
-  Ints pads = site.list("pads", 1).value_or(Ints{});
-  if (const auto axes = site.list("axes", 3); axes && pads.size() == 2 * axes->size()) {
-    Ints all(2 * rank);
-    for (size_t i = 0; i < axes->size(); ++i) {
-      const size_t axis = resolve_axis((*axes)[i], rank);
-      all[axis] = pads[i];
-      all[rank + axis] = pads[axes->size() + i];
-    }
-    pads = all;
-  }
-  if (std::ranges::count(pads, 0) == std::ssize(pads)) return site.define(view);
-  const float value = site.has(2) ? site.scalar(2) : site.node().real("value", 0);
-  if (site.node().text("mode", "constant") != "constant" || value != 0 || rank < 3 || rank > 4 ||
-      pads.size() != 2 * rank || pads[0] != 0 || pads[1] != 0 || pads[rank] != 0 ||
-      pads[rank + 1] != 0) {
-    fail(
-        "only zeros around an image's height and width are supported.\n"
-        "  Export the model with constant zero padding.");
-  }
-  const Source upright{{}, {}, view.rank()};
-  site.define(Padded{view, upright.pair({pads.begin() + 2, pads.begin() + view.rank()}, 0),
-                     upright.pair({pads.begin() + view.rank() + 2, pads.end()}, 0)});
 }
 
 }  // namespace
@@ -269,11 +276,25 @@ View settle_padded(Builder& builder, const Padded& padded) {
 
 OperatorTable window_operators() {
   return {
-      {"AveragePool", [](const Site& site) { define_pool(site, true); }},
-      {"Conv", import_conv},
-      {"ConvTranspose", import_conv_transpose},
-      {"MaxPool", [](const Site& site) { define_pool(site, false); }},
-      {"Pad", import_pad},
+      {"AveragePool",
+       {[](const Site& site) { define_pool(site, true); },
+        "auto_pad=NOTSET|SAME_LOWER|SAME_UPPER|VALID ceil_mode count_include_pad dilations "
+        "kernel_shape pads strides",
+        "An image."}},
+      {"Conv",
+       {import_conv,
+        "auto_pad=NOTSET|SAME_LOWER|SAME_UPPER|VALID dilations group kernel_shape pads strides",
+        "An image, and constant weights. Groups other than depthwise run as a dense convolution."}},
+      {"ConvTranspose",
+       {import_conv_transpose,
+        "auto_pad=NOTSET|SAME_LOWER|SAME_UPPER|VALID dilations group kernel_shape output_padding "
+        "output_shape pads strides",
+        "As for `Conv`. An open size must grow by exactly the stride."}},
+      {"MaxPool",
+       {[](const Site& site) { define_pool(site, false); },
+        "auto_pad=NOTSET|SAME_LOWER|SAME_UPPER|VALID ceil_mode dilations kernel_shape pads "
+        "storage_order strides",
+        "An image, and no indices."}},
   };
 }
 

@@ -29,13 +29,15 @@ Dim product(const Shape& shape) {
 }
 
 int64_t element_count(const Ints& shape) {
-  constexpr int64_t kMostElements = int64_t{1} << 30;
+  constexpr int64_t kMostElements = int64_t{1} << 29;
   Dim count;
   for (const int64_t size : shape) {
     if (size < 0) fail("a constant has a negative size.");
     count = count * Dim{size};
   }
-  if (count.count > kMostElements) fail("a constant has over {} elements.", kMostElements);
+  if (count.count > kMostElements)
+    fail("a tensor has over {} elements, which is the limit.\n  Use a smaller model or --shape.",
+         kMostElements);
   return count.count;
 }
 

@@ -8,14 +8,15 @@
 namespace ocrc::compiler {
 
 TensorId Graph::add_tensor(Tensor tensor) {
-  // Kernels index elements with 32 bits.
-  constexpr int64_t kMostElements = int64_t{1} << 31;
-  const int64_t elements = (tensor.pixels() * Dim{tensor.channels}).count;
+  // Kernels count a buffer's bytes in 31 bits.
+  constexpr int64_t kMostElements = int64_t{1} << 29;
+  const int64_t elements = (tensor.pixels() * Dim{tensor.groups()} * Dim{kGroupChannels}).count;
   if (tensor.rows.count <= 0 || tensor.columns.count <= 0 || tensor.channels <= 0) {
     fail("a tensor would be empty.\n  Give the input a larger size with --shape.");
   }
   if (elements >= kMostElements) {
-    fail("a tensor would hold {} elements; the limit is {}.", elements, kMostElements - 1);
+    fail("a tensor would hold {} elements; the limit is {}.\n  Use a smaller --shape.", elements,
+         kMostElements - 1);
   }
   tensors.push_back(tensor);
   return static_cast<TensorId>(tensors.size()) - 1;

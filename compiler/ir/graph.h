@@ -49,6 +49,11 @@ struct Node {
   [[nodiscard]] bool joins_in_place() const {
     return as<Concat>() != nullptr && !as<Concat>()->apart;
   }
+  [[nodiscard]] bool slices_in_place() const {
+    return as<Select>() != nullptr && as<Select>()->in_place;
+  }
+  // Otherwise its result lies in its inputs' buffers.
+  [[nodiscard]] bool needs_kernel() const { return as<Concat>() == nullptr && !slices_in_place(); }
   void set_expression(Expression expression) {
     inputs = expression.tensors();
     operation = Pointwise{std::move(expression)};

@@ -65,6 +65,9 @@ struct Fill {
   std::vector<float> values;
 };
 
+// With its output and the three buffers that every kernel has, this fits 8 bindings.
+constexpr size_t kMostTensorsRead = 4;
+
 struct Pointwise {
   Expression expression;
 };
@@ -126,7 +129,11 @@ struct Concat {
 // Output channel i is input channel sources[i], or zero where that is negative.
 struct Select {
   std::vector<int> sources;
+  bool in_place = false;  // they are a run of whole groups, which is read where it lies
 };
+
+// The pixels of each input in turn, with no open size.
+struct Stack {};
 
 // The same image with another number of its pixels in each tensor pixel. A block's channels are
 // [row][column][channel], so `to` = {1, 1} is depth-to-space.
@@ -165,7 +172,7 @@ struct MapOutput {};
 struct ArgMax {};
 
 using Operation = std::variant<Input, SampleImage, Fill, Pointwise, Conv, Depthwise, Pool, Mean,
-                               AcrossChannels, Attention, Concat, Select, Reblock, Resize, Copy,
-                               MatMul, Output, MapOutput, ArgMax>;
+                               AcrossChannels, Attention, Concat, Select, Stack, Reblock, Resize,
+                               Copy, MatMul, Output, MapOutput, ArgMax>;
 
 }  // namespace ocrc::compiler

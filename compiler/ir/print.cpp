@@ -27,7 +27,8 @@ struct KindOf {
   }
   std::string operator()(const Attention&) const { return "attention"; }
   std::string operator()(const Concat&) const { return "concat"; }
-  std::string operator()(const Select&) const { return "select"; }
+  std::string operator()(const Select& op) const { return op.in_place ? "slice" : "select"; }
+  std::string operator()(const Stack&) const { return "stack"; }
   std::string operator()(const Reblock&) const { return "reblock"; }
   std::string operator()(const Resize&) const { return "resize"; }
   std::string operator()(const Copy&) const { return "copy"; }

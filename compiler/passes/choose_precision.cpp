@@ -45,18 +45,16 @@ void choose_for_weights(Convolution* convolution, const HalfSumError& error, Ten
   if (error.relative(error.all) <= kMostSumError) convolution->half_sums = HalfSums::kAll;
 }
 
-// A Concat and its parts share a buffer, so one wide part widens them all.
+// A Concat or a slice shares a buffer with its inputs, so one wide tensor widens them all.
 void unify_concats(Graph& graph) {
-  for (const Node& node : graph.nodes) {
-    if (node.as<Concat>() == nullptr) continue;
-    for (const TensorId part : node.inputs) {
-      graph.tensors[node.output].half &= graph.tensors[part].half;
-    }
-  }
-  for (const Node& node : std::views::reverse(graph.nodes)) {
-    if (node.as<Concat>() == nullptr) continue;
-    for (const TensorId part : node.inputs) {
-      graph.tensors[part].half = graph.tensors[node.output].half;
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const Node& node : graph.nodes) {
+      if (node.needs_kernel()) continue;
+      for (const TensorId part : node.inputs) {
+        if (graph.tensors[part].half == graph.tensors[node.output].half) continue;
+        graph.tensors[part].half = graph.tensors[node.output].half = false;
+        changed = true;
+      }
     }
   }
 }

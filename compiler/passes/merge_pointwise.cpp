@@ -3,9 +3,6 @@
 namespace ocrc::compiler {
 namespace {
 
-// With its output and the three buffers that every kernel has, this fits 8 bindings.
-constexpr size_t kMostTensorsRead = 4;
-
 // A value that is broadcast is small: computing it once beats computing it for every reader.
 bool is_broadcast(const Tensor& from, const Tensor& to) {
   return from.channels != to.channels || (from.pixels().is(1) && !to.pixels().is(1));

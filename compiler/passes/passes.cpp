@@ -9,15 +9,12 @@ struct Pass {
 };
 
 constexpr Pass kPasses[] = {
-    {"raise_layer_norm", raise_layer_norm},
-    {"sink_depth_to_space", sink_depth_to_space},
-    {"fold_affine", fold_affine},
-    {"merge_parallel_convs", merge_parallel_convs},
-    {"fold_selects", fold_selects},
-    {"merge_pointwise", merge_pointwise},
-    {"raise_activations", raise_activations},
-    {"block_inputs", block_inputs},
-    {"isolate_concat_parts", isolate_concat_parts},
+    {"raise_layer_norm", raise_layer_norm}, {"sink_depth_to_space", sink_depth_to_space},
+    {"fold_affine", fold_affine},           {"merge_parallel_convs", merge_parallel_convs},
+    {"fold_selects", fold_selects},         {"merge_joined_convs", merge_joined_convs},
+    {"merge_pointwise", merge_pointwise},   {"raise_activations", raise_activations},
+    {"block_inputs", block_inputs},         {"isolate_concat_parts", isolate_concat_parts},
+    {"slice_in_place", slice_in_place},
 };
 
 }  // namespace

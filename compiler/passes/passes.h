@@ -29,6 +29,9 @@ void merge_parallel_convs(Graph& graph);
 // Folds a choice of channels into the convolution before or after it.
 void fold_selects(Graph& graph);
 
+// Turns a Concat of like convolutions of one input, such as attention's three, into one.
+void merge_joined_convs(Graph& graph);
+
 // Joins pointwise nodes into one expression wherever nothing else reads what lies between.
 void merge_pointwise(Graph& graph);
 
@@ -42,6 +45,9 @@ void block_inputs(Graph& graph);
 // A Concat needs no kernel: its parts stay apart, or are written straight into its result. This
 // chooses which. A tensor can lie in one place only, so any further Concat of it gets a copy.
 void isolate_concat_parts(Graph& graph);
+
+// A run of whole channel groups needs no kernel either, unless it is a part of a Concat.
+void slice_in_place(Graph& graph);
 
 using PassObserver = std::function<void(const std::string& pass, const Graph& graph)>;
 

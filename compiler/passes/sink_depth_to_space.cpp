@@ -76,7 +76,7 @@ void sink_depth_to_space(Graph& graph) {
     if (node.as<Reblock>() == nullptr || node.as<Reblock>()->to != Pair{1, 1}) continue;
     Node* reader = graph.sole_reader(node.output);
     if (reader == nullptr) continue;
-    if (auto* next = reader->as<Reblock>()) {
+    if (auto* next = reader->as<Reblock>(); next != nullptr && next->from == Pair{1, 1}) {
       next->from = node.as<Reblock>()->from;
       reader->inputs = node.inputs;
       if (next->from == next->to) graph.redirect(reader->output, node.inputs[0]);

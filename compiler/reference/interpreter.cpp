@@ -203,6 +203,12 @@ class Interpreter {
     });
   }
 
+  void run(const Stack&) {
+    auto next = output().values.begin();
+    for (size_t i = 0; i < node_->inputs.size(); ++i)
+      next = std::ranges::copy(input(i).values, next).out;
+  }
+
   void reblock(const Reblock& operation, Array& into) const {
     const auto [from, to] = operation;
     const int channels = into.channels / (to[0] * to[1]);

@@ -1,6 +1,8 @@
 // A strided copy. The generated locate() turns a flat index into a row, a column and a channel.
 
-float element(Place place, uint channel) {
+uvec2 source_of(Place place, uint channel) {
   const uvec3 at = locate((place.pixel - place.item * UNIT_PIXELS) * CHANNELS + channel);
-  return input_element(input_pixel(place, at.xy), at.z);
+  return uvec2(input_pixel(place, at.xy), at.z);
 }
+
+#include "parts/moved_element.glsl"

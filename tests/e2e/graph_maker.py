@@ -1,0 +1,62 @@
+"""Builds an ONNX graph as one would write the network: g.Relu(g.conv(x, 3, 8))."""
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+
+class GraphMaker:
+    def __init__(self, opset=17, dtype=np.float32, seed=0):
+        self.opset, self.dtype = opset, np.dtype(dtype)
+        self.random = np.random.default_rng(seed)
+        self.nodes, self.inputs, self.constants = [], [], []
+
+    def __getattr__(self, operator):
+        """Adds a node. An operand that is not a name becomes a constant."""
+
+        def add(*operands, outputs=1, **attributes):
+            names = [f"{operator}{len(self.nodes)}_{i}" for i in range(outputs)]
+            inputs = [x if isinstance(x, str) else self.constant(x) for x in operands]
+            self.nodes.append(helper.make_node(operator, inputs, names, **attributes))
+            return names[0] if outputs == 1 else names
+
+        return add
+
+    def _port(self, name, shape=None):
+        kind = helper.np_dtype_to_tensor_dtype(self.dtype)
+        return helper.make_tensor_value_info(name, kind, shape)
+
+    def input(self, *shape):
+        self.inputs.append(self._port(f"x{len(self.inputs)}", shape))
+        return self.inputs[-1].name
+
+    def constant(self, value):
+        """Of Python's floats, and NumPy's default ones, in the graph's own type."""
+        array = np.asarray(value)
+        array = array.astype(self.dtype) if array.dtype == np.float64 else array
+        self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def weights(self, *shape, depth=4):
+        return self.random.normal(size=shape) / np.sqrt(depth)
+
+    def conv(self, x, inputs, outputs, size=1, stride=1, group=1):
+        depth = inputs // group * size * size
+        weights = self.weights(outputs, inputs // group, size, size, depth=depth)
+        window = {"strides": [stride] * 2, "pads": [(size - 1) // 2] * 4, "group": group}
+        return self.Conv(x, weights, self.weights(outputs), **window)
+
+    def linear(self, x, inputs, outputs):
+        product = self.MatMul(x, self.weights(inputs, outputs, depth=inputs))
+        return self.Add(product, self.weights(outputs))
+
+    def model(self, *outputs):
+        graph = helper.make_graph(
+            self.nodes, "test", self.inputs, list(map(self._port, outputs)), self.constants
+        )
+        opsets = [helper.make_opsetid("", self.opset)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
+    def save(self, *outputs, path="model.onnx", **options):
+        onnx.save(self.model(*outputs), path, **options)
+        return path
