@@ -155,7 +155,7 @@ def report_latency(port: int, folder: Path, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "pictures", nargs="?", type=Path, help="a folder of PNG files [drawn pages]"
+        "pictures", nargs="?", type=Path, help="a folder of pictures [drawn pages]"
     )
     parser.add_argument("--program", default="build/release/ocrc")
     parser.add_argument("--model", default="pp-ocrv6-tiny")
@@ -172,7 +172,7 @@ def main() -> None:
         if not given.pictures:
             for rows in range(20, 30):
                 page(754, 1000, rows, 2, 14).convert("L").save(folder / f"{rows}.png")
-        files = sorted((given.pictures or folder).glob("*.png"))
+        files = sorted((given.pictures or folder).iterdir())
         listed = subprocess.check_output([given.program, "devices", "--json"], text=True)
         devices = ", ".join(json.loads(row)["name"] for row in listed.splitlines())
         print(f"{given.model}; {len(files)} pictures; {os.cpu_count()} cores; {devices}\n")

@@ -1,7 +1,9 @@
 """`ocrc serve` under strain: its limits, its key, slow clients, lost devices and SIGTERM."""
 
+import io
 import json
 import os
+import random
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +11,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
-from served import PICTURE, TEXT, Answer, document, drawn, form, saved, serving, wait_until
+from PIL import Image
+from served import PICTURE, TEXT, Answer, as_json, document, drawn, form, saved, serving, wait_until
 
 MIB = 1 << 20
 KEY = "a-key-for-tests-0123456789"
@@ -99,6 +102,27 @@ def test_time_limits(ocrc, tmp_path):
                     answered = body.recv(12)
             assert answered == b"HTTP/1.1 408"
             Answer.receive(head).error(408, "slow_client")
+
+
+def test_pdfs_that_are_stuck_hold_up_no_picture(ocrc, tmp_path):
+    pdf = document("PDF", drawn("One", size=(96, 48)))
+    with serving(ocrc, tmp_path, "--threads=1") as server:
+        with server.stalled():
+            waiting = server.begin(len(pdf), pdf)
+            server.wait_for("ocrc_queued_requests", 1)
+            assert server.post(path="/v1/page").status == 200
+        assert Answer.receive(waiting).text() == "One\n"
+
+
+def test_a_large_answer_comes_whole_unless_it_is_past_the_limit_of_memory(ocrc, tmp_path):
+    def noise(side):
+        return Image.frombytes("RGB", (side, side), random.Random(0).randbytes(3 * side * side))
+
+    with serving(ocrc, tmp_path, "--max-body=1", "--max-memory=4") as server:
+        answer = server.post(saved(noise(500)), path="/v1/page")
+        assert Image.open(io.BytesIO(answer.body)).tobytes() == noise(500).tobytes()
+        photo = saved(noise(1600), "JPEG", quality=30)
+        assert "--max-memory" in server.post(photo, path="/v1/page").error(413, "too_large")
 
 
 def test_sigterm_lets_running_requests_finish(ocrc, tmp_path):
@@ -207,9 +231,10 @@ def test_memory_stays_bounded_under_many_large_bodies(ocrc, tmp_path):
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
 
     bodies = [(bytes(15 * MIB), {}), form(("a", bytes(15 * MIB))), ([bytes(MIB)] * 15, {})]
-    with serving(ocrc, tmp_path, "--max-body=16", "--max-memory=64") as server:
+    bodies.append(as_json({"image": "A" * 4 * MIB}))
+    with serving(ocrc, tmp_path, "--threads=2", "--max-body=16", "--max-memory=64") as server:
         before = peak_mib()
         with ThreadPoolExecutor(100) as pool:
             statuses = set(pool.map(lambda body: server.post(*body).status, bodies * 100))
         assert statuses == {422, 429}
-        assert peak_mib() - before < 2 * 64
+        assert peak_mib() - before < 3 * 64

@@ -19,10 +19,11 @@ std::string api_key(const std::filesystem::path& file) {
       file.empty() ? environment_variable(kKeyVariable) : read_file(file);
   if (!text) return {};
   const std::string key = split_lines(*text)[0];
-  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
-  if (key.size() < kShortestKey || !std::ranges::all_of(key, is_visible)) {
+  // The HTTP library takes a percent sign in a header for an escape.
+  const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
+  if (key.size() < kShortestKey || !std::ranges::all_of(key, is_plain)) {
     fail(
-        "{}: an API key needs {} or more ASCII characters, and no spaces.\n"
+        "{}: an API key needs {} or more ASCII characters, and no space or %.\n"
         "  `openssl rand -hex 32` makes one.",
         file.empty() ? kKeyVariable : file.string(), kShortestKey);
   }

@@ -4,13 +4,12 @@
 
 #include "tools/outputs/png_encoder.h"
 #include "tools/pictures/limits.h"
+#include "tools/server/unpack.h"
 
 namespace ocrc::tools {
 namespace {
 
 constexpr size_t kLinesInOneCall = 64;
-// PDFium renders one page at a time, so more workers would only wait for it.
-constexpr size_t kWorkersOnPdf = 2;
 
 // For a step whose failure is the picture's fault.
 template <typename Step>
@@ -44,14 +43,7 @@ Result read_pictures(Engines& engines, const std::vector<Picture>& pictures, boo
 
 }  // namespace
 
-Job::Job(Order order, RequestOptions options, JobMeans means)
-    : order_(std::move(order)),
-      options_(std::move(options)),
-      means_(means),
-      format_(output_format(options_.choices)),
-      runtime_options_(runtime_options(options_.choices)) {}
-
-void Job::start() { post(&Job::open); }
+void Job::start() { post(&Job::prepare); }
 
 std::optional<Answer> Job::wait(std::chrono::duration<double> at_most) {
   std::unique_lock lock(mutex_);
@@ -70,7 +62,7 @@ void Job::end() {
 
 // Each step goes to the back of the queue, so that a long document holds up no other request.
 void Job::post(void (Job::*step)()) {
-  means_.workers.post([job = shared_from_this(), step] {
+  workers_->post([job = shared_from_this(), step] {
     try {
       if (!job->has_ended()) (*job.*step)();
     } catch (...) {
@@ -86,11 +78,23 @@ bool Job::has_ended() {
   return has_ended_;
 }
 
-void Job::open() {
+void Job::prepare() {
   timings_.queue = age_.microseconds();
-  for (Upload& upload : order_.uploads) {
+  unpack(order_, means_.limits);
+  options_ = means_.parse(order_.task, order_.parameters);
+  format_ = output_format(options_.choices);
+  runtime_options_ = runtime_options(options_.choices);
+  for (Upload& upload : order_.uploads)
+    inputs_.emplace_back(upload.name, std::move(upload.content));
+  if (std::ranges::none_of(inputs_, has_pdf_header)) return open();
+  workers_ = &means_.pdf_workers;
+  post(&Job::open);
+}
+
+void Job::open() {
+  for (InputFile& input : inputs_) {
     blaming_the_picture([&] {
-      files_.emplace_back(InputFile(upload.name, std::move(upload.content)), options_.pdf_dpi);
+      files_.emplace_back(std::move(input), options_.pdf_dpi);
       list_sheets(files_.size() - 1);
     });
   }
@@ -99,9 +103,7 @@ void Job::open() {
     hold_bytes(order_.memory, bytes.size());
     body_ += bytes;
   });
-  const bool only_pdf = std::ranges::all_of(files_, &PictureFile::is_pdf);
-  const size_t workers = only_pdf ? kWorkersOnPdf : means_.workers.count();
-  for (size_t i = 1; i < std::min(workers, sheets_.size()); ++i) post(&Job::read_next);
+  for (size_t i = 1; i < std::min(workers_->count(), sheets_.size()); ++i) post(&Job::read_next);
   read_next();
 }
 

@@ -24,17 +24,22 @@ struct RequestOptions {
   int page = 1;  // for Task::kDrawPage
 };
 
+// Refuses parameters that are unknown or make no sense.
+using OptionParser = RequestOptions (*)(Task task, const std::vector<Parameter>& parameters);
+
 // What all jobs share.
 struct JobMeans {
   const ServerLimits& limits;
+  OptionParser parse;
   Workers& workers;
+  Workers& pdf_workers;
   Engines& engines;
   Budget& pixels;
 };
 
 class Job : public std::enable_shared_from_this<Job> {
  public:
-  Job(Order order, RequestOptions options, JobMeans means);
+  Job(Order order, JobMeans means) : order_(std::move(order)), means_(means) {}
 
   void start();
   // Nothing if the job is still going. Throws what has ended it.
@@ -52,6 +57,7 @@ class Job : public std::enable_shared_from_this<Job> {
 
   void post(void (Job::*step)());
   bool has_ended();
+  void prepare();
   void open();
   void list_sheets(size_t file);
   std::span<Sheet> take_sheets();
@@ -61,11 +67,13 @@ class Job : public std::enable_shared_from_this<Job> {
   void finish();
 
   Order order_;
-  const RequestOptions options_;
   const JobMeans means_;
-  const Format format_;
-  const ocrc_read_options runtime_options_;
   const Stopwatch age_;
+  Workers* workers_ = &means_.workers;
+  RequestOptions options_;
+  Format format_{};
+  ocrc_read_options runtime_options_{};
+  std::vector<InputFile> inputs_;
   std::deque<PictureFile> files_;
   std::vector<Sheet> sheets_;
   std::unique_ptr<Writer> writer_;

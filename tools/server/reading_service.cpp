@@ -6,6 +6,7 @@ namespace ocrc::tools {
 namespace {
 
 constexpr double kClientCheckSeconds = 0.1;
+constexpr size_t kPdfThreads = 4;
 
 }  // namespace
 
@@ -17,6 +18,7 @@ ReadingService::ReadingService(Engines& engines, const ServerLimits& limits, Opt
       queue_(limits.queue),
       memory_(limits.memory_mib * kMebibyte),
       pixels_(std::min<uint64_t>(4 * limits.pixels, OCRC_MAX_PIXELS)),
+      pdf_workers_(std::min(threads, kPdfThreads)),
       workers_(threads) {}
 
 Order ReadingService::new_order(Task task) {
@@ -29,9 +31,8 @@ Answer ReadingService::answer(Order order, const std::function<bool()>& client_h
   Share place(queue_);
   if (!place.try_grow(1)) refuse_as_full();
   const Stopwatch waiting;
-  const RequestOptions options = parse_(order.task, order.parameters);
-  const auto job = std::make_shared<Job>(std::move(order), options,
-                                         JobMeans{limits_, workers_, engines_, pixels_});
+  const auto job = std::make_shared<Job>(
+      std::move(order), JobMeans{limits_, parse_, workers_, pdf_workers_, engines_, pixels_});
   job->start();
   for (double left = 0; (left = limits_.seconds - waiting.seconds()) > 0;) {
     const std::chrono::duration<double> a_while(std::min(left, kClientCheckSeconds));

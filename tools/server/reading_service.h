@@ -5,9 +5,6 @@
 
 namespace ocrc::tools {
 
-// Refuses parameters that are unknown or make no sense.
-using OptionParser = RequestOptions (*)(Task task, const std::vector<Parameter>& parameters);
-
 class ReadingService : public Service {
  public:
   ReadingService(Engines& engines, const ServerLimits& limits, OptionParser parse, size_t threads);
@@ -25,7 +22,9 @@ class ReadingService : public Service {
   Budget queue_;
   Budget memory_;
   Budget pixels_;
-  Workers workers_;
+  // PDFium renders one page at a time. With workers of their own, PDFs cannot hold up pictures.
+  Workers pdf_workers_;
+  Workers workers_;  // they stop first, since they pass work to the others
 };
 
 }  // namespace ocrc::tools

@@ -13,6 +13,7 @@
 namespace ocrc::tools {
 
 inline constexpr uint64_t kMebibyte = 1 << 20;
+inline constexpr size_t kMostParameters = 256;
 
 struct ServerLimits {
   uint64_t body_mib = 64;
@@ -21,6 +22,8 @@ struct ServerLimits {
   uint32_t pages = 1000;
   uint32_t queue = 256;  // requests that are waiting or being read
   double seconds = 60;   // for each of receiving, reading and sending
+
+  size_t values() const { return pages + kMostParameters; }  // in a form or a JSON body
 };
 
 enum class Task : uint8_t { kRead, kRecognize, kDrawPage };
@@ -40,6 +43,7 @@ struct Order {
   Share memory;
   std::vector<Upload> uploads;
   std::vector<Parameter> parameters;
+  std::string json;  // a body that holds more of both
 };
 
 // In microseconds. All but `queue` are sums over the pages; `read` includes those after it.
@@ -80,6 +84,12 @@ class Service {
   virtual Answer answer(Order order, const std::function<bool()>& client_has_left) = 0;
   virtual ServiceStatus status() const = 0;
 };
+
+[[noreturn]] inline void refuse_for_no_picture() {
+  refuse(kBadRequest,
+         R"(the request has no picture. Send one as the body, as a file of a form, or as )"
+         R"({{"image": "BASE64"}}.)");
+}
 
 inline void hold_bytes(Share& memory, uint64_t bytes) {
   if (memory.try_grow(bytes)) return;

@@ -63,7 +63,7 @@ bool Connection::client_has_left() const {
 }
 
 void Connection::discard_the_rest() {
-  constexpr std::chrono::seconds kSilence(1);
+  constexpr std::chrono::seconds kSilence(5);
   constexpr size_t kAtOnce = 1 << 20;
   shutdown(socket_, SHUT_WR);
   while (await(POLLIN, std::min(deadline_, Clock::now() + kSilence)) &&

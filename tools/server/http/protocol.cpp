@@ -69,8 +69,7 @@ Protocol::Protocol(const HttpOptions& options)
 void Protocol::run() {
   stop_.emplace();
   progress("Listening on {}", url_);
-  connections_.serve(svr_sock_.exchange(INVALID_SOCKET), *stop_,
-                     [this](Connection& connection) { converse(connection); });
+  connections_.serve(svr_sock_, *stop_, [this](Connection& connection) { converse(connection); });
 }
 
 void Protocol::converse(Connection& connection) {
@@ -82,6 +81,7 @@ void Protocol::converse(Connection& connection) {
     connection.allow(kHeadBytes);
     const auto after_head = [&](httplib::Request& request) {
       request.ranges.clear();  // an answer is always whole
+      request.headers.erase("Upgrade");
       connection.give_client(seconds_);
       connection.allow(0);
     };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "tools/server/http/json_body.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
@@ -11,9 +10,15 @@ namespace {
 // The library holds boundaries and headers until they end, so only this much may come between one
 // piece of content and the next.
 constexpr size_t kMostFraming = 4 * CPPHTTPLIB_RECV_BUFSIZ;
-constexpr size_t kMostParameters = 256;
-constexpr size_t kLongestName = 1024;
-constexpr size_t kLongestValue = 1 << 18;
+// From a heap, a body would stay with this thread's arena when it is freed, and there are many of
+// those. So a large one asks for more than malloc ever takes from a heap; untouched pages are free.
+constexpr size_t kLargeBody = 1 << 20;
+constexpr size_t kOwnMapping = 33 << 20;
+
+void make_room(std::string& content, size_t size) {
+  if (size > content.capacity())
+    content.reserve(size > kLargeBody ? std::max(size, kOwnMapping) : size);
+}
 
 class BodyReceiver {
  public:
@@ -21,8 +26,6 @@ class BodyReceiver {
       : connection_(connection), limits_(limits), order_(order) {
     connection_.allow(kMostFraming);
   }
-
-  size_t most_values() const { return limits_.pages + kMostParameters; }
 
   void check_size(uint64_t bytes) const {
     if (bytes <= limits_.body_mib * kMebibyte) return;
@@ -34,7 +37,7 @@ class BodyReceiver {
 
   std::string receive_whole(const httplib::ContentReader& read, size_t stated_size) {
     std::string content;
-    content.reserve(stated_size);
+    make_room(content, stated_size);
     check(read(appender(&content)), "the body is cut short or badly encoded.");
     return content;
   }
@@ -42,8 +45,8 @@ class BodyReceiver {
   void receive_form(const httplib::ContentReader& read) {
     const auto begin_part = [this](const httplib::FormData& part) {
       count(part.name.size() + part.filename.size());
-      if (++parts_ > most_values()) {
-        refuse(kTooLarge, "the form has more than {} parts. Send fewer at once.", most_values());
+      if (++parts_ > limits_.values()) {
+        refuse(kTooLarge, "the form has more than {} parts. Send fewer at once.", limits_.values());
       }
       const bool is_file = !part.filename.empty() || part.name == "file" || part.name == "image";
       target_ = is_file ? &order_.uploads.emplace_back(part.filename).content
@@ -59,6 +62,7 @@ class BodyReceiver {
     target_ = target;
     return [this](const char* bytes, size_t size) {
       count(size);
+      make_room(*target_, target_->size() + size);
       target_->append(bytes, size);
       return true;
     };
@@ -84,41 +88,6 @@ class BodyReceiver {
   size_t parts_ = 0;
 };
 
-[[noreturn]] void refuse_for_no_picture() {
-  refuse(kBadRequest,
-         R"(the request has no picture. Send one as the body, as a file of a form, or as )"
-         R"({{"image": "BASE64"}}.)");
-}
-
-void check_parameters(const std::vector<Parameter>& parameters) {
-  if (parameters.size() > kMostParameters) {
-    refuse(kBadRequest, "the request has more than {} parameters.", kMostParameters);
-  }
-  for (const auto& [name, value] : parameters) {
-    if (name.size() > kLongestName || value.size() > kLongestValue) {
-      refuse(kBadRequest, "the parameter `{:.40}` is too long. Is it a file without a name?", name);
-    }
-  }
-}
-
-// The parameter `name` is for pictures that came without one.
-void name_uploads(Order& order) {
-  std::string given = "picture";
-  std::erase_if(order.parameters, [&](const Parameter& parameter) {
-    if (parameter.name == "name") given = parameter.value;
-    return parameter.name == "name";
-  });
-  for (size_t number = 1; Upload& upload : order.uploads) {
-    if (upload.name.empty()) {
-      upload.name = order.uploads.size() == 1 ? given : std::format("{} {}", given, number);
-    }
-    if (upload.name.size() > kLongestName) {
-      refuse(kBadRequest, "a file's name is longer than {} bytes.", kLongestName);
-    }
-    ++number;
-  }
-}
-
 }  // namespace
 
 void receive_order(const httplib::Request& request, const httplib::ContentReader& read,
@@ -136,16 +105,10 @@ void receive_order(const httplib::Request& request, const httplib::ContentReader
   if (request.is_multipart_form_data()) {
     body.receive_form(read);
   } else if (lower_case(request.get_header_value("Content-Type")).starts_with("application/json")) {
-    add_json_body(body.receive_whole(read, stated_size), body.most_values(), order);
+    order.json = body.receive_whole(read, stated_size);
   } else {
     order.uploads.push_back({.content = body.receive_whole(read, stated_size)});
   }
-  if (order.uploads.empty()) refuse_for_no_picture();
-  if (order.task == Task::kDrawPage && order.uploads.size() > 1) {
-    refuse(kBadRequest, "only one file can be drawn at a time.");
-  }
-  check_parameters(order.parameters);
-  name_uploads(order);
 }
 
 }  // namespace ocrc::tools

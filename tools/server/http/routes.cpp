@@ -28,6 +28,18 @@ const httplib::Headers kSafetyHeaders = {
     {"Cross-Origin-Resource-Policy", "same-origin"},
     {"X-Content-Type-Options", "nosniff"}};
 
+// The library copies a plain body, to send it in one piece with the headers.
+void set_body(Response& response, std::string body, const std::string& media_type) {
+  constexpr size_t kWorthCopying = 1 << 18;
+  const size_t size = body.size();
+  if (size <= kWorthCopying) return response.set_content(std::move(body), media_type);
+  const auto held = std::make_shared<const std::string>(std::move(body));
+  response.set_content_provider(size, media_type,
+                                [held](size_t offset, size_t length, httplib::DataSink& sink) {
+                                  return sink.write(held->data() + offset, length);
+                                });
+}
+
 void write_refusal(const Refusal& refusal, Response& response) {
   const int status = refusal.reason().status;
   response.status = status;
@@ -147,7 +159,7 @@ class Routes : public HttpServer {
     exchange.answer_memory.emplace(std::move(answer.memory));
     response.set_header("Server-Timing",
                         server_timing(answer.timings, exchange.age.microseconds()));
-    response.set_content(std::move(answer.body), answer.media_type);
+    set_body(response, std::move(answer.body), answer.media_type);
   }
 
   // Nothing that a client chose is logged or made a label.

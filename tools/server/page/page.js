@@ -46,7 +46,12 @@ function load(prepare) {
 
 function openFiles(files) {
   const [file] = files;
-  if (file) load(async signal => ({ file, index: 0, ...await read(file, signal) }));
+  if (!file) return;
+  const count = files.length;
+  load(async signal => {
+    if (count > 1) throw new Error(`That is ${count} files. Give one at a time.`);
+    return { file, index: 0, ...await read(file, signal) };
+  });
 }
 
 function turnPage(step) {
@@ -64,14 +69,15 @@ function showTimes(times) {
   $("stages").replaceChildren();
   for (const [name, label, colour] of STAGES) {
     const share = $("shares").appendChild(element("div"));
-    const item = $("stages").appendChild(element("li", `${label} ${duration(times[name])}`));
+    const item = $("stages").appendChild(element("li", label));
+    item.append(element("b", duration(times[name])));
     share.style.flex = 1000 * times[name];
     for (const one of [share, item]) one.style.setProperty("--tone", colour);
   }
 }
 
 function showLines(lines) {
-  $("count").textContent = lines.length === 1 ? "1 line" : `${lines.length || "No"} lines`;
+  $("count").textContent = lines.length === 1 ? "1 line" : `${lines.length} lines`;
   $("copy").disabled = lines.length === 0;
   $("lines").replaceChildren();
   lines.forEach((line, index) => {

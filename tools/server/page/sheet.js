@@ -3,7 +3,7 @@ const [stage, sheet, picture, boxes, overlay] =
   ["stage", "sheet", "picture", "boxes", "overlay"].map(id => document.getElementById(id));
 
 const FONT_PIXELS = 32;
-const MARGINS = 32;
+const MARGINS = 48;  // with room for a scroll bar
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 ruler.font = `${FONT_PIXELS}px sans-serif`;
 overlay.style.font = `${FONT_PIXELS}px/1 sans-serif`;
@@ -19,7 +19,7 @@ export function toneOf(line) {
 // The whole page, unless it is so long that it is better scrolled.
 function fit() {
   if (!size) return;
-  const across = (stage.clientWidth - MARGINS) / size.width;
+  const across = (stage.offsetWidth - MARGINS) / size.width;
   const down = (stage.offsetHeight - MARGINS) / size.height;
   const scale = zoom * Math.min(down < across / 2 ? across : Math.min(across, down), 2);
   sheet.style.width = `${size.width * scale}px`;

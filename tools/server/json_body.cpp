@@ -1,4 +1,4 @@
-#include "tools/server/http/json_body.h"
+#include "tools/server/json_body.h"
 
 #include <openssl/evp.h>
 
