@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <map>
 #include <random>
+#include <set>
 
 namespace ocrc::compiler {
 namespace {
@@ -16,6 +17,24 @@ std::vector<Kernel> kernels_reading(const std::vector<std::vector<int>>& reads) 
   }
   assign_levels(kernels);
   return kernels;
+}
+
+int64_t peak_bytes(const std::vector<Kernel>& kernels, const std::vector<int64_t>& bytes) {
+  std::map<int, std::set<int>> live;  // by level
+  std::map<int, int> born;
+  for (const Kernel& kernel : kernels) {
+    for (const BufferUse& use : kernel.buffers) {
+      const int first = born.emplace(use.index, kernel.level).first->second;
+      for (int level = first; level <= kernel.level; ++level) live[level].insert(use.index);
+    }
+  }
+  int64_t peak = 0;
+  for (const auto& [level, buffers] : live) {
+    int64_t sum = 0;
+    for (const int buffer : buffers) sum += bytes[buffer];
+    peak = std::max(peak, sum);
+  }
+  return peak;
 }
 
 }  // namespace
@@ -35,7 +54,7 @@ TEST_CASE("a chain of tensors needs room for two, and one more for a tensor that
   CHECK(plan_memory(kernels, bytes, 0).bytes_per_cell == 1536);
 }
 
-TEST_CASE("no two live buffers overlap") {
+TEST_CASE("no two live buffers overlap, and the arena is within a tenth of their peak") {
   std::minstd_rand random;
   for (int trial = 0; trial < 50; ++trial) {
     std::vector<std::vector<int>> reads(1);
@@ -65,6 +84,7 @@ TEST_CASE("no two live buffers overlap") {
       }
     }
     CHECK(owners.rbegin()->first + 256 == arena.bytes_per_cell);
+    CHECK(10 * arena.bytes_per_cell <= 11 * peak_bytes(kernels, bytes));
   }
 }
 
