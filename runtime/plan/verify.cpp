@@ -294,19 +294,29 @@ Status damaged(const char* name, Fault fault) {
   return fail(OCRC_BAD_PLAN, "%s is damaged: %s. Copy or compile it again.", name, fault);
 }
 
+// It relies on nothing else, which a newer format may have changed. 0 if it cannot be read.
+uint32_t format_version(Span<const uint8_t> body) {
+  flatbuffers::Verifier verifier(body.data(), body.size());
+  if (verifier.VerifyOffset(0) == 0) return 0;
+  const auto* root = flatbuffers::GetRoot<flatbuffers::Table>(body.data());
+  constexpr flatbuffers::voffset_t kField = fb::Plan::VT_FORMAT_VERSION;
+  const bool readable = root->VerifyTableStart(verifier) &&
+                        root->VerifyField<uint32_t>(verifier, kField, sizeof(uint32_t));
+  return readable ? root->GetField<uint32_t>(kField, 0) : 0;
+}
+
 Status verify_body(Span<const uint8_t> body, const char* name, VerifiedPlan& plan) {
   if (body.size() >= FLATBUFFERS_MAX_BUFFER_SIZE) return damaged(name, "it is too large");
-  flatbuffers::Verifier verifier(body.data(), body.size());
-  if (!fb::VerifyPlanBuffer(verifier)) return damaged(name, "its structure is invalid");
-
-  const fb::Plan* root = fb::GetPlan(body.data());
   constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::Current);
-  if (root->format_version() > kNewest) {
+  if (const uint32_t version = format_version(body); version > kNewest) {
     return fail(OCRC_BAD_PLAN,
                 "%s is in format %u, and this runtime reads up to format %u. Update the runtime, "
                 "or compile the plan again with this version of ocrc.",
-                name, root->format_version(), kNewest);
+                name, version, kNewest);
   }
+  flatbuffers::Verifier verifier(body.data(), body.size());
+  if (!fb::VerifyPlanBuffer(verifier)) return damaged(name, "its structure is invalid");
+  const fb::Plan* root = fb::GetPlan(body.data());
   if (const Fault fault = check_contents(*root)) return damaged(name, fault);
   plan.root = root;
   return OCRC_OK;
