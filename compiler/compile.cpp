@@ -4,6 +4,7 @@
 #include "compiler/import/import.h"
 #include "compiler/import/ocr_graphs.h"
 #include "compiler/pipeline.h"
+#include "compiler/plan/expectation.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -13,15 +14,20 @@ std::vector<std::string> characters_of(const OcrSet& set, const Graph& recognise
   const size_t classes = recogniser.tensors[recogniser.nodes.back().inputs[0]].channels;
   std::vector<std::string> characters{""};
   characters.insert(characters.end(), set.dictionary.begin(), set.dictionary.end());
-  // A dictionary that lists the space itself is complete; one entry short in any other way would
-  // shift characters without a sign.
-  if (characters.size() != classes || characters.back() != " ") characters.emplace_back(" ");
+  // A dictionary may list the space itself.
+  const bool complete = characters.size() == classes &&
+                        (!set.space_class.has_value() || characters.back() == " ");
+  const bool has_space = set.space_class.value_or(true);
+  if (has_space && !complete) characters.emplace_back(" ");
   if (characters.size() != classes) {
     fail(
-        "the dictionary has {} entries, but {} has {} classes and so needs {}, beside the blank "
-        "and the space.\n"
-        "  Give the dictionary that the model was trained with, using --dict.",
-        set.dictionary.size(), set.rec.file.string(), classes, classes - 2);
+        "the dictionary has {} entries, but {} has {} classes and so needs {}, beside the blank{}.\n"
+        "  Give the dictionary that the model was trained with, using --dict.{}",
+        set.dictionary.size(), set.rec.file.string(), classes, classes - (has_space ? 2 : 1),
+        has_space ? " and the space" : "",
+        has_space && set.dictionary.size() + 1 == classes
+            ? " If it was trained without a space, add --use-space-char false."
+            : "");
   }
   return characters;
 }
@@ -46,9 +52,19 @@ Compilation prepare_ocr(const OcrSet& set, const CompileOptions& options) {
   return {std::move(graphs), std::move(text), options};
 }
 
-ModelSummary summarise_model(const std::filesystem::path& file) {
-  OnnxModel model = load_onnx(file);
-  ModelSummary summary{std::move(model.metadata), {}, {}};
+Expectation expect_of_network(const std::filesystem::path& file, const InputShapes& shapes) {
+  return expectation_of(import_model(load_onnx(file), shapes));
+}
+
+Expectation expect_of_ocr_network(std::string_view role, const PictureModel& model) {
+  if (role == "det") return expectation_of(import_detector(model));
+  return expectation_of(role == "rec" ? import_recogniser(model) : import_classifier(model));
+}
+
+ModelSummary summarise_model(const std::filesystem::path& file, std::string_view content) {
+  OnnxModel model = load_onnx(file, content);
+  ModelSummary summary{.metadata = std::move(model.metadata),
+                       .data_files = std::move(model.data_files)};
   for (const OnnxInput& input : model.inputs) {
     summary.input_names.push_back(input.name);
     summary.input_shapes.push_back(input.shape);

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/targets/target.h"
@@ -44,6 +45,7 @@ struct PictureModel {
   Normalisation normalisation;
   int height = 0;  // for REC and CLS, where the file leaves it open
   int width = 0;   // for CLS, likewise
+  std::string_view content{};  // if not empty, it stands for the file's
 };
 
 struct OcrSet {
@@ -55,12 +57,16 @@ struct OcrSet {
   float box_threshold = 0.6F;
   float unclip_ratio = 1.5F;
   float squeeze = 1;
+  // Whether REC's last class is the space. Where it is not known, REC's size tells; that is safe
+  // only with a dictionary that came with REC.
+  std::optional<bool> space_class = true;
 };
 
 struct ModelSummary {
   std::map<std::string, std::string> metadata;
   std::vector<std::string> input_names;
   std::vector<std::vector<int64_t>> input_shapes;  // -1 for an open size
+  std::vector<std::filesystem::path> data_files;   // external data
 };
 
 using InputShapes = std::map<std::string, std::vector<int64_t>>;
@@ -71,7 +77,13 @@ Compilation prepare_network(const std::filesystem::path& file, const InputShapes
                             const CompileOptions& options);
 Compilation prepare_ocr(const OcrSet& set, const CompileOptions& options);
 
-ModelSummary summarise_model(const std::filesystem::path& file);
+struct Expectation;  // plan/expectation.h
+
+Expectation expect_of_network(const std::filesystem::path& file, const InputShapes& shapes);
+// `role` is "det", "rec" or "cls".
+Expectation expect_of_ocr_network(std::string_view role, const PictureModel& model);
+
+ModelSummary summarise_model(const std::filesystem::path& file, std::string_view content = {});
 std::vector<std::string> pass_names();
 
 }  // namespace ocrc::compiler

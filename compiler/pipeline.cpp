@@ -6,6 +6,7 @@
 #include "compiler/ir/print.h"
 #include "compiler/passes/choose_precision.h"
 #include "compiler/passes/passes.h"
+#include "compiler/plan/spirv_check.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -46,12 +47,17 @@ Compilation::Compilation(std::vector<Graph> graphs, std::optional<TextSettings> 
     dump()(pass, [&] { return to_string(graph); });
   };
   for (Graph& graph : graphs_) {
-    dump_graph("import", graph);
-    optimise(graph, dump_graph);
+    LayerFacts& layers = layers_.emplace_back();
+    const PassObserver observe = [&](const std::string& pass, const Graph& now) {
+      layers.origins.follow(now);
+      dump_graph(pass, now);
+    };
+    observe("import", graph);
+    optimise(graph, observe);
     answers_.push_back(known_answers(graph, self_test_probes(graph)));
     if (std::ranges::none_of(targets_, &Target::float16_storage)) continue;
     Graph& half = half_graphs_.emplace_back(graph);
-    choose_precision(half, range_probes(half, options_.calibration));
+    layers.widths = choose_precision(half, range_probes(half, options_.calibration));
     dump_graph("choose_precision", half);
   }
 }
@@ -73,8 +79,16 @@ std::vector<Program> Compilation::programs(const Target& target) const {
 std::vector<uint8_t> Compilation::plan(std::span<const Tuning> tunings) const {
   std::vector<Target> targets = targets_;
   apply_tunings(tunings, targets);
-  PlanContents contents{options_.provenance, text_, answers_};
-  contents.provenance["compiler"] = "ocrc " OCRC_VERSION;
+  PlanContents contents{options_.provenance, text_, answers_, {}, layers_};
+  contents.provenance.insert(
+      {{"compiler", "ocrc " OCRC_VERSION},
+       {"spirv_tools", spirv_tools_version()},
+       {"precision", options_.precision == Precision::kFp32 ? "fp32" : "fp16"},
+       {"fallback", options_.fallback ? "yes" : "no"}});
+  for (const Target& target : options_.targets) {
+    std::string& names = contents.provenance["targets"];
+    names += (names.empty() ? "" : ",") + target.name;
+  }
   for (const Target& target : targets) contents.variants.push_back({target, programs(target)});
   for (const Tuning& tuning : tunings) {
     const auto variant = std::ranges::find(targets, tuning.target, &Target::name) - targets.begin();

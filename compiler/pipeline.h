@@ -31,6 +31,7 @@ class Compilation {
   std::vector<Graph> graphs_;
   std::vector<Graph> half_graphs_;
   std::vector<KnownAnswers> answers_;
+  std::vector<LayerFacts> layers_;
 };
 
 std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<TextSettings> text,

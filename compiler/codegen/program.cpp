@@ -39,9 +39,11 @@ std::vector<Kernel> select_kernels(const Graph& graph, const Target& target,
     kernels.push_back(kWriters.at(static_cast<size_t>(fusion.family))(writer, fusion));
     kernels.back().label = describe(graph, fusion);
     kernels.back().flops_per_cell = flops_per_cell(graph, fusion);
+    kernels.back().fusion = static_cast<int>(&fusion - fusions.data());
     if (fusion.classifies()) {
       kernels.push_back(argmax_kernel(writer, fusion));
       kernels.back().label = "merge argmax";
+      kernels.back().fusion = static_cast<int>(&fusion - fusions.data());
     }
   }
   return kernels;
@@ -98,6 +100,23 @@ void choose_features(Program& program, const std::vector<Fusion>& fusions, Stora
   }
 }
 
+Work work_of(const Graph& graph, const Fusion& fusion, Storage& storage) {
+  Work work;
+  for (const Stage* stage : fusion.all_stages()) {
+    if (stage->node != nullptr) work.nodes.push_back(stage->node);
+    const bool passes_through = stage->node == nullptr && stage->epilogue.tensors() == std::vector{stage->result};
+    if (stage->result != stage->value() && !passes_through) {
+      work.nodes.push_back(&graph.producer(stage->result));
+    }
+  }
+  if (fusion.sink != nullptr) work.nodes.push_back(fusion.sink);
+  if (fusion.stores) {
+    work.result = fusion.result();
+    work.placement = storage.place(work.result);
+  }
+  return work;
+}
+
 template <typename Items, typename Line>
 std::string list(const Graph& graph, const Target& target, const Items& items, const Line& line) {
   std::string text = formatted("program {} for {}\n", graph.name, target.name);
@@ -142,6 +161,7 @@ Program lower(const Graph& graph, const Target& target, const TextObserver& afte
   report("assign_levels", program.kernels,
          [](const Kernel& kernel) { return formatted("{:3} {}", kernel.level, kernel.label); });
 
+  for (const Fusion& fusion : fusions) program.work.push_back(work_of(graph, fusion, storage));
   choose_features(program, fusions, storage);
   program.buffer_bytes = storage.buffer_bytes();
   program.arena = plan_memory(program.kernels, program.buffer_bytes, program.features_buffer);

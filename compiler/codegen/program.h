@@ -6,9 +6,17 @@
 #include <vector>
 
 #include "compiler/codegen/schedule.h"
+#include "compiler/codegen/storage.h"
 #include "compiler/targets/target.h"
 
 namespace ocrc::compiler {
+
+// What one fusion computes, and where it leaves that.
+struct Work {
+  std::vector<const Node*> nodes;
+  TensorId result = kNoTensor;  // none unless it is stored
+  Placement placement{};
+};
 
 struct Program {
   const Graph* graph = nullptr;
@@ -20,6 +28,7 @@ struct Program {
   // The last tensor of many values that is still in the arena after a run, for the self-test.
   TensorId features = kNoTensor;
   int features_buffer = -1;
+  std::vector<Work> work{};  // by Kernel::fusion
 };
 
 using TextObserver =

@@ -19,7 +19,7 @@ constexpr int kUsualLineHeight = 48;
 // A size of 0 takes the file's own, or else the one in `model`; -1 must be open.
 Graph import_sampled(const PictureModel& model, std::string name, std::string_view role, Pair size,
                      int granule) {
-  const OnnxModel onnx = load_onnx(model.file);
+  const OnnxModel onnx = load_onnx(model.file, model.content);
   if (onnx.inputs.size() != 1 || onnx.outputs.size() != 1 || onnx.inputs[0].shape.size() != 4 ||
       (onnx.inputs[0].shape[1] != 3 && onnx.inputs[0].shape[1] != -1) ||
       onnx.inputs[0].shape[0] > 1) {
@@ -30,7 +30,10 @@ Graph import_sampled(const PictureModel& model, std::string name, std::string_vi
   const Pair given{model.height > 0 ? model.height : kUsualLineHeight, model.width};
   for (size_t i = 0; i < 2; ++i) {
     if (size[i] < 0 && shape[2 + i] > 0) {
-      fail_role(model, role, i == 0 ? "its height should be open" : "its width should be open");
+      fail(
+          "{}: its input's {} is fixed at {}, but a {} model takes any.\n"
+          "  Check which file goes with --det, --rec and --cls, or export it with that size open.",
+          model.file.string(), i == 0 ? "height" : "width", shape[2 + i], role);
     }
     if (size[i] == 0 && shape[2 + i] < 0) shape[2 + i] = given[i];
   }

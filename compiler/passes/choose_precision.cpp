@@ -59,9 +59,17 @@ void unify_concats(Graph& graph) {
   }
 }
 
+fb::Width reason_for(const Tensor& tensor, float peak) {
+  using enum fb::Width;
+  if (tensor.half) return Half;
+  if (tensor.pixels().is(1)) return OnePixel;
+  if (suits_half(peak)) return WideWeights;
+  return peak < kLeastPeak ? TooSmall : TooLarge;
+}
+
 }  // namespace
 
-void choose_precision(Graph& graph, const std::vector<Probe>& probes) {
+std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>& probes) {
   struct Measured {
     float peak = 0;
     HalfSumError error;
@@ -77,6 +85,7 @@ void choose_precision(Graph& graph, const std::vector<Probe>& probes) {
     }
   });
 
+  std::vector<WidthChoice> choices(graph.tensors.size());
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     Node& node = graph.nodes[index];
     if (node.output == kNoTensor) continue;
@@ -90,8 +99,15 @@ void choose_precision(Graph& graph, const std::vector<Probe>& probes) {
     output.half = suits_half(all.peak) && !output.pixels().is(1);
     choose_for_weights(node.as<Conv>(), all.error, output);
     choose_for_weights(node.as<Depthwise>(), all.error, output);
+    choices[node.output] = {reason_for(output, all.peak), all.peak};
   }
   unify_concats(graph);
+  for (size_t id = 0; id < choices.size(); ++id) {
+    if (choices[id].width == fb::Width::Half && !graph.tensors[id].half) {
+      choices[id].width = fb::Width::WideNeighbour;
+    }
+  }
+  return choices;
 }
 
 }  // namespace ocrc::compiler

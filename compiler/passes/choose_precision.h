@@ -8,8 +8,14 @@
 
 namespace ocrc::compiler {
 
+struct WidthChoice {
+  fb::Width width = fb::Width::NotChosen;
+  float peak = 0;
+};
+
 // Marks each tensor that keeps 8x headroom as half, and each convolution whose sums are accurate
-// enough in FP16. A graph that never passes through here is FP32 throughout.
-void choose_precision(Graph& graph, const std::vector<Probe>& probes);
+// enough in FP16. A graph that never passes through here is FP32 throughout. Returns the
+// reasons, by TensorId.
+std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>& probes);
 
 }  // namespace ocrc::compiler

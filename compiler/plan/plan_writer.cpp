@@ -98,7 +98,7 @@ class PlanWriter {
   }
 
   Offset<fb::Step> write_step(const Program& program, const Kernel& kernel,
-                              const Pipelines& pipelines) {
+                              const Pipelines& pipelines, Offset<fb::StepSource> source) {
     using enum fb::Space;
     const fb::Binding weights(Weights, blob_of(kernel.weights), 0, 0);
     std::vector<fb::Binding> bindings{
@@ -109,11 +109,12 @@ class PlanWriter {
     return fb::CreateStepDirect(
         builder_, kernel.label.c_str(), pipelines.index.at(kernel.source), &bindings, &kernel.push,
         &kernel.grid_x, &kernel.grid_y, kernel.level, static_cast<float>(kernel.flops_per_cell),
-        static_cast<float>(kernel.bytes_per_cell), kernel.tuning_key.c_str(), kernel.tile.c_str());
+        static_cast<float>(kernel.bytes_per_cell), kernel.tuning_key.c_str(), kernel.tile.c_str(), source);
   }
 
-  Offset<fb::Program> write_program(const Program& program, size_t index,
+  Offset<fb::Program> write_program(const Variant& variant, size_t index,
                                     const Pipelines& pipelines) {
+    const Program& program = variant.programs[index];
     const Graph& graph = *program.graph;
     std::vector<Offset<fb::Port>> ports;
     for (const Port& port : program.ports) {
@@ -124,7 +125,12 @@ class PlanWriter {
     }
     std::vector<Offset<fb::Step>> steps;
     for (const Kernel& kernel : program.kernels) {
-      steps.push_back(write_step(program, kernel, pipelines));
+      Offset<fb::StepSource> source;
+      if (!contents_->layers.empty()) {
+        source = write_step_source(builder_, program, kernel, contents_->layers[index],
+                                   variant.target.float16_storage);
+      }
+      steps.push_back(write_step(program, kernel, pipelines, source));
     }
     const Pair cell =
         graph.nodes[0].as<SampleImage>() != nullptr ? sampled_size(graph, 1, 1) : Pair{};
@@ -184,7 +190,7 @@ class PlanWriter {
     }
     std::vector<Offset<fb::Program>> programs;
     for (size_t i = 0; i < variant.programs.size(); ++i) {
-      programs.push_back(write_program(variant.programs[i], i, pipelines));
+      programs.push_back(write_program(variant, i, pipelines));
     }
     const auto requirements = write_requirements(target, pipelines.kernels);
     return fb::CreateVariantDirect(builder_, target.name.c_str(), requirements,
@@ -204,8 +210,9 @@ class PlanWriter {
 }  // namespace
 
 fb::Binding binding_of(const Program& program, const BufferUse& use) {
-  if (use.space != fb::Space::Arena) return {use.space, static_cast<uint32_t>(use.index), 0, 0};
-  return {use.space, 0, static_cast<uint32_t>(program.arena.offsets[use.index]),
+  const auto index = static_cast<uint32_t>(use.index);
+  if (use.space != fb::Space::Arena) return {use.space, index, 0, 0};
+  return {use.space, index, static_cast<uint32_t>(program.arena.offsets[use.index]),
           static_cast<uint32_t>(program.buffer_bytes[use.index])};
 }
 

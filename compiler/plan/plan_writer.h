@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/plan/layers.h"
 #include "compiler/plan/self_test.h"
 
 namespace ocrc::compiler {
@@ -28,6 +29,7 @@ struct PlanContents {
   std::optional<TextSettings> text;
   std::vector<KnownAnswers> answers;  // one for each program of a variant
   std::vector<Variant> variants;
+  std::vector<LayerFacts> layers{};  // like `answers`; may be left empty
 };
 
 std::vector<uint8_t> write_plan(const PlanContents& contents);

@@ -20,6 +20,20 @@ void append_bytes(std::vector<uint8_t>& bytes, std::span<const T> values) {
   bytes.insert(bytes.end(), first, first + values.size_bytes());
 }
 
+std::vector<float> padded_features(const KnownAnswers& answers, TensorId id) {
+  std::vector<float> values;
+  for (const Results& results : answers.results) {
+    const Array& array = results.tensors[id];
+    for (int pixel = 0; pixel < array.pixels(); ++pixel) {
+      std::ranges::copy(array.pixel(pixel), std::back_inserter(values));
+      values.resize(round_up<size_t>(values.size(), kGroupChannels));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
 std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes) {
   const bool sampled = probes[0].inputs.empty();
   std::vector<std::vector<uint8_t>> ports(sampled ? 2 : probes[0].inputs.size());
@@ -34,20 +48,6 @@ std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes) 
   }
   return ports;
 }
-
-std::vector<float> padded_features(const KnownAnswers& answers, TensorId id) {
-  std::vector<float> values;
-  for (const Results& results : answers.results) {
-    const Array& array = results.tensors[id];
-    for (int pixel = 0; pixel < array.pixels(); ++pixel) {
-      std::ranges::copy(array.pixel(pixel), std::back_inserter(values));
-      values.resize(round_up<size_t>(values.size(), kGroupChannels));
-    }
-  }
-  return values;
-}
-
-}  // namespace
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes) {
   KnownAnswers answers{std::move(probes), {}};

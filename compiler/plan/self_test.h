@@ -16,6 +16,9 @@ struct KnownAnswers {
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes);
 
+// The contents of each input port.
+std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes);
+
 // Written once, for all variants.
 using TestInputs = flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<fb::Blob>>>;
 TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const KnownAnswers& answers);

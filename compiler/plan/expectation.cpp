@@ -1,0 +1,35 @@
+#include "compiler/plan/expectation.h"
+
+#include <algorithm>
+
+#include "compiler/passes/passes.h"
+#include "compiler/plan/origins.h"
+#include "compiler/plan/self_test.h"
+
+namespace ocrc::compiler {
+
+Expectation expectation_of(const Graph& imported) {
+  Graph graph = imported;
+  optimise(graph, {});
+  const std::vector<Probe> probes = self_test_probes(graph);
+  Expectation expected{.cross = static_cast<uint32_t>(probes[0].cross),
+                       .allowed = probes[0].allowed,
+                       .inputs = input_bytes(probes)};
+  for (const Probe& probe : probes) {
+    expected.item_granules.push_back(probe.granules);
+    const auto ports = interpret(imported, probe).ports;
+    expected.outputs.resize(ports.size());
+    for (size_t i = 0; i < ports.size(); ++i) {
+      std::ranges::copy(ports[i], std::back_inserter(expected.outputs[i]));
+    }
+    const Results results = interpret(graph, probe);
+    for (const Node& node : graph.nodes) {
+      if (node.output == kNoTensor) continue;
+      std::ranges::copy(results.tensors[node.output].values,
+                        std::back_inserter(expected.tensors[tensor_key(graph, node.output)]));
+    }
+  }
+  return expected;
+}
+
+}  // namespace ocrc::compiler
