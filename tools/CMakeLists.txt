@@ -33,7 +33,7 @@ list(REMOVE_ITEM sources ${shared_sources})
 set(built_in ${PROJECT_SOURCE_DIR}/models/latin-mini)
 set_source_files_properties(models/built_in.cpp PROPERTIES
   COMPILE_DEFINITIONS OCRC_BUILT_IN="${built_in}"
-  OBJECT_DEPENDS "${built_in}/det.onnx;${built_in}/rec.onnx")
+  OBJECT_DEPENDS "${built_in}/det.onnx;${built_in}/rec.onnx;${built_in}/cls.onnx")
 add_library(ocrc_tools STATIC ${sources})
 target_include_directories(ocrc_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_tools

@@ -35,6 +35,8 @@ TEST_CASE("the configs beside the models give the settings and the dictionary") 
 TEST_CASE("in a folder that both share, REC's config is not taken for DET's") {
   const Scratch scratch;
   scratch.write("inference.yml", read_file(test_model("PP-OCRv6_tiny_rec_onnx/inference.yml")));
+  scratch.write("det.onnx", read_file(test_model(kTinyDet)));
+  scratch.write("rec.onnx", read_file(test_model(kTinyRec)));
   const compiler::OcrSet set =
       load_ocr_set({.det = scratch.path() / "det.onnx", .rec = scratch.path() / "rec.onnx"});
   CHECK(set.box_threshold == 0.6F);

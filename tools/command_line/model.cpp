@@ -5,7 +5,7 @@
 namespace ocrc::tools {
 
 void add_model(CLI::App& command, ModelArguments& arguments) {
-  auto* model = command.add_option("model", arguments.model,
+  auto* model = command.add_option("model,--model", arguments.model,
                                    "An ONNX file, or one of: " + join(model_names(), ", "));
   const auto add_file = [&](const char* name, std::filesystem::path& file, const char* text) {
     return command.add_option(name, file, text)->type_name("FILE")->excludes(model);
@@ -29,10 +29,13 @@ void add_model(CLI::App& command, ModelArguments& arguments) {
   add_choice(command, "--precision", arguments.precision,
              {{"fp16", compiler::Precision::kSafeFp16}, {"fp32", compiler::Precision::kFp32}},
              "fp16 keeps in FP32 whatever might overflow");
-  command.add_option("--squeeze", arguments.squeeze, "Read lines at this fraction of their width")
-      ->check(CLI::Range(0.25, 2.0));
   command.add_option("--calibrate", arguments.calibration, "Pictures to check FP16's range on")
       ->type_name("DIR");
+  for (const SettingKind& kind : setting_kinds()) {
+    const auto set = [&](const std::string& text) { arguments.files.settings[kind.name()] = text; };
+    CLI::Option* option = command.add_option_function<std::string>(kind.flag, set, kind.help);
+    option->type_name(kind.form)->group("An OCR set's settings, in place of the models' own");
+  }
 }
 
 }  // namespace ocrc::tools

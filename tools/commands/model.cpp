@@ -1,13 +1,22 @@
 #include "tools/commands/model.h"
 
+#include <algorithm>
+#include <set>
+
 #include "compiler/pipeline.h"
 #include "tools/engine/gpu.h"
 #include "tools/models/catalogue.h"
+#include "tools/pictures/folders.h"
 #include "tools/pictures/picture.h"
+#include "tools/support/files.h"
+#include "tools/support/sha256.h"
 #include "tools/support/shapes.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
+
+namespace fs = std::filesystem;
+
 namespace {
 
 compiler::Target host_target(std::optional<uint32_t> device) {
@@ -32,64 +41,92 @@ compiler::RgbPicture as_rgb(const ocrc_image& image) {
   return rgb;
 }
 
-void add_options(const ModelArguments& arguments, compiler::CompileOptions& options) {
+void add_calibration(const fs::path& folder, compiler::CompileOptions& options,
+                     Provenance& provenance) {
+  std::set<std::string> hashes;  // the pictures' names and order do not change the ranges
+  for (const Picture& picture : load_pictures({folder})) {
+    options.calibration.push_back(as_rgb(picture.image()));
+    hashes.insert(sha256(as_chars(options.calibration.back().pixels)));
+  }
+  provenance.facts["calibration.sha256"] = sha256(join({hashes.begin(), hashes.end()}, "\n"));
+  provenance.files.push_back(folder);
+  std::ranges::copy(expand_folders({folder}), std::back_inserter(provenance.files));
+}
+
+void add_targets(const ModelArguments& arguments, compiler::CompileOptions& options) {
   options.precision = arguments.precision;
   for (const std::string& name : arguments.targets) {
     options.targets.push_back(name == "host" ? host_target(arguments.device)
                                              : compiler::find_target(name));
-  }
-  if (!arguments.calibration.empty()) {
-    for (const Picture& picture : load_pictures({arguments.calibration})) {
-      options.calibration.push_back(as_rgb(picture.image()));
+    if (name.ends_with(".json")) {
+      options.provenance["target." + options.targets.back().name + ".sha256"] =
+          sha256(compiler::target_record_text(name));
     }
   }
-  options.provenance["precision"] =
-      arguments.precision == compiler::Precision::kFp32 ? "fp32" : "fp16";
 }
 
-compiler::Compilation prepare_set(const ModelArguments& arguments,
-                                  compiler::CompileOptions options) {
+compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::CompileOptions options,
+                                  Provenance& provenance) {
   if (!arguments.shapes.empty()) {
     fail(
         "--shape is for a single network; an OCR set takes pictures of any size.\n  Leave it out.");
   }
-  add_options(arguments, options);
+  add_targets(arguments, options);
+  if (!arguments.calibration.empty()) add_calibration(arguments.calibration, options, provenance);
   OcrFiles files = arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model);
-  files.squeeze = arguments.squeeze.value_or(files.squeeze);
+  for (const auto& [name, text] : arguments.files.settings) files.settings[name] = text;
+  if (arguments.squeeze) files.settings["rec.squeeze"] = std::format("{}", *arguments.squeeze);
   if (arguments.without_cls) files.cls.clear();
-  return prepare_ocr_files(files, std::move(options));
+  return prepare_ocr_files(files, std::move(options), &provenance);
+}
+
+void refuse_ocr_options(const ModelArguments& arguments) {
+  std::vector<std::string> flags;
+  for (const SettingKind& kind : setting_kinds()) {
+    if (arguments.files.settings.contains(kind.name())) flags.emplace_back(kind.flag);
+  }
+  if (arguments.squeeze) flags.emplace_back("--squeeze");
+  if (!arguments.calibration.empty()) flags.emplace_back("--calibrate");
+  if (flags.empty()) return;
+  fail("only an OCR set takes {}, and {} is a single network.\n  Leave that out, or give --det and --rec.",
+       join(flags, " or "), arguments.model);
 }
 
 compiler::Compilation prepare_one_network(const ModelArguments& arguments,
-                                          compiler::CompileOptions options) {
-  if (std::error_code ignored; !std::filesystem::exists(arguments.model, ignored)) {
+                                          compiler::CompileOptions options,
+                                          Provenance& provenance) {
+  if (std::error_code ignored; !fs::exists(arguments.model, ignored)) {
     fail("{}: no such file.\n  Give the path of an ONNX file, or one of these names: {}.",
          arguments.model, join(model_names(), ", "));
   }
-  if (arguments.squeeze || !arguments.calibration.empty()) {
-    fail(
-        "--squeeze and --calibrate are for an OCR set, not a single network.\n"
-        "  Leave them out, or give --det and --rec.");
+  refuse_ocr_options(arguments);
+  add_targets(arguments, options);
+  const compiler::ModelSummary summary = compiler::summarise_model(arguments.model);
+  provenance.add_network("network", arguments.model, summary);
+  const Shapes shapes = parse_shapes(arguments.shapes, summary.input_names);
+  for (const auto& [input, sizes] : shapes) {
+    std::string& text = provenance.facts["shape." + input];
+    for (const int64_t size : sizes) text += std::format("{}{}", text.empty() ? "" : ",", size);
   }
-  add_options(arguments, options);
-  record_source("network", arguments.model, options);
-  Shapes shapes;
-  if (!arguments.shapes.empty()) {
-    shapes = parse_shapes(arguments.shapes, compiler::summarise_model(arguments.model).input_names);
-  }
+  options.provenance.insert(provenance.facts.begin(), provenance.facts.end());
   return compiler::prepare_network(arguments.model, shapes, options);
 }
 
 }  // namespace
 
 compiler::Compilation prepare_model(const ModelArguments& arguments,
-                                    compiler::CompileOptions options) {
+                                    compiler::CompileOptions options,
+                                    std::vector<fs::path>* sources) {
   if (arguments.model.empty() && arguments.files.det.empty()) {
     fail("there is nothing to compile.\n  Give an ONNX file, --det and --rec, or one of: {}.",
          join(model_names(), ", "));
   }
   const bool is_set = arguments.model.empty() || is_model_name(arguments.model);
-  return (is_set ? prepare_set : prepare_one_network)(arguments, std::move(options));
+  Provenance provenance;
+  compiler::Compilation compilation =
+      (is_set ? prepare_set : prepare_one_network)(arguments, std::move(options), provenance);
+  if (sources != nullptr) std::ranges::copy(provenance.files, std::back_inserter(*sources));
+  return compilation;
 }
 
 }  // namespace ocrc::tools

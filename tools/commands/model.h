@@ -13,7 +13,7 @@ namespace ocrc::tools {
 
 struct ModelArguments {
   std::string model;  // an ONNX file or a model name; empty when `files` are given
-  OcrFiles files;
+  OcrFiles files;     // its settings apply to a named set too
   bool without_cls = false;
   std::vector<std::string> targets{"host"};
   std::optional<uint32_t> device;
@@ -23,8 +23,8 @@ struct ModelArguments {
   std::filesystem::path calibration;
 };
 
-// `options` holds what the arguments do not say.
+// `options` holds what the arguments do not say. `sources` gets the model's files that were read.
 compiler::Compilation prepare_model(const ModelArguments& arguments,
-                                    compiler::CompileOptions options);
+                                    compiler::CompileOptions options, std::vector<std::filesystem::path>* sources = nullptr);
 
 }  // namespace ocrc::tools

@@ -1,13 +1,16 @@
 #include "tools/engine/plan_cache.h"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "compiler/pipeline.h"
 #include "tools/models/catalogue.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
+#include "tools/support/own_binary.h"
 #include "tools/support/sha256.h"
+#include "tools/support/text.h"
 
 namespace ocrc::tools {
 
@@ -29,12 +32,24 @@ void remove_oldest_plans(const fs::path& folder) {
   for (size_t i = kPlansKept; i < plans.size(); ++i) fs::remove(plans[i].second, ignored);
 }
 
+// A network's config and external data lie in its folder.
+std::string fingerprint_of_folder(const fs::path& network) {
+  std::set<std::string> files;
+  std::error_code ignored;
+  for (const auto& entry : fs::recursive_directory_iterator(network.parent_path(), ignored)) {
+    if (entry.is_regular_file(ignored) && entry.path().extension() != ".ocrplan") {
+      files.insert(entry.path().filename().string() + file_sha256(entry.path()));
+    }
+  }
+  return join({files.begin(), files.end()}, " ");
+}
+
 // The name changes with the models' contents, the device and this build of the compiler.
 fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) {
-  std::string key = file_sha256("/proc/self/exe");
+  std::string key = file_sha256(own_binary());
   key += device_facts;
-  for (const fs::path& source : source_files(files)) {
-    key += source.empty() ? "none" : file_sha256(source);
+  for (const fs::path& network : {files.det, files.rec, files.cls}) {
+    if (files.contents.empty() && !network.empty()) key += fingerprint_of_folder(network);
   }
   return cache_folder() / "plans" / std::format("{}-{:.16}.ocrplan", files.name, sha256(key));
 }

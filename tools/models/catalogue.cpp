@@ -1,5 +1,6 @@
 #include "tools/models/catalogue.h"
 
+#include "tools/models/built_in.h"
 #include "tools/models/hub.h"
 #include "tools/support/files.h"
 #include "tools/support/json.h"
@@ -52,14 +53,16 @@ std::string way_out(const Json& set) {
   std::string advice = std::format(
       "  Set OCRC_MODEL_DIR to a folder that holds these files, from huggingface.co/{}:",
       catalogue().at("owner").get<std::string>());
-  for (const std::string_view role : {"det", "rec", "cls"}) {
+  for (const std::string_view role : kRoles) {
     const std::string repository = set.at(role);
     for (const auto& file : files_of(repository).items()) {
       advice +=
           std::format("\n    {}/{}{}", repository, file.key(), role == "cls" ? " (optional)" : "");
     }
   }
-  return advice;
+  return advice +
+         std::format("\n  Or use --model {}, which is built in and reads printed Latin text.",
+                     kBuiltInModel);
 }
 
 }  // namespace
@@ -67,17 +70,21 @@ std::string way_out(const Json& set) {
 std::vector<std::string> model_names() {
   std::vector<std::string> names;
   for (const auto& set : catalogue().at("sets").items()) names.push_back(set.key());
+  names.emplace_back(kBuiltInModel);
   return names;
 }
 
-bool is_model_name(const std::string& name) { return catalogue().at("sets").contains(name); }
+bool is_model_name(const std::string& name) {
+  return name == kBuiltInModel || catalogue().at("sets").contains(name);
+}
 
 OcrFiles fetch_named_model(const std::string& name) {
   if (!is_model_name(name)) {
     fail("\"{}\" is not a model name.\n  Use one of: {}.", name, join(model_names(), ", "));
   }
+  if (name == kBuiltInModel) return built_in_model();
   const Json& set = catalogue().at("sets").at(name);
-  OcrFiles files{.name = name, .squeeze = set.at("squeeze")};
+  OcrFiles files{.name = name, .settings = {{"rec.squeeze", set.at("squeeze").dump()}}};
   try {
     files.det = fetch_network(set.at("det"));
     files.rec = fetch_network(set.at("rec"));

@@ -1,4 +1,4 @@
-// The model sets that have names. catalogue.json lists them, with their pinned files.
+// The model sets that have names. catalogue.json lists those on the hub, with their pinned files.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ inline constexpr char kDefaultModel[] = "pp-ocrv6-small";
 std::vector<std::string> model_names();
 bool is_model_name(const std::string& name);
 
-// Finds a set's files in $OCRC_MODEL_DIR if that is set, and otherwise gets them from the hub.
+// Unless the set is built in, its files come from $OCRC_MODEL_DIR if that is set, or else the hub.
 // A set whose orientation classifier cannot be had comes without one, and a note says so.
 OcrFiles fetch_named_model(const std::string& name);
 

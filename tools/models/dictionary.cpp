@@ -8,7 +8,6 @@
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
-namespace {
 
 bool is_utf8(const std::string& text) {
   for (const char* at = text.c_str(); at < text.c_str() + text.size();) {
@@ -16,8 +15,6 @@ bool is_utf8(const std::string& text) {
   }
   return true;
 }
-
-}  // namespace
 
 std::vector<std::string> parse_dictionary(std::string_view text, std::string_view source) {
   std::vector<std::string> entries = split_lines(text);

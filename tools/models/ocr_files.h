@@ -2,12 +2,18 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/compile.h"
+#include "tools/models/provenance.h"
+#include "tools/models/settings.h"
 
 namespace ocrc::tools {
+
+inline constexpr const char* kRoles[] = {"det", "rec", "cls"};
 
 struct OcrFiles {
   std::string name;  // of a set in the catalogue; otherwise empty
@@ -15,20 +21,20 @@ struct OcrFiles {
   std::filesystem::path rec;
   std::filesystem::path cls;         // may be empty
   std::filesystem::path dictionary;  // may be empty; overrides the one that comes with REC
-  float squeeze = 0.85F;
+  SettingTexts settings;             // these override those that come with the networks
+  // By role, for a set that is built into the program; its paths are then only names.
+  std::map<std::string_view, std::string_view> contents;
+
+  std::filesystem::path& file_of(std::string_view role) { return role == "det" ? det : role == "rec" ? rec : cls; }
 };
 
-// Every file that the plan depends on, in a fixed order, with an empty path for one not there.
-std::vector<std::filesystem::path> source_files(const OcrFiles& files);
-
 // Gathers the settings and the dictionary, and notes any that had to be assumed.
-compiler::OcrSet load_ocr_set(const OcrFiles& files);
+compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance = nullptr);
 
-compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::CompileOptions options);
+// How the set's "det", "rec" or "cls" takes its pixels.
+compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role);
 
-// Adds a source's name and hash to the provenance. Its folder is left out, so that a plan is the
-// same wherever it is made.
-void record_source(const std::string& role, const std::filesystem::path& file,
-                   compiler::CompileOptions& options);
+compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::CompileOptions options,
+                                        Provenance* provenance = nullptr);
 
 }  // namespace ocrc::tools
