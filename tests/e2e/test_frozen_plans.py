@@ -1,12 +1,15 @@
 """Plans of every released format still open and give the right results."""
 
+import struct
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
 from frozen_models import save_bars, save_network, wavy
-from harness import ROOT, text_of
+from harness import ROOT, SAMPLE_PAGE, text_of
+from plan_bytes import body_of, place_of_root_field, save_sealed
 
 FORMATS = sorted((ROOT / "tests/plans").glob("format-*"))
 each_format = pytest.mark.parametrize("folder", FORMATS, ids=[folder.name for folder in FORMATS])
@@ -43,3 +46,23 @@ def test_an_ocr_set_reads(ocrc, folder, device):
     picture = save_bars("bars.png", ["RGéR", "éG"])
     (page,) = ocrc.pages("--plan", folder / "ocr.ocrplan", picture, **ocrc.simulating(**device))
     assert text_of(page) == "RGéR\néG\n"
+
+
+@each_format
+def test_the_tools_take_them(ocrc, folder):
+    plan = folder / "network.ocrplan"
+    done = ocrc("verify", plan, "--against", save_network("network.onnx"))
+    assert done.stdout.count("agree with network.onnx") == 2
+    assert ocrc("verify", folder / "ocr.ocrplan").stdout.count("passes its self-test") == 6
+    assert "variant adreno-7xx" in ocrc("inspect", plan, "--html", "plan.html").stdout
+    assert "conv3x3" in Path("plan.html").read_text()
+
+
+@pytest.mark.parametrize("command", [["inspect"], ["verify"], ["read", SAMPLE_PAGE, "--plan"]])
+def test_a_newer_format_is_refused_whatever_else_it_changes(ocrc, relu_plan, command):
+    present = ocrc.json("inspect", relu_plan)["format_version"]
+    body = body_of(relu_plan)
+    struct.pack_into("<I", body, place_of_root_field(body, 0), present + 1)
+    struct.pack_into("<I", body, place_of_root_field(body, 1), 0xFFFFFFFF)
+    message = ocrc.error(*command, save_sealed("newer.ocrplan", body))
+    assert f"is in format {present + 1}, and this runtime reads up to format {present}" in message

@@ -53,13 +53,6 @@ struct RunArguments {
 };
 void run_command(const RunArguments& arguments);
 
-struct InspectArguments {
-  std::filesystem::path plan;
-  bool json = false;
-  bool steps = false;
-};
-void inspect_command(const InspectArguments& arguments);
-
 struct TargetsArguments {
   std::string name;
   bool json = false;

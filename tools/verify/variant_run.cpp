@@ -1,0 +1,126 @@
+#include "tools/verify/variant_run.h"
+
+#include <cstring>
+
+#include "runtime/plan/elements.h"
+#include "runtime/plan/requirements.h"
+#include "runtime/plan/self_test.h"
+#include "tools/engine/handles.h"
+
+namespace ocrc::tools {
+namespace {
+
+runtime::Batch batch_of(const compiler::Expectation& expected) {
+  return {{expected.item_granules.data(), expected.item_granules.size()},
+          expected.cross,
+          {expected.allowed.data(), expected.allowed.size()}};
+}
+
+}  // namespace
+
+VariantRun::VariantRun(runtime::Instance& instance, const runtime::PhysicalDevice& physical,
+                       const fb::Plan& plan, uint32_t variant) {
+  variant_.describe(plan, variant, physical.info);
+  runtime::Features features;
+  runtime::add_features(variant_.spec(), features);
+  // A value that no kernel writes is then NaN.
+  check(device_.open(instance.share(), physical, features, {.flags = OCRC_POISON_MEMORY}));
+  check(context_.create(device_, {0, plan.variants()->size() * runtime::kProgramKinds}));
+  check(variant_.upload_weights(context_.stream()));
+}
+
+void VariantRun::load(const fb::Program& program) {
+  const uint32_t kind = runtime::kind_index(program.name()->c_str());
+  program_ = &variant_.program(static_cast<runtime::ProgramKind>(kind));
+  check(variant_.create_pipelines(device_, VK_NULL_HANDLE, {&program_, 1}));
+}
+
+std::string VariantRun::self_test_fault() {
+  const ocrc_status status = runtime::run_self_test(context_, *program_);
+  if (status == OCRC_UNSUPPORTED) return ocrc_error_message();
+  check(status);
+  return "";
+}
+
+bool VariantRun::fits(const compiler::Expectation& expected) const {
+  const runtime::BatchSize batch = batch_of(expected).size();
+  size_t inputs = 0;
+  size_t outputs = 0;
+  for (const fb::Port* port : *program_->spec->ports()) {
+    const uint64_t bytes = runtime::evaluate(*port->bytes(), batch);
+    if (port->output()) {
+      if (outputs == expected.outputs.size()) return false;
+      const uint64_t values = expected.outputs[outputs++].size();
+      if (values * runtime::element_bytes(port->element()) != bytes) return false;
+    } else {
+      if (inputs == expected.inputs.size()) return false;
+      if (expected.inputs[inputs++].size() != bytes && !runtime::is_picture(*port)) return false;
+    }
+  }
+  return inputs == expected.inputs.size() && outputs == expected.outputs.size() &&
+         (expected.allowed.empty() ||
+          expected.allowed.size() == runtime::allowed_words(variant_.plan()));
+}
+
+std::vector<std::vector<float>> VariantRun::run(const compiler::Expectation& expected,
+                                                bool& overflowed) {
+  check(context_.prepare(*program_, batch_of(expected)));
+  runtime::Ports& memory = context_.ports(*program_);
+  const auto& ports = *program_->spec->ports();
+  auto input = expected.inputs.begin();
+  for (uint32_t i = 0; i < ports.size(); ++i) {
+    if (ports[i]->output()) continue;
+    uint8_t* to = nullptr;
+    if (runtime::is_picture(*ports[i])) {
+      check(context_.write_picture(input->size(), to));
+    } else {
+      to = memory.input(i);
+    }
+    std::memcpy(to, input->data(), input->size());
+    ++input;
+  }
+  const ocrc_status status = context_.run(*program_);
+  overflowed = status == OCRC_OVERFLOW;
+  if (!overflowed) check(status);
+
+  std::vector<std::vector<float>> outputs;
+  for (uint32_t i = 0; i < ports.size(); ++i) {
+    if (!ports[i]->output()) continue;
+    std::vector<float> values(expected.outputs[outputs.size()].size());
+    for (size_t at = 0; at < values.size(); ++at) {
+      values[at] = static_cast<float>(runtime::element_at(memory.output(i), ports[i]->element(), at));
+    }
+    outputs.push_back(std::move(values));
+  }
+  return outputs;
+}
+
+void VariantRun::run_step(uint32_t step) {
+  runtime::Recording* recording = nullptr;
+  check(context_.recording(*program_, recording));
+  runtime::Stream& stream = context_.stream();
+  check(stream.execute_once([&](VkCommandBuffer commands) {
+    stream.barrier(commands, runtime::Barrier::kCopyToKernel);
+    stream.barrier(commands, runtime::Barrier::kKernelToKernel);
+    recording->add_steps(stream, commands, step, step + 1);
+    return OCRC_OK;
+  }));
+}
+
+std::vector<float> VariantRun::read(const fb::StoredTensor& tensor) {
+  const uint64_t pixels = runtime::evaluate(*tensor.pixels(), context_.ports(*program_).batch());
+  const uint64_t elements = pixels * tensor.pixel_stride();
+  std::vector<float> values;
+  if (elements == 0) return values;
+  runtime::Buffer copy;
+  check(context_.read_arena(*program_, *tensor.where(),
+                            elements * runtime::element_bytes(tensor.element()), copy));
+  for (uint64_t first = tensor.first_channel(); first < elements; first += tensor.pixel_stride()) {
+    for (uint64_t at = first; at < first + tensor.channels(); ++at) {
+      values.push_back(static_cast<float>(runtime::element_at(copy.mapped(), tensor.element(), at)));
+    }
+  }
+  return values;
+}
+
+}  // namespace ocrc::tools
