@@ -184,6 +184,7 @@ Image Builder::image(const View& view) {
     fail("its input is a fixed batch of {}.\n  Export the model with an open batch size, or 1.",
          to_string(view.shape()[0]));
   }
+  note_axes_are_mixed(1, view.rank());
   View nchw = view;
   if (view.rank() == 3) nchw.axes.insert(nchw.axes.begin() + 2, Factors{});
   nchw = with_channels(nchw, 1, 2);

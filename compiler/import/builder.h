@@ -29,8 +29,11 @@ class Builder {
   void set_origin(std::string name) { origin_ = std::move(name); }
 
   // Import sees a batch of one, where an operation across the batch looks harmless.
-  void note_axis_is_mixed(const View& view, int axis) {
-    if (axis == 0 && view.axes[0].empty()) graph_->batch_axis = false;
+  void set_item_axis(std::optional<int> axis) { item_axis_ = axis; }
+  void note_items_are_mixed() { graph_->batch_axis = false; }
+  // Of the node's input: axes [first, last).
+  void note_axes_are_mixed(int first, int last) {
+    if (item_axis_ && first <= *item_axis_ && *item_axis_ < last) note_items_are_mixed();
   }
 
   [[nodiscard]] Tensor tensor(TensorId id) const { return graph_->tensors[id]; }
@@ -69,6 +72,7 @@ class Builder {
  private:
   Graph* graph_;
   std::string origin_;
+  std::optional<int> item_axis_;
   std::map<std::pair<TensorId, std::vector<int>>, TensorId> selections_;
 };
 

@@ -115,7 +115,7 @@ Value concatenate(Builder& builder, std::vector<Value> parts, int axis) {
     const View view = settle(builder, part);
     if (views.empty() || !extend(views.back(), view, axis)) views.push_back(view);
     if (as_constant(part) != nullptr) continue;
-    builder.note_axis_is_mixed(view, axis);
+    builder.note_axes_are_mixed(axis, axis + 1);
     along_channels = along_channels || !only_pixels(view.axes[axis]);
     if (!along_pixels && !only_channels(view.axes[axis])) along_pixels = view;
   }

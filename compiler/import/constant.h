@@ -23,6 +23,8 @@ struct Constant {
   [[nodiscard]] std::vector<float> as_floats() const;
   [[nodiscard]] Ints as_ints() const;
 
+  bool operator==(const Constant&) const = default;
+
   void append_from(const Constant& other, size_t index);
   // A constant of `new_shape` whose element at each position is this one's at `index(position)`.
   [[nodiscard]] Constant gather(const Ints& new_shape,

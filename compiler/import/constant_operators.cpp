@@ -231,8 +231,14 @@ void import_if(const Site& site) {
     }
   }
   for (size_t i = 0; i < branch.outputs.size(); ++i) {
-    if (scope.values.contains(branch.outputs[i]))
-      site.define(scope.values.at(branch.outputs[i]), i);
+    const std::string& own = branch.outputs[i];
+    if (!scope.values.contains(own)) continue;
+    site.define(scope.values.at(own), i);
+    const auto pass_on = [&](auto& facts) {
+      if (facts.contains(own)) facts[site.node().outputs[i]] = facts.at(own);
+    };
+    pass_on(scope.item_axes);
+    pass_on(scope.for_two_items);
   }
 }
 

@@ -141,6 +141,9 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
       fail("input \"{}\": {}", input.name, error.what());
     }
     scope.values[input.name] = view;
+    // A model for a batch of one says nothing of more items, which then simply run apart.
+    if (item.batch_axis && !input.shape.empty() && input.shape[0] < 0)
+      scope.item_axes[input.name] = 0;
     graph.batch_axis = graph.batch_axis && item.batch_axis;
     // Items share their cross size, so a batch of whole pictures would seldom form.
     if (builder.tensor(view.tensor).columns.open()) graph.batched = false;
@@ -154,7 +157,8 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
     try {
       const View view = builder.scaled(settle(builder, scope.values.at(name)));
       limit_port(view.shape());
-      graph.batch_axis = graph.batch_axis && view.rank() > 0 && view.axes[0].empty();
+      graph.batch_axis = graph.batch_axis && view.rank() > 0 && view.axes[0].empty() &&
+                         (!scope.item_axes.contains(name) || scope.item_axes.at(name) == 0);
       graph.nodes.push_back({name, Output{name, view.shape(), view.index_map()}, {view.tensor}});
     } catch (const UserError& error) {
       fail("output \"{}\": {}", name, error.what());

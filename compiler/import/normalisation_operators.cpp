@@ -86,6 +86,7 @@ Formula normalise_groups(const Site& site, const Value& value) {
   Builder& builder = site.builder();
   const View view = builder.whole(settle(builder, value));
   if (view.rank() < 3) fail("its input needs at least 3 dimensions.");
+  builder.note_axes_are_mixed(1, view.rank());
   if (!only_channels(view.factors(0, 2))) {
     return {&builder,
             normalise(builder, view, 2, view.rank(), {Kind::kLayerNorm, epsilon_of(site)})};

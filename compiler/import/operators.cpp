@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "compiler/error.h"
+#include "compiler/import/item_axes.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -101,7 +102,7 @@ void import_node(const Site& site) {
            node.inputs[i]);
     }
   }
-  all_operators().at(node.type).import(site);
+  import_following_items(site, all_operators().at(node.type).import);
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     if (site.wants(i) && !site.has_defined(i)) {
       fail("output {}, \"{}\", is not supported.\n  Export the model without using it.", i,

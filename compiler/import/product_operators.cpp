@@ -140,9 +140,6 @@ Value multiply(Builder& builder, const Value& left, const Value& right) {
   if (a.shape().back() != b.shape()[b.rank() - 2]) {
     fail("shapes {} and {} cannot be multiplied.", to_string(a.shape()), to_string(b.shape()));
   }
-  if (b.rank() == 2 && !std::holds_alternative<SharedConstant>(right)) {
-    builder.note_axis_is_mixed(b.axes[0].empty() ? b : swap_last_axes(b), 0);
-  }
   const auto leading = [](const View& view) {
     Shape shape = view.shape();
     shape.resize(shape.size() - 2);

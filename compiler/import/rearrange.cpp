@@ -31,7 +31,7 @@ Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64
     return pick(builder, value, axis, indices);
   }
   const View view = settle(builder, value);
-  builder.note_axis_is_mixed(view, axis);
+  builder.note_axes_are_mixed(axis, axis + 1);
   if (const auto sliced = view.sliced(axis, start, count, step)) return *sliced;
   const View ordered = only_channels(view.axes[axis]) ? builder.with_channels(view, axis, axis + 1)
                                                       : builder.flattened(view, view.shape());
@@ -51,7 +51,7 @@ Value pick(Builder& builder, const Value& value, int axis, const Ints& indices) 
   }
   if (indices.size() == 1) return slice(builder, value, axis, indices[0], 1);
   const View view = builder.with_channels(settle(builder, value), axis, axis + 1);
-  builder.note_axis_is_mixed(view, axis);
+  builder.note_axes_are_mixed(axis, axis + 1);
   return builder.replace_channels(view, axis,
                                   builder.select(view.tensor, {indices.begin(), indices.end()}));
 }

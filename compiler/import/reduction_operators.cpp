@@ -112,7 +112,7 @@ View reduce(Builder& builder, const Value& value, Kind kind, const Ints& axes) {
   const View view = builder.whole(settle(builder, value));
   std::vector<bool> gone(view.rank());
   for (const int64_t axis : axes) {
-    builder.note_axis_is_mixed(view, static_cast<int>(axis));
+    builder.note_axes_are_mixed(static_cast<int>(axis), static_cast<int>(axis) + 1);
     gone[axis] = true;
   }
 
@@ -138,7 +138,7 @@ View reduce(Builder& builder, const Value& value, Kind kind, const Ints& axes) {
 }
 
 View normalise(Builder& builder, const View& view, int first, int last, AcrossChannels operation) {
-  builder.note_axis_is_mixed(view, first);
+  builder.note_axes_are_mixed(first, last);
   View result = builder.with_channels(view, first, last);
   result.tensor = builder.append(operation, {result.tensor}, builder.tensor(result.tensor));
   return result;
@@ -147,6 +147,7 @@ View normalise(Builder& builder, const View& view, int first, int last, AcrossCh
 Value softmax(Builder& builder, const Value& value, int first, int last) {
   if (const auto* pending = std::get_if<Product>(&value);
       pending != nullptr && !pending->softmax && first == pending->left.rank() - 1) {
+    builder.note_axes_are_mixed(first, last);
     Product product = *pending;
     product.softmax = true;
     return product;

@@ -180,7 +180,7 @@ Value resize_axis(const Site& site, const Value& value, int axis, const Scaling&
     return pick(builder, value, axis, indices);
   }
   const View view = settle(builder, value);
-  builder.note_axis_is_mixed(view, axis);
+  builder.note_axes_are_mixed(axis, axis + 1);
   const Ints swapped = swapping(axis, view.rank() - 1, view.rank());
   const Value weights = constant_value(filter_matrix(site, scaling, mode == "linear"));
   return transpose(builder, multiply(builder, view.transposed(swapped), weights), swapped);

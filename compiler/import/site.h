@@ -49,8 +49,12 @@ Shape shape_of(Builder& builder, const Value& value);
 struct Scope {
   int64_t opset = 0;
   Builder builder;
-  std::map<std::string, Value> values;
-  std::set<std::string> needed;  // the values that some output of the model depends on
+  std::map<std::string, Value> values{};
+  std::set<std::string> needed{};  // the values that some output of the model depends on
+  // Where the batch size is open: the axis that counts items in each value that holds them, and the
+  // constants that a batch of two would change.
+  std::map<std::string, int> item_axes{};
+  std::map<std::string, Value> for_two_items{};
 };
 
 // Thrown when a stride does not divide an open size, so that import tries a larger granule.

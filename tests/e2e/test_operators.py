@@ -1,11 +1,13 @@
 """Small ONNX graphs against ONNX Runtime: operators together, open sizes and awkward layouts."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from benchmark.agreement import largest_error
 from onnx import numpy_helper
 
 IMAGE = "N, 5, H, W"
@@ -74,6 +76,10 @@ CASES = {
         v0 = Relu(x) v1 = Reshape(v0, heads) v = Transpose<perm=[0, 2, 1, 3]>(v1)
         s = MatMul(q, k) t = Div(s, p1) u = Softmax(t) o = MatMul(u, v)
         r = Transpose<perm=[0, 2, 1, 3]>(o) y = Reshape(r, shape)"""),
+    "steps_before_items": (17, "N, 3, 4", (2, 3, 4), """
+        a = Transpose<perm=[1, 0, 2]>(x) shape = Shape(a) rows = Constant<value_ints=[-1, 4]>()
+        b = Reshape(a, rows) c = Gemm(b, w4x4) d = Reshape(c, shape) e = Softmax<axis=0>(d)
+        y = Transpose<perm=[1, 0, 2]>(e)"""),
     "tokens_with_a_mask": (17, "1, 4, 2, 3", (1, 4, 2, 3), """
         flat = Constant<value_ints=[1, 4, 6]>() a = Reshape(x, flat)
         b = Transpose<perm=[0, 2, 1]>(a) c = Concat<axis=1>(w1x1x4, b) d = Add(c, w1x7x4)
@@ -113,13 +119,22 @@ def test_against_onnx_runtime(ocrc, name):
     np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-4, atol=1e-4, strict=True)
 
 
-def test_items_that_a_node_mixes_are_not_run_one_by_one(ocrc):
-    save_case(13, "N, 6", "y = Softmax<axis=0>(x)")
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y = Softmax<axis=0>(x)",
+        "a = Transpose(x) b = Softmax<axis=1>(a) y = Transpose(b)",
+        "a = Flatten<axis=0>(x) b = ReduceMax<axes=[1]>(a) y = Div(x, b)",
+        "s = Constant<value_ints=[1, -1]>() a = Reshape(x, s) y = Softmax(a)",
+        "s = Shape<end=1>(x) n = Cast<to=1>(s) y = Div(x, n)",
+        "a = Gemm<transA=1>(x, x) y = MatMul(x, a)",
+    ],
+)
+def test_items_that_a_node_mixes_are_not_run_one_by_one(ocrc, body):
+    save_case(15, "N, 6", body)
     assert "--shape" in ocrc.error("compile", "model.onnx", "--target", "portable")
-    np.save("x.npy", np.ones((4, 6), np.float32))
     ocrc("compile", "model.onnx", "--target", "portable", "--shape", "x=4,6")
-    ocrc("run", "model.ocrplan", "--input", "x.npy", "--output", "y.npy")
-    np.testing.assert_allclose(np.load("y.npy"), 0.25, rtol=1e-6)
+    assert largest_error(ocrc, Path("model.onnx"), Path("model.ocrplan"), open_size=4) < 1e-5
 
 
 @pytest.mark.parametrize(

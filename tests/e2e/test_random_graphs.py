@@ -17,7 +17,7 @@ class RandomGraph:
     def __init__(self, seed):
         self.g = GraphMaker(opset=18, seed=seed)
         shape = [1, self.one_of(3, 8, 16), self.one_of(4, 5, 6), self.one_of(4, 6)]
-        self.made = [(self.g.input(*shape), shape)]
+        self.made = [(self.g.input("n", *shape[1:]), shape)]
 
     def one_of(self, *choices):
         return choices[self.g.random.integers(len(choices))]
@@ -92,7 +92,9 @@ class RandomGraph:
         else:
             outer = self.one_of(*(n for n in (1, 2, 3) if shape[axis] % n == 0))
             shape = [*shape[:axis], outer, shape[axis] // outer, *shape[axis + 1 :]]
-        return (self.g.Reshape(x, shape), shape) if len(shape) < 6 else None
+        return (
+            (self.g.Reshape(x, [self.one_of(0, -1), *shape[1:]]), shape) if len(shape) < 6 else None
+        )
 
     def step_slice(self, x, shape):
         axis, shape = self.axis(shape), list(shape)
@@ -145,4 +147,4 @@ def test_a_random_graph_agrees_with_onnx_runtime(ocrc, seed, monkeypatch):
     model = RandomGraph(seed).grow(4 + seed % 7)
     target, tolerance = ("mali-g720", 1e-2) if seed % 3 == 2 else ("portable", 1e-4)
     ocrc("compile", model, "--target", target, "--no-fallback")
-    assert largest_error(ocrc, Path(model), Path("model.ocrplan")) < tolerance
+    assert largest_error(ocrc, Path(model), Path("model.ocrplan"), 2) < tolerance
