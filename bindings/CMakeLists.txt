@@ -3,3 +3,8 @@ set_target_properties(ocrc_compiler ocrc_device_tools ocrc_tools PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
+
+add_subdirectory(python)
+
+add_executable(time_read EXCLUDE_FROM_ALL benchmark/time_read.c)
+target_link_libraries(time_read PRIVATE ocrc::shared)

@@ -1,0 +1,28 @@
+// The parts of the module ocrc._native, one in each file of this folder. ../ocrc/_native.pyi
+// describes it, and the Python files beside that make the public interface from it.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <stdexcept>
+
+namespace ocrc::python {
+
+namespace nb = nanobind;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+// A fault of one picture, which need not stop the reading of others.
+class PictureError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+void add_errors(nb::module_& module);
+void add_images(nb::module_& module);
+void add_engines(nb::module_& module);
+void add_results(nb::module_& module);
+void add_reading(nb::module_& module);
+void add_networks(nb::module_& module);
+void add_compiling(nb::module_& module);
+
+}  // namespace ocrc::python

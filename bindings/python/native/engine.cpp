@@ -1,0 +1,78 @@
+#include "bindings/python/native/engine.h"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+#include <unistd.h>
+
+#include "bindings/python/native/bindings.h"
+#include "tools/engine/plan_cache.h"
+
+namespace ocrc::python {
+namespace {
+
+using namespace nb::literals;
+
+void open(Engine* engine, const std::string& model, const std::filesystem::path& plan,
+          std::optional<uint32_t> device) {
+  claim_driver();
+  new (engine) Engine({.plan = plan, .maker = tools::named_model(model), .device = device});
+}
+
+nb::tuple describe(const ocrc_device_info& device) {
+  constexpr const char* kTypes[] = {"other", "discrete", "integrated", "virtual", "software"};
+  return nb::make_tuple(device.index, +device.name, kTypes[device.type], tools::driver_of(device),
+                        device.memory_bytes);
+}
+
+nb::list list_devices() {
+  claim_driver();
+  const tools::Devices devices = [] {
+    const nb::gil_scoped_release unlocked;
+    return tools::make<tools::Devices>(ocrc_devices_list);
+  }();
+  nb::list described;
+  for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(devices.get(), i); ++i) {
+    described.append(describe(*device));
+  }
+  return described;
+}
+
+ocrc_engine_info info_of(const Engine& engine) {
+  return tools::engine_info(engine.session()->engine());
+}
+
+}  // namespace
+
+void claim_driver() {
+  static const pid_t owner = getpid();
+  if (owner != getpid()) {
+    tools::fail(
+        "this process was forked from one that had started the GPU's driver.\n"
+        "  Use threads, or multiprocessing's \"spawn\" or \"forkserver\" start method.");
+  }
+}
+
+Engine::Engine(const tools::SessionOptions& options)
+    : session_(new tools::Session(options), [process = getpid()](const tools::Session* session) {
+        if (process == getpid()) delete session;
+      }) {}
+
+std::shared_ptr<const tools::Session> Engine::session() const {
+  if (!session_) throw nb::value_error("it has been closed.");
+  claim_driver();
+  return session_;
+}
+
+void add_engines(nb::module_& module) {
+  nb::class_<Engine>(module, "Engine")
+      .def("__init__", open, "model"_a, "plan"_a, "device"_a.none(), WithoutGil())
+      .def("close", &Engine::close)
+      .def_prop_ro("reads_text", [](const Engine& self) { return info_of(self).reads_text != 0; })
+      .def_prop_ro("variant", [](const Engine& self) { return info_of(self).variant; })
+      .def_prop_ro("device", [](const Engine& self) { return describe(*info_of(self).device); });
+  module.def("devices", list_devices);
+}
+
+}  // namespace ocrc::python

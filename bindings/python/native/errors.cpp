@@ -1,0 +1,44 @@
+// Raises the classes of ocrc/_errors.py for the exceptions of the tools and the compiler.
+#include <cstring>
+
+#include "bindings/python/native/bindings.h"
+#include "compiler/error.h"
+#include "tools/engine/handles.h"
+
+namespace ocrc::python {
+namespace {
+
+void raise(nb::handle type, const std::exception& error) {
+  // A message may hold a file's name, which need not be UTF-8.
+  const nb::object message = nb::steal(PyUnicode_DecodeUTF8(
+      error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())), "backslashreplace"));
+  PyErr_SetObject(type.ptr(), message.ptr());
+}
+
+nb::object error_class(const char* name) { return nb::module_::import_("ocrc._errors").attr(name); }
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const PictureError& error) {
+    raise(error_class("PictureError"), error);
+  } catch (const tools::RuntimeError& error) {
+    if (error.status() == OCRC_INVALID_ARGUMENT) {
+      raise(PyExc_ValueError, error);
+    } else {
+      raise(error_class(tools::ends_engines(error) ? "DeviceLostError" : "Error"), error);
+    }
+  } catch (const tools::UsageError& error) {
+    raise(PyExc_ValueError, error);
+  } catch (const tools::Error& error) {
+    raise(error_class("Error"), error);
+  } catch (const compiler::UserError& error) {
+    raise(error_class("Error"), error);
+  }
+}
+
+}  // namespace
+
+void add_errors(nb::module_& /*module*/) { nb::register_exception_translator(translate); }
+
+}  // namespace ocrc::python

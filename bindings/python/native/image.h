@@ -1,0 +1,23 @@
+// Pixels that the runtime can read: a Python object's own, or a picture that was decoded for it.
+#pragma once
+
+#include <ocrc.h>
+
+#include <memory>
+#include <optional>
+
+#include "bindings/python/native/bindings.h"
+#include "tools/pictures/picture.h"
+
+namespace ocrc::python {
+
+struct Image {
+  ocrc_image pixels{};
+  std::optional<tools::Picture> decoded;
+  std::shared_ptr<const void> lender;  // keeps borrowed pixels alive
+};
+
+// A copy in the form that a file is decoded to: grey or RGBA.
+tools::Picture as_decoded(const Image& image);
+
+}  // namespace ocrc::python

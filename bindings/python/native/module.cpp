@@ -1,0 +1,16 @@
+#include "bindings/python/native/bindings.h"
+#include "tools/models/catalogue.h"
+
+NB_MODULE(_native, module) {
+  using namespace ocrc::python;
+  nb::set_leak_warnings(false);  // a program may well end with a reader still open
+  module.attr("VERSION") = OCRC_VERSION;
+  module.attr("DEFAULT_MODEL") = ocrc::tools::kDefaultModel;
+  add_errors(module);
+  add_images(module);
+  add_engines(module);
+  add_results(module);
+  add_reading(module);
+  add_networks(module);
+  add_compiling(module);
+}

@@ -1,0 +1,117 @@
+// Lines, words and characters. They become Python objects only when they are asked for.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings/python/native/image.h"
+#include "bindings/python/native/reading.h"
+
+namespace ocrc::python {
+namespace {
+
+using tools::TextSpan;
+using tools::Word;
+
+nb::tuple box_of(const TextSpan& span) {
+  const auto corner = [&](int i) { return nb::make_tuple(span.box[i].x, span.box[i].y); };
+  return nb::make_tuple(corner(0), corner(1), corner(2), corner(3));
+}
+
+nb::str describe(nb::pointer_and_handle<TextSpan> span) {
+  return nb::str("{}(text={!r}, score={:.3f})")
+      .format(span.h.type().attr("__name__"), span.p->text, span.p->score);
+}
+
+// What pickle stores of each type.
+auto fields(TextSpan& span) {
+  auto& [a, b, c, d] = span.box;
+  return std::tie(span.text, span.score, a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y);
+}
+
+auto fields(Word& word) {
+  return std::tuple_cat(fields(static_cast<TextSpan&>(word)), std::tie(word.characters));
+}
+
+auto fields(Line& line) {
+  return std::tuple_cat(fields(static_cast<TextSpan&>(line)),
+                        std::tie(line.vertical, line.block, line.row, line.region, line.words));
+}
+
+auto fields(Reading& reading) {
+  return std::tie(reading.width, reading.height, reading.turn, reading.seconds, reading.lines);
+}
+
+template <typename... Fields>
+std::tuple<Fields...> values_of(const std::tuple<Fields&...>& references) {
+  return references;
+}
+
+template <typename Type, typename... Bases>
+nb::class_<Type, Bases...> picklable_class(nb::module_& module, const char* name, const char* doc) {
+  using State = decltype(values_of(fields(std::declval<Type&>())));
+  return nb::class_<Type, Bases...>(module, name, doc)
+      .def("__getstate__", [](Type& self) { return values_of(fields(self)); })
+      .def("__setstate__",
+           [](Type* self, State state) { fields(*new (self) Type) = std::move(state); });
+}
+
+std::string text_of(const Reading& reading) {
+  std::string text;
+  for (const Line& line : reading.lines) text.append(line.text).push_back('\n');
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
+tools::Page page_of(const Reading& reading, const std::filesystem::path& file, int number) {
+  return {.file = file.string(),
+          .number = number,
+          .width = reading.width,
+          .height = reading.height,
+          .result = reading.result.get()};
+}
+
+// Keeps the GIL, since the runtime writes into the result.
+std::string json_of(const Reading& reading, const std::filesystem::path& file, int number) {
+  std::string row = tools::json_rows(reading.detail).page(page_of(reading, file, number));
+  row.pop_back();  // its line end
+  return row;
+}
+
+std::string html_of(const Reading& reading, const std::filesystem::path& file, int number,
+                    const Image& image) {
+  tools::Page page = page_of(reading, file, number);
+  page.lines.assign(reading.lines.begin(), reading.lines.end());
+  page.picture = [&] { return tools::store_picture({}, as_decoded(image).image()); };
+  const tools::TextDocument document = tools::html();
+  return document.opening + document.page(page) + document.closing;
+}
+
+}  // namespace
+
+void add_results(nb::module_& module) {
+  picklable_class<TextSpan>(module, "Span", "A piece of text, with its score and its box.")
+      .def_ro("text", &TextSpan::text)
+      .def_ro("score", &TextSpan::score)
+      .def_prop_ro("box", box_of)
+      .def("__repr__", describe);
+  picklable_class<Word, TextSpan>(module, "Word", "What lies between spaces.")
+      .def_ro("characters", &Word::characters);
+  picklable_class<Line, TextSpan>(module, "Line", "A line of text.")
+      .def_ro("vertical", &Line::vertical)
+      .def_ro("block", &Line::block)
+      .def_ro("row", &Line::row)
+      .def_ro("region", &Line::region)
+      .def_ro("words", &Line::words);
+  picklable_class<Reading>(module, "Reading", "")
+      .def_ro("width", &Reading::width)
+      .def_ro("height", &Reading::height)
+      .def_ro("turn", &Reading::turn)
+      .def_ro("seconds", &Reading::seconds)
+      .def_ro("lines", &Reading::lines)
+      .def_prop_ro("text", text_of)
+      .def("json", json_of)
+      .def("html", html_of, WithoutGil());
+}
+
+}  // namespace ocrc::python

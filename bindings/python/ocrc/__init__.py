@@ -1,0 +1,34 @@
+"""Reads text on any Vulkan GPU.
+
+import ocrc
+
+print(ocrc.Reader()("scan.png").text)
+"""
+
+from ocrc._compile import compile
+from ocrc._engine import Device, devices
+from ocrc._errors import DeviceLostError, Error, PictureError
+from ocrc._images import Picture
+from ocrc._native import VERSION, Line, Span, Word
+from ocrc._network import Network
+from ocrc._options import ReadOptions
+from ocrc._page import Page
+from ocrc._reader import Reader
+
+__version__ = VERSION
+__all__ = [
+    "Device",
+    "DeviceLostError",
+    "Error",
+    "Line",
+    "Network",
+    "Page",
+    "Picture",
+    "PictureError",
+    "ReadOptions",
+    "Reader",
+    "Span",
+    "Word",
+    "compile",
+    "devices",
+]
