@@ -18,7 +18,10 @@ FORMS = (
     " 2099-09-19 19:59 99:99:99 (999) 999-9999 A. A.A. A9 AA999 AAA-9999 999999-A 9AA (A) A/A"
     " w-w w-w w/w w's w’s l'w d’w w@w.com http://w.org/w w_w w=9 & - - – — • * / = + © w® | 9x"
 )
-PUNCTUATED = "w, w, w, w, w. w. w. w. w: w: w: w; w! w? (w) (w w) \"w\" “w” ‘w’ 'w' «w» [w] ¿w? ¡w!"
+PUNCTUATED = (
+    "w, w, w, w, w, w. w. w. w. w. w: w: w: w; w; w! w! w? w? (w) (w w) w), [w] ¿w? ¡w!"
+    """ "w" "w w," w." 'w' “w” “w w.” ‘w’ «w»"""
+)
 WORD_LENGTHS = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 7, 8, 8, 9, 10, 11, 12)
 
 
@@ -34,7 +37,7 @@ def make_text(word_lists: list[list[str]], alphabet: str, phrases: int, seed: in
     variants = defaultdict(list)  # of e: e, è, é...
     for letter in alphabet:
         variants[unicodedata.normalize("NFD", letter)[0]].append(letter)
-    for plain, letters in {"s": "ß", "a": "æ", "o": "øœ"}.items():
+    for plain, letters in {"s": "ß", "a": "æ", "o": "øøœ"}.items():
         variants[plain] += letters
 
     def jumble() -> str:
@@ -46,7 +49,7 @@ def make_text(word_lists: list[list[str]], alphabet: str, phrases: int, seed: in
         index = rng.randrange(len(word_lists)) if rng.random() < 0.4 else 0
         # A list is mostly long words, and prose is not.
         text = rng.choice(by_length[index, rng.choice(WORD_LENGTHS)] or word_lists[index])
-        if rng.random() < 0.1:
+        if rng.random() < 0.17:
             text = "".join(
                 rng.choice(variants[c] or [c]) if rng.random() < 0.4 else c for c in text
             )

@@ -23,7 +23,7 @@ def settings(role: str, alphabet: str) -> dict[str, object]:
 
 
 def export(network: torch.nn.Module, role: str, alphabet: str, file: Path) -> None:
-    example = torch.zeros(1, 3, 64 if role == "det" else LINE_HEIGHT, CLS_WIDTH, device="cpu")
+    example = torch.zeros(1, 3, 64 if role == "det" else LINE_HEIGHT, CLS_WIDTH)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # of the tracing exporter
         torch.onnx.export(
@@ -37,6 +37,8 @@ def export(network: torch.nn.Module, role: str, alphabet: str, file: Path) -> No
             dynamo=False,
         )
     model = onnx.load(file)
+    for index, node in enumerate(model.graph.node):
+        node.name = f"{node.op_type}.{index}"
     for weights in model.graph.initializer:
         if weights.data_type == TensorProto.FLOAT:
             name, halves = weights.name, numpy_helper.to_array(weights).astype("float16")

@@ -32,8 +32,10 @@ class Block(nn.Module):
         return x + self.branch(x)
 
 
-def stage(inputs: int, outputs: int, kernel: Size, stride: Size, blocks: int) -> nn.Module:
-    layers = [Block(outputs) for _ in range(blocks)]
+def stage(
+    inputs: int, outputs: int, kernel: Size, stride: Size, blocks: int, reach: int = 3
+) -> nn.Module:
+    layers = [Block(outputs, (reach, reach)) for _ in range(blocks)]
     return nn.Sequential(conv(inputs, outputs, kernel, stride), *layers)
 
 
@@ -43,11 +45,18 @@ class Det(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.stem = conv(3, 16, 3, 2)
-        shapes = [(16, 32, 3, 2, 1), (32, 48, 3, 2, 2), (48, 64, 2, 2, 2), (64, 64, 2, 2, 3)]
-        self.down = nn.ModuleList(stage(*shape) for shape in shapes)
-        self.narrow = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in [(64, 64), (64, 48), (48, 32)])
-        self.up = nn.ModuleList(Block(channels) for channels in (64, 48, 32))
-        self.head = nn.ConvTranspose2d(32, 1, 4, 4)
+        # Wide depthwise kernels cost little on the coarse levels, and span large print.
+        self.down = nn.ModuleList(
+            [
+                stage(16, 32, 3, 2, 1),
+                stage(32, 48, 3, 2, 2),
+                stage(48, 64, 2, 2, 2, reach=5),
+                stage(64, 64, 2, 2, 2, reach=7),
+            ]
+        )
+        self.narrow = nn.ModuleList(conv(*pair, 1, 1) for pair in [(64, 64), (64, 48), (48, 32)])
+        self.up = nn.ModuleList([Block(64, (5, 5)), Block(48, (5, 5)), Block(32)])
+        self.head = nn.Sequential(nn.BatchNorm2d(32), nn.ConvTranspose2d(32, 1, 4, 4))
 
     def logits(self, x: Tensor) -> Tensor:
         x, levels = self.stem(x), []
@@ -81,6 +90,7 @@ class Rec(nn.Module):
             stage(96, 128, (2, 1), (2, 1), 2),
             conv(128, 160, (3, 1), (3, 1)),
             *(Block(160, (1, 9)) for _ in range(3)),
+            nn.BatchNorm2d(160),
         )
         self.head = nn.Linear(160, classes)
 
@@ -92,7 +102,7 @@ class Rec(nn.Module):
 
     def loss(self, pictures: Tensor, labels: Tensor, centres: Tensor, turned: Tensor) -> Tensor:
         scores = self.logits(pictures).float().log_softmax(2)
-        count, steps, _ = scores.shape
+        _, steps, classes = scores.shape
         lengths = (labels > 0).sum(1)
         all_steps = torch.full_like(lengths, steps)
         ctc = F.ctc_loss(
@@ -100,9 +110,9 @@ class Rec(nn.Module):
         )
         # CTC may mark a character anywhere. ocrc's word boxes need the mark at its centre.
         step = (centres / REC_STRIDE).long().clamp(0, steps - 1)
-        off_centre = -(scores[torch.arange(count)[:, None], step, labels] * (labels > 0)).sum(1)
+        off_centre = -(scores.flatten(1).gather(1, step * classes + labels) * (labels > 0)).sum(1)
         # ocrc turns a page by its scores, so REC must be unsure of what is upside down.
-        sureness = -scores.mean(2).sum(1) - steps * math.log(scores.shape[2])
+        sureness = -scores.mean(2).sum(1) - steps * math.log(classes)
         losses = torch.where(turned, 0.1 * sureness * (lengths > 3), ctc + 0.05 * off_centre)
         return losses.sum() / lengths.sum()
 
@@ -113,7 +123,9 @@ class Cls(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         layers = [conv(3, 8, 3, 2), conv(8, 24, 3, 2), stage(24, 32, 3, 2, 1)]
-        self.body = nn.Sequential(*layers, conv(32, 40, (6, 1), (6, 1)), Block(40, (1, 5)))
+        self.body = nn.Sequential(
+            *layers, conv(32, 40, (6, 1), (6, 1)), Block(40, (1, 5)), nn.BatchNorm2d(40)
+        )
         self.head = nn.Linear(40, 2)
 
     def logits(self, x: Tensor) -> Tensor:

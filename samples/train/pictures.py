@@ -53,17 +53,20 @@ def lines(setter: Typesetter, count: int, width: int, turned_share: float) -> tu
     # Bent glyphs stand in for the fonts that are not here.
     bend = clouds(x, 12, 2) * sometimes(0.6, 1.1, x)
     u, v = x + bend[:, :1] + BEARING, y + bend[:, 1:] + CELL / 2
-    ink = sample(strips.ink, u, v)
+    dot = 0.01 + chance(0.06, *each) * uniform(1.5, 2.8, *each)  # of a till or a bitmap font
+    ink = sample(strips.ink, (u / dot).round() * dot, (v / dot).round() * dot)
     for side in (-1, 1):
         neighbour = sample(strips.ink.roll(side, 0), u, v + side * EM * uniform(1.05, 1.5, *each))
         ink = ink.maximum(neighbour * chance(0.4, *each))
         across = rule(y - side * EM * uniform(0.52 - 0.14 * side, 0.8, *each), uniform(1, 3, *each))
         upright = rule(x - length / 2 - side * (length / 2 + uniform(4, 14, *each)), 2)
-        ink = ink.maximum(across * chance(0.1, *each)).maximum(upright * chance(0.04, *each))
+        ink = ink.maximum(across * chance(0.11 + 0.04 * side, *each)).maximum(
+            upright * chance(0.04, *each)
+        )
 
     rows = min(round(math.exp(random.uniform(math.log(11), math.log(64)))), LINE_HEIGHT)
     small = (rows, round(width * rows / LINE_HEIGHT * random.uniform(1, 1.25)))
-    ink = F.interpolate(printed(ink, EM), small, mode="bilinear", antialias=True)
+    ink = F.interpolate(printed(ink, EM, 0.6), small, mode="bilinear", antialias=True)
     picture = photographed(ink, rows * EM / BOX_HEIGHT)
     picture = F.interpolate(picture, (LINE_HEIGHT, width), mode="bilinear")
     centres = (strips.centres + before.view(-1, 1)) * scale.view(-1, 1)
@@ -80,12 +83,25 @@ def core_of_box(width: Tensor) -> tuple[Tensor, Tensor]:
     return width / 2 - inset, BOX_HEIGHT / 2 - inset
 
 
+def clutter(x: Tensor, y: Tensor, target: Tensor) -> Tensor:
+    """Rules anywhere, and curves and blots clear of the text: not all ink is print."""
+    each, side = (len(x), 1, 1, 1), x.shape[3]
+    field = clouds(x, 40) + clouds(x, 10) * sometimes(0.5, 0.4, x)
+    clear = F.interpolate(F.max_pool2d(F.max_pool2d(target, 16), 5, 1, 2), (side, side)) == 0
+    ink = (rule(field * 30, 1.5) * chance(0.12, *each)).maximum((field > 0.8) * chance(0.12, *each))
+    ink = ink * clear
+    for position in (x, x, y):
+        distance = position - uniform(-side / 2, side / 2, *each)
+        ink = ink.maximum(rule(distance, uniform(0.5, 3, *each)) * chance(0.17, *each))
+    return ink
+
+
 def pages(setter: Typesetter, count: int, side: int) -> tuple[Tensor, ...]:
     """Gives pictures, and the maps that DET should make of them.
 
-    Lines are laid end to end on a tape, with gaps, and each row of a page shows a piece of it.
+    Lines are laid end to end on a tape, with gaps, and each row of a page shows a few of them.
     """
-    each, pool, most_rows = (count, 1, 1, 1), 4 * count + 64, 128
+    each, pool, most_rows = (count, 1, 1, 1), 4 * count + 128, 128
     strips = setter.set(LONGEST * uniform(0, 1.2, pool) ** 2)
     sizes = 1 - chance(0.3, pool) * uniform(0, 0.3, pool)
     gaps = EM * (1.4 + 16 * torch.rand(pool) ** 3)
@@ -95,27 +111,38 @@ def pages(setter: Typesetter, count: int, side: int) -> tuple[Tensor, ...]:
     sheet = strips.ink.reshape(1, 1, pool * CELL, -1)
     sheet = torch.cat([sheet, soften(sheet)], 1)
 
-    em = 7 * (uniform(0, 1, *each) ** 1.7 * math.log(170 / 7)).exp()
+    em = 7 * (uniform(0, 1, *each) ** 1.8 * math.log(280 / 7)).exp()
     zoom = em / EM
-    angle = torch.randn(each) * (sometimes(0.5, 0.04, em) + sometimes(0.15, 0.5, em))
-    angle = angle + chance(0.25, *each) * torch.randint(4, each) * torch.pi / 2
+    angle = torch.randn(each) * (sometimes(0.5, 0.04, em) + sometimes(0.25, 0.5, em))
+    angle = angle + chance(0.4, *each) * torch.randint(4, each) * torch.pi / 2
     pixels = torch.arange(side) - side / 2
     x = (pixels * angle.cos() + pixels[:, None] * angle.sin()) / zoom
-    y = (pixels[:, None] * angle.cos() - pixels * angle.sin()) / zoom + uniform(0, 200, *each)
+    y = (pixels[:, None] * angle.cos() - pixels * angle.sin()) / zoom
     stretch = uniform(0.8, 1.25, *each)
     pitch = EM * (1.05 + 1.5 * torch.rand(each) ** 2.5)
-    offsets = torch.rand(count, most_rows) * ends[-1]
-    shown = torch.rand(count, most_rows) > sometimes(0.6, 1, em).view(-1, 1)
-    ruled = torch.rand(count, most_rows) < sometimes(0.4, 0.8, em).view(-1, 1)
+    # A page is filled with lines, or has a block with margins, or one line on its own.
+    kind = torch.rand(each)
+    filled, alone = kind < 0.35, kind > 0.8
+    firsts = torch.randint(pool - 16, (count, most_rows))
+    lasts = firsts + torch.where(filled, 16, ~alone * torch.randint(3, each)).view(-1, 1)
+    left = torch.where(filled, -0.75, uniform(-0.5, 0.1, *each)) * side / zoom
+    indents = (filled | (chance(0.3, *each) > 0)).view(-1, 1) * uniform(0, 200, count, most_rows)
+    offsets = (middles - strips.widths * sizes / 2)[firsts] + indents * ~alone.view(-1, 1)
+    y = y + uniform(-0.3, 0.3, *each) * side / zoom
+    reach = torch.where(filled, side, ~alone * uniform(0, 0.7 * side, *each)) / zoom
+    shown = torch.rand(count, most_rows) > (sometimes(0.4, 0.9, em) * ~alone).view(-1, 1)
+    ruled = torch.rand(count, most_rows) < sometimes(0.3, 0.8, em).view(-1, 1)
     page = torch.arange(count).view(each)
     ink = target = torch.zeros_like(x)
     for parity in (0, 1):  # two layers, so that descenders can reach into the next row
         row = ((y / pitch - parity) / 2).round() * 2 + parity
+        in_block = (row * pitch).abs() <= reach
         below, row = y - row * pitch, row.long() % most_rows
-        along = (x * stretch + offsets[page, row]) % ends[-1]
+        along = (x - left) * stretch + offsets[page, row]
         line = torch.searchsorted(ends, along).clamp(max=pool - 1)
         u, v = (along - middles[line]) / sizes[line], below / sizes[line]
-        visible = shown[page, row] & (v.abs() < CELL / 2 - 1)
+        in_row = (line >= firsts[page, row]) & (line <= lasts[page, row])
+        visible = shown[page, row] & in_block & in_row & (v.abs() < CELL / 2 - 1)
         at = (u + strips.widths[line] / 2 + BEARING, v + (line + 0.5) * CELL)
         sharp, soft = sample(sheet, *(p.view(1, 1, -1, side) for p in at)).view(2, *x.shape)
         ink = ink.maximum(sharp.lerp(soft, (1 / zoom - 1.3).clamp(0, 1)) * visible)
@@ -127,16 +154,9 @@ def pages(setter: Typesetter, count: int, side: int) -> tuple[Tensor, ...]:
         dashes = (x * zoom / uniform(0.6, 2, *each)).sin() > sometimes(0.25, 2, em) - 1.01
         ink = ink.maximum(underline * dashes * ruled[page, row] * ((along / 400).sin() > -0.7))
 
-    for position in (x, x, y):
-        distance = position * zoom - uniform(-side / 2, side / 2, *each)
-        ink = ink.maximum(rule(distance, uniform(0.5, 3, *each)) * chance(0.25, *each))
-    # Curves and blots, clear of the text, teach DET that not all ink is print.
-    field = clouds(x, 40) + clouds(x, 10) * sometimes(0.5, 0.4, em)
-    clear = F.interpolate(F.max_pool2d(F.max_pool2d(target, 8), 5, 1, 2), (side, side)) == 0
-    shapes = rule(field * 30, 1.5) * chance(0.15, *each) + (field > 0.8) * chance(0.15, *each)
-    ink = ink.maximum(shapes.clamp(max=1) * clear * (em < 40))
+    ink = ink.maximum(clutter(x * zoom, y * zoom, target))
     panel = ((y / pitch + 0.5).floor() % 7 < 2) * chance(0.1, *each)
-    ink = ink.lerp(printed(ink, em), (em > 10).float())
+    ink = ink.lerp(printed(ink, em, 0.35), (em > 10).float())
     picture = photographed((ink - panel).abs(), em)
     mean, deviation = torch.tensor([PAGE_MEAN, PAGE_DEVIATION])[..., None, None]
     return ((picture - mean) / deviation).half(), target.half()

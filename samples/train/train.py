@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from corpus import LATIN, make_text
 from export import CLS_WIDTH, export
+from muon import Muon
 from networks import Cls, Det, Rec
 from pictures import lines, pages
 from torch import Tensor
@@ -23,7 +24,7 @@ from typesetter import Font, Typesetter, draw_font
 Batch = tuple[Tensor, ...]
 PROCESSES = multiprocessing.get_context("fork")  # so that none imports PyTorch again
 PEAK_RATE = 4e-3
-TIME_SHARES = {"det": 0.75, "rec": 1, "cls": 0.25}  # of --seconds; they run side by side
+TIME_SHARES = {"det": 1, "rec": 1, "cls": 0.3}  # of --seconds; they run side by side
 
 
 def batches(make: Callable[[int], Batch], size: int, parts: int) -> Iterator[Batch]:
@@ -37,50 +38,56 @@ def batches(make: Callable[[int], Batch], size: int, parts: int) -> Iterator[Bat
 
 
 def task(role: str, setter: Typesetter, size: int) -> tuple[Det | Rec | Cls, Iterator[Batch]]:
-    parts = max(size // 24, 1)
+    parts = max(size // 32, 1)
 
-    def of_lines(width: int, turned_share: float) -> Iterator[Batch]:
+    def of_lines(width: int, turned_share: float, size: int = size) -> Iterator[Batch]:
         return batches(lambda count: lines(setter, count, width, turned_share), size, parts)
 
     if role == "det":
-        return Det(), batches(lambda count: pages(setter, count, 320), max(size // 10, 1), 1)
+        return Det(), batches(lambda count: pages(setter, count, 320), max(size // 8, 1), 1)
     if role == "cls":
-        return Cls(), of_lines(CLS_WIDTH, 0.5)
+        return Cls(), of_lines(CLS_WIDTH, 0.5, size // 3 + 1)
     in_turn = itertools.cycle([of_lines(320, 0.03)] * 7 + [of_lines(80, 0.03)])
     return Rec(setter.space + 1), map(next, in_turn)
 
 
 def train(role: str, fonts: list[Font], text: str, options: argparse.Namespace) -> None:
     on_gpu = torch.cuda.is_available()
-    torch.set_default_device("cuda" if on_gpu else "cpu")
+    device = torch.device("cuda" if on_gpu else "cpu")
     torch.set_num_threads(max(torch.get_num_threads() // len(TIME_SHARES), 1))
-    setter = Typesetter(fonts, options.alphabet, text)
-    network, data = task(role, setter, options.batch or (320 if on_gpu else 24))
+    torch.set_float32_matmul_precision("high")
+    with device:
+        setter = Typesetter(fonts, options.alphabet, text)
+        network, data = task(role, setter, options.batch or (384 if on_gpu else 24))
     if options.resume:
         network.load_state_dict(torch.load(options.resume / f"{role}.pt"))
-    optimiser = torch.optim.AdamW(
-        network.parameters(), betas=(0.9, 0.98), weight_decay=0.03, fused=True
-    )
+    matrices: list[Tensor] = []
+    others: list[Tensor] = []
+    for weight in network.parameters():
+        is_hidden_matrix = weight.dim() == 4 and weight.shape[1] > 3  # not depthwise, stem or head
+        (matrices if is_hidden_matrix else others).append(weight)
+    muon, adam = Muon(matrices), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
 
     start, reported = time.monotonic(), 0
-    for step, (pictures, *labels) in enumerate(data, 1):
-        progress = min((time.monotonic() - start) / (options.seconds * TIME_SHARES[role]), 1)
-        optimiser.param_groups[0]["lr"] = PEAK_RATE * min(step / 100, 1, 1.5 * (1 - progress))
+    for step in itertools.count(1):
+        with device:
+            pictures, *labels = next(data)
+        pictures = pictures.to(torch.float32, memory_format=torch.channels_last)
         with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
-            loss = network.loss(
-                pictures.to(torch.float32, memory_format=torch.channels_last), *labels
-            )
-        optimiser.zero_grad()
-        torch.autograd.backward(loss)
+            loss = network.loss(pictures, *labels)
+        network.zero_grad()
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        optimiser.step()
+        progress = min((time.monotonic() - start) / (options.seconds * TIME_SHARES[role]), 1)
+        rate = adam.param_groups[0]["lr"] = PEAK_RATE * min(step / 50, 1, 1.3 * (1 - progress))
+        adam.step()
+        muon.step(rate)
         if int(10 * progress) > reported:
             reported = int(10 * progress)
             print(f"{role} {progress:4.0%}  step {step}  loss {loss.item():.4f}", flush=True)
         if progress == 1:
             break
 
-    torch.set_default_device("cpu")
     torch.save(network.cpu().state_dict(), options.output / f"{role}.pt")
     export(network, role, options.alphabet, options.output / f"{role}.onnx")
 
@@ -92,7 +99,7 @@ def parse_options() -> argparse.Namespace:
     add("--words", type=Path, nargs="+", default=[], help="UTF-8 files, with an entry a line")
     add("--alphabet", default=LATIN, help="the characters to read [printed Latin]")
     add("--seconds", type=float, default=200, help="how long to train [200]")
-    add("--batch", type=int, help="lines in a step [320 on a GPU, else 24]")
+    add("--batch", type=int, help="lines in a step [384 on a GPU, else 24]")
     add("--resume", type=Path, help="start from the output of a run with the same alphabet")
     add("-o", "--output", type=Path, required=True, help="a folder for the ONNX and .pt files")
     options = parser.parse_args()

@@ -23,12 +23,12 @@ def soften(picture: Tensor) -> Tensor:
     return F.avg_pool2d(picture, 3, 1, 1, count_include_pad=False)
 
 
-def printed(ink: Tensor, em: Tensor | float) -> Tensor:
+def printed(ink: Tensor, em: Tensor | float, thinning: float) -> Tensor:
     """Spreads or thins strokes, roughens their edges, and wears holes in them."""
     fine = torch.as_tensor(em / 32).clamp(max=1)  # small print survives less
     rough = ink.lerp(soften(ink), fine) + clouds(ink, 2) * sometimes(0.6, 0.13, ink)
     peak = soften(ink).amax((2, 3), keepdim=True).clamp(min=0.3)
-    level = uniform(0.2, 0.6, len(ink), 1, 1, 1) * peak
+    level = uniform(0.17, thinning, len(ink), 1, 1, 1) * peak
     ink = ink.lerp(((rough - level) * 16 * fine).sigmoid(), chance(0.4, len(ink), 1, 1, 1))
     ink = ink * (1 - sometimes(0.2, 1, ink) * fine * clouds(ink, 2).clamp(0, 1))
     ink = ink * (1 - sometimes(0.2, 0.6, ink) * clouds(ink, 16).clamp(0, 1))
@@ -58,7 +58,7 @@ def photographed(ink: Tensor, em: Tensor | float) -> Tensor:
     ink = ink.clamp(0, 1) ** uniform(0.7, 1.3, count, 1, 1, 1)
     ink = jpeg(ink, sometimes(0.35, 0.13, ink) * fine)
 
-    contrast = 1 - sometimes(0.65, 0.75, ink)
+    contrast = 1 - sometimes(0.55, 0.72, ink)
     paper = 1 - (1 - contrast) * sometimes(0.7, 1, ink)
     tint = sometimes(0.4, 0.45, ink)
     pen = paper - contrast + tint * uniform(-1, 1, count, 3, 1, 1) * contrast.sqrt()
