@@ -153,6 +153,7 @@ def main() -> None:
             batch_format="pyarrow",
             batch_size=arguments.batch,
             num_gpus=1,
+            num_cpus=0,  # or on a small cluster, readers would leave no core for the other stages
             compute=ray.data.ActorPoolStrategy(size=gpus),
         )
         .write_parquet(output, filesystem=output_system)

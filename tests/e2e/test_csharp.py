@@ -6,8 +6,9 @@ import re
 import subprocess
 
 import pytest
+from benchmark.pictures import one_word
 from harness import ROOT, SAMPLE_PAGE, SAMPLE_TEXT
-from PIL import Image, ImageDraw
+from PIL import Image
 
 pytestmark = pytest.mark.full
 
@@ -18,9 +19,7 @@ DOTNET = ROOT / "scripts/dotnet"
 def pictures(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pictures")
     Image.open(SAMPLE_PAGE).convert("RGB").save(folder / "page.ppm")
-    word = Image.new("L", (120, 40), 255)
-    ImageDraw.Draw(word).text((14, 4), "Invoice", font_size=26)
-    word.save(folder / "word.pgm")
+    one_word().convert("L").save(folder / "word.pgm")
     return folder / "page.ppm", folder / "word.pgm"
 
 
