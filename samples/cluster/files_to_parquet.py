@@ -43,7 +43,7 @@ FETCHED = pa.schema({"file": pa.string(), "content": pa.large_binary(), "error":
 
 def list_files(system: pyarrow.fs.FileSystem, folder: str) -> list[str]:
     found = system.get_file_info(pyarrow.fs.FileSelector(folder, recursive=True))
-    paths = (PurePosixPath(one.path) for one in found if one.type != pyarrow.fs.FileType.Directory)
+    paths = (PurePosixPath(one.path) for one in found if one.is_file)
     return sorted(
         str(path)
         for path in paths

@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -167,6 +168,15 @@ def test_a_notebook_draws_the_picture_and_keeps_text_as_text(reader):
         assert "a&lt;b" in document and "<b x" not in document
     (streamed,) = reader.read_many([word("a<b")])
     assert streamed._repr_html_() == "<pre>a&lt;b</pre>"
+    assert "<polygon" in streamed.to_html(word("a<b"))
+
+
+def test_results_do_not_pile_up_their_pictures(reader):
+    pages, pictures = [], weakref.WeakValueDictionary()
+    for number in range(6):
+        pictures[number] = picture = word("")
+        pages.append(reader(picture))
+    assert list(pictures) == [2, 3, 4, 5]
 
 
 def test_a_network_takes_and_returns_arrays(package, reader, tiny_plan):
@@ -211,8 +221,8 @@ def test_compile_writes_the_programs_plan(ocrc, package):
         det_mean=(0, 0.5, 1),
         fallback=False,
     )
-    arguments = "--dict keys.txt -t mali-g720 --squeeze 1 --det-mean 0,0.5,1 --no-fallback -o theirs.ocrplan"
-    ocrc("compile", "--det", det, "--rec", rec, *arguments.split())
+    arguments = "--dict keys.txt -t mali-g720 --squeeze 1 --det-mean 0,0.5,1 --no-fallback"
+    ocrc("compile", "--det", det, "--rec", rec, *arguments.split(), "-o", "theirs.ocrplan")
     assert plan.read_bytes() == Path("theirs.ocrplan").read_bytes()
 
     plan = package.compile(det, shapes={"x": (1, 3, 32, 64)}, target="portable")

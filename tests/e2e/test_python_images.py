@@ -106,7 +106,8 @@ def test_files_by_any_name_and_pdf(reader, colour):
     assert (page.text, page.width) == ("Invoice", 242)
 
 
-def test_what_is_no_picture_is_refused(package, reader):
+def test_what_is_no_picture_is_refused(package, reader, colour):
+    cut = as_file(colour, "PNG")[:500]
     huge = np.broadcast_to(np.uint8(0), (100_000, 100_000))
     for given, error, message in [
         (None, TypeError, "NoneType is not a picture"),
@@ -115,6 +116,7 @@ def test_what_is_no_picture_is_refused(package, reader):
         (np.zeros((3, 9, 9), np.uint8), ValueError, "shape"),
         (np.zeros((0, 9), np.uint8), package.PictureError, "9x0"),
         (Image.new("RGB", (0, 9)), package.PictureError, "0x9"),
+        (Image.open(io.BytesIO(cut)), package.PictureError, "truncated"),
         (huge, package.PictureError, "past the limit"),
         (b"plain words, not a picture", package.PictureError, "not a picture"),
         (os.fsdecode(b"caf\xe9.png"), package.PictureError, "No such file"),

@@ -1,5 +1,6 @@
 """The Ray Data sample, on a local cluster with two workers."""
 
+import runpy
 import shutil
 import subprocess
 import sys
@@ -9,14 +10,17 @@ from pathlib import Path
 import pytest
 from harness import ROOT, SAMPLE_PAGE, SAMPLE_TEXT
 from PIL import Image
-from python_package import python_environment
+from python_package import package, python_environment  # noqa: F401
 
 pytestmark = pytest.mark.full
+
+SAMPLE = ROOT / "samples/cluster/files_to_parquet.py"
+NO_RAY = "install scripts/requirements/ray.txt"
 
 
 @pytest.fixture(scope="module")
 def run_sample(ocrc):
-    pytest.importorskip("ray", reason="install scripts/requirements/ray.txt")
+    pytest.importorskip("ray", reason=NO_RAY)
     # Not pytest's folder, whose path is too long for a socket.
     with tempfile.TemporaryDirectory() as folder:
         environment = python_environment(ocrc) | {
@@ -30,12 +34,7 @@ def run_sample(ocrc):
         with subprocess.Popen(starter, stdin=subprocess.PIPE, **options) as cluster:
             address = cluster.stdout.readline().strip()
             assert address.startswith("127.0.0.1:")
-            sample = [
-                sys.executable,
-                ROOT / "samples/cluster/files_to_parquet.py",
-                "--address",
-                address,
-            ]
+            sample = [sys.executable, SAMPLE, "--address", address]
             yield lambda *arguments: subprocess.run(
                 [*sample, *arguments], stderr=subprocess.STDOUT, timeout=900, **options
             )
@@ -53,7 +52,6 @@ def test_every_page_and_every_fault_gets_a_row(run_sample, tiny_plan):
     page.save(scans / "two.tiff", save_all=True, append_images=[Image.new("L", (64, 64), 255)])
     (scans / "cut.png").write_bytes(SAMPLE_PAGE.read_bytes()[:900])
     (scans / "empty.jpg").touch()
-    (scans / "gone.png").symlink_to("nowhere.png")
     (scans / ".hidden").write_text("not a picture")
 
     done = run_sample("scans", "out", "--plan", tiny_plan, "--batch", "2")
@@ -69,10 +67,19 @@ def test_every_page_and_every_fault_gets_a_row(run_sample, tiny_plan):
     assert (first["width"], first["height"], len(first["lines"][0]["box"])) == (*page.size, 4)
 
     errors = {Path(row["file"]).name: row["error"] for row in rows if row["error"]}
-    assert errors.keys() == {"cut.png", "empty.jpg", "gone.png"}
+    assert errors.keys() == {"cut.png", "empty.jpg"}
     assert "cut short" in errors["cut.png"]
     assert "empty" in errors["empty.jpg"]
-    assert "No such file" in errors["gone.png"]
 
     again = run_sample("scans", "out", "--plan", tiny_plan)
     assert again.returncode == 2 and "out exists" in again.stdout
+
+
+def test_a_file_that_goes_after_the_listing_gets_a_row(package):  # noqa: F811
+    pytest.importorskip("ray", reason=NO_RAY)
+    import pyarrow.fs
+
+    sample = runpy.run_path(str(SAMPLE))
+    fetched = sample["fetch"](pyarrow.table({"item": ["gone.png"]}), pyarrow.fs.LocalFileSystem())
+    (row,) = sample["as_table"]([], fetched.to_pylist()).to_pylist()
+    assert (row["file"], row["text"]) == ("gone.png", None) and "No such file" in row["error"]

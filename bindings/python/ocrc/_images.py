@@ -7,6 +7,8 @@ import sys
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from ocrc import _native
+from ocrc._errors import PictureError
+from ocrc._options import ReadOptions
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -48,7 +50,35 @@ def open_picture(
     return _native.Image.from_array(picture, bgr, True, copy)
 
 
+def load_image(
+    picture: Picture, page: int | None, options: ReadOptions, copy: bool = False
+) -> _native.Image:
+    try:
+        source = open_picture(picture, options.get("dpi"), options.get("bgr", False), copy)
+        count = source.page_count if isinstance(source, _native.File) else 1
+        if page is None and count > 1:
+            raise ValueError(f"the file has {count} pages. Give page=, or use read_many.")
+        if page is not None and not 1 <= page <= count:
+            raise ValueError(f"there is no page {page}. The pages are 1 to {count}.")
+        if isinstance(source, _native.Image):
+            return source
+        if page is None:
+            source.check_whole()
+        return source.decode((page or 1) - 1)
+    except PictureError as error:
+        raise located(error, 0, path_of(picture), page) from None
+
+
+def located(error: PictureError, index: int, file: str | None, number: int | None) -> PictureError:
+    error.index, error.file, error.number = index, file, number
+    return error
+
+
 def from_pillow(image: PIL.Image.Image, copy: bool) -> _native.Image:
+    try:
+        image.load()
+    except OSError as error:
+        raise PictureError(f"PIL cannot decode the picture: {error}.\n  Copy it again.") from None
     if image.mode == "F":
         raise TypeError("a PIL image of mode F has no known range. Scale it and convert it to L.")
     if image.mode.startswith("I"):
@@ -61,7 +91,6 @@ def from_pillow(image: PIL.Image.Image, copy: bool) -> _native.Image:
     elif image.mode not in ("L", "RGB", "RGBA", "RGBX"):
         image = image.convert("L" if image.mode == "1" else "RGB")
 
-    image.load()
     # Pillow lends only pixels that are its own, and in one block.
     if hasattr(image, "__arrow_c_array__") and not image.readonly and all(image.size):
         try:

@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import weakref
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from ocrc import _native
 from ocrc._errors import Error
+from ocrc._images import Picture, load_image
+from ocrc._options import ReadOptions
+
+
+class Kept:
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+
+
+LATEST_PICTURES: deque[Kept] = deque(maxlen=4)
+
+
+def keep_briefly(picture: Picture) -> weakref.ref[Kept]:
+    """Long enough to be drawn. If every page held its picture, a list of them would fill memory."""
+    kept = Kept(picture)
+    LATEST_PICTURES.append(kept)
+    return weakref.ref(kept)
 
 
 class Page:
     """The lines of one page, in reading order. A notebook shows it with its boxes."""
 
-    __slots__ = ("_json", "_load_image", "_reading", "file", "index", "number")
+    __slots__ = ("_json", "_kept", "_options", "_reading", "file", "index", "number")
 
     def __init__(
         self,
@@ -20,12 +39,14 @@ class Page:
         file: str | None,
         number: int,
         index: int,
-        load_image: Callable[[], _native.Image] | None,
+        options: ReadOptions,
+        kept: weakref.ref[Kept] | None = None,
         json: str | None = None,
     ) -> None:
         self._json = json  # an unpickled reading cannot write it
         self._reading = reading
-        self._load_image = load_image
+        self._options = options
+        self._kept = kept
         self.file = file
         """Its path, if it came from one."""
         self.number = number
@@ -70,18 +91,25 @@ class Page:
         row: dict[str, Any] = json.loads(self.to_json())
         return row
 
-    def to_html(self) -> str:
-        """The document that `ocrc read --format html` writes: the picture, boxes and lines."""
-        if self._load_image is None:
-            raise Error("this page has not kept its picture.\n  Read that one by itself.")
-        return self._reading.html(self.file or "", self.number, self._load_image())
+    def to_html(self, picture: Picture | None = None) -> str:
+        """The document that `ocrc read --format html` writes: the picture, boxes and lines.
+
+        It needs the picture again, unless that was a path, or among the last four read one by one.
+        """
+        if picture is None:
+            kept = self._kept() if self._kept else None
+            picture = kept.picture if kept else self.file
+        if picture is None:
+            raise Error("this page has not kept its picture.\n  Give that to to_html.")
+        image = load_image(picture, self.number, self._options)
+        return self._reading.html(self.file or "", self.number, image)
 
     def _repr_html_(self) -> str:
         import html
 
         try:
             document = self.to_html()
-        except Error:
+        except (Error, ValueError):
             return f"<pre>{html.escape(self.text)}</pre>"
         # In a frame, its styles and its script leave the notebook alone.
         height = min(max(self.height, 23 * len(self.lines)) + 100, 800)
@@ -101,4 +129,5 @@ class Page:
         return f"<Page{source}: {self.width}x{self.height}, {len(self.lines)} lines>"
 
     def __reduce__(self) -> tuple[type[Page], tuple[object, ...]]:
-        return Page, (self._reading, self.file, self.number, self.index, None, self.to_json())
+        place = self.file, self.number, self.index
+        return Page, (self._reading, *place, self._options, None, self.to_json())

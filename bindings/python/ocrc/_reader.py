@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from ocrc import _native
 from ocrc._engine import EngineOwner
 from ocrc._errors import Error, PictureError
-from ocrc._images import Path, Picture, open_picture, path_of
+from ocrc._images import Path, Picture, load_image, located, open_picture, path_of
 from ocrc._options import ReadOptions, choices_of
-from ocrc._page import Page
+from ocrc._page import Page, keep_briefly
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -45,9 +45,9 @@ class Reader(EngineOwner):
         choices = choices_of(options)
         image = load_image(picture, page, options)
         reading = _native.read(self._engine, image, choices)
-        # To be drawn, it keeps what the caller gave, which is no larger than the pixels.
-        reload = partial(load_image, picture, page, options)
-        return Page(reading, path_of(picture), page or 1, 0, reload)
+        path = path_of(picture)
+        kept = keep_briefly(picture) if path is None else None
+        return Page(reading, path, page or 1, 0, options, kept)
 
     def recognize(
         self, crops: Iterable[Picture], **options: Unpack[ReadOptions]
@@ -91,9 +91,7 @@ class Reader(EngineOwner):
                 reading = _native.read(self._engine, image, choices)
             except PictureError as error:
                 raise located(error, index, path, number) from None
-            # Keeping pixels would let a list of results fill the memory.
-            reload = None if path is None else partial(load_image, path, number, options)
-            return Page(reading, path, number, index, reload)
+            return Page(reading, path, number, index, options)
 
         # An iterator may yield one buffer again and again, as a video's reader does.
         copy = not isinstance(pictures, Sequence)
@@ -111,30 +109,6 @@ class Reader(EngineOwner):
                         source.check_whole()
                 except PictureError as error:
                     yield located(error, index, path, None)
-
-
-def load_image(
-    picture: Picture, page: int | None, options: ReadOptions, copy: bool = False
-) -> _native.Image:
-    try:
-        source = open_picture(picture, options.get("dpi"), options.get("bgr", False), copy)
-        count = source.page_count if isinstance(source, _native.File) else 1
-        if page is None and count > 1:
-            raise ValueError(f"the file has {count} pages. Give page=, or use read_many.")
-        if page is not None and not 1 <= page <= count:
-            raise ValueError(f"there is no page {page}. The pages are 1 to {count}.")
-        if isinstance(source, _native.Image):
-            return source
-        if page is None:
-            source.check_whole()
-        return source.decode((page or 1) - 1)
-    except PictureError as error:
-        raise located(error, 0, path_of(picture), page) from None
-
-
-def located(error: PictureError, index: int, file: str | None, number: int | None) -> PictureError:
-    error.index, error.file, error.number = index, file, number
-    return error
 
 
 def refuse_one_picture(pictures: object) -> None:
