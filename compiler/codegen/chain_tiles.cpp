@@ -12,8 +12,8 @@ namespace {
 
 constexpr int kMostFetches = 16;
 constexpr int kMostUnrolledProducts = 256;
-// Too few for other workgroups to hide the wait for weights, so a tile may fetch them further
-// ahead.
+// Too few for other workgroups to hide a tile's waits, so it may have more subgroups and fetch its
+// weights further ahead.
 constexpr int kFewPixels = 1024;
 
 int odd_stride(int groups) { return groups | 1; }
@@ -109,7 +109,8 @@ class Search {
 
   void try_workgroups(ChainTile tile, int k_step, int n_step) {
     for (const int m_count : {1, 2, 3, 4, 6, 8, 12, 16}) {
-      for (const int subgroups : {1, 2, 3, 4, 5, 6, 8, 12, 16}) {
+      for (const int subgroups : {1, 2, 3, 4, 5, 6, 7, 8, 12, 16}) {
+        if (subgroups == 7 && !few_pixels_) continue;
         tile.pixels = m_count * matrix_.m;
         tile.subgroups = subgroups;
         if (threads(tile) > std::min(target_->max_workgroup_invocations, 256)) continue;

@@ -39,6 +39,9 @@ View Builder::pointwise(Expression expression, const View& like) {
 }
 
 View Builder::fill(const Constant& constant) {
+  if (!constant.odd_type.empty() && !constant.integer) {
+    fail("type {} is not supported.\n  Export it as float32.", constant.odd_type);
+  }
   const Tensor output = row_major_tensor(constant.dims());
   return row_major_view(append(Fill{constant.as_floats()}, {}, output), constant.dims());
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "compiler/ir/dim.h"
@@ -14,7 +15,8 @@ struct Constant {
   bool integer = false;
   std::vector<float> floats{};
   std::vector<Dim> integers{};  // these may stand for open sizes
-  bool narrow = false;          // of 8 bits, whose arithmetic would wrap round
+  // The name of any type that arithmetic cannot take. Only 8-bit integers then have their values.
+  std::string odd_type{};
 
   [[nodiscard]] size_t size() const { return integer ? integers.size() : floats.size(); }
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }

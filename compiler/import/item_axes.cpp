@@ -112,7 +112,9 @@ MaybeAxis follow(const Site& site, size_t input, int axis, const Shape& result) 
                          : static_cast<int>(std::ranges::find(order, axis) - order.begin());
   }
   if ((node.type == "MatMul" || node.type == "Gemm") && input < 2) {
-    if (node.integer(input == 0 ? "transA" : "transB", 0) != 0) axis = 1 - axis;
+    if (node.integer(input == 0 ? "transA" : "transB", 0) != 0 && rank > 1 && axis >= rank - 2) {
+      axis = axis == rank - 1 ? rank - 2 : rank - 1;
+    }
     if (axis == std::max(rank - 1 - static_cast<int>(input), 0)) return std::nullopt;
     return axis + std::max(static_cast<int>(result.size()) - rank, 0);
   }

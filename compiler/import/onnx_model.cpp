@@ -36,11 +36,6 @@ Constant widened_constant(Ints shape, const std::vector<uint16_t>& bits, const C
   return constant;
 }
 
-Constant narrow(Constant constant) {
-  constant.narrow = true;
-  return constant;
-}
-
 SharedConstant share(Constant constant) { return std::make_shared<Constant>(std::move(constant)); }
 
 class Reader {
@@ -87,6 +82,10 @@ class Reader {
   Constant decode(const TensorProto& tensor) {
     const Ints shape(tensor.dims().begin(), tensor.dims().end());
     const auto& listed = tensor.int32_data();
+    const auto odd = [&](Constant constant) {
+      constant.odd_type = type_name(tensor.data_type());
+      return constant;
+    };
     switch (tensor.data_type()) {
       case TensorProto::FLOAT:
         return {.shape = shape, .floats = elements<float>(tensor, tensor.float_data())};
@@ -106,12 +105,11 @@ class Reader {
       case TensorProto::BOOL:
         return integer_constant(shape, elements<uint8_t>(tensor, listed));
       case TensorProto::UINT8:
-        return narrow(integer_constant(shape, elements<uint8_t>(tensor, listed)));
+        return odd(integer_constant(shape, elements<uint8_t>(tensor, listed)));
       case TensorProto::INT8:
-        return narrow(integer_constant(shape, elements<int8_t>(tensor, listed)));
+        return odd(integer_constant(shape, elements<int8_t>(tensor, listed)));
       default:
-        fail("its type, {}, is not supported.\n  Export the model with float32 weights.",
-             type_name(tensor.data_type()));
+        return odd({shape});  // the node that reads it is refused
     }
   }
 

@@ -96,10 +96,10 @@ void import_node(const Site& site) {
   const OnnxNode& node = site.node();
   check_node(node);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    if (site.has(i) && site.is_constant(i) && site.constant(i).narrow &&
-        !node.type.starts_with("Cast") && node.type != "Identity") {
-      fail("input \"{}\" has 8-bit integers.\n  Cast it to float32 or int64 first.",
-           node.inputs[i]);
+    if (!site.has(i) || !site.is_constant(i) || site.constant(i).odd_type.empty()) continue;
+    if (!site.constant(i).integer || (!node.type.starts_with("Cast") && node.type != "Identity")) {
+      fail("input \"{}\" has type {}, which is not supported.\n  Export it as float32 or int64.",
+           node.inputs[i], site.constant(i).odd_type);
     }
   }
   import_following_items(site, all_operators().at(node.type).import);

@@ -23,7 +23,7 @@ View multiply_by_weights(Builder& builder, const View& input, const Constant& we
          to_string(input.shape()), to_string(weights.dims()));
   }
   const View view = builder.with_channels(input, last, last + 1);
-  if (weights.size() == 0) fail("its weights are empty.");
+  if (weights.size() == 0) fail("its weights are empty.\n  Export the model without it.");
   const auto outputs = static_cast<int>(weights.shape[1]);
   const TensorId id =
       builder.append(Conv{{}, weights.as_floats(), std::vector<float>(outputs)}, {view.tensor},
@@ -91,37 +91,39 @@ std::optional<View> attend(Builder& builder, const Product& scores, const View& 
   return result;
 }
 
-void import_matmul(const Site& site) {
-  Builder& builder = site.builder();
-  const Shape left = site.shape(0);
-  const Shape right = site.shape(1);
+// Either operand may be a vector.
+Value multiply_any(Builder& builder, const Value& first, const Value& second) {
+  const Shape left = shape_of(builder, first);
+  const Shape right = shape_of(builder, second);
   if (left.empty() || right.empty()) fail("its operands must not be scalars.");
-  if (left.size() > 1 && right.size() > 1) {
-    return site.define(multiply(builder, site.value(0), site.value(1)));
-  }
-  const Value result = multiply(
-      builder, left.size() > 1 ? site.value(0) : reshape(builder, site.value(0), {{}, left[0]}),
-      right.size() > 1 ? site.value(1) : reshape(builder, site.value(1), {right[0], {}}));
+  if (left.size() > 1 && right.size() > 1) return multiply(builder, first, second);
+  const Value result =
+      multiply(builder, left.size() > 1 ? first : reshape(builder, first, {{}, left[0]}),
+               right.size() > 1 ? second : reshape(builder, second, {right[0], {}}));
   Shape shape = shape_of(builder, result);
   if (left.size() == 1) shape.erase(shape.end() - 2);
   if (right.size() == 1) shape.pop_back();
-  site.define(reshape(builder, result, shape));
+  return reshape(builder, result, shape);
+}
+
+void import_matmul(const Site& site) {
+  site.define(multiply_any(site.builder(), site.value(0), site.value(1)));
 }
 
 void import_gemm(const Site& site) {
   Builder& builder = site.builder();
-  const auto operand = [&](size_t input, const std::string& transposed) -> Value {
-    if (site.shape(input).size() != 2) fail("its operands must be matrices.");
-    if (site.node().integer(transposed, 0) == 0) return site.value(input);
-    return transpose(builder, site.value(input), {1, 0});
-  };
-  const auto scaled = [&](const Value& value, const std::string& factor) {
-    return combine(builder, Function::kMul, value, scalar_value(site.node().real(factor, 1)));
+  const auto operand = [&](size_t input, const std::string& transposed) {
+    const auto rank = static_cast<int>(site.shape(input).size());
+    if (rank < 2 || site.node().integer(transposed, 0) == 0) return site.value(input);
+    return transpose(builder, site.value(input), swapping(rank - 2, rank - 1, rank));
   };
   const Value left = operand(0, "transA");
-  const Value result = scaled(multiply(builder, left, operand(1, "transB")), "alpha");
-  site.define(site.has(2) ? combine(builder, Function::kAdd, result, scaled(site.value(2), "beta"))
-                          : result);
+  Formula result(&builder, multiply_any(builder, left, operand(1, "transB")));
+  result = result.then(Function::kMul, site.node().real("alpha", 1));
+  if (const float beta = site.node().real("beta", 1); site.has(2) && beta != 0) {
+    result = result.then(Function::kAdd, Formula(site, 2).then(Function::kMul, beta).value);
+  }
+  site.define(result.value);
 }
 
 }  // namespace
