@@ -12,6 +12,8 @@ namespace {
 
 constexpr uint32_t kDefaultInFlight = 8;
 constexpr uint32_t kMostInFlight = 256;
+// A DET tile is then 400 pixels square, of which its overlaps are more than half.
+constexpr uint32_t kMostHalvings = 4;
 
 Status choose_device(const Instance& instance, uint32_t option, const PhysicalDevice*& device) {
   const Span<const PhysicalDevice> devices = instance.devices();
@@ -32,7 +34,6 @@ Status choose_device(const Instance& instance, uint32_t option, const PhysicalDe
 
 Engine::~Engine() {
   if (results_ != nullptr) results_->jobs().close();
-  device_.settle();
 }
 
 Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* instance,
@@ -67,8 +68,8 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
   }));
   if (!intact) return refuse_damaged(name);
   OCRC_TRY(opened);
-  OCRC_TRY(
-      loader_.load(device_, plan.checksum, options.cache_folder, {options.log, options.log_user}));
+  log_ = {options.log, options.log_user};
+  OCRC_TRY(loader_.load(device_, plan.checksum, options.cache_folder, log_));
   load_us_ += watch.lap_us();
   return OCRC_OK;
 }
@@ -153,7 +154,15 @@ Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction 
     worker.created = true;
   }
   const auto attempt = [&](Variant& variant) {
-    return work(state, {loader_, variant, worker.context, statistics}, worker.reader);
+    for (uint32_t halvings = 0;; ++halvings) {
+      const Status status =
+          work(state, {loader_, variant, worker.context, statistics, halvings}, worker.reader);
+      if (status == OCRC_OK && halvings != 0 && !warned_of_memory_.exchange(true)) {
+        log_.write(OCRC_LOG_WARNING,
+                   "memory ran out. Pages are redone in smaller passes, which is slower.");
+      }
+      if (status != OCRC_OUT_OF_MEMORY || halvings == kMostHalvings) return status;
+    }
   };
   const auto is_wrong_answer = [](Status status) {
     return status == OCRC_OVERFLOW || status == OCRC_UNSUPPORTED;

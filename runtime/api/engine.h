@@ -1,6 +1,7 @@
 // A plan on a device, and the pool of contexts that lets several threads use it at once.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -35,8 +36,9 @@ class Engine {
 
   Status read(const Picture& picture, const ReadSettings& settings, ocrc_result& result);
 
-  // Waits for a free context and calls work(call, reader), which returns a status. If the chosen
-  // variant cannot give a right answer, calls it once more with the FP32 variant.
+  // Waits for a free context and calls work(call, reader), which returns a status. Calls it again
+  // with smaller passes if memory runs out, and with the FP32 variant if the chosen one cannot give
+  // a right answer.
   template <typename Work>
   Status run(ocrc_statistics& statistics, Work work) {
     return run(
@@ -63,6 +65,8 @@ class Engine {
   Worker& acquire();
   void give_back(Worker& worker);
 
+  Log log_;
+  std::atomic<bool> warned_of_memory_{false};
   MappedFile file_;
   Device device_;
   Loader loader_;

@@ -71,7 +71,7 @@ class FeatureRequest {
 }  // namespace
 
 Device::~Device() {
-  if (hung_) {
+  if (!may_destroy()) {
     [[maybe_unused]] const Instance* still_in_use = instance_.release();
   } else if (handle_ != VK_NULL_HANDLE) {
     vk_.vkDestroyDevice(handle_, nullptr);
@@ -144,7 +144,10 @@ Status Device::execute(uint32_t lane, Span<const VkCommandBuffer> commands, VkFe
   if (result == VK_SUCCESS) result = vk_.vkResetFences(handle_, 1, &fence);
   if (result == VK_SUCCESS) return OCRC_OK;
   // A lost device has stopped. After any other failure the work may be running still.
-  if (result != VK_ERROR_DEVICE_LOST) hung_ = true;
+  if (result != VK_ERROR_DEVICE_LOST) {
+    const std::lock_guard<std::mutex> lock(hang_mutex_);
+    hung_ = true;
+  }
   death_ = result == VK_TIMEOUT ? OCRC_TIMEOUT : OCRC_DEVICE_LOST;
   return alive();
 }
@@ -162,17 +165,24 @@ Status Device::alive() const {
               info().name);
 }
 
-void Device::settle() {
-  if (!hung_) return;
-  Owned<VkFence> fences[kMaxQueues];
-  for (uint32_t i = 0; i < queue_count_; ++i) {
-    if (create_fence(*this, fences[i]) != OCRC_OK) return;
-    VkFence fence = fences[i].get();
-    VkResult result = submit(queues_[i], {}, fence);
-    if (result == VK_SUCCESS) result = vk_.vkWaitForFences(handle_, 1, &fence, VK_TRUE, kSettleNs);
-    if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) return;
+bool Device::drain(Queue& queue) const {
+  const auto info = vulkan_struct<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
+  VkFence fence = VK_NULL_HANDLE;
+  if (vk_.vkCreateFence(handle_, &info, nullptr, &fence) != VK_SUCCESS) return false;
+  VkResult result = submit(queue, {}, fence);
+  if (result == VK_SUCCESS) result = vk_.vkWaitForFences(handle_, 1, &fence, VK_TRUE, kSettleNs);
+  if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) return false;
+  vk_.vkDestroyFence(handle_, fence, nullptr);
+  return true;
+}
+
+bool Device::may_destroy() const {
+  const std::lock_guard<std::mutex> lock(hang_mutex_);
+  for (uint32_t i = 0; hung_ && !abandoned_ && i < queue_count_; ++i) {
+    abandoned_ = !drain(queues_[i]);
   }
   hung_ = false;
+  return !abandoned_;
 }
 
 void Device::count_allocation(uint64_t bytes) {

@@ -39,10 +39,9 @@ class Device {
 
   // Fails for good after a time-out or the loss of the device.
   [[nodiscard]] Status alive() const;
-  // True while work that timed out may still be running: nothing that it uses may be destroyed.
-  [[nodiscard]] bool hung() const { return hung_; }
-  // Gives such work a last moment to finish, so that the engine can be freed rather than leaked.
-  void settle();
+  // Work that timed out may still be running, and then nothing may be destroyed. The first to ask
+  // gives it a last moment to finish. If it does not, the device and its objects are leaked.
+  [[nodiscard]] bool may_destroy() const;
 
   void count_allocation(uint64_t bytes);
   void count_release(uint64_t bytes) { bytes_ -= bytes; }
@@ -59,6 +58,7 @@ class Device {
 
   VkResult submit(Queue& queue, Span<const VkCommandBuffer> commands, VkFence fence) const;
   VkResult wait(VkFence fence);
+  [[nodiscard]] bool drain(Queue& queue) const;
 
   Instance::Reference instance_;
   const PhysicalDevice* physical_ = nullptr;
@@ -66,11 +66,13 @@ class Device {
   Features features_;
   VkDevice handle_ = VK_NULL_HANDLE;
   VolkDeviceTable vk_{};
-  Queue queues_[kMaxQueues];
+  mutable Queue queues_[kMaxQueues];
   uint32_t queue_count_ = 0;
   std::atomic<uint32_t> waiters_{0};
   std::atomic<Status> death_{OCRC_OK};
-  std::atomic<bool> hung_{false};
+  mutable std::mutex hang_mutex_;
+  mutable bool hung_ = false;
+  mutable bool abandoned_ = false;
   std::atomic<uint64_t> bytes_{0};
   std::atomic<uint64_t> peak_bytes_{0};
 };
@@ -104,7 +106,7 @@ class Owned {
   }
 
   void reset() {
-    if (handle_ != VK_NULL_HANDLE && !device_->hung()) {
+    if (handle_ != VK_NULL_HANDLE && device_->may_destroy()) {
       destructor_(device_->handle(), handle_, nullptr);
     }
     handle_ = VK_NULL_HANDLE;

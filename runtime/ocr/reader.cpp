@@ -36,7 +36,7 @@ class StageTimer {
 };
 
 uint32_t pass_cells(const Call& call, const Program& program, uint32_t least) {
-  return std::max(least, call.context.cells_that_fit(program));
+  return std::max(least >> call.halvings, call.context.cells_that_fit(program));
 }
 
 // `wanted`, or less if the plan, or else this device, allows less in one run.
@@ -106,7 +106,8 @@ Status Reader::find_lines(const Call& call, const Picture& picture, const BoxSet
   {
     const StageTimer timer(call.statistics, call.statistics.det_us);
     const uint64_t cell_pixels = uint64_t{det.spec->cell_width()} * det.spec->cell_height();
-    const uint32_t tile_cells = run_limit(call, ProgramKind::kDet, kTilePixels / cell_pixels);
+    const uint32_t tile_cells =
+        run_limit(call, ProgramKind::kDet, (kTilePixels >> call.halvings) / cell_pixels);
     OCRC_TRY(detector_.run(sampler_, det, page_, layout, tile_cells, map));
   }
 

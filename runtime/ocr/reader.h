@@ -43,6 +43,7 @@ struct Call {
   Variant& variant;
   Context& context;
   ocrc_statistics& statistics;
+  uint32_t halvings = 0;  // of each pass, when memory has run out
 };
 
 class Reader {

@@ -13,6 +13,18 @@ foreach(kernel cls det rec scale)
   list(APPEND toy_kernels "${spirv}")
 endforeach()
 
+# Every Vulkan function that the runtime names, so that faulty_driver.cpp misses none.
+file(GLOB_RECURSE runtime_sources ../../runtime/*.cpp ../../runtime/*.h)
+set(vulkan_functions)
+foreach(source IN LISTS runtime_sources)
+  file(READ "${source}" text)
+  string(REGEX MATCHALL "vk[A-Z][A-Za-z0-9]+" names "${text}")
+  list(APPEND vulkan_functions ${names})
+endforeach()
+list(REMOVE_DUPLICATES vulkan_functions)
+list(JOIN vulkan_functions ")\nOCRC_USES(" rows)
+file(CONFIGURE OUTPUT vulkan_functions.inc CONTENT "OCRC_USES(@rows@)\n" @ONLY)
+
 add_executable(runtime_tests
   camera_test.cpp
   counting_allocator.cpp
@@ -21,6 +33,7 @@ add_executable(runtime_tests
   detail_test.cpp
   devices_test.cpp
   faults_test.cpp
+  faulty_driver.cpp
   harness.cpp
   jobs_test.cpp
   json_test.cpp
@@ -41,8 +54,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
 endif()
 
 add_test(NAME runtime COMMAND runtime_tests "~[full]")
-add_test(NAME runtime_huge_frames COMMAND runtime_tests "[full]")
-set(slow_tests runtime_huge_frames)
+add_test(NAME runtime_slow COMMAND runtime_tests "[full]")
+set(slow_tests runtime_slow)
 if(TARGET ocrc_tools)
   add_executable(real_camera_test real_camera_test.cpp)
   target_link_libraries(real_camera_test PRIVATE ocrc_tools simulated_device Catch2::Catch2WithMain)

@@ -27,7 +27,9 @@ namespace ocrc::test {
 ocrc_allocator CountingAllocator::functions() {
   return {[](void* user, size_t size) -> void* {
             auto& self = *static_cast<CountingAllocator*>(user);
-            if (self.calls++ == self.failing_call) return nullptr;
+            const int call = self.calls++;
+            const bool later = self.failing_call >= 0 && call > self.failing_call;
+            if (call == self.failing_call || (later && self.keeps_failing)) return nullptr;
             ++self.live;
             return std::malloc(size);
           },

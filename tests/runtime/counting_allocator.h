@@ -10,6 +10,7 @@ namespace ocrc::test {
 struct CountingAllocator {
   std::atomic<int> calls = 0;
   int failing_call = -1;
+  bool keeps_failing = false;
   std::atomic<int> live = 0;
 
   ocrc_allocator functions();

@@ -1,85 +1,73 @@
-// Failing allocators and drivers.
-#include <atomic>
-#include <string_view>
+// Failing allocators and drivers. The validation layer watches, and any message fails the run.
+#include <functional>
+#include <set>
 
 #include "runtime/gpu/vulkan.h"
+#include "tests/layer/simulated_device.h"
 #include "tests/runtime/counting_allocator.h"
+#include "tests/runtime/faulty_driver.h"
 #include "tests/runtime/harness.h"
 #include "tests/runtime/toy_pages.h"
 
 namespace ocrc::test {
 namespace {
 
-// Stands between the runtime and one device function: counts its calls, and can fail one.
-template <typename Function, int Id>
-struct Interceptor;
+using Devices = std::unique_ptr<ocrc_devices, decltype(&ocrc_devices_destroy)>;
 
-template <int Id, typename... Arguments>
-struct Interceptor<VkResult(VKAPI_PTR*)(Arguments...), Id> {
-  static inline VkResult(VKAPI_PTR* real)(Arguments...) = nullptr;
-  static inline std::atomic<int> calls = 0;
-  static inline int failing_call = -1;
-  static inline VkResult failure = VK_SUCCESS;
+Devices list_devices() {
+  ocrc_devices* devices = nullptr;
+  REQUIRE(succeeded(ocrc_devices_list(&devices)));
+  return {devices, ocrc_devices_destroy};
+}
 
-  static VkResult VKAPI_CALL call(Arguments... arguments) {
-    return calls++ == failing_call ? failure : real(arguments...);
-  }
-  static PFN_vkVoidFunction wrap(PFN_vkVoidFunction function) {
-    real = reinterpret_cast<decltype(real)>(function);
-    return reinterpret_cast<PFN_vkVoidFunction>(call);
-  }
-  static void fail_after(int successes, VkResult result) {
-    failing_call = calls + successes;
-    failure = result;
-  }
-  static bool has_failed() { return calls > failing_call; }
-  static void stop_failing() { failing_call = -1; }
+// A plan, and what to do with it. `use` checks every answer that it gets.
+struct Scenario {
+  PlanFile plan;
+  std::function<ocrc_status(const TestEngine&)> use;
 };
 
-using Allocate = Interceptor<PFN_vkAllocateMemory, 0>;
-using Submit = Interceptor<PFN_vkQueueSubmit, 1>;
-using Wait = Interceptor<PFN_vkWaitForFences, 2>;
+// Upside down, so that all three programs run; and through each way in and out.
+Scenario reading() {
+  return {ocr_plan(), [](const TestEngine& engine) {
+            const ToyPage page = ToyPage(640, 100).write(9, 9, "abc def", true);
+            const ocrc_image image = page.image();
+            const ocrc_read_options options = {
+                .struct_size = sizeof(options), .flags = OCRC_READ_WORDS, .deny = "g"};
+            ocrc_job* job = nullptr;
+            OCRC_TRY(ocrc_submit(engine.get(), &image, &options, &job));
+            const Outcome read = collect(job);
+            OCRC_TRY(read.status);
+            CHECK(read.texts() == Texts{"abc def"});
+            const char* json = nullptr;
+            OCRC_TRY(ocrc_result_json(read.result.get(), nullptr, &json, nullptr));
+            CHECK_THAT(json, ContainsSubstring("abc def"));
 
-// Engines made during its life go through the interceptors.
-class InterceptedDriver {
- public:
-  InterceptedDriver() {
-    ocrc_devices* devices = nullptr;  // listing them opens the loader
-    REQUIRE(succeeded(ocrc_devices_list(&devices)));
-    ocrc_devices_destroy(devices);
-    real_instance_lookup = vkGetInstanceProcAddr;
-    vkGetInstanceProcAddr = instance_lookup;
-  }
-  ~InterceptedDriver() { vkGetInstanceProcAddr = real_instance_lookup; }
+            const Outcome crop = engine.recognize({ToyPage::crop("bead").image()});
+            OCRC_TRY(crop.status);
+            CHECK(crop.texts() == Texts{"bead"});
+            return OCRC_OK;
+          }};
+}
 
- private:
-  static PFN_vkVoidFunction VKAPI_CALL instance_lookup(VkInstance instance, const char* name) {
-    const PFN_vkVoidFunction function = real_instance_lookup(instance, name);
-    if (std::string_view(name) != "vkGetDeviceProcAddr") return function;
-    real_device_lookup = reinterpret_cast<PFN_vkGetDeviceProcAddr>(function);
-    return reinterpret_cast<PFN_vkVoidFunction>(device_lookup);
-  }
+// With weights, a self-test, an overflow that loads a second variant, and a profile.
+Scenario network() {
+  return {network_plan({{.overflow_limit = 200}, {.full_precision = true}}),
+          [](const TestEngine& engine) {
+            for (const uint32_t rows : {40U, 4U}) {
+              const Outcome run = engine.run({1, 1, rows, 4});
+              OCRC_TRY(run.status);
+              CHECK(run.values() == expected_values(size_t{rows} * 4));
+            }
+            return engine.profile("network").status;
+          }};
+}
 
-  static PFN_vkVoidFunction VKAPI_CALL device_lookup(VkDevice device, const char* text) {
-    const PFN_vkVoidFunction function = real_device_lookup(device, text);
-    const std::string_view name = text;
-    if (name == "vkAllocateMemory") return Allocate::wrap(function);
-    if (name == "vkQueueSubmit") return Submit::wrap(function);
-    if (name == "vkWaitForFences") return Wait::wrap(function);
-    return function;
-  }
-
-  static inline PFN_vkGetInstanceProcAddr real_instance_lookup = nullptr;
-  static inline PFN_vkGetDeviceProcAddr real_device_lookup = nullptr;
-};
-
-const Texts kTexts = {"abc def"};
-
-// Upside down, so that all three programs run.
-ToyPage demanding_page() { return ToyPage(640, 100).write(9, 9, kTexts[0], true); }
+ocrc_status open_and_use(const TestEngine& engine, const Scenario& scenario) {
+  return engine.status() == OCRC_OK ? scenario.use(engine) : engine.status();
+}
 
 // The loader skips a missing layer in silence, and these tests would pass unwatched.
-TEST_CASE_METHOD(InterceptedDriver, "the validation layer is installed") {
+TEST_CASE_METHOD(FaultyDriver, "the validation layer is installed") {
   uint32_t count = 0;
   vkEnumerateInstanceLayerProperties(&count, nullptr);
   std::vector<VkLayerProperties> layers(count);
@@ -89,60 +77,157 @@ TEST_CASE_METHOD(InterceptedDriver, "the validation layer is installed") {
   CHECK_THAT(names, ContainsSubstring("VK_LAYER_KHRONOS_validation"));
 }
 
-TEST_CASE("any host allocation may fail, without a leak or a broken engine") {
-  ocrc_devices* devices = nullptr;
-  REQUIRE(succeeded(ocrc_devices_list(&devices)));
-  const ToyPage page = demanding_page();
-  int failures = 0;
-  for (bool failed = true; failed; ++failures) {
-    CountingAllocator allocator{.failing_call = failures};
+// Returns how many allocations there were to fail.
+int fail_each_host_allocation(const Scenario& scenario, bool keeps_failing) {
+  const FaultyDriver driver;
+  const Devices devices = list_devices();
+  for (int at = 0;; ++at) {
+    CAPTURE(at);
+    const TemporaryFolder folder;
+    const std::string cache = folder / "cache";
+    CountingAllocator allocator{.failing_call = at, .keeps_failing = keeps_failing};
+    bool struck = false;
     {
-      const TestEngine engine(ocr_plan(), {.devices = devices, .allocator = allocator.functions()});
-      const bool opened = engine.status() == OCRC_OK;
-      const ocrc_status status = opened ? engine.read(page.image()).status : engine.status();
-      failed = allocator.calls > failures;
+      const TestEngine engine(scenario.plan, {.devices = devices.get(),
+                                              .cache_folder = cache.c_str(),
+                                              .allocator = allocator.functions()});
+      const ocrc_status status = open_and_use(engine, scenario);
+      struck = allocator.calls > at;
       if (status != OCRC_OK) check_failure(status, OCRC_OUT_OF_MEMORY, "host memory");
       allocator.failing_call = -1;
-      if (opened) CHECK(engine.read(page.image()).texts() == kTexts);
+      if (engine.status() == OCRC_OK) CHECK(succeeded(scenario.use(engine)));
     }
     CHECK(allocator.live == 0);
+    CHECK(FaultyDriver::live_objects() == 1);  // the list's instance
+    if (!struck) return at;
   }
-  CHECK(failures > 30);
-  ocrc_devices_destroy(devices);
 }
 
-TEST_CASE_METHOD(InterceptedDriver, "any GPU allocation may fail, and the engine goes on") {
-  const uint32_t flags = GENERATE(0U, OCRC_FORCE_STAGING);
-  const ToyPage page = demanding_page();
-  int failures = 0;
-  for (bool failed = true; failed; ++failures) {
-    const TestEngine engine(ocr_plan(), {.flags = flags});
-    Allocate::fail_after(failures, VK_ERROR_OUT_OF_DEVICE_MEMORY);
-    const ocrc_status status = engine.read(page.image()).status;
-    failed = Allocate::has_failed();
-    Allocate::stop_failing();
-    if (status != OCRC_OK) check_failure(status, OCRC_OUT_OF_MEMORY, "GPU memory");
-    CHECK(engine.read(page.image()).texts() == kTexts);
-  }
-  CHECK(failures > 6);
+TEST_CASE("any host allocation of a page may fail, without a leak or a broken engine") {
+  CHECK(fail_each_host_allocation(reading(), true) > 50);
 }
 
-TEST_CASE_METHOD(InterceptedDriver, "after a time-out or device loss nothing more is submitted") {
-  const bool lost = GENERATE(false, true);
-  {
-    const TestEngine engine(network_plan(), {.wait = OCRC_WAIT_SLEEP, .timeout_ms = 60000});
-    if (lost) {
-      Submit::fail_after(0, VK_ERROR_DEVICE_LOST);
-    } else {
-      Wait::fail_after(0, VK_TIMEOUT);
+TEST_CASE("any host allocation may fail just once, and so may a network's", "[full]") {
+  CHECK(fail_each_host_allocation(reading(), false) > 50);
+  CHECK(fail_each_host_allocation(network(), false) > 20);
+  CHECK(fail_each_host_allocation(network(), true) > 20);
+}
+
+// Returns the functions that were failed.
+std::set<std::string> fail_each_vulkan_call(const Scenario& scenario, Fault fault) {
+  const SimulatedDevice memory({{"MEMORY", "discrete-non-coherent"}});  // it takes the most calls
+  const FaultyDriver driver;
+  const Devices devices = list_devices();
+  std::set<std::string> functions;
+  for (;; ++fault.first) {
+    const TemporaryFolder folder;
+    const std::string cache = folder / "cache";
+    const ocrc_engine_options options = {
+        .devices = devices.get(), .cache_folder = cache.c_str(), .wait = OCRC_WAIT_SLEEP};
+    FaultyDriver::inject(fault);
+    std::optional<TestEngine> engine(std::in_place, scenario.plan, options);
+    const ocrc_status status = open_and_use(*engine, scenario);
+    const std::string message = ocrc_error_message();
+    const std::string function = FaultyDriver::heal();
+    CAPTURE(fault.first, function, status, message);
+    if (function.empty()) {
+      CHECK(status == OCRC_OK);
+      return functions;
     }
-    const ocrc_status death = lost ? OCRC_DEVICE_LOST : OCRC_TIMEOUT;
-    check_failure(engine.run({1, 1, 4, 2}).status, death, "make a new one");
-    const int submits = Submit::calls;
-    check_failure(engine.run({1, 1, 40, 20}).status, death, "make a new one");
-    CHECK(Submit::calls == submits);
+    functions.insert(function);
+
+    const bool fatal = status == OCRC_TIMEOUT || status == OCRC_DEVICE_LOST;
+    // A kernel that fails to compile rules out its variant, for that engine.
+    const bool refused =
+        function == "vkCreateShaderModule" || function == "vkCreateComputePipelines";
+    if (fatal) CHECK_THAT(message, ContainsSubstring("make a new one"));
+    if (status != OCRC_OK && !fatal && !refused) {
+      CHECK(status == OCRC_OUT_OF_MEMORY);
+      CHECK_THAT(message, ContainsSubstring("out of GPU memory"));
+    }
+    if (engine->status() == OCRC_OK && fatal) {
+      const int submits = FaultyDriver::calls("vkQueueSubmit");
+      CHECK(scenario.use(*engine) == status);
+      CHECK(FaultyDriver::calls("vkQueueSubmit") == submits);
+    }
+    if (engine->status() != OCRC_OK || fatal || refused) engine.emplace(scenario.plan, options);
+    CHECK(succeeded(open_and_use(*engine, scenario)));
+    engine.reset();
+    REQUIRE(FaultyDriver::live_objects() == 1);
   }
+}
+
+TEST_CASE("any Vulkan call of a page may fail, without a leak or a wrong answer") {
+  const std::set<std::string> functions = fail_each_vulkan_call(reading(), {});
+  for (const char* function : {"vkCreateDevice", "vkGetPipelineCacheData", "vkAllocateMemory",
+                               "vkInvalidateMappedMemoryRanges", "vkResetFences"}) {
+    CHECK(functions.contains(function));
+  }
+}
+
+TEST_CASE("GPU memory may run out for good at any point") {
+  CHECK(fail_each_vulkan_call(reading(), {.function = "vkAllocateMemory", .count = 1000}).size() ==
+        1);
+}
+
+TEST_CASE("any Vulkan call of a network may fail", "[full]") {
+  CHECK(fail_each_vulkan_call(network(), {}).contains("vkGetQueryPoolResults"));
+}
+
+TEST_CASE("after any time-out or device loss nothing more is submitted, and a new engine works") {
+  const Fault fault = GENERATE(Fault{.function = "vkWaitForFences", .result = VK_TIMEOUT},
+                               Fault{.function = "vkWaitForFences", .result = VK_ERROR_DEVICE_LOST},
+                               Fault{.function = "vkQueueSubmit", .result = VK_ERROR_DEVICE_LOST});
+  CHECK(fail_each_vulkan_call(network(), fault).size() == 1);
+}
+
+TEST_CASE_METHOD(FaultyDriver, "any call that lists the devices may fail") {
+  for (int at = 0;; ++at) {
+    inject({.first = at, .result = VK_ERROR_OUT_OF_HOST_MEMORY});
+    ocrc_devices* devices = nullptr;
+    const ocrc_status status = ocrc_devices_list(&devices);
+    ocrc_devices_destroy(devices);
+    CHECK(live_objects() == 0);
+    if (heal().empty()) {
+      CHECK(at >= 5);
+      break;
+    }
+    check_failure(status, OCRC_OUT_OF_MEMORY, "host memory");
+  }
+}
+
+TEST_CASE_METHOD(FaultyDriver, "what a GPU that never finishes still uses is not freed") {
+  std::optional<TestEngine> engine(std::in_place, network_plan(),
+                                   ocrc_engine_options{.wait = OCRC_WAIT_SLEEP});
+  REQUIRE(succeeded(engine->run({1, 1, 4, 2}).status));
+  inject({.function = "vkWaitForFences", .count = 1000, .result = VK_TIMEOUT});
+  check_failure(engine->run({1, 1, 4, 2}).status, OCRC_TIMEOUT, "make a new one");
+  const int live = live_objects();
+  engine.reset();
+  CHECK(live_objects() >= live);
+  heal();
   CHECK(TestEngine(network_plan()).run({1, 1, 4, 2}).values() == expected_values(8));
+}
+
+TEST_CASE_METHOD(FaultyDriver, "a page that GPU memory cannot hold is redone in smaller passes") {
+  ToyPage page(1500, 1500);
+  Texts texts;
+  for (uint32_t top = 20; top < 1450; top += 48) {
+    texts.emplace_back(top % 96 == 20 ? "abcdefgabcdefgabcdefg" : "gfedcbagfedcbagfedcba");
+    page.write(20, top, texts.back());
+  }
+  const TestEngine engine(ocr_plan());
+  Fault fault = {.function = "vkAllocateMemory", .count = 1000, .least_bytes = 6 << 20};
+  inject(fault);
+  CHECK(engine.read(page.image()).texts() == texts);
+  CHECK_THAT(engine.log(), ContainsSubstring("smaller passes"));
+
+  const TestEngine starved(ocr_plan());
+  fault.least_bytes = 1 << 20;
+  inject(fault);
+  check_failure(starved.read(page.image()).status, OCRC_OUT_OF_MEMORY, "GPU memory");
+  heal();
+  CHECK(starved.read(page.image()).texts() == texts);
 }
 
 }  // namespace

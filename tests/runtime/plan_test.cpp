@@ -17,6 +17,11 @@ void write_file(const std::string& path, const PlanFile& bytes) {
       .write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
 }
 
+PlanFile read_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 TEST_CASE("a plan that is cut short or changed anywhere is refused") {
   const PlanFile plan = network_plan();
   REQUIRE(succeeded(verify(plan)));
@@ -106,6 +111,30 @@ TEST_CASE("verdicts are cached, and a damaged cache heals") {
   CHECK_FALSE(used_cache());
   CHECK(used_cache());
   CHECK(std::distance(std::filesystem::directory_iterator(cache), {}) == 1);
+}
+
+TEST_CASE("a cache that is changed, empty or another plan's is replaced, never believed") {
+  const TemporaryFolder folder;
+  const PlanFile plan = network_plan({{.bias = 2}, {}});
+  const auto fill = [&](const PlanFile& with, const std::string& cache) {
+    const TestEngine engine(with, {.cache_folder = cache.c_str()});
+    CHECK(engine.run({1, 1, 4, 2}).values() == expected_values(8));
+    CHECK_THAT(engine.log(), !ContainsSubstring("on this driver before"));
+    return std::filesystem::directory_iterator(cache)->path().string();
+  };
+  const std::string file = fill(plan, folder / "cache");
+  const PlanFile good = read_file(file);
+  // This one says that the first variant is right.
+  std::vector<PlanFile> damaged = {read_file(fill(network_plan({{}, {}}), folder / "other")), {}};
+  for (size_t at = 0; at < good.size(); at += good.size() / 12 + 1) {
+    damaged.push_back(good);
+    damaged.back()[at] ^= 3;
+  }
+  for (const PlanFile& bytes : damaged) {
+    write_file(file, bytes);
+    fill(plan, folder / "cache");
+    CHECK(read_file(file) != bytes);
+  }
 }
 
 TEST_CASE("a cache folder that cannot be written costs only a warning") {
