@@ -7,9 +7,6 @@ namespace {
 
 constexpr uint32_t kNanInFp16AndFp32 = 0x7FFF7FFF;
 
-// Geometric, so that rising sizes cost few allocations; modest, because GPU memory is scarce.
-uint64_t grown(uint64_t size) { return size + size / 4; }
-
 }  // namespace
 
 Status Context::create(Device& device, const ContextOptions& options) {

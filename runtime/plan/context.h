@@ -8,6 +8,9 @@
 
 namespace ocrc::runtime {
 
+// Geometric, so that rising sizes cost few allocations; modest, because GPU memory is scarce.
+constexpr uint64_t grown(uint64_t size) { return size + size / 4; }
+
 struct ContextOptions {
   uint32_t lane = 0;
   uint32_t program_count = 0;  // in the plan: the limit of Program::id

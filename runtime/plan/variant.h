@@ -30,6 +30,8 @@ class Variant {
  public:
   // Touches no GPU.
   void describe(const fb::Plan& plan, uint32_t index, const ocrc_device_info& device);
+  // Nor does this, which adds the bytes that the weights will take to `total`.
+  Status lay_out_weights(uint64_t max_range, uint64_t& total);
 
   Status upload_weights(Stream& stream);
   // Compiles those of the programs' pipelines that are not compiled yet, on all cores.
@@ -46,8 +48,6 @@ class Variant {
   [[nodiscard]] VkDescriptorBufferInfo weights(uint32_t index) const;
 
  private:
-  Status lay_out_weights(uint64_t max_range, uint64_t& total);
-
   const fb::Plan* plan_ = nullptr;
   const fb::Variant* spec_ = nullptr;
   uint32_t index_ = 0;

@@ -1,6 +1,12 @@
 // Opening plans: verification, the choice of a variant, and the cache.
+#include <csignal>
 #include <fstream>
 
+#ifdef __linux__
+#include <sys/resource.h>
+#endif
+
+#include "runtime/base/file.h"
 #include "runtime/plan/verify.h"
 #include "tests/runtime/harness.h"
 
@@ -145,6 +151,26 @@ TEST_CASE("a cache folder that cannot be written costs only a warning") {
   CHECK(succeeded(engine.status()));
   CHECK_THAT(engine.log(), ContainsSubstring("cannot write"));
 }
+
+#ifdef __linux__
+TEST_CASE("a cache file that does not fit on the disk leaves the old one, and nothing else") {
+  const TemporaryFolder folder;
+  const std::string path = folder / "file";
+  write_file(path, {1, 2, 3});
+  const PlanFile large(GENERATE(200, 200000));  // one fails at closing, the other at writing
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight = {100, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const ocrc_status status = runtime::replace_file(path.c_str(), {large.data(), large.size()});
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  check_failure(status, OCRC_FILE_ERROR, "cannot write");
+  CHECK(read_file(path) == PlanFile{1, 2, 3});
+  CHECK(std::distance(std::filesystem::directory_iterator(folder / ""), {}) == 1);
+}
+#endif
 
 TEST_CASE("an engine can start from a device list, and outlive it") {
   ocrc_devices* devices = nullptr;

@@ -5,6 +5,36 @@
 namespace ocrc::tools {
 namespace {
 
+void add_budget(CLI::App& command, const char* name, std::optional<uint64_t>& budget,
+                const char* description) {
+  command.add_option(name, budget, description)
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("20MB|64MiB");
+}
+
+void add_build_options(CLI::App& command, CompileArguments& arguments) {
+  Budgets& budgets = arguments.budgets;
+  add_budget(command, "--max-size", budgets.max_size, "Fail if the plan file is larger");
+  add_budget(command, "--max-memory", budgets.max_memory,
+             "Fail if any variant may take more GPU memory");
+  const auto set_page = [&budgets](std::pair<uint32_t, uint32_t> size) {
+    budgets.page = {size.first, size.second};
+  };
+  command
+      .add_option_function<std::pair<uint32_t, uint32_t>>(
+          "--page-size", set_page, "The pictures that an OCR set's memory is worked out for")
+      ->delimiter('x')
+      ->check(CLI::Range(1U, OCRC_MAX_SIDE).description(""))
+      ->type_name("WIDTHxHEIGHT")
+      ->default_str(std::format("{}x{}", budgets.page.width, budgets.page.height));
+  command.add_option("--depfile", arguments.depfile, "List the files read, for Make or Ninja")
+      ->type_name("FILE");
+  command.add_option("--report", arguments.report, "Write a JSON report, even of a failure")
+      ->type_name("FILE");
+  command.add_flag("--json", arguments.json, "Print that report")->excludes("--dump-after");
+}
+
 void add_compile(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("compile", "Compile ONNX models to a plan file");
   CompileArguments& arguments = arguments_for(command, compile_command);
@@ -16,6 +46,7 @@ void add_compile(CLI::App& app) {
   command.add_flag("--no-fallback", arguments.no_fallback, "Leave out the portable variant");
   command.add_option("--dump-after", arguments.dump_after, "Print the graph after this pass")
       ->check(CLI::IsMember(compiler::pass_names()));
+  add_build_options(command, arguments);
 }
 
 void add_tune(CLI::App& app) {

@@ -10,10 +10,17 @@
 #include "tools/benchmark/bench.h"
 #include "tools/commands/model.h"
 #include "tools/commands/read_options.h"
+#include "tools/engine/gpu_memory.h"
 #include "tools/engine/session.h"
 #include "tools/tuning/search.h"
 
 namespace ocrc::tools {
+
+struct Budgets {
+  std::optional<uint64_t> max_size;
+  std::optional<uint64_t> max_memory;
+  PageSize page = {1600, 1600};  // what an OCR set's memory is worked out for
+};
 
 struct CompileArguments {
   ModelArguments model;
@@ -21,6 +28,10 @@ struct CompileArguments {
   std::vector<std::filesystem::path> tunings;
   bool no_fallback = false;
   std::string dump_after;
+  Budgets budgets;
+  std::filesystem::path depfile;
+  std::filesystem::path report;
+  bool json = false;
 };
 void compile_command(const CompileArguments& arguments);
 

@@ -25,6 +25,7 @@ add_library(ocrc_device_tools STATIC
   ../engine/session.cpp
   ../support/files.cpp
   ../support/shapes.cpp
+  ../support/unfinished_files.cpp
   ../tuning/bundle.cpp
   ../tuning/outputs.cpp
   ../tuning/trials.cpp)

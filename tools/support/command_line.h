@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tools/support/messages.h"
+#include "tools/support/unfinished_files.h"
 
 namespace ocrc::tools {
 
@@ -41,9 +42,11 @@ Arguments& arguments_for(CLI::App& command, void (*run)(const Arguments&)) {
   return *arguments;
 }
 
-// Runs the subcommand that is named. Returns 0 for success, 1 for a failure, 2 for wrong usage.
+// Runs the subcommand that is named. Returns one of the exit statuses of docs/cli.md.
 inline int run_program(CLI::App& app, int argc, char** argv) {
   constexpr int kUsageError = 2;
+  constexpr int kOverBudget = 3;
+  remove_unfinished_files_on_signals();
   app.set_version_flag("--version", app.get_name() + " " OCRC_VERSION);
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App* program, const CLI::Error& error) {
@@ -63,6 +66,9 @@ inline int run_program(CLI::App& app, int argc, char** argv) {
     return kUsageError;
   } catch (const AlreadyReported&) {
     return EXIT_FAILURE;
+  } catch (const OverBudget& error) {
+    report_error(error.what());
+    return kOverBudget;
   } catch (const std::bad_alloc&) {
     report_error("out of memory.\n  Try a smaller input, or close other programs.");
   } catch (const std::exception& error) {

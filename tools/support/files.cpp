@@ -6,11 +6,30 @@
 #include <memory>
 #include <random>
 
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool reaches_disk(std::FILE* stream) {
+  if (std::fflush(stream) != 0) return false;
+#ifdef _WIN32
+  return _commit(_fileno(stream)) == 0;
+#else
+  return fsync(fileno(stream)) == 0 || errno == EINVAL;  // some file systems cannot say
+#endif
+}
+
+}  // namespace
 
 std::string read_file(const fs::path& file) {
   const auto close = [](FILE* stream) { std::fclose(stream); };
@@ -38,6 +57,7 @@ AtomicFile::AtomicFile(fs::path destination) : destination_(std::move(destinatio
       destination_ = fs::canonical(destination_);
     }
     partial_ = destination_.parent_path() / std::format(".ocrc-{:08x}", std::random_device()());
+    unfinished_.emplace(partial_);
     stream_ = std::fopen(partial_.string().c_str(), "wbx");
     // A private file stays private.
     if (stream_ != nullptr && fs::exists(status))
@@ -57,6 +77,10 @@ void AtomicFile::append(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
+  // Else a power cut could keep the new name and lose its bytes. A new file has nothing to lose.
+  if (std::error_code ignored; !partial_.empty() && fs::exists(destination_, ignored)) {
+    if (!reaches_disk(stream_)) fail_to_write(errno);
+  }
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_to_write(errno);
   if (partial_.empty()) return;
   std::error_code error;

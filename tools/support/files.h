@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "tools/support/unfinished_files.h"
+
 namespace ocrc::tools {
 
 std::string read_file(const std::filesystem::path& file);
@@ -34,6 +36,7 @@ class AtomicFile {
 
   std::filesystem::path destination_;
   std::filesystem::path partial_;  // empty for a device or a pipe, which is written directly
+  std::optional<UnfinishedFile> unfinished_;
   std::FILE* stream_ = nullptr;
 };
 

@@ -21,6 +21,12 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A plan that was made, but is larger than its user allows.
+class OverBudget : public Error {
+ public:
+  using Error::Error;
+};
+
 // Ends a command as a failure, when its messages are out already.
 class AlreadyReported : public std::exception {};
 

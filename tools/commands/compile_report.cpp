@@ -1,0 +1,81 @@
+#include "tools/commands/compile_report.h"
+
+#include "schemas/plan_generated.h"
+#include "tools/support/files.h"
+#include "tools/support/messages.h"
+#include "tools/support/sha256.h"
+#include "tools/support/text.h"
+
+namespace ocrc::tools {
+namespace {
+
+std::string size_text(uint64_t bytes) {
+  return std::format("{} bytes ({:.1f} MiB)", bytes, mebibytes(static_cast<double>(bytes)));
+}
+
+Json or_null(std::optional<uint64_t> bytes) { return bytes ? Json(*bytes) : Json(); }
+
+std::string ways_to_save(const fb::Plan& plan, bool of_memory) {
+  std::string ways = "Raise the budget, or try a smaller model";
+  if (of_memory && plan.ocr() != nullptr) ways += ", the --page-size that you will read";
+  const auto& variants = *plan.variants();
+  if (!of_memory && variants.size() > 2) ways += ", fewer targets";
+  if (variants.size() > 1 && variants[variants.size() - 1]->target()->str() == "portable") {
+    ways += ", or --no-fallback to leave out the portable variant";
+  }
+  return ways + ".";
+}
+
+}  // namespace
+
+void report_plan(std::span<const uint8_t> file, const Budgets& budgets, Json& report) {
+  const fb::Plan& plan = *fb::GetPlan(file.data());
+  std::vector<std::string> faults;
+  if (budgets.max_size && file.size() > *budgets.max_size) {
+    faults.push_back(std::format("the plan is {}, over --max-size of {}.", size_text(file.size()),
+                                 size_text(*budgets.max_size)));
+  }
+  const size_t size_faults = faults.size();
+
+  Json variants = Json::array();
+  std::optional<uint64_t> most_memory;
+  for (uint32_t i = 0; i < plan.variants()->size(); ++i) {
+    const fb::Variant& variant = *plan.variants()->Get(i);
+    Json& facts = variants.emplace_back(Json{{"target", variant.target()->str()},
+                                             {"full_precision", variant.full_precision()},
+                                             {"pipelines", variant.pipelines()->size()},
+                                             {"memory_bytes", nullptr}});
+    const std::optional<GpuMemory> memory = gpu_memory(plan, i, budgets.page);
+    if (!memory) continue;
+    facts["memory_bytes"] = memory->total();
+    most_memory = std::max(most_memory.value_or(0), memory->total());
+    if (budgets.max_memory && memory->total() > *budgets.max_memory) {
+      faults.push_back(std::format(
+          "variant {} may take {} of GPU memory, over --max-memory of {}. Its weights are {:.1f} "
+          "MiB.",
+          variant.target()->str(), size_text(memory->total()), size_text(*budgets.max_memory),
+          mebibytes(static_cast<double>(memory->weights))));
+    }
+  }
+
+  report["sha256"] = sha256(as_chars(file));
+  report["bytes"] = file.size();
+  report["max_size"] = or_null(budgets.max_size);
+  report["memory_bytes"] = or_null(most_memory);
+  report["max_memory"] = or_null(budgets.max_memory);
+  report["page_size"] = plan.ocr() ? Json{budgets.page.width, budgets.page.height} : Json();
+  report["variants"] = variants;
+  for (const fb::Fact* fact : *plan.provenance()) {
+    report["provenance"][fact->key()->str()] = fact->value()->str();
+  }
+
+  if (budgets.max_memory && !most_memory) {
+    fail(
+        "--max-memory cannot be checked: the network has an open size, so its memory has no "
+        "bound.\n  Fix the size with --shape.");
+  }
+  if (faults.empty()) return;
+  throw OverBudget(join(faults, "\n  ") + "\n  " + ways_to_save(plan, faults.size() > size_faults));
+}
+
+}  // namespace ocrc::tools
