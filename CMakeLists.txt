@@ -28,6 +28,7 @@ endif()
 include(GNUInstallDirs)
 
 include(cmake/headers.cmake)
+include(cmake/ocrcPlans.cmake)
 add_subdirectory(schemas)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 add_subdirectory(runtime)

@@ -19,7 +19,7 @@ write_basic_package_version_file("${package}/ocrcConfigVersion.cmake" COMPATIBIL
 configure_package_config_file(cmake/ocrcConfig.cmake.in "${package}/ocrcConfig.cmake"
   INSTALL_DESTINATION "${cmake_destination}" PATH_VARS CMAKE_INSTALL_BINDIR)
 install(FILES "${package}/ocrcConfig.cmake" "${package}/ocrcConfigVersion.cmake"
-  DESTINATION "${cmake_destination}")
+  cmake/ocrcEmbed.cmake cmake/ocrcPlans.cmake DESTINATION "${cmake_destination}")
 
 function(ocrc_install_pkg_config name)
   set(folder "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")

@@ -1,5 +1,6 @@
 """Plans made on this machine, run by the cross builds under qemu and Wine."""
 
+import json
 import os
 import re
 import shutil
@@ -91,3 +92,26 @@ def test_the_dll_needs_only_windows_and_exports_only_the_interface(windows):
     header = (ROOT / "runtime/include/ocrc.h").read_text(encoding="utf-8")
     declared = re.findall(r"^OCRC_API [^(]*\b(ocrc_\w+)\(", header, re.MULTILINE)
     assert re.findall(r"^\s+\[.* (\w+)$", exports, re.MULTILINE) == sorted(declared)
+
+
+def test_an_application_embeds_a_plan_that_this_machine_compiles(system):
+    run("cmake", "--install", system.build, "--component", "runtime", "--prefix", "sdk")
+    app = Path(shutil.copytree(ROOT / "tests/install", "app")).absolute()
+    save_relu(app / "relu.onnx")
+    run(ROOT / "scripts/build", "ocrc")
+    compilers = Path(system.tool("AR")).parent
+    path = os.pathsep.join([str(compilers), str(ROOT / "build/release"), os.environ["PATH"]])
+    options = [f"--toolchain={ROOT}/cmake/{system.preset}.cmake", f"-Docrc_ROOT={Path.cwd()}/sdk"]
+    run("cmake", "-GNinja", "-S", app, "-B", app / "build", *options, PATH=path)
+    run("cmake", "--build", app / "build", PATH=path)
+    size = (app / "build/app-plan.ocrplan").stat().st_size
+    assert f"portable, {size} bytes" in system.run(app / "build/with_runtime").stdout
+
+
+def test_the_cpp_sample_keeps_pages_in_flight(system):
+    Image.open(ROOT / "samples/page.png").convert("L").crop((0, 0, 160, 50)).save("页.pgm")
+    plan = compile_plan("latin-mini", "mini.ocrplan")
+    rows = system.run("read_pages", plan, *["页.pgm"] * 3).stdout.splitlines()
+    assert len(rows) == 3 and len(set(rows)) == 1
+    assert json.loads(rows[0])["file"] == "页.pgm"
+    assert json.loads(rows[0])["lines"]
