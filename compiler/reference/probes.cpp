@@ -139,9 +139,11 @@ std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture
 
 std::vector<Probe> self_test_probes(const Graph& graph) {
   if (sampling_node(graph) == nullptr) {
-    // One item, since the items of a plain network's batch are all alike.
+    // One item, since the items of a plain network's batch are all alike. Its deepest tensors
+    // have several pixels, or windows would go untested and a normalisation be all rounding.
+    const int side = std::max(16, 2 * graph.granule);
     std::minstd_rand random;
-    return {tensor_probe(graph, 1, [&] { return uniform(random); })};
+    return {tensor_probe(graph, side, [&] { return uniform(random); })};
   }
   const int glyph = glyph_height(graph);
   std::vector probes{

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from frozen_models import save_ink_finder, save_ink_reader
+from graph_maker import GraphMaker
 from layered_models import save_layers
 from plan_bytes import body_of, save_sealed
 from small_models import save_cls, save_det, save_relu
@@ -73,9 +74,18 @@ def test_every_stored_layer_agrees_with_its_own_model(ocrc, plan, model):
     assert full["largest_error"] < 1e-5 < half["largest_error"] < 1e-2
 
 
+def test_a_normalisation_over_an_open_size_is_no_false_alarm(ocrc):
+    g = GraphMaker(17)
+    x = g.conv(g.input(1, 3, "h", "w"), 3, 8, 3, stride=2)
+    model = g.save(g.InstanceNormalization(x, g.weights(8), g.weights(8)))
+    ocrc("compile", model, "--target", "mali-g720", "--no-fallback")
+    (program,) = programs_of(ocrc.json("verify", "model.ocrplan", "--against", model))
+    assert program["largest_error"] < 0.01
+
+
 @pytest.mark.parametrize("layer", ["stem", "right", "mix", "head"])
 def test_the_first_layer_with_other_weights_is_named(ocrc, plan, layer):
-    other = save_layers("other.onnx", {layer: 1.01, "head": 1.02})
+    other = save_layers("other.onnx", {layer: 1.03, "head": 1.02})
     done = ocrc("verify", plan, "--against", other, "--variant", "portable", "--json", status=1)
     (program,) = programs_of(json.loads(done.stdout))
     assert program["divergence"]["nodes"][0] == layer

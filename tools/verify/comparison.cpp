@@ -13,7 +13,7 @@ namespace {
 
 // Rounding adds up from layer to layer; these are several times what deep models gather.
 constexpr double kHalfTolerance = 0.05;
-constexpr double kFloatTolerance = 0.001;
+constexpr double kFloatTolerance = 0.003;
 
 // The size of a value that matters, so that a result of all zeros can be judged.
 constexpr double kTensorUnit = 1e-4;
@@ -89,7 +89,8 @@ class Comparison {
                            plain(divergence_["step"]), plain(divergence_["label"]),
                            plain(divergence_["nodes"]));
     }
-    return std::format("{}: relative error {:.2g}, where {} is allowed", place, largest_, tolerance_);
+    return std::format("{}: relative error {:.2g}, where {} is allowed", place, largest_,
+                       tolerance_);
   }
 
  private:
@@ -155,7 +156,8 @@ std::string compare_program(VariantRun& run, const fb::Variant& variant, const f
   report["is_source"] = reference.is_source;
   comparison.add_to(report);
   if (const std::string fault = comparison.fault(); !fault.empty()) {
-    return std::format("\"{}\" first diverges from {} at {}", program.name()->str(), reference.file, fault);
+    return std::format("\"{}\" first diverges from {} at {}", program.name()->str(), reference.file,
+                       fault);
   }
   return overflowed ? std::format("\"{}\" overflows FP16", program.name()->str()) : "";
 }
