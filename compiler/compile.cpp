@@ -1,5 +1,7 @@
 #include "compiler/compile.h"
 
+#include <algorithm>
+
 #include "compiler/error.h"
 #include "compiler/import/import.h"
 #include "compiler/import/ocr_graphs.h"
@@ -9,25 +11,33 @@
 namespace ocrc::compiler {
 namespace {
 
+std::string likely_cause(const OcrSet& set, size_t classes) {
+  const auto empty = std::ranges::find(set.dictionary, "");
+  if (empty != set.dictionary.end()) {
+    return formatted(" Its entry {} is an empty line.", empty - set.dictionary.begin() + 1);
+  }
+  const bool fits_without_space = set.space_class == true && set.dictionary.size() + 1 == classes;
+  return fits_without_space ? " If it was trained without a space, add --use-space-char false."
+                            : "";
+}
+
 // Class 0 is the CTC blank. Most models end with a class for the space.
 std::vector<std::string> characters_of(const OcrSet& set, const Graph& recogniser) {
   const size_t classes = recogniser.tensors[recogniser.nodes.back().inputs[0]].channels;
   std::vector<std::string> characters{""};
   characters.insert(characters.end(), set.dictionary.begin(), set.dictionary.end());
   // A dictionary may list the space itself.
-  const bool complete = characters.size() == classes &&
-                        (!set.space_class.has_value() || characters.back() == " ");
+  const bool complete =
+      characters.size() == classes && (!set.space_class.has_value() || characters.back() == " ");
   const bool has_space = set.space_class.value_or(true);
   if (has_space && !complete) characters.emplace_back(" ");
   if (characters.size() != classes) {
     fail(
-        "the dictionary has {} entries, but {} has {} classes and so needs {}, beside the blank{}.\n"
+        "the dictionary has {} entries, but {} has {} classes and so needs {}, beside the "
+        "blank{}.\n"
         "  Give the dictionary that the model was trained with, using --dict.{}",
         set.dictionary.size(), set.rec.file.string(), classes, classes - (has_space ? 2 : 1),
-        has_space ? " and the space" : "",
-        has_space && set.dictionary.size() + 1 == classes
-            ? " If it was trained without a space, add --use-space-char false."
-            : "");
+        has_space ? " and the space" : "", likely_cause(set, classes));
   }
   return characters;
 }

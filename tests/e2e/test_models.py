@@ -1,8 +1,11 @@
 """PP-OCRv4 and v5, from their untouched exports."""
 
+import json
 from difflib import SequenceMatcher
+from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from harness import SAMPLE_PAGE, SAMPLE_TEXT, text_of
@@ -54,7 +57,8 @@ def test_fp16_reads_as_fp32_does(ocrc, compiled, models, name):
 
     half, full = read("mali-g720"), read("portable")
     assert SequenceMatcher(None, half, full, autojunk=False).ratio() >= 0.995
-    assert SequenceMatcher(None, full.split("\f")[0], SAMPLE_TEXT).ratio() >= 0.97
+    # v4 was trained on Chinese, and seldom writes a space.
+    assert "".join(full.split("\f")[0].split()) == "".join(SAMPLE_TEXT.split())
 
 
 @pytest.mark.full
@@ -100,3 +104,27 @@ def test_the_shapes_of_v5s_server_networks(ocrc, role, shape):
     assert np.linalg.norm(np.load("y.npy") - expected) < 0.01 * np.linalg.norm(
         expected - expected.mean()
     )
+
+
+@pytest.mark.full
+def test_v5s_recogniser_with_a_head_and_a_config_for_another_alphabet(ocrc, models):
+    """That is how a language recogniser or a fine-tuned copy differs from the stock one."""
+    model = onnx.load(models / "v5_mobile/rec.onnx")
+    entries = model.metadata_props.pop().value.rstrip("\n").split("\n")
+    kept = [i for i, entry in enumerate(entries) if entry.isascii() or entry in SAMPLE_TEXT]
+    classes = [0, *(i + 1 for i in kept), len(entries) + 1]
+    attributes = (attribute.t for node in model.graph.node for attribute in node.attribute)
+    for tensor in [*model.graph.initializer, *attributes]:
+        if len(entries) + 2 in tensor.dims[-1:]:
+            values = onnx.numpy_helper.to_array(tensor)[..., classes]
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
+    onnx.save(model, "inference.onnx")
+    config = (models / "PP-OCRv6_tiny_rec_onnx/inference.yml").read_text(encoding="utf-8")
+    head, key, _ = config.partition("character_dict:")
+    listed = json.dumps([entries[i] for i in kept])
+    Path("inference.yml").write_text(f"{head}{key} {listed}\n")
+    det = models / "v5_mobile/det.onnx"
+    ocrc("compile", "--det", det, "--rec", "inference.onnx", "--target", "mali-g720")
+    assert ocrc.json("inspect", "model.ocrplan")["ocr"]["classes"] == len(classes) < 200
+    (page,) = ocrc.pages("--plan", "model.ocrplan", SAMPLE_PAGE)
+    assert SequenceMatcher(None, text_of(page), SAMPLE_TEXT).ratio() >= 0.97

@@ -119,6 +119,21 @@ def test_a_configs_dictionary_keeps_awkward_entries(ocrc):
     assert "item 2" in ocrc.error(*COMPILE)
 
 
+@pytest.mark.parametrize("text", ["R\rG\ré\r", "R\nG\né\n   \n"], ids=["cr", "space-listed"])
+def test_rarer_ways_to_save_a_dictionary_or_a_config(ocrc, text):
+    Path("det/inference.yml").write_text(DET_CONFIG)
+    ocrc(*COMPILE, "-o", "plain.ocrplan")
+    Path("keys.txt").write_bytes(text.encode())
+    Path("det/inference.yml").write_text(DET_CONFIG, newline="\r")
+    ocrc(*COMPILE, "--dict", "keys.txt")
+    assert Path("model.ocrplan").read_bytes() == Path("plain.ocrplan").read_bytes()
+
+
+def test_an_empty_line_inside_a_dictionary_is_named(ocrc):
+    Path("keys.txt").write_text("a\n\nb\nc\n")
+    assert "entry 2 is an empty line" in ocrc.error(*COMPILE, "--dict", "keys.txt")
+
+
 def test_a_recogniser_that_was_trained_without_a_space(ocrc):
     Path("keys.txt").write_text("1\n2\n3\n4\n")
     assert "--use-space-char false" in ocrc.error(*COMPILE, "--dict", "keys.txt")

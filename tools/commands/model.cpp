@@ -75,7 +75,6 @@ compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::Com
   if (!arguments.calibration.empty()) add_calibration(arguments.calibration, options, provenance);
   OcrFiles files = arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model);
   for (const auto& [name, text] : arguments.files.settings) files.settings[name] = text;
-  if (arguments.squeeze) files.settings["rec.squeeze"] = std::format("{}", *arguments.squeeze);
   if (arguments.without_cls) files.cls.clear();
   return prepare_ocr_files(files, std::move(options), &provenance);
 }
@@ -85,11 +84,12 @@ void refuse_ocr_options(const ModelArguments& arguments) {
   for (const SettingKind& kind : setting_kinds()) {
     if (arguments.files.settings.contains(kind.name())) flags.emplace_back(kind.flag);
   }
-  if (arguments.squeeze) flags.emplace_back("--squeeze");
   if (!arguments.calibration.empty()) flags.emplace_back("--calibrate");
   if (flags.empty()) return;
-  fail("only an OCR set takes {}, and {} is a single network.\n  Leave that out, or give --det and --rec.",
-       join(flags, " or "), arguments.model);
+  fail(
+      "only an OCR set takes {}, and {} is a single network.\n  Leave that out, or give --det and "
+      "--rec.",
+      join(flags, " or "), arguments.model);
 }
 
 compiler::Compilation prepare_one_network(const ModelArguments& arguments,

@@ -19,12 +19,12 @@ struct ModelArguments {
   std::optional<uint32_t> device;
   std::vector<std::string> shapes;
   compiler::Precision precision = compiler::Precision::kSafeFp16;
-  std::optional<float> squeeze;
   std::filesystem::path calibration;
 };
 
 // `options` holds what the arguments do not say. `sources` gets the model's files that were read.
 compiler::Compilation prepare_model(const ModelArguments& arguments,
-                                    compiler::CompileOptions options, std::vector<std::filesystem::path>* sources = nullptr);
+                                    compiler::CompileOptions options,
+                                    std::vector<std::filesystem::path>* sources = nullptr);
 
 }  // namespace ocrc::tools

@@ -16,8 +16,13 @@ bool is_utf8(const std::string& text) {
   return true;
 }
 
+std::string with_line_feeds(std::string text) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
 std::vector<std::string> parse_dictionary(std::string_view text, std::string_view source) {
-  std::vector<std::string> entries = split_lines(text);
+  std::vector<std::string> entries = split_lines(with_line_feeds(std::string(text)));
   if (const auto bad = std::ranges::find_if_not(entries, is_utf8); bad != entries.end()) {
     fail("{}: line {} of the dictionary is not UTF-8.\n  Save it as UTF-8.", source,
          bad - entries.begin() + 1);

@@ -98,10 +98,12 @@ class Network {
     }
     // PP-LCNet's classifier has a fixed input of 80x160. The older one's is 48x192, or left open.
     if (role_ == "cls" && fixed_size("height") > 0 && fixed_size("height") != kLineHeight) {
-      return {{"img_mode", "RGB"}, {"mean", kImageNetMean}, {"std", kImageNetStd}, {"width", "160"}};
+      return {
+          {"img_mode", "RGB"}, {"mean", kImageNetMean}, {"std", kImageNetStd}, {"width", "160"}};
     }
-    return {{"img_mode", "BGR"}, {"mean", kHalves}, {"std", kHalves},
-            {"height", std::to_string(kLineHeight)}, {"width", "192"},  {"squeeze", "0.85"}};
+    return {{"img_mode", "BGR"}, {"mean", kHalves},
+            {"std", kHalves},    {"height", std::to_string(kLineHeight)},
+            {"width", "192"},    {"squeeze", "0.85"}};
   }
 
   std::string role_;
@@ -114,7 +116,8 @@ class Network {
 
 void read_dictionary(const OcrFiles& files, Network& rec, compiler::OcrSet& set) {
   const fs::path& file = files.dictionary;
-  set.dictionary = file.empty() ? rec.dictionary() : parse_dictionary(read_file(file), file.string());
+  set.dictionary =
+      file.empty() ? rec.dictionary() : parse_dictionary(read_file(file), file.string());
   if (rec.settings().has("use_space_char")) {
     set.space_class = rec.settings().choice("use_space_char", "true", "false");
   } else if (file.empty() && rec.config()) {
@@ -159,8 +162,11 @@ compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::Compile
   const compiler::OcrSet set = load_ocr_set(files, &sources);
   if (!files.name.empty()) sources.facts["model"] = files.name;
   if (!files.dictionary.empty()) sources.files.push_back(files.dictionary);
-  // Of the entries, not the file, whose line ends must make no difference to the plan.
-  sources.facts["dictionary.sha256"] = sha256(join(set.dictionary, "\n"));
+  // Of the entries, not the file, whose line ends must make no difference to the plan. Nor must it
+  // matter whether the final space is listed.
+  const auto end =
+      set.dictionary.end() - (!set.dictionary.empty() && set.dictionary.back() == " " ? 1 : 0);
+  sources.facts["dictionary.sha256"] = sha256(join({set.dictionary.begin(), end}, "\n"));
   options.provenance.insert(sources.facts.begin(), sources.facts.end());
   return compiler::prepare_ocr(set, options);
 }

@@ -56,7 +56,7 @@ fs::path config_beside(const fs::path& model) {
 
 PaddleConfig::PaddleConfig(fs::path file) : file_(std::move(file)) {
   try {
-    root_ = std::make_shared<YAML::Node>(YAML::Load(read_file(file_)));
+    root_ = std::make_shared<YAML::Node>(YAML::Load(with_line_feeds(read_file(file_))));
   } catch (const YAML::Exception& error) {
     fail("{}: line {}: {}.\n  Restore the file that came with the model.", file_.string(),
          error.mark.line + 1, error.msg);
@@ -95,8 +95,9 @@ std::vector<std::string> PaddleConfig::texts(const std::string& path,
   std::vector<std::string> items;
   for (const YAML::Node& item : *node) {
     if (!item.IsScalar()) {
-      fail_at(path, std::format("has an item {} that YAML does not read as text; it needs quotes",
-                                items.size() + 1),
+      fail_at(path,
+              std::format("has an item {} that YAML does not read as text; it needs quotes",
+                          items.size() + 1),
               flag);
     }
     items.push_back(item.Scalar());
@@ -122,14 +123,16 @@ void PaddleConfig::offer_items(Settings& settings, const std::vector<std::string
     if (keys[i].empty() || settings.has(keys[i])) continue;
     const std::vector<std::string> items = texts(path, settings.flag_of(keys[i]));
     if (items.size() != keys.size()) fail_at(path, "has the wrong form", settings.flag_of(keys[i]));
-    settings.offer(keys[i], items[i], std::format("{}: item {} of {}", file_.string(), i + 1, path));
+    settings.offer(keys[i], items[i],
+                   std::format("{}: item {} of {}", file_.string(), i + 1, path));
   }
 }
 
 void PaddleConfig::offer_normalisation(Settings& settings) const {
   const std::string scale = step("NormalizeImage.scale");
   const bool replaced = settings.has("mean") && settings.has("std");
-  if (!replaced && find(scale) && !find(scale)->IsNull() && !is_one_in_255(join(texts(scale, ""), ","))) {
+  if (!replaced && find(scale) && !find(scale)->IsNull() &&
+      !is_one_in_255(join(texts(scale, ""), ","))) {
     fail_at(scale, "is not 1/255", settings.flag_of("mean") + " and " + settings.flag_of("std"));
   }
   offer(settings, "mean", step("NormalizeImage.mean"));
