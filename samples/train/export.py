@@ -13,13 +13,15 @@ CLS_WIDTH = 192
 OPEN_AXES = {"det": {2: "height", 3: "width"}, "rec": {3: "width"}, "cls": {}}
 
 
-def settings(role: str, alphabet: str) -> dict[str, object]:
-    if role == "rec":
-        return {"character": "\n".join(alphabet), "squeeze": 0.85}
-    if role == "det":
-        mean, std = (",".join(map(str, values)) for values in (PAGE_MEAN, PAGE_DEVIATION))
-        return dict(mean=mean, std=std, thresh=0.3, box_thresh=0.6, unclip_ratio=UNCLIP_RATIO)
-    return {}
+def settings(role: str, alphabet: str) -> dict[str, str]:
+    spread = (PAGE_MEAN, PAGE_DEVIATION) if role == "det" else [(0.5, 0.5, 0.5)] * 2
+    mean, std = (",".join(map(str, values)) for values in spread)
+    own = {
+        "det": {"thresh": "0.4", "box_thresh": "0.4", "unclip_ratio": str(UNCLIP_RATIO)},
+        "rec": {"character": "\n".join(alphabet), "squeeze": "0.85"},
+        "cls": {},
+    }
+    return {"img_mode": "BGR", "mean": mean, "std": std, **own[role]}
 
 
 def export(network: torch.nn.Module, role: str, alphabet: str, file: Path) -> None:
@@ -45,5 +47,5 @@ def export(network: torch.nn.Module, role: str, alphabet: str, file: Path) -> No
             weights.CopyFrom(numpy_helper.from_array(halves, f"{name}.fp16"))
             cast = helper.make_node("Cast", [weights.name], [name], to=TensorProto.FLOAT)
             model.graph.node.insert(0, cast)
-    helper.set_model_props(model, {k: str(v) for k, v in settings(role, alphabet).items()})
+    helper.set_model_props(model, settings(role, alphabet))
     onnx.save(model, file)
