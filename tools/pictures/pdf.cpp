@@ -21,7 +21,7 @@ using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
 // Viewers look this far for the marks at a PDF's start and end.
 constexpr uint64_t kMarkWithin = 1024;
 // PDFium keeps all that it reads until the document is closed.
-constexpr uint64_t kReopenAfterBytes = 32 << 20;
+constexpr uint64_t kReopenAfterBytes = 16 << 20;
 
 bool has_end_mark(const InputFile& file) {
   std::string tail(std::min(kMarkWithin, file.size()), '\0');
@@ -52,7 +52,7 @@ bool is_all_white(Pix* pix) {
 
 }  // namespace
 
-// This class and the next need PDFium's lock for as long as they are used.
+// This class and the next need a turn with one copy of PDFium for as long as they are used.
 class PdfFile::Document {
  public:
   explicit Document(const InputFile& file) : file_(file), access_{file.size(), read, this} {
@@ -170,7 +170,7 @@ bool has_pdf_header(const InputFile& file) {
 }
 
 PdfFile::PdfFile(InputFile file, std::optional<double> dpi) : file_(std::move(file)), dpi_(dpi) {
-  const auto lock = pdfium::lock();
+  const pdfium::Turn turn;
   try {
     api();
   } catch (const Error& error) {
@@ -184,30 +184,35 @@ PdfFile::PdfFile(InputFile file, std::optional<double> dpi) : file_(std::move(fi
         std::format("{}: the PDF is cut short, so its pages may be incomplete.\n  Copy it again.",
                     file_.label());
   }
-  document_ = std::move(opened);
+  documents_[turn.copy()] = std::move(opened);
 }
 
 PdfFile::~PdfFile() {
-  const auto lock = pdfium::lock();
-  document_.reset();
+  for (size_t copy = 0; copy < documents_.size(); ++copy) {
+    if (!documents_[copy]) continue;
+    const pdfium::Turn turn(copy);
+    documents_[copy].reset();
+  }
 }
 
 uint64_t PdfFile::pixel_count(int page, const std::string& name) {
-  const auto lock = pdfium::lock();
-  return Page(document(), page, name, dpi_).pixel_count();
+  const pdfium::Turn turn;
+  return Page(document(turn), page, name, dpi_).pixel_count();
 }
 
 PdfFile::RenderedPage PdfFile::render(int page, const std::string& name) {
-  auto lock = pdfium::lock();
-  RenderedPage rendered = Page(document(), page, name, dpi_).render();
-  lock.unlock();
+  RenderedPage rendered = [&] {
+    const pdfium::Turn turn;
+    return Page(document(turn), page, name, dpi_).render();
+  }();
   pixEndianByteSwap(rendered.pix.get());
   return rendered;
 }
 
-PdfFile::Document& PdfFile::document() {
-  if (document_->bytes_read() > kReopenAfterBytes) document_ = std::make_unique<Document>(file_);
-  return *document_;
+PdfFile::Document& PdfFile::document(const pdfium::Turn& turn) {
+  std::unique_ptr<Document>& own = documents_[turn.copy()];
+  if (!own || own->bytes_read() > kReopenAfterBytes) own = std::make_unique<Document>(file_);
+  return *own;
 }
 
 }  // namespace ocrc::tools

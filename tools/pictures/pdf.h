@@ -1,12 +1,14 @@
 // The pages of a PDF, as a viewer shows them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "tools/pictures/input_file.h"
+#include "tools/pictures/pdfium.h"
 #include "tools/pictures/pix.h"
 #include "tools/pictures/resolution.h"
 
@@ -14,7 +16,7 @@ namespace ocrc::tools {
 
 bool has_pdf_header(const InputFile& file);
 
-// Any thread may call it, but the calls take turns. `name` is the page's, for messages.
+// Any threads may call it at once. `name` is the page's, for messages.
 class PdfFile {
  public:
   struct RenderedPage {
@@ -39,11 +41,11 @@ class PdfFile {
   class Document;
   class Page;
 
-  Document& document();
+  Document& document(const pdfium::Turn& turn);
 
   InputFile file_;
   std::optional<double> dpi_;
-  std::unique_ptr<Document> document_;
+  std::array<std::unique_ptr<Document>, pdfium::kMaxCopies> documents_;  // one for each copy
   int page_count_;
   std::optional<std::string> damage_;
 };

@@ -2,7 +2,7 @@
 // only when a PDF turns up, so that no other run pays for it.
 #pragma once
 
-#include <mutex>
+#include <cstddef>
 
 namespace ocrc::tools::pdfium {
 
@@ -94,10 +94,25 @@ struct Functions {
                       int flags) = Symbol("FPDF_FFLDraw");
 };
 
-// PDFium is not thread-safe, even between documents. Hold this around every call.
-[[nodiscard]] std::unique_lock<std::mutex> lock();
+constexpr size_t kMaxCopies = 8;
 
-// Loads the library on first use, and throws Error if it cannot.
+// PDFium is not thread-safe, even between documents, so each thread that needs it at once gets a
+// copy of the library. Hold a turn around every call, and use an object only with its own copy.
+class Turn {
+ public:
+  Turn();  // with whichever copy is free
+  explicit Turn(size_t copy);
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+  size_t copy() const { return copy_; }
+
+ private:
+  size_t copy_;
+};
+
+// Those of this thread's turn. Loads the library on first use, and throws Error if it cannot.
 const Functions& api();
 
 }  // namespace ocrc::tools::pdfium
