@@ -98,8 +98,16 @@ Json as_json(const Measurement& result) {
           {"programs", programs}};
 }
 
-std::span<const ocrc_variant_info> passed_over(const Benchmark& benchmark) {
-  return std::span(benchmark.variants).first(benchmark.engine.variant_index);
+// Own-vendor variants are tried first, so one that failed may stand after the chosen one.
+std::vector<ocrc_variant_info> passed_over(const Benchmark& benchmark) {
+  std::vector<ocrc_variant_info> variants;
+  for (size_t i = 0; i < benchmark.variants.size(); ++i) {
+    const ocrc_variant_state state = benchmark.variants[i].state;
+    if (i < benchmark.engine.variant_index || state == OCRC_VARIANT_REFUSED ||
+        state == OCRC_VARIANT_WRONG)
+      variants.push_back(benchmark.variants[i]);
+  }
+  return variants;
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ void list_targets(bool json) {
 }
 
 void adopt_tuning(const std::string& record_file, const std::filesystem::path& tuning_file) {
-  if (!record_file.ends_with(".json")) {
+  if (std::ranges::count(compiler::builtin_target_names(), record_file) != 0) {
     fail("--adopt changes a record's file.\n  Give its path, which ends in .json.");
   }
   const compiler::Tuning tuning = compiler::read_tuning(tuning_file);
