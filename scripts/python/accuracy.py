@@ -1,4 +1,4 @@
-"""Word F1 on FUNSD and SROIE, for ocrc and for RapidOCR's defaults with the same models.
+"""F1 on FUNSD, SROIE and rendered sets, for ocrc and for RapidOCR's defaults with the same models.
 
 The parts can run on different machines. `ocrc` and `rapidocr` each save what they read, as
 OUTPUT/LABEL.MODEL.jsonl, and `score` scores all that is saved there. Only `rapidocr` needs more
@@ -15,11 +15,13 @@ import subprocess
 import tempfile
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PEER = "rapidocr"
+RENDERED = ["chinese", "japanese", "signs"]  # scored by character: they have few spaces
 
 Pages = dict[str, str]  # text by picture file name
 
@@ -28,9 +30,13 @@ def words(text: str) -> Counter[str]:
     return Counter(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
-def word_f1(truth: Pages, read: Pages) -> float:
+def characters(text: str) -> Counter[str]:
+    return Counter("".join(words(text).elements()))
+
+
+def word_f1(truth: Pages, read: Pages, split: Callable[[str], Counter[str]] = words) -> float:
     """Each page is a multiset of words; the sums are over all pages."""
-    pairs = [(words(text), words(read[name])) for name, text in truth.items()]
+    pairs = [(split(text), split(read[name])) for name, text in truth.items()]
     right = sum((expected & found).total() for expected, found in pairs)
     return 200 * right / sum(expected.total() + found.total() for expected, found in pairs)
 
@@ -56,11 +62,14 @@ def sroie_truth(picture: Path) -> str:
     return " ".join(row.split(",", 8)[8] for row in rows if row)
 
 
-def labelled_pictures(data: Path) -> dict[str, dict[Path, str]]:
+def labelled_pictures(data: Path, rendered: Path | None = None) -> dict[str, dict[Path, str]]:
     data_sets = {
         "FUNSD": {path: funsd_truth(path) for path in sorted(data.glob("funsd/images/*.png"))},
         "SROIE": {path: sroie_truth(path) for path in sorted(data.glob("sroie/*.jpg"))},
     }
+    for path in sorted(rendered.glob("*/*.jpg")) if rendered else []:
+        truth = path.with_suffix(".txt").read_text(encoding="utf-8")
+        data_sets.setdefault(path.parent.name, {})[path] = truth
     return {name: pictures for name, pictures in data_sets.items() if pictures}
 
 
@@ -118,10 +127,11 @@ def print_scores(output: Path, data_sets: dict[str, dict[Path, str]]) -> None:
     print("|---" * (2 + len(data_sets)) + "|")
     for (model, label), read in sorted(runs.items()):
         cells = []
-        for pictures in data_sets.values():
+        for name, pictures in data_sets.items():
+            split = characters if name in RENDERED else words
             truth = {path.name: text for path, text in pictures.items() if path.name in read}
             part = f" ({len(truth)} of {len(pictures)})" if len(truth) < len(pictures) else ""
-            cells.append(f"{word_f1(truth, read):.1f}{part}" if truth else "")
+            cells.append(f"{word_f1(truth, read, split):.1f}{part}" if truth else "")
         print(f"| {model} | {label} | {' | '.join(cells)} |")
 
     own_runs = sorted(run for run in runs if run[1] != PEER)
@@ -140,6 +150,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("part", nargs="?", default="all", choices=["all", "ocrc", PEER, "score"])
     add("--data", type=Path, default=ROOT.parent / "shared/data", help="holds funsd/ and sroie/")
+    add("--rendered", type=Path, help="holds the sets of rendered_sets.py")
     add("--output", type=Path, default=ROOT / "build/accuracy", help="holds the saved outputs")
     add("--model", action="append", choices=["tiny", "small", "medium"], help="[tiny and small]")
     add("--models", type=Path, default=os.environ.get("OCRC_MODEL_DIR"), help="as OCRC_MODEL_DIR")
@@ -156,7 +167,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    data_sets = labelled_pictures(options.data)
+    data_sets = labelled_pictures(options.data, options.rendered)
     if not data_sets:
         print(f"Skipped: {options.data} holds neither funsd/ nor sroie/. Give --data DIR.")
         return
