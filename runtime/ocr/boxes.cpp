@@ -1,14 +1,12 @@
 #include "runtime/ocr/boxes.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace ocrc::runtime {
 namespace {
 
 constexpr float kMinSide = 3;
 constexpr float kMinGrownSide = 5;
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 struct Rectangle {
   Point centre;
@@ -19,18 +17,6 @@ struct Rectangle {
   [[nodiscard]] Quad quad() const {
     return Quad::around(centre, direction * width, quarter_turn(direction) * height);
   }
-};
-
-struct Interval {
-  float low = kInfinity;
-  float high = -kInfinity;
-
-  void include(float value) {
-    low = std::min(low, value);
-    high = std::max(high, value);
-  }
-  [[nodiscard]] float size() const { return high - low; }
-  [[nodiscard]] float middle() const { return (low + high) / 2; }
 };
 
 // Extends a chain that runs down one side of a region, keeping it convex. `outward` is 1 on the
@@ -73,20 +59,6 @@ Rectangle smallest_rectangle(Span<const Point> hull) {
   return best;
 }
 
-// The x that a quad covers in the pixel row at `y`.
-Interval row_span(const Quad& quad, float y) {
-  Interval span;
-  Point from = quad.corners[3];
-  for (const Point to : quad.corners) {
-    if (to.y == y) span.include(to.x);
-    if ((from.y < y && y < to.y) || (to.y < y && y < from.y)) {
-      span.include(from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y));
-    }
-    from = to;
-  }
-  return span;
-}
-
 // Like Paddle's, the mean is over a quad whose corners are cut down to whole pixels.
 float mean_probability(const ProbabilityMap& map, Quad quad) {
   constexpr float kRoundingSlack = 1e-3F;
@@ -95,15 +67,12 @@ float mean_probability(const ProbabilityMap& map, Quad quad) {
     corner = {std::floor(corner.x + kRoundingSlack), std::floor(corner.y + kRoundingSlack)};
     rows.include(corner.y);
   }
-  const auto clip = [](float position, uint32_t size) {
-    return static_cast<uint32_t>(std::clamp(position, 0.0F, static_cast<float>(size)));
-  };
   uint64_t total = 0;
   uint64_t count = 0;
-  for (uint32_t y = clip(rows.low, map.height); y < clip(rows.high + 1, map.height); ++y) {
-    const Interval span = row_span(quad, static_cast<float>(y));
-    const uint8_t* begin = map.row(y) + clip(span.low + 0.5F, map.width);
-    const uint8_t* end = map.row(y) + clip(span.high + 1.5F, map.width);
+  for (uint32_t y = clipped(rows.low, map.height); y < clipped(rows.high + 1, map.height); ++y) {
+    const Interval span = quad.span_at(static_cast<float>(y));
+    const uint8_t* begin = map.row(y) + clipped(span.low + 0.5F, map.width);
+    const uint8_t* end = map.row(y) + clipped(span.high + 1.5F, map.width);
     uint32_t sum = 0;
     for (const uint8_t* pixel = begin; pixel < end; ++pixel) sum += *pixel;
     total += sum;

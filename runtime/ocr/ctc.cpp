@@ -78,6 +78,9 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
   };
   uint32_t kept = 0;
   bool gap = false;
+  size_t last_seen = 0;
+  size_t steps_in_words = 0;
+  uint32_t neighbours = 0;
   for (size_t first = 0, end = 0; first < steps.size(); first = end) {
     const uint32_t index = steps[first].best_class;
     bool gap_follows = false;
@@ -89,6 +92,12 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
       continue;
     }
     reading.legibility += std::clamp(steps[first].best_probability, 0.0F, 1.0F);
+
+    if (!gap && reading.seen_count != 0) {
+      steps_in_words += first - last_seen;
+      ++neighbours;
+    }
+    last_seen = first;
     ++reading.seen_count;
     const Choice choice = choose({&steps[first], end - first}, alphabet);
     if (choice.index != kBlankClass) {
@@ -103,6 +112,8 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
     }
     gap = gap || gap_follows;
   }
+  if (neighbours != 0)
+    reading.pitch = static_cast<float>(steps_in_words) / static_cast<float>(neighbours);
   reading.score /= static_cast<float>(std::max(kept, 1U));
   reading.legibility /= static_cast<float>(std::max(reading.seen_count, 1U));
   return OCRC_OK;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runtime/ocr/alphabet.h"
+#include "runtime/ocr/geometry.h"
 
 namespace ocrc::runtime {
 
@@ -40,6 +41,8 @@ struct Reading {
   // The score that it would have if every character were allowed, and how many there would be.
   float legibility = 0;
   uint32_t seen_count = 0;
+  // The mean number of steps from one of those to the next in a word.
+  float pitch = kInfinity;
 };
 
 // What the lines of one call read as, each from left to right.

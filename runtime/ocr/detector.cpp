@@ -14,14 +14,12 @@ Status Detector::run(Sampler& sampler, const Program& det, const Picture& pictur
   const uint32_t tile_width = columns.size * cell_width;
 
   const float step = 1 / layout.scale;
-  const auto to_picture = [&](uint32_t position) {
-    return (static_cast<float>(position) - static_cast<float>(layout.margin)) * step;
-  };
   tiles_.clear();
   for (uint32_t row = 0; row < rows.count; ++row) {
     for (uint32_t column = 0; column < columns.count; ++column) {
-      const Point origin = {to_picture(columns.start(column) * cell_width),
-                            to_picture(rows.start(row) * cell_height)};
+      const Point origin =
+          layout.to_picture({static_cast<float>(columns.start(column) * cell_width),
+                             static_cast<float>(rows.start(row) * cell_height)});
       OCRC_TRY(tiles_.push({&picture,
                             origin,
                             {step, 0},

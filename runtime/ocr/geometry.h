@@ -4,8 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
+#include <limits>
 
 namespace ocrc::runtime {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 struct Point {
   float x = 0;
@@ -31,6 +35,23 @@ inline int winning_quadrant(std::array<float, 4> votes) {
   constexpr float kUprightAdvantage = 1.5F;
   votes[0] *= kUprightAdvantage;
   return static_cast<int>(std::max_element(votes.begin(), votes.end()) - votes.begin());
+}
+
+struct Interval {
+  float low = kInfinity;
+  float high = -kInfinity;
+
+  void include(float value) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  [[nodiscard]] float size() const { return high - low; }
+  [[nodiscard]] float middle() const { return (low + high) / 2; }
+};
+
+// The whole number at or before `position`, from 0 to `size`.
+inline uint32_t clipped(float position, uint32_t size) {
+  return static_cast<uint32_t>(std::clamp(position, 0.0F, static_cast<float>(size)));
 }
 
 // Corners run clockwise from the top left of the text.
@@ -66,6 +87,20 @@ struct Quad {
     const Point bottom = corners[2] - corners[3];
     return {{corners[0] + top * begin, corners[0] + top * end, corners[3] + bottom * end,
              corners[3] + bottom * begin}};
+  }
+
+  // The x that it covers at `y`.
+  [[nodiscard]] Interval span_at(float y) const {
+    Interval span;
+    Point from = corners[3];
+    for (const Point to : corners) {
+      if (to.y == y) span.include(to.x);
+      if ((from.y < y && y < to.y) || (to.y < y && y < from.y)) {
+        span.include(from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y));
+      }
+      from = to;
+    }
+    return span;
   }
 
   static Quad around(Point centre, Point across, Point down) {

@@ -46,10 +46,11 @@ MapLayout layout_for_page(uint32_t width, uint32_t height, bool tight) {
   MapLayout layout;
   layout.scale = scale_for(static_cast<float>(std::max(width, height)),
                            static_cast<float>(std::min(width, height)));
-  layout.margin = tight ? kTightMargin : 0;
+  const uint32_t margin = tight ? kTightMargin : 0;
+  layout.origin = Point{-1, -1} * (static_cast<float>(margin) / layout.scale);
   const auto side = [&](uint32_t pixels) {
     return static_cast<uint32_t>(std::lround(static_cast<float>(pixels) * layout.scale)) +
-           2 * layout.margin;
+           2 * margin;
   };
   layout.width = side(width);
   layout.height = side(height);

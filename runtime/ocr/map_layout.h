@@ -4,14 +4,18 @@
 
 #include <cstdint>
 
+#include "runtime/ocr/geometry.h"
+
 namespace ocrc::runtime {
 
-// Map position = picture position * scale + margin.
 struct MapLayout {
   float scale = 1;
-  uint32_t margin = 0;
-  uint32_t width = 0;  // of the map, margins included
+  Point origin;        // of the map, in the picture; outside it if the map has a margin
+  uint32_t width = 0;  // of the map
   uint32_t height = 0;
+
+  [[nodiscard]] Point to_picture(Point in_map) const { return origin + in_map * (1 / scale); }
+  [[nodiscard]] float bottom() const { return to_picture({0, static_cast<float>(height)}).y; }
 };
 
 // Whether a picture is so thin that its text may touch its edges: a strip, or one word.

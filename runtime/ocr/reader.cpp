@@ -14,6 +14,7 @@ constexpr float kDefaultLineThreshold = 0.5F;
 // The cost of attention grows with the square of a line's length.
 constexpr uint32_t kMaxPieceGranules = 512;
 
+constexpr Point kPixelMiddle = {0.5F, 0.5F};  // boxes are found in pixel indices
 constexpr float kMinBoxSide = 4;
 constexpr float kTallBox = 1.5F;
 
@@ -97,11 +98,10 @@ Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& op
   return override_setting(options.line_threshold, "line_threshold", 0, 1, settings.line_threshold);
 }
 
-// The lines are in the coordinates of page_, and have DET's scores.
-Status Reader::find_lines(const Call& call, const Picture& picture, const BoxSettings& settings) {
+// Adds lines that are in the coordinates of page_, and have DET's scores.
+Status Reader::find_lines(const Call& call, const Picture& picture, const MapLayout& layout,
+                          const BoxSettings& settings) {
   const Program& det = call.variant.program(ProgramKind::kDet);
-  const MapLayout layout =
-      layout_for_page(page_.width, page_.height, is_tight(picture.width, picture.height));
   ProbabilityMap map;
   {
     const StageTimer timer(call.statistics, call.statistics.det_us);
@@ -114,14 +114,13 @@ Status Reader::find_lines(const Call& call, const Picture& picture, const BoxSet
   const StageTimer timer(call.statistics, call.statistics.boxes_us);
   OCRC_TRY(box_finder_.find(map, settings, boxes_));
   const float frame = frame_width(picture, page_);
-  const auto to_page = [&](float position, uint32_t size) {
-    const float exact = (position - static_cast<float>(layout.margin)) / layout.scale;
-    return std::clamp(std::round(exact), frame, frame + static_cast<float>(size));
+  const auto inside = [&](float position, uint32_t size) {
+    return std::clamp(position, frame, frame + static_cast<float>(size));
   };
-  lines_.clear();
   for (ScoredBox box : boxes_) {
     for (Point& corner : box.corners) {
-      corner = {to_page(corner.x, picture.width), to_page(corner.y, picture.height)};
+      const Point exact = layout.to_picture(corner + kPixelMiddle);
+      corner = {inside(exact.x, picture.width), inside(exact.y, picture.height)};
     }
     const float width = length(box.across());
     const float height = length(box.down());
@@ -132,6 +131,24 @@ Status Reader::find_lines(const Call& call, const Picture& picture, const BoxSet
   return OCRC_OK;
 }
 
+Status Reader::add_small_print(const Call& call, const Picture& picture, float scale,
+                               const ReadSettings& settings) {
+  const bool reads = !settings.has(OCRC_READ_DETECT_ONLY);
+  {
+    const StageTimer timer(call.statistics, call.statistics.boxes_us);
+    OCRC_TRY(small_print_.find_bands(page_, scale, lines_.view(), reads));
+  }
+  const size_t found_before = lines_.size();
+  for (const MapLayout& band : small_print_.bands()) {
+    const size_t first = lines_.size();
+    OCRC_TRY(find_lines(call, picture, band, settings.boxes));
+    small_print_.keep_small_lines(band, first, lines_);
+  }
+  const Span<Line> added = small_print_.merge(found_before, lines_);
+  const StageTimer timer(call.statistics, call.statistics.rec_us);
+  return reads ? recognizer_.read(added) : OCRC_OK;
+}
+
 Status Reader::recognize(const Call& call, float squeeze) {
   const StageTimer timer(call.statistics, call.statistics.rec_us);
   const Program& rec = call.variant.program(ProgramKind::kRec);
@@ -139,6 +156,11 @@ Status Reader::recognize(const Call& call, float squeeze) {
                                run_limit(call, ProgramKind::kRec, kMaxPieceGranules),
                                &call.statistics.decode_us});
   return recognizer_.read(lines_);
+}
+
+Status Reader::read_crowded_again(const Call& call) {
+  const StageTimer timer(call.statistics, call.statistics.rec_us);
+  return recognizer_.read_crowded_again(lines_);
 }
 
 Status Reader::fix_orientation(const Call& call, int& turn) {
@@ -158,18 +180,26 @@ Status Reader::fix_orientation(const Call& call, int& turn) {
 Status Reader::read_part(const Call& call, const Picture& picture, const ReadSettings& settings,
                          int& turn) {
   page_ = picture;
-  if (is_tight(picture.width, picture.height)) OCRC_TRY(add_frame(picture, framed_pixels_, page_));
+  const bool tight = is_tight(picture.width, picture.height);
+  if (tight) OCRC_TRY(add_frame(picture, framed_pixels_, page_));
   OCRC_TRY(sampler_.begin(call.context, &page_, call.statistics.upload_us));
-  OCRC_TRY(find_lines(call, picture, settings.boxes));
-  if (!settings.has(OCRC_READ_DETECT_ONLY)) {
+  const MapLayout layout = layout_for_page(page_.width, page_.height, tight);
+  const bool reads = !settings.has(OCRC_READ_DETECT_ONLY);
+  lines_.clear();
+  OCRC_TRY(find_lines(call, picture, layout, settings.boxes));
+  if (reads) {
     OCRC_TRY(stack_joiner_.propose(lines_));
     OCRC_TRY(recognize(call, settings.squeeze));
     stack_joiner_.settle(lines_);
+  }
+  OCRC_TRY(add_small_print(call, picture, layout.scale, settings));
+  if (reads) {
     if (!settings.has(OCRC_READ_NO_TURNING)) OCRC_TRY(fix_orientation(call, turn));
-    const Line* kept_end = std::remove_if(lines_.begin(), lines_.end(), [&](const Line& line) {
-      return line.reading.text_size == 0 || line.reading.score < settings.line_threshold;
-    });
-    lines_.truncate(static_cast<size_t>(kept_end - lines_.begin()));
+    OCRC_TRY(read_crowded_again(call));
+    for (Line& line : lines_) {
+      if (line.reading.text_size == 0 || line.reading.score < settings.line_threshold) line.drop();
+    }
+    remove_dropped(lines_);
   }
 
   const StageTimer timer(call.statistics, call.statistics.decode_us);
@@ -246,6 +276,7 @@ Status Reader::read_crops(const Call& call, Span<const Picture> crops, const Rea
   }
   OCRC_TRY(sampler_.begin(call.context, nullptr, call.statistics.upload_us));
   OCRC_TRY(recognize(call, settings.squeeze));
+  OCRC_TRY(read_crowded_again(call));
   OCRC_TRY(publish({}, 0, settings, result));
   result.finish();
   return OCRC_OK;
@@ -255,7 +286,7 @@ Status Reader::detect_map(const Call& call, const Picture& picture, uint8_t* map
   OCRC_TRY(sampler_.begin(call.context, &picture, call.statistics.upload_us));
   ProbabilityMap found;
   OCRC_TRY(detector_.run(sampler_, call.variant.program(ProgramKind::kDet), picture,
-                         {1, 0, picture.width, picture.height}, UINT32_MAX, found));
+                         {1, {}, picture.width, picture.height}, UINT32_MAX, found));
   for (uint32_t y = 0; y < picture.height; ++y) {
     std::memcpy(map + size_t{y} * picture.width, found.row(y), picture.width);
   }

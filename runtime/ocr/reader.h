@@ -9,6 +9,7 @@
 #include "runtime/ocr/orientation.h"
 #include "runtime/ocr/page_turn.h"
 #include "runtime/ocr/reading_order.h"
+#include "runtime/ocr/small_print.h"
 #include "runtime/ocr/stacks.h"
 #include "runtime/ocr/text_lines.h"
 #include "runtime/plan/loader.h"
@@ -56,8 +57,12 @@ class Reader {
   Status detect_map(const Call& call, const Picture& picture, uint8_t* map);
 
  private:
-  Status find_lines(const Call& call, const Picture& picture, const BoxSettings& settings);
+  Status find_lines(const Call& call, const Picture& picture, const MapLayout& layout,
+                    const BoxSettings& settings);
+  Status add_small_print(const Call& call, const Picture& picture, float scale,
+                         const ReadSettings& settings);
   Status recognize(const Call& call, float squeeze);
+  Status read_crowded_again(const Call& call);
   Status fix_orientation(const Call& call, int& turn);
   // Leaves the lines of a picture in lines_, and their sequence in order_.
   Status read_part(const Call& call, const Picture& picture, const ReadSettings& settings,
@@ -69,6 +74,7 @@ class Reader {
   Sampler sampler_;
   Detector detector_;
   BoxFinder box_finder_;
+  SmallPrintFinder small_print_;
   Alphabet alphabet_;
   Recognizer recognizer_;
   StackJoiner stack_joiner_;

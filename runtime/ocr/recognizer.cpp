@@ -12,6 +12,19 @@ constexpr uint32_t kOverlapGranules = 16;
 // Bounds the work on a degenerate crop. It allows over 20,000 square characters.
 constexpr float kMaxLineWidth = 1 << 20;
 
+// With a milder squeeze, a second reading costs time and gains nothing.
+constexpr float kCrowdingSqueeze = 0.8F;
+constexpr float kCrowdedPitch = 2;
+constexpr float kSureLine = 0.95F;
+constexpr uint32_t kLeastCrowd = 12;  // shorter lines seldom gain, and nearly every page has one
+// Of a box's height, for that reading. The margins go, and each letter gets more steps.
+constexpr float kCloserCrop = 0.8F;
+
+bool is_crowded(const Reading& reading) {
+  return reading.pitch < kCrowdedPitch && reading.legibility < kSureLine &&
+         reading.seen_count >= kLeastCrowd;
+}
+
 // Where to pass from one piece's steps to the next's, which read the same stretch. Two readings
 // may place a character a step apart, so the seam goes where both see nothing, nearest the middle.
 size_t choose_seam(const CtcStep* earlier, const uint32_t* later, size_t count) {
@@ -25,6 +38,12 @@ size_t choose_seam(const CtcStep* earlier, const uint32_t* later, size_t count) 
 }
 
 }  // namespace
+
+void remove_dropped(Vector<Line>& lines) {
+  const Line* end = std::remove_if(lines.begin(), lines.end(),
+                                   [](const Line& line) { return line.is_dropped(); });
+  lines.truncate(static_cast<size_t>(end - lines.begin()));
+}
 
 void Recognizer::begin(Sampler& sampler, const RecognizerSetup& setup) {
   sampler_ = &sampler;
@@ -102,6 +121,24 @@ Status Recognizer::read(Span<Line> lines) {
   };
   return sampler_->run(*setup_.rec, cuts_.view(), 1, setup_.pass_cells, decode,
                        setup_.alphabet->bits());
+}
+
+Status Recognizer::read_crowded_again(Span<Line> lines) {
+  if (setup_.squeeze > kCrowdingSqueeze) return OCRC_OK;
+  crowded_.clear();
+  for (Line line : lines) {
+    if (!is_crowded(line.reading)) continue;
+    line.box = Quad::around(line.box.centre(), line.box.across(), line.box.down() * kCloserCrop);
+    OCRC_TRY(crowded_.push(line));
+  }
+  OCRC_TRY(read(crowded_));
+  const Line* again = crowded_.data();
+  for (Line& line : lines) {
+    if (!is_crowded(line.reading)) continue;
+    if (again->reading.legibility > line.reading.legibility) line.reading = again->reading;
+    ++again;
+  }
+  return OCRC_OK;
 }
 
 }  // namespace ocrc::runtime

@@ -12,7 +12,13 @@ struct Line {
   const Picture* picture;
   Quad box;
   Reading reading;
+
+  // Marks it for remove_dropped.
+  void drop() { picture = nullptr; }
+  [[nodiscard]] bool is_dropped() const { return picture == nullptr; }
 };
+
+void remove_dropped(Vector<Line>& lines);
 
 struct RecognizerSetup {
   const Program* rec;
@@ -30,6 +36,9 @@ class Recognizer {
 
   // Sets each line's reading. How a line is sampled and padded depends on that line alone.
   Status read(Span<Line> lines);
+  // REC drops letters where there are too few steps for each. Lines that may have lost some are
+  // read again, magnified, and keep the better reading.
+  Status read_crowded_again(Span<Line> lines);
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
 
  private:
@@ -56,6 +65,7 @@ class Recognizer {
   Vector<Cut> cuts_;
   Vector<Piece> pieces_;   // one for each cut
   Vector<CtcStep> steps_;  // of the line being put together
+  Vector<Line> crowded_;
   Transcript transcript_;
 };
 

@@ -94,12 +94,11 @@ void StackJoiner::settle(Vector<Line>& lines) const {
     if (joined.reading.seen_count < members.size() ||
         joined.reading.legibility <= std::max(apart, kLeastLegibility))
       continue;
-    for (const uint32_t line : members) lines[line].picture = nullptr;
+    for (const uint32_t line : members) lines[line].drop();
     lines[members[0]] = joined;
   }
-  const Line* end = std::remove_if(lines.begin(), lines.begin() + detected,
-                                   [](const Line& line) { return line.picture == nullptr; });
-  lines.truncate(static_cast<size_t>(end - lines.begin()));
+  lines.truncate(detected);
+  remove_dropped(lines);
 }
 
 }  // namespace ocrc::runtime

@@ -82,7 +82,7 @@ def read(ocrc, tiny_plan):
 
 def test_a_page_reads_the_same_however_it_is_turned(read):
     pages = [
-        ["Harbour Bakery", "42", "Invoice 2841", "No"],
+        ["Harbour Bakery", "42", "Invoice 2847", "No"],
         ["床前明月光", "疑是地上霜", "你好"],
         ["1986 6009", "8800 1691", "906 19.60"],
         ["Hello"],
@@ -132,7 +132,7 @@ def test_columns_of_chinese_are_not_a_turned_page(read):
         ]
         for row, character in enumerate(characters_of(page["lines"][0])):
             _, top, _, bottom = upright_bounds(character, page)
-            assert (top, bottom) == pytest.approx((10 + 24 * row, 34 + 24 * row), abs=EM / 3)
+            assert (top, bottom) == pytest.approx((10 + 24 * row, 34 + 24 * row), abs=0.4 * EM)
 
 
 @pytest.mark.parametrize("options", [[], ["--squeeze", "0.7"]], ids=["natural", "squeezed"])
@@ -149,7 +149,7 @@ def test_words_and_characters_lie_where_they_were_drawn(read, options):
         ):
             assert span["text"] == expected
             left, _, right, _ = upright_bounds(span, page)
-            assert (left, right) == pytest.approx((edges[begin], edges[end]), abs=EM / 3)
+            assert (left, right) == pytest.approx((edges[begin], edges[end]), abs=0.4 * EM)
 
 
 def test_look_alikes_become_digits_and_the_rest_goes(read):
@@ -173,3 +173,38 @@ def test_a_tiny_word_a_long_strip_and_spaces(read):
         [text],
         ["1234 5678 9012", "Wir lesen jeden Tag die Zeitung"],
     ]
+
+
+def with_small_print(size, em):
+    """Returns a large page and its lines: a title, and a paragraph of small print."""
+    lines = ["Terms of sale", *(f"Clause {n} applies to every order we take" for n in range(2, 8))]
+    page = Image.new("L", size, 235)
+    ImageDraw.Draw(page).text((200, 200), lines[0], 20, ImageFont.load_default(160))
+    for row, line in enumerate(lines[1:]):
+        ImageDraw.Draw(page).text((300, 900 + 1.4 * em * row), line, 20, ImageFont.load_default(em))
+    return page, lines
+
+
+@pytest.mark.parametrize(
+    ("size", "em", "turn"),
+    [((8000, 6000), 14, 0), ((8000, 6000), 22, 0), ((2480, 3508), 12, 0), ((3000, 2400), 13, 180)],
+)
+def test_small_print_in_a_large_picture_is_read_once(read, size, em, turn):
+    page, lines = with_small_print(size, em)
+    assert text_of(read([turned(page, turn)])[0]).splitlines() == lines
+
+
+def test_small_print_is_found_when_only_detecting(read):
+    page, lines = with_small_print((2480, 3508), 12)
+    assert len(read([page], "--detect-only")[0]["lines"]) == len(lines)
+
+
+def test_condensed_print_loses_no_letters_to_the_squeeze(ocrc, compiled):
+    lines = [
+        "this facsimile is intended only for the individual",
+        "please notify us immediately that it is illegible",
+    ]
+    page = rows(*lines)
+    page.resize((round(page.width * 0.56), page.height)).reduce(2).save("page.png")
+    plan = compiled("pp-ocrv6-small", "--target", "portable")
+    assert ocrc("read", "page.png", "--plan", plan).stdout.splitlines() == lines

@@ -47,7 +47,7 @@ TEST_CASE("every layout of YUV reads as the grey page does, at even and odd size
       const Outcome framed = engine.read(film(strip, layout).image());
       CHECK(framed.texts() == Texts{"cafe"});
       CHECK(std::vector{framed.line(0).box[0].x, framed.line(0).box[0].y} ==
-            std::vector<float>{0, 0});
+            std::vector<float>{0.25F, 0.25F});
 
       const ToyPage word = ToyPage::crop("bead");
       CHECK(engine

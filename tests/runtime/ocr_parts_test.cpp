@@ -6,6 +6,7 @@
 
 #include "runtime/ocr/ctc.h"
 #include "runtime/ocr/map_layout.h"
+#include "runtime/ocr/small_print.h"
 #include "tests/runtime/harness.h"
 
 namespace ocrc::runtime {
@@ -132,10 +133,43 @@ TEST_CASE("the map's scale keeps text legible") {
   CHECK(scale(65, 11) == 2);
 }
 
+TEST_CASE("DET looks again only where there is fine detail that no line explains") {
+  constexpr uint32_t kSide = 2000;
+  std::vector<uint8_t> pixels(size_t{kSide} * kSide, 230);
+  const auto stripes = [&](uint32_t top, uint32_t period, uint8_t ink) {
+    for (uint32_t y = top; y < top + 8; ++y) {
+      for (uint32_t x = 500; x < 700; x += period) pixels[y * kSide + x] = ink;
+    }
+  };
+  stripes(100, 40, 0);   // a table's rules
+  stripes(400, 3, 210);  // grain
+  stripes(800, 3, 0);
+  stripes(1200, 3, 0);
+  stripes(1600, 3, 0);
+  Picture picture;
+  REQUIRE(to_picture({sizeof(ocrc_image), kSide, kSide, kSide, OCRC_PIXELS_GREY8, pixels.data(),
+                      pixels.size()},
+                     picture) == OCRC_OK);
+  const auto line_at = [&](float y, float legibility) {
+    Line line{&picture, Quad::around({600, y + 4}, {220, 0}, {0, 30}), {}};
+    line.reading.legibility = legibility;
+    return line;
+  };
+  const Line lines[] = {line_at(800, 0.99F), line_at(1200, 0.4F)};
+
+  SmallPrintFinder finder;
+  REQUIRE(finder.find_bands(picture, 0.5F, {lines, 2}, true) == OCRC_OK);
+  std::vector<float> tops;
+  for (const MapLayout& band : finder.bands()) tops.push_back(band.origin.y);
+  CHECK(tops == std::vector<float>{1200 - 96, 1600 - 96});
+  REQUIRE(finder.find_bands(picture, 1, {lines, 2}, true) == OCRC_OK);
+  CHECK(finder.bands().empty());
+}
+
 TEST_CASE("tiles fit their budget, overlap, and supply every cell once") {
   const uint32_t max_cells = GENERATE(1U, 100U, 2500U);
-  for (const MapLayout& layout : {MapLayout{1, 0, 1080, 50000}, MapLayout{1, 0, 4000, 3000},
-                                  MapLayout{1, 0, 90000, 40}, MapLayout{1, 0, 30, 30}}) {
+  for (const MapLayout& layout : {MapLayout{1, {}, 1080, 50000}, MapLayout{1, {}, 4000, 3000},
+                                  MapLayout{1, {}, 90000, 40}, MapLayout{1, {}, 30, 30}}) {
     const TileGrid grid = tile_grid(layout, 32, 32, max_cells);
     CHECK(grid.columns.size * grid.rows.size <= max_cells);
     const uint32_t half_overlap = max_cells >= 100 ? 2 : 0;

@@ -36,7 +36,7 @@ TEST_CASE("a page is read in order, in two submits") {
   const ocrc_line& line = page.line(1);
   CHECK(line.score == 0.99F);
   CHECK(std::vector{line.box[0].x, line.box[0].y, line.box[2].x, line.box[2].y} ==
-        std::vector<float>{400, 28, 471, 51});
+        std::vector<float>{400.5F, 28.5F, 471.5F, 51.5F});
 }
 
 TEST_CASE("every pixel format and stride reads the same") {
@@ -94,7 +94,7 @@ TEST_CASE("text that touches the picture's edges is read, with its box inside th
   const Outcome outcome = engine.read(ToyPage(200, 60).write(0, 0, "cafe").image());
   CHECK(outcome.texts() == Texts{"cafe"});
   CHECK(std::vector{outcome.line(0).box[0].x, outcome.line(0).box[0].y} ==
-        std::vector<float>{0, 0});
+        std::vector<float>{0.25F, 0.25F});  // the first pixel of a map at 2x
 }
 
 TEST_CASE("a turned page is read in its own order") {

@@ -47,7 +47,7 @@ uint64_t det_cells(const fb::Program& det, PageSize page) {
       runtime::layout_for_page(page.width, page.height, runtime::is_tight(page.width, page.height));
   // The one more is for the frame that a thin picture gets.
   const auto cells = [&](uint32_t scaled, uint32_t own, uint32_t cell) -> uint64_t {
-    return ceil_div(std::max(scaled, own), cell) + (map.margin != 0 ? 1 : 0);
+    return ceil_div(std::max(scaled, own), cell) + (map.origin.x < 0 ? 1 : 0);
   };
   return std::min(runtime::kTilePixels / (uint64_t{det.cell_width()} * det.cell_height()),
                   cells(map.width, page.width, det.cell_width()) *
