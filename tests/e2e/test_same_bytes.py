@@ -7,10 +7,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import onnx
 import pytest
 from frozen_models import save_bars, save_ink_finder, save_ink_reader
 from harness import ROOT
 from small_models import save_det
+from test_settings import DET_CONFIG, REC_CONFIG
 
 INEXACT = "a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|erfc?|cbrt|hypot|[lt]gamma"
 
@@ -64,3 +67,26 @@ def test_provenance_holds_the_source_the_compiler_and_the_options(ocrc):
         "fallback": "no",
     }
     assert {key: facts.get(key) for key in expected} == expected
+
+
+def test_external_data_is_hashed_and_a_cached_plan_follows_it(ocrc):
+    det, rec = (Path(f"PP-OCRv6_tiny_{role}_onnx/inference.onnx") for role in ("det", "rec"))
+    for path, save, config in [
+        (det, save_ink_finder, DET_CONFIG),
+        (rec, save_ink_reader, REC_CONFIG % "R, G, B"),
+    ]:
+        path.parent.mkdir()
+        path.with_suffix(".yml").write_text(config)
+        model = onnx.load(save(path))
+        onnx.save(model, path, save_as_external_data=True, location="data", size_threshold=60)
+    data = rec.with_name("data")
+    ocrc("compile", "pp-ocrv6-tiny", "--target", "portable", OCRC_MODEL_DIR=".")
+    facts = ocrc.json("inspect", "model.ocrplan")["provenance"]
+    assert facts["rec.data.sha256"] == hashlib.sha256(data.read_bytes()).hexdigest()
+
+    read = ["read", "--model", "pp-ocrv6-tiny", save_bars("bars.png", ["RG"])]
+    assert ocrc(*read, OCRC_MODEL_DIR=".").stdout == "RG\n"
+    weights = np.fromfile(data, np.float32)
+    weights[:15] = weights[:15].reshape(3, 5)[::-1].flatten()
+    weights.tofile(data)
+    assert ocrc(*read, OCRC_MODEL_DIR=".").stdout == "BG\n"
