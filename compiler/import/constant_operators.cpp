@@ -217,6 +217,32 @@ void import_where(const Site& site) {
   site.define(std::move(result));
 }
 
+void import_scatter(const Site& site) {
+  Constant result = site.constant(0);
+  const Constant& updates = site.constant(2);
+  const Ints indices = site.constant(1).as_ints();
+  const int64_t depth = site.constant(1).shape.empty() ? 0 : site.constant(1).shape.back();
+  if (depth < 1 || depth > result.rank()) fail("its indices do not suit its data.");
+  const int64_t run = element_count({result.shape.begin() + depth, result.shape.end()});
+  const int64_t count = std::ssize(indices) / depth;
+  if (updates.integer != result.integer || std::cmp_not_equal(updates.size(), count * run)) {
+    fail("its updates do not suit its indices.");
+  }
+  for (int64_t update = 0; update < count; ++update) {
+    int64_t at = 0;
+    for (int64_t axis = 0; axis < depth; ++axis) {
+      at = at * result.shape[axis] +
+           resolve_index(indices[update * depth + axis], result.shape[axis]);
+    }
+    const auto place = [&](const auto& from, auto& to) {
+      if (!from.empty()) std::copy_n(&from[update * run], run, &to[at * run]);
+    };
+    place(updates.floats, result.floats);
+    place(updates.integers, result.integers);
+  }
+  site.define(std::move(result));
+}
+
 void import_if(const Site& site) {
   const std::string name = site.scalar(0) != 0 ? "then_branch" : "else_branch";
   if (!site.node().graphs.contains(name)) fail("\"{}\" is missing.", name);
@@ -273,6 +299,7 @@ OperatorTable constant_operators() {
       {"Or", {logic(kMax), "", kConstantsOnly}},
       {"Range", {import_range, "stash_type", kConstantsOnly}},
       {"Round", {rounding([](float x) { return std::nearbyint(x); }), "", kConstantsOnly}},
+      {"ScatterND", {import_scatter, "reduction=none", kConstantsOnly}},
       {"Shape", {import_shape, "end start"}},
       {"Size", {import_size}},
       {"Where", {import_where, "", "A constant condition."}},

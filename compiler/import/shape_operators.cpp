@@ -122,12 +122,7 @@ void import_gather(const Site& site) {
   Shape shape = site.shape(0);
   const int axis = resolve_axis(site.node().integer("axis", 0), shape.size());
   Ints indices = site.constant(1).as_ints();
-  const int64_t size = fixed_size(shape[axis]);
-  for (int64_t& index : indices) {
-    if (index < -size || index >= size)
-      fail("index {} is out of range for a size of {}.", index, size);
-    index += index < 0 ? size : 0;
-  }
+  for (int64_t& index : indices) index = resolve_index(index, fixed_size(shape[axis]));
   const Value picked = pick(site.builder(), site.value(0), axis, indices);
   const Shape index_shape = site.constant(1).dims();
   shape.insert(shape.erase(shape.begin() + axis), index_shape.begin(), index_shape.end());

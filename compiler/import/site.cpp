@@ -97,6 +97,12 @@ int resolve_axis(int64_t axis, size_t rank) {
   return static_cast<int>(axis < 0 ? axis + count : axis);
 }
 
+int64_t resolve_index(int64_t index, int64_t size) {
+  if (index < -size || index >= size)
+    fail("index {} is out of range for a size of {}.", index, size);
+  return index < 0 ? index + size : index;
+}
+
 Ints axes_from(int64_t first, size_t rank) {
   Ints axes(std::max<int64_t>(static_cast<int64_t>(rank) - first, 0));
   std::iota(axes.begin(), axes.end(), first);

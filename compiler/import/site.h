@@ -104,6 +104,8 @@ class Site {
 
 // Resolves an axis that may count from the end.
 int resolve_axis(int64_t axis, size_t rank);
+// The same for a position along an axis.
+int64_t resolve_index(int64_t index, int64_t size);
 // Every axis from `first` on.
 Ints axes_from(int64_t first, size_t rank);
 

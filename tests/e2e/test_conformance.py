@@ -37,6 +37,7 @@ REFUSED = {
     "^(convtranspose_group_2_image_3|spacetodepth)-": "fixed batch",
     "^maxpool_with_argmax": "output 1",
     "training": "training_mode",
+    "^scatternd_": "reduction",
     "^isnan": "softmax of attention",
     "^constant_pad_negative_pads-": '"pads"',
     "empty_(set|batch|features)": "empty",

@@ -55,6 +55,13 @@ TEST_CASE("depthwise convolutions", "[convolution]") {
        g.apply(Function::kHardSwish, g.depthwise(x, same({5, 1})))}));
 }
 
+TEST_CASE("a small map's tiles with seven subgroups, or weights fetched far ahead",
+          "[convolution]") {
+  TestGraph g;
+  const Graph graph = g.with_outputs({g.conv(g.input({3}, {3}, 48), 56)});
+  check_tiles(graph, 1, "pixels8 subgroups7.*depth6");
+}
+
 TEST_CASE("convolutions of a fixed, odd size", "[convolution]") {
   TestGraph g;
   const TensorId x = g.input({7}, {15}, 9);

@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <numeric>
 
 #include "tests/kernels/gpu_check.h"
 
@@ -60,6 +61,29 @@ TEST_CASE("attention stays inside each item", "[simple]") {
   const TensorId x = g.input(ragged(2), {1}, 3 * 3 * 16);
   check_everywhere(
       g.with_outputs({g.add(Attention{3, 16, 0.25F}, {x}, g.tensor(x).with_channels(48))}));
+}
+
+TEST_CASE("attention with wide heads, over a long fixed sequence", "[simple]") {
+  TestGraph g;
+  const TensorId x = g.input({131}, {1}, 3 * 2 * 40);
+  check_everywhere(
+      g.with_outputs({g.add(Attention{2, 40, 0.15F}, {x}, g.tensor(x).with_channels(80))}));
+}
+
+TEST_CASE("slices read in place, stacked pixels and copies of whole groups", "[simple]") {
+  TestGraph g;
+  const TensorId x = g.input({3}, {2}, 32);
+  const auto slice = [&](int first, int count) {
+    std::vector<int> sources(count);
+    std::iota(sources.begin(), sources.end(), first);
+    return g.add(Select{sources}, {x}, g.tensor(x).with_channels(count));
+  };
+  const IndexMap turned{{{{2}, kColumn}, {{3}, kRow}, {{8}, kChannel}}, {0, 0, 16}};
+  const TensorId copy = g.add(Copy{turned}, {x}, {{2}, {3}, 8});
+  const TensorId middle = slice(8, 8);
+  check_everywhere(
+      g.with_outputs({g.add(Stack{}, {middle, copy, g.depth_to_space(x, 2)}, {{36}, {1}, 8}),
+                      g.concat({x, g.combine(kAdd, middle, slice(24, 8)), slice(0, 8)})}));
 }
 
 TEST_CASE("channel selection, resizing and depth-to-space", "[simple]") {

@@ -155,7 +155,7 @@ def small_torchvision_vit() -> Any:
     return model
 
 
-PICTURE = {"picture": (1, 3, 224, 224)}
+PICTURE: dict[str, tuple[int, ...]] = {"picture": (1, 3, 224, 224)}
 MODELS: dict[str, tuple[Callable[[], Any], dict[str, tuple[int, ...]]]] = {
     "resnet50": (from_torchvision("resnet50"), PICTURE),
     "mobilenet_v2": (from_torchvision("mobilenet_v2"), PICTURE),

@@ -1,6 +1,7 @@
+# mypy: disable-error-code="import-not-found"
 """Exports a vision network from PyTorch."""
 
-import torch  # type: ignore[import-not-found]
+import torch
 
 from benchmark.job import Job, Measure
 from benchmark.vision_models import export
