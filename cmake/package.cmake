@@ -3,6 +3,7 @@ include(CMakePackageConfigHelpers)
 
 # What a C program has to add, to link the static library. MSVC's objects name their own.
 set(cxx_libraries ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(TRANSFORM cxx_libraries REPLACE "^.*/lib([^/]+)\\.a$" "\\1") # a static one comes as a path
 list(FILTER cxx_libraries INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+(_shared|_static|abi)?|m)$")
 list(REMOVE_DUPLICATES cxx_libraries)
 foreach(library IN LISTS cxx_libraries)
