@@ -63,11 +63,6 @@ Status JobQueue::submit(ocrc_job& job, const Picture& picture, const ReadSetting
   return OCRC_OK;
 }
 
-bool JobQueue::is_done(const ocrc_job& job) {
-  const Lock lock(mutex_);
-  return job.state == State::kDone;
-}
-
 Status JobQueue::collect(ocrc_job& job) {
   Lock lock(mutex_);
   // Reading it here saves waking one thread and then another.

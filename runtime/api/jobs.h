@@ -1,6 +1,7 @@
 // Pages that were submitted, and the threads that read them.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -19,8 +20,8 @@ struct ocrc_job {
   ocrc::runtime::Vector<char> deny;
   ocrc::runtime::Vector<ocrc_region> regions;
 
-  State state = State::kDone;
-  ocrc_job* next = nullptr;  // in the queue
+  std::atomic<State> state{State::kDone};  // changed under the queue's lock, but polled without it
+  ocrc_job* next = nullptr;                // in the queue
   ocrc_status status = OCRC_OK;
   ocrc::runtime::Message message;
 };
@@ -36,7 +37,6 @@ class JobQueue {
   void close();
 
   Status submit(ocrc_job& job, const Picture& picture, const ReadSettings& settings);
-  bool is_done(const ocrc_job& job);
   Status collect(ocrc_job& job);
   void cancel(ocrc_job& job);
 

@@ -324,7 +324,7 @@ ocrc_status ocrc_submit(ocrc_engine* engine, const ocrc_image* page,
 }
 
 uint32_t ocrc_job_done(const ocrc_job* job) {
-  return job == nullptr || queue_of(*job).is_done(*job) ? 1 : 0;
+  return job == nullptr || job->state == ocrc_job::State::kDone ? 1 : 0;
 }
 
 ocrc_status ocrc_collect(ocrc_job* job, ocrc_result** result) {
