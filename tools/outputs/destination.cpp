@@ -3,9 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
-
 #include "tools/pictures/input_file.h"
 #include "tools/support/messages.h"
 
@@ -13,23 +10,6 @@ namespace ocrc::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::atomic<const char*> unfinished_file = nullptr;
-
-// A long batch is often interrupted.
-void remove_on_signals(const fs::path& file) {
-  static std::string name;
-  name = file.string();
-  unfinished_file = name.c_str();
-  const auto remove_and_end = [](int signal) {
-    if (const char* unfinished = unfinished_file) unlink(unfinished);
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  };
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-    if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-}
 
 fs::path unused_name_beside(const fs::path& file) {
   for (int attempt = 1;; ++attempt) {
@@ -58,10 +38,7 @@ void refuse_to_overwrite(const fs::path& file, const std::vector<fs::path>& inpu
 Destination::Destination(fs::path file) : path_(std::move(file)) {
   if (path_.empty() || path_ == "-") return;
   file_.emplace(path_);
-  if (!file_->partial().empty()) remove_on_signals(file_->partial());
 }
-
-Destination::~Destination() { unfinished_file = nullptr; }
 
 bool Destination::is_terminal() const { return isatty(fileno(file_ ? file_->stream() : stdout)); }
 

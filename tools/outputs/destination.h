@@ -18,7 +18,6 @@ class Destination {
  public:
   // An empty `file`, or "-", is standard output.
   explicit Destination(std::filesystem::path file);
-  ~Destination();
 
   bool is_terminal() const;
   void write(std::string_view bytes);
