@@ -103,7 +103,7 @@ class Network {
     }
     return {{"img_mode", "BGR"}, {"mean", kHalves},
             {"std", kHalves},    {"height", std::to_string(kLineHeight)},
-            {"width", "192"},    {"squeeze", "0.85"}};
+            {"width", "192"},    {"squeeze", "1"}};
   }
 
   std::string role_;
