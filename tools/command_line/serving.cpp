@@ -36,27 +36,42 @@ std::string in_terms_of_parameters(std::string message, const CLI::App& parser) 
 }
 
 // A request's parameters are `ocrc read`'s options, so the same parser takes them.
+class ParameterParser {
+ public:
+  explicit ParameterParser(Task task) : task_(task) {
+    parser_.set_help_flag();
+    add_pdf_resolution(parser_, options_.pdf_dpi);
+    if (task == Task::kDrawPage) {
+      parser_.add_option("--page", options_.page)->check(CLI::Range(1, INT_MAX));
+    } else {
+      add_read_choices(parser_, options_.choices);
+    }
+  }
+
+  RequestOptions parse(const std::vector<Parameter>& parameters) {
+    options_ = {};
+    parser_.clear();
+    if (task_ == Task::kRecognize) give_parameter(parser_, {"recognize_only"});
+    for (const Parameter& parameter : parameters) give_parameter(parser_, parameter);
+    try {
+      parser_.parse(std::vector<std::string>());
+      output_format(options_.choices);  // for its checks
+    } catch (const std::runtime_error& error) {
+      throw Refusal(kBadRequest, in_terms_of_parameters(error.what(), parser_));
+    }
+    return options_;
+  }
+
+ private:
+  const Task task_;
+  RequestOptions options_;
+  CLI::App parser_;
+};
+
 RequestOptions parse_parameters(Task task, const std::vector<Parameter>& parameters) {
-  RequestOptions options;
-  options.choices.recognize_only = task == Task::kRecognize;
-  if (parameters.empty()) return options;
-  CLI::App parser;
-  parser.set_help_flag();
-  add_pdf_resolution(parser, options.pdf_dpi);
-  if (task == Task::kDrawPage) {
-    parser.add_option("--page", options.page)->check(CLI::Range(1, INT_MAX));
-  } else {
-    add_read_choices(parser, options.choices);
-  }
-  if (task == Task::kRecognize) give_parameter(parser, {"recognize_only"});
-  for (const Parameter& parameter : parameters) give_parameter(parser, parameter);
-  try {
-    parser.parse(std::vector<std::string>());
-    output_format(options.choices);  // for its checks
-  } catch (const std::runtime_error& error) {
-    throw Refusal(kBadRequest, in_terms_of_parameters(error.what(), parser));
-  }
-  return options;
+  // Making one takes a quarter as long as reading a word.
+  thread_local std::map<Task, ParameterParser> parsers;
+  return parsers.try_emplace(task, task).first->second.parse(parameters);
 }
 
 void add_limits(CLI::App& command, ServerLimits& limits) {
