@@ -20,7 +20,7 @@ jsonschema = pytest.importorskip("jsonschema")
 prometheus = pytest.importorskip("prometheus_client.parser")
 yaml = pytest.importorskip("yaml")
 
-MODEL = ("--model", "pp-ocrv6-tiny")
+MODEL = ("--model", "latin-mini")
 PATIENCE = 300  # seconds
 OPENAPI = ROOT / "tools/server/openapi.yaml"
 

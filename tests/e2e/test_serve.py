@@ -82,9 +82,14 @@ def test_lines_read_together_give_what_each_gives_alone(ocrc, server):
         (*form(("", PICTURE), name="scan"), "scan"),
         (*as_json({"image": BASE64, "name": "a\nb", "words": False, "deny": None}), "a\nb"),
         (*as_json({"image": ["data:image/png;base64," + BASE64]}), "picture"),
+        (
+            b'{"dpi": 96 , "image": "%s"}\n' % BASE64.replace("/", "\\/").encode(),
+            as_json(0)[1],
+            "picture",
+        ),
         (*as_json({"image": base64.encodebytes(PICTURE).decode(), "squeeze": 0.9}), "picture"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_picture_comes_in_any_kind_of_body(server, body, headers, name):
     answer = server.post(body, headers)
@@ -148,8 +153,9 @@ BAD_BODIES = {
     "boundary": (PICTURE * 200, form()[1], 400, "boundary"),
     "many parts": (*form(*[("a", b"")] * 2000), 413, "parts"),
     "not json": (PICTURE, as_json(0)[1], 400, "not valid JSON"),
-    "deep json": (b"[" * 10**6, as_json(0)[1], 400, "wrong shape"),
+    "deep json": (b'{"a":' * 10**5 + b"0" + b"}" * 10**5, as_json(0)[1], 400, "wrong shape"),
     "long json": (*as_json({"region": [0] * 10**5}), 413, "values"),
+    "two jsons": (b'{"image": ""} {}', as_json(0)[1], 400, "not valid JSON"),
     "json text": (*as_json(BASE64), 400, "wrong shape"),
     "json number": (*as_json({"image": 1}), 400, "wrong shape"),
     "not base64": (*as_json({"image": "a-" + BASE64}), 400, "not base64"),
@@ -184,6 +190,13 @@ def test_a_bad_body_is_refused_with_its_cause(server, case):
 def test_a_bad_parameter_is_named(server, parameters, cause):
     message = server.post(**parameters).error(400, "bad_request")
     assert cause in message and "--" not in message
+
+
+def test_parameters_do_not_outlast_their_request(server):
+    for _ in range(8):  # to meet each worker
+        server.post(b"?", allow="1", region="0,0,9,9", format="tsv").error(422, "bad_picture")
+        server.post(deny="e", unknown=1).error(400, "bad_request")
+    assert server.post().text() == TEXT
 
 
 def test_wrong_paths_and_methods(server):
@@ -273,7 +286,7 @@ def test_parameters_take_the_values_that_the_openapi_file_gives(server, path):
 
 
 def test_a_port_in_use_is_refused(ocrc, server):
-    assert "already in use" in ocrc.error("serve", "--port", str(server.port))
+    assert "already in use" in ocrc.error("serve", "--plan=none", f"--port={server.port}")
 
 
 def test_the_sample_client(server):

@@ -198,11 +198,11 @@ def test_several_devices_share_the_work_and_stand_in_for_each_other(ocrc, tmp_pa
 
 def test_other_addresses_need_a_good_key(ocrc):
     for host in ("0.0.0.0", "::", ""):
-        assert "OCRC_API_KEY" in ocrc.error("serve", "--host", host, OCRC_API_KEY="")
-    message = ocrc.error("serve", "--host", "0.0.0.0", OCRC_API_KEY="hunter2")
+        assert "OCRC_API_KEY" in ocrc.error("serve", "--plan=none", "--host", host, OCRC_API_KEY="")
+    message = ocrc.error("serve", "--plan=none", "--host", "0.0.0.0", OCRC_API_KEY="hunter2")
     assert "16 or more" in message and "hunter2" not in message
     Path("empty").touch()
-    assert "16 or more" in ocrc.error("serve", "--api-key-file", "empty")
+    assert "16 or more" in ocrc.error("serve", "--plan=none", "--api-key-file", "empty")
 
 
 def test_a_key_guards_all_that_tells_anything_and_the_log_tells_nothing(ocrc, tmp_path):
