@@ -154,9 +154,7 @@ def report_latency(port: int, folder: Path, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "pictures", nargs="?", type=Path, help="a folder of pictures [drawn pages]"
-    )
+    parser.add_argument("pictures", nargs="?", type=Path, help="a folder of pictures [drawn pages]")
     parser.add_argument("--program", default="build/release/ocrc")
     parser.add_argument("--model", default="pp-ocrv6-tiny")
     parser.add_argument("--clients", type=int, default=32)
