@@ -86,9 +86,8 @@ Status Engine::open_device(const fb::Plan& plan, Instance* shared,
   OCRC_TRY(choose_device(*instance, options.device, physical));
   Features features;
   OCRC_TRY(loader_.survey(plan, *physical, features));
-  return device_.open(
-      std::move(instance), *physical, features,
-      {static_cast<uint32_t>(workers_.size()), options.wait, options.timeout_ms, options.flags});
+  return device_.open(std::move(instance), *physical, features,
+                      {options.wait, options.timeout_ms, options.flags});
 }
 
 ocrc_engine_info Engine::info() const {
@@ -147,10 +146,9 @@ Status Engine::run(ocrc_statistics& statistics, WorkFunction work, void* state) 
 Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction work, void* state) {
   OCRC_TRY(device_.alive());
   if (!worker.created) {
-    const auto lane = static_cast<uint32_t>(&worker - workers_.data());
     const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
-    OCRC_TRY(worker.context.create(
-        device_, {lane, loader_.program_count(), least_arena, kLeastPictureBytes}));
+    OCRC_TRY(
+        worker.context.create(device_, {loader_.program_count(), least_arena, kLeastPictureBytes}));
     worker.created = true;
   }
   const auto attempt = [&](Variant& variant) {

@@ -88,30 +88,26 @@ Status Device::open(Instance::Reference instance, const PhysicalDevice& physical
     options_.timeout_ms = kDefaultTimeoutMs;
   }
 
-  queue_count_ = std::min({physical.queue_count, options.max_queues, kMaxQueues});
-  float priorities[kMaxQueues];
-  std::fill_n(priorities, kMaxQueues, 0.5F);
+  const float priority = 0.5F;
   auto queues = vulkan_struct<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
   queues.queueFamilyIndex = physical.queue_family;
-  queues.queueCount = queue_count_;
-  queues.pQueuePriorities = priorities;
+  queues.queueCount = 1;
+  queues.pQueuePriorities = &priority;
   auto info = vulkan_struct<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.queueCreateInfoCount = 1;
   info.pQueueCreateInfos = &queues;
   const FeatureRequest request(physical, features, info);
   OCRC_TRY(instance_->create_device(physical, info, handle_, vk_));
-  for (uint32_t i = 0; i < queue_count_; ++i) {
-    vk_.vkGetDeviceQueue(handle_, physical.queue_family, i, &queues_[i].handle);
-  }
+  vk_.vkGetDeviceQueue(handle_, physical.queue_family, 0, &queue_);
   return OCRC_OK;
 }
 
-VkResult Device::submit(Queue& queue, Span<const VkCommandBuffer> commands, VkFence fence) const {
+VkResult Device::submit(Span<const VkCommandBuffer> commands, VkFence fence) const {
   auto info = vulkan_struct<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
   info.commandBufferCount = static_cast<uint32_t>(commands.size());
   info.pCommandBuffers = commands.data();
-  const std::lock_guard<std::mutex> lock(queue.mutex);
-  return vk_.vkQueueSubmit(queue.handle, 1, &info, fence);
+  const std::lock_guard<std::mutex> lock(queue_mutex_);
+  return vk_.vkQueueSubmit(queue_, 1, &info, fence);
 }
 
 VkResult Device::wait(VkFence fence) {
@@ -134,9 +130,9 @@ VkResult Device::wait(VkFence fence) {
   return result;
 }
 
-Status Device::execute(uint32_t lane, Span<const VkCommandBuffer> commands, VkFence fence) {
+Status Device::execute(Span<const VkCommandBuffer> commands, VkFence fence) {
   OCRC_TRY(alive());
-  const VkResult submitted = submit(queues_[lane % queue_count_], commands, fence);
+  const VkResult submitted = submit(commands, fence);
   if (submitted == VK_ERROR_DEVICE_LOST) death_ = OCRC_DEVICE_LOST;
   OCRC_TRY(check(submitted, "submit work to the GPU"));
 
@@ -165,11 +161,11 @@ Status Device::alive() const {
               info().name);
 }
 
-bool Device::drain(Queue& queue) const {
+bool Device::drain() const {
   const auto info = vulkan_struct<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
   VkFence fence = VK_NULL_HANDLE;
   if (vk_.vkCreateFence(handle_, &info, nullptr, &fence) != VK_SUCCESS) return false;
-  VkResult result = submit(queue, {}, fence);
+  VkResult result = submit({}, fence);
   if (result == VK_SUCCESS) result = vk_.vkWaitForFences(handle_, 1, &fence, VK_TRUE, kSettleNs);
   if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) return false;
   vk_.vkDestroyFence(handle_, fence, nullptr);
@@ -178,9 +174,7 @@ bool Device::drain(Queue& queue) const {
 
 bool Device::may_destroy() const {
   const std::lock_guard<std::mutex> lock(hang_mutex_);
-  for (uint32_t i = 0; hung_ && !abandoned_ && i < queue_count_; ++i) {
-    abandoned_ = !drain(queues_[i]);
-  }
+  if (hung_ && !abandoned_) abandoned_ = !drain();
   hung_ = false;
   return !abandoned_;
 }

@@ -1,4 +1,4 @@
-// An open GPU: its functions, its queues, and whether it is still alive.
+// An open GPU: its functions, its queue, and whether it is still alive.
 #pragma once
 
 #include <atomic>
@@ -11,7 +11,6 @@
 namespace ocrc::runtime {
 
 struct DeviceOptions {
-  uint32_t max_queues = 1;
   ocrc_wait_mode wait = OCRC_WAIT_AUTO;
   uint32_t timeout_ms = 0;  // 0: the default for this kind of device
   uint32_t flags = 0;
@@ -34,8 +33,8 @@ class Device {
   [[nodiscard]] const Features& features() const { return features_; }
   [[nodiscard]] bool has_flag(uint32_t flag) const { return (options_.flags & flag) != 0; }
 
-  // Submits to queue `lane` (modulo their number) and waits. `fence` is the caller's, unsignalled.
-  Status execute(uint32_t lane, Span<const VkCommandBuffer> commands, VkFence fence);
+  // Submits and waits. `fence` is the caller's, unsignalled.
+  Status execute(Span<const VkCommandBuffer> commands, VkFence fence);
 
   // Fails for good after a time-out or the loss of the device.
   [[nodiscard]] Status alive() const;
@@ -49,16 +48,9 @@ class Device {
   [[nodiscard]] uint64_t peak_bytes() const { return peak_bytes_; }
 
  private:
-  static constexpr uint32_t kMaxQueues = 4;
-
-  struct Queue {
-    VkQueue handle = VK_NULL_HANDLE;
-    std::mutex mutex;
-  };
-
-  VkResult submit(Queue& queue, Span<const VkCommandBuffer> commands, VkFence fence) const;
+  VkResult submit(Span<const VkCommandBuffer> commands, VkFence fence) const;
   VkResult wait(VkFence fence);
-  [[nodiscard]] bool drain(Queue& queue) const;
+  [[nodiscard]] bool drain() const;
 
   Instance::Reference instance_;
   const PhysicalDevice* physical_ = nullptr;
@@ -66,8 +58,10 @@ class Device {
   Features features_;
   VkDevice handle_ = VK_NULL_HANDLE;
   VolkDeviceTable vk_{};
-  mutable Queue queues_[kMaxQueues];
-  uint32_t queue_count_ = 0;
+  // Only one. With several in use at once, NVIDIA's 580 driver on an H200 hung the GPU or gave
+  // wrong results, as a rule when a context ran for the first time.
+  VkQueue queue_ = VK_NULL_HANDLE;
+  mutable std::mutex queue_mutex_;
   std::atomic<uint32_t> waiters_{0};
   std::atomic<Status> death_{OCRC_OK};
   mutable std::mutex hang_mutex_;

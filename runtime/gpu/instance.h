@@ -16,7 +16,7 @@ struct PhysicalDevice {
   VkPhysicalDeviceMemoryProperties memory;
   uint32_t driver_version;
   uint8_t pipeline_cache_uuid[VK_UUID_SIZE];
-  uint32_t queue_family;  // compute-only where there is one: its queues overlap best
+  uint32_t queue_family;  // compute-only where there is one
   uint32_t queue_count;   // 0 when the device cannot compute
   uint32_t timestamp_bits;
   float timestamp_period_ns;

@@ -27,9 +27,8 @@ constexpr Scope kBarrierScopes[][2] = {{kKernelWrites, kKernelTensors},
 
 }  // namespace
 
-Status Stream::create(Device& device, uint32_t lane) {
+Status Stream::create(Device& device) {
   device_ = &device;
-  lane_ = lane;
   const VolkDeviceTable& vk = device.vk();
   auto info = vulkan_struct<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
   info.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
@@ -73,7 +72,7 @@ Status Stream::end(VkCommandBuffer commands) const {
 
 Status Stream::execute(Span<const VkCommandBuffer> commands) {
   ++submits_;
-  return device_->execute(lane_, commands, fence_.get());
+  return device_->execute(commands, fence_.get());
 }
 
 }  // namespace ocrc::runtime

@@ -1,4 +1,4 @@
-// One thread's way to the GPU: command buffers, a fence and a queue.
+// One thread's way to the GPU: command buffers and a fence.
 #pragma once
 
 #include <cstdint>
@@ -18,8 +18,7 @@ enum class Barrier : uint8_t {
 
 class Stream {
  public:
-  // Streams on different lanes use different queues, as far as there are any.
-  Status create(Device& device, uint32_t lane);
+  Status create(Device& device);
 
   [[nodiscard]] Device& device() const { return *device_; }
   // The buffer lives as long as the stream.
@@ -48,7 +47,7 @@ class Stream {
 
  private:
   Device* device_ = nullptr;
-  uint32_t lane_ = 0;
+
   uint32_t submits_ = 0;
   Owned<VkCommandPool> pool_;
   Owned<VkFence> fence_;

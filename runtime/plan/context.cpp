@@ -11,7 +11,7 @@ constexpr uint32_t kNanInFp16AndFp32 = 0x7FFF7FFF;
 
 Status Context::create(Device& device, const ContextOptions& options) {
   options_ = options;
-  OCRC_TRY(stream_.create(device, options.lane));
+  OCRC_TRY(stream_.create(device));
   return slots_.create(options.program_count);
 }
 

@@ -12,7 +12,6 @@ namespace ocrc::runtime {
 constexpr uint64_t grown(uint64_t size) { return size + size / 4; }
 
 struct ContextOptions {
-  uint32_t lane = 0;
   uint32_t program_count = 0;  // in the plan: the limit of Program::id
   // Starting above the smallest inputs saves several rounds of growth.
   uint64_t least_arena_bytes = 0;

@@ -131,7 +131,7 @@ Status Loader::load_variant(Variant& variant) {
       plan_->ocr() != nullptr ? Span<Program* const>(ocr, 2) : Span<Program* const>(&network, 1);
   OCRC_TRY(refuse_known_failures(programs));
   Stream stream;
-  OCRC_TRY(stream.create(*device_, 0));
+  OCRC_TRY(stream.create(*device_));
   OCRC_TRY(variant.upload_weights(stream));
   return compile_and_test(variant, programs);
 }
@@ -150,7 +150,7 @@ Status Loader::compile_and_test(Variant& variant, Span<Program* const> programs)
   for (Program* program : programs) {
     if (cache_.verdict(program->id) != Verdict::kPassed) {
       Context context;  // its own, because the caller's may hold a page
-      OCRC_TRY(context.create(*device_, {0, program_count()}));
+      OCRC_TRY(context.create(*device_, {program_count()}));
       const Status status = run_self_test(context, *program);
       if (status == OCRC_UNSUPPORTED) cache_.set_verdict(program->id, Verdict::kFailed);
       OCRC_TRY(status);

@@ -200,11 +200,11 @@ def test_small_print_is_found_when_only_detecting(read):
 
 
 def test_condensed_print_loses_no_letters_to_the_squeeze(ocrc, compiled):
-    lines = [
-        "this facsimile is intended only for the individual",
-        "please notify us immediately that it is illegible",
-    ]
-    page = rows(*lines)
-    page.resize((round(page.width * 0.56), page.height)).reduce(2).save("page.png")
-    plan = compiled("pp-ocrv6-small", "--target", "portable")
-    assert ocrc("read", "page.png", "--plan", plan).stdout.splitlines() == lines
+    text = "please notify us immediately that this facsimile is illegible"
+    font = ImageFont.load_default(80)
+    page = Image.new("L", (round(font.getlength(text)) + 80, 240), "white")
+    ImageDraw.Draw(page).text((40, 60), text, 0, font)
+    page.resize((page.width * 60 // 400, 60)).save("page.png")
+    read = ("read", "page.png", "--plan", compiled("pp-ocrv6-small", "--target", "portable"))
+    assert ocrc(*read).stdout.strip() == text
+    assert ocrc(*read, "--squeeze", "0.8001").stdout.strip() != text, "one reading loses some"

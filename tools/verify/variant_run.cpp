@@ -25,7 +25,7 @@ VariantRun::VariantRun(runtime::Instance& instance, const runtime::PhysicalDevic
   runtime::add_features(variant_.spec(), features);
   // A value that no kernel writes is then NaN.
   check(device_.open(instance.share(), physical, features, {.flags = OCRC_POISON_MEMORY}));
-  check(context_.create(device_, {0, plan.variants()->size() * runtime::kProgramKinds}));
+  check(context_.create(device_, {plan.variants()->size() * runtime::kProgramKinds}));
   check(variant_.upload_weights(context_.stream()));
 }
 
@@ -88,7 +88,8 @@ std::vector<std::vector<float>> VariantRun::run(const compiler::Expectation& exp
     if (!ports[i]->output()) continue;
     std::vector<float> values(expected.outputs[outputs.size()].size());
     for (size_t at = 0; at < values.size(); ++at) {
-      values[at] = static_cast<float>(runtime::element_at(memory.output(i), ports[i]->element(), at));
+      values[at] =
+          static_cast<float>(runtime::element_at(memory.output(i), ports[i]->element(), at));
     }
     outputs.push_back(std::move(values));
   }
@@ -117,7 +118,8 @@ std::vector<float> VariantRun::read(const fb::StoredTensor& tensor) {
                             elements * runtime::element_bytes(tensor.element()), copy));
   for (uint64_t first = tensor.first_channel(); first < elements; first += tensor.pixel_stride()) {
     for (uint64_t at = first; at < first + tensor.channels(); ++at) {
-      values.push_back(static_cast<float>(runtime::element_at(copy.mapped(), tensor.element(), at)));
+      values.push_back(
+          static_cast<float>(runtime::element_at(copy.mapped(), tensor.element(), at)));
     }
   }
   return values;
