@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from scikit_build_core import build
-from scikit_build_core.build import build_sdist, prepare_metadata_for_build_wheel
+from scikit_build_core.build import build_sdist
 
-__all__ = ["build_sdist", "build_wheel", "prepare_metadata_for_build_wheel"]
+# Its hook for metadata is left out, since that looks for CMake before there is a toolchain.
+__all__ = ["build_sdist", "build_wheel"]
 
 ROOT = Path(__file__).resolve().parents[3]
 
