@@ -229,6 +229,9 @@ def test_compile_writes_the_programs_plan(ocrc, package):
     assert package.Network(plan).inputs == {"x": (None, 3, 32, 64)}
     with pytest.raises(package.Error, match="mali-g720"):
         package.compile(det, target="mali-g72O")
+    with pytest.raises(package.Error, match="max-size"):
+        package.compile(det, target="portable", max_size=1000, report="report.json")
+    assert "over_budget" in Path("report.json").read_text()
     with pytest.raises(ValueError, match="both det and rec"):
         package.compile(det=det)
     with pytest.raises(TypeError, match="no option 'det_means'"):

@@ -48,11 +48,20 @@ void add_compiling(nb::module_& module) {
       .def_rw("shapes", &ModelArguments::shapes)
       .def_rw("precision", &ModelArguments::precision)
       .def_rw("calibration", &ModelArguments::calibration);
+  nb::class_<tools::PageSize>(module, "PageSize")
+      .def_rw("width", &tools::PageSize::width)
+      .def_rw("height", &tools::PageSize::height);
+  nb::class_<tools::Budgets>(module, "Budgets")
+      .def_rw("max_size", &tools::Budgets::max_size)
+      .def_rw("max_memory", &tools::Budgets::max_memory)
+      .def_rw("page", &tools::Budgets::page);
   nb::class_<CompileArguments>(module, "CompileArguments")
       .def(nb::init<>())
       .def_rw("model", &CompileArguments::model)
       .def_rw("output", &CompileArguments::output)
       .def_rw("tunings", &CompileArguments::tunings)
+      .def_rw("budgets", &CompileArguments::budgets)
+      .def_rw("report", &CompileArguments::report)
       .def_rw("no_fallback", &CompileArguments::no_fallback);
   const auto compile = [](const CompileArguments& arguments) {
     if (std::ranges::count(arguments.model.targets, "host") != 0) claim_driver();

@@ -1,3 +1,5 @@
+#include <ocrc.h>
+
 #include "bindings/python/native/bindings.h"
 #include "tools/models/catalogue.h"
 
@@ -6,6 +8,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);  // a program may well end with a reader still open
   module.attr("VERSION") = OCRC_VERSION;
   module.attr("DEFAULT_MODEL") = ocrc::tools::kDefaultModel;
+  module.attr("MAX_SIDE") = OCRC_MAX_SIDE;
   add_errors(module);
   add_images(module);
   add_engines(module);

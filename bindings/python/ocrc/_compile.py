@@ -26,17 +26,24 @@ def compile(
     calibrate: Path | None = None,
     tuning: Path | Sequence[Path] = (),
     fallback: bool = True,
+    max_size: int | None = None,
+    max_memory: int | None = None,
+    page_size: tuple[int, int] | None = None,
+    report: Path | None = None,
     **settings: str | float | Sequence[float],
 ) -> pathlib.Path:
     """Does what `ocrc compile` does, and returns the plan's path.
 
     `model` is a model's name or one ONNX file. An OCR set of your own is `det` and `rec`.
     `settings` are those of an OCR set, such as `box_threshold=0.5` or `det_mean=(0.5, 0.5, 0.5)`.
+    The budgets are in bytes.
     """
     if any([det, rec, cls, dictionary]) and (model or not (det and rec)):
         raise ValueError("give either a model, or both det and rec.")
     if precision not in _native.Precision.__members__:
         raise ValueError(f"precision cannot be {precision!r}. Give 'fp16' or 'fp32'.")
+    if not all(1 <= side <= _native.MAX_SIDE for side in page_size or ()):
+        raise ValueError(f"page_size cannot be {page_size}. Give 1 to {_native.MAX_SIDE} pixels.")
     targets = target.split(",") if isinstance(target, str) else several(target)
     if not targets:
         raise ValueError("give at least one target.")
@@ -45,6 +52,10 @@ def compile(
     arguments.output = output
     arguments.tunings = several(tuning)
     arguments.no_fallback = not fallback
+    arguments.report = report or ""
+    arguments.budgets.max_size, arguments.budgets.max_memory = max_size, max_memory
+    if page_size is not None:
+        arguments.budgets.page.width, arguments.budgets.page.height = page_size
     source = arguments.model
     source.model = os.fspath(model or "")
     source.files.det, source.files.rec = det or "", rec or ""

@@ -13,6 +13,7 @@ _DeviceFields: TypeAlias = tuple[int, str, str, str, int]
 
 VERSION: str
 DEFAULT_MODEL: str
+MAX_SIDE: int
 
 class Span:
     """A piece of text, with its score and its box."""
@@ -106,7 +107,18 @@ class ModelArguments:
     precision: Precision
     calibration: Path
 
+class PageSize:
+    width: int
+    height: int
+
+class Budgets:
+    max_size: int | None
+    max_memory: int | None
+    page: PageSize
+
 class CompileArguments:
+    budgets: Budgets
+    report: Path
     model: ModelArguments
     output: Path
     tunings: list[str]
