@@ -11,11 +11,12 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-import ocrc
 import pyarrow as pa
 import pyarrow.fs
 import pyarrow.json
 import ray
+
+import ocrc
 
 LINE = pa.struct(
     {

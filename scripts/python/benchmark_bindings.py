@@ -19,9 +19,10 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-import ocrc
 from benchmark.pictures import SCALING_PICTURES
 from PIL import Image
+
+import ocrc
 
 ROOT = Path(__file__).resolve().parents[2]
 PICTURES = {name: SCALING_PICTURES[name]() for name in ("one word", "a dense page")}
