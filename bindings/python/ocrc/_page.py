@@ -112,7 +112,7 @@ class Page:
         except (Error, ValueError):
             return f"<pre>{html.escape(self.text)}</pre>"
         # In a frame, its styles and its script leave the notebook alone.
-        height = min(max(self.height, 23 * len(self.lines)) + 100, 800)
+        height = min(max(2 * self.height, 23 * len(self.lines)) + 100, 800)
         return (
             f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(document)}" '
             f'style="width: 100%; height: {height}px; border: 0"></iframe>'
