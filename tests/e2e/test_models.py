@@ -3,6 +3,7 @@
 import json
 from difflib import SequenceMatcher
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import onnx
@@ -57,8 +58,8 @@ def test_fp16_reads_as_fp32_does(ocrc, compiled, models, name):
 
     half, full = read("mali-g720"), read("portable")
     assert SequenceMatcher(None, half, full, autojunk=False).ratio() >= 0.995
-    # v4 was trained on Chinese, and seldom writes a space.
-    assert "".join(full.split("\f")[0].split()) == "".join(SAMPLE_TEXT.split())
+    # v4 was trained on Chinese, so it seldom writes a space, and its commas may be wide.
+    assert "".join(normalize("NFKC", full).split("\f")[0].split()) == "".join(SAMPLE_TEXT.split())
 
 
 @pytest.mark.full
