@@ -69,6 +69,7 @@ Status TurnFinder::align_short_lines(Recognizer& recognizer, Span<Line> lines, i
   for (uint32_t i = 0; i < lines.size(); ++i) {
     const int quarters = (turn - lines[i].box.direction() + 4) % 4;
     if (quarters == 0 || lines[i].box.aspect() >= kShortLine) continue;
+    if (turn == 0 && lines[i].reading.seen_count > 1) continue;  // a short column or stamp
     OCRC_TRY(trials_.push({lines[i].picture, lines[i].box.turned(quarters), {}}));
     OCRC_TRY(retried_.push(i));
   }
@@ -82,11 +83,10 @@ Status TurnFinder::align_short_lines(Recognizer& recognizer, Span<Line> lines, i
 
 Status TurnFinder::find(Recognizer& recognizer, Span<Line> lines, int& turn) {
   turn = main_direction(lines.view());
-  if (turn == 0) return OCRC_OK;
   bool columns = false;
-  OCRC_TRY(test_for_columns(recognizer, lines.view(), turn, columns));
+  if (turn != 0) OCRC_TRY(test_for_columns(recognizer, lines.view(), turn, columns));
   if (columns) --turn;
-  return turn != 0 ? align_short_lines(recognizer, lines, turn) : OCRC_OK;
+  return align_short_lines(recognizer, lines, turn);
 }
 
 }  // namespace ocrc::runtime

@@ -208,3 +208,12 @@ def test_condensed_print_loses_no_letters_to_the_squeeze(ocrc, compiled):
     read = ("read", "page.png", "--plan", compiled("pp-ocrv6-small", "--target", "portable"))
     assert ocrc(*read).stdout.strip() == text
     assert ocrc(*read, "--squeeze", "0.8001").stdout.strip() != text, "one reading loses some"
+
+
+def test_a_narrow_digit_cropped_to_its_ink_is_read_upright(read):
+    masks = [ImageFont.load_default(40).getmask(digit) for digit in "2479"]
+    crops = [
+        Image.frombytes("L", mask.size, bytes(mask)).point(lambda v: 255 - v) for mask in masks
+    ]
+    narrow = [crop.resize((crop.height * 6 // 10, crop.height)) for crop in crops]
+    assert [text_of(page).strip() for page in read(narrow)] == list("2479")
