@@ -8,10 +8,10 @@ from benchmark.program import Program
 
 # Half a point under the scores in docs/accuracy.md, which rounding alone can cost.
 LEAST_WORD_F1 = {
-    ("tiny", "FUNSD"): 85.4,
-    ("tiny", "SROIE"): 86.1,
-    ("small", "FUNSD"): 90.3,
-    ("small", "SROIE"): 92.1,
+    ("tiny", "FUNSD"): 85.7,
+    ("tiny", "SROIE"): 85.8,
+    ("small", "FUNSD"): 90.4,
+    ("small", "SROIE"): 93.5,
 }
 
 
