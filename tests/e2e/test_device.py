@@ -35,7 +35,8 @@ def test_a_device_file_gives_the_kernels_of_host(ocrc, device):
     model = save_two_convs("model.onnx")
     ocrc("compile", model, "-t", "host.json", "-o", "file.ocrplan")
     ocrc("compile", model, "-t", "host", "-o", "host.ocrplan")
-    assert Path("file.ocrplan").read_bytes() == Path("host.ocrplan").read_bytes()
+    from_file, from_host = (ocrc.json("inspect", f"{name}.ocrplan") for name in ("file", "host"))
+    assert from_file["variants"] == from_host["variants"]  # their provenance differs
 
 
 def test_test_says_which_variant_is_used_and_why(device, network_plan):
