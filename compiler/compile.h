@@ -43,8 +43,8 @@ struct Normalisation {
 struct PictureModel {
   std::filesystem::path file;
   Normalisation normalisation;
-  int height = 0;  // for REC and CLS, where the file leaves it open
-  int width = 0;   // for CLS, likewise
+  int height = 0;              // for REC and CLS, where the file leaves it open
+  int width = 0;               // for CLS, likewise
   std::string_view content{};  // if not empty, it stands for the file's
 };
 

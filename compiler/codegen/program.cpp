@@ -104,7 +104,8 @@ Work work_of(const Graph& graph, const Fusion& fusion, Storage& storage) {
   Work work;
   for (const Stage* stage : fusion.all_stages()) {
     if (stage->node != nullptr) work.nodes.push_back(stage->node);
-    const bool passes_through = stage->node == nullptr && stage->epilogue.tensors() == std::vector{stage->result};
+    const bool passes_through =
+        stage->node == nullptr && stage->epilogue.tensors() == std::vector{stage->result};
     if (stage->result != stage->value() && !passes_through) {
       work.nodes.push_back(&graph.producer(stage->result));
     }

@@ -69,7 +69,8 @@ std::vector<std::string> Origins::names_of(const Node& node) const {
 
 std::string tensor_key(const Graph& graph, TensorId tensor) {
   const Node& producer = graph.producer(tensor);
-  const auto namesakes = std::ranges::count(graph.nodes.data(), &producer, producer.name, &Node::name);
+  const auto namesakes =
+      std::ranges::count(graph.nodes.data(), &producer, producer.name, &Node::name);
   return formatted("{}#{}", producer.name, namesakes);
 }
 

@@ -106,10 +106,11 @@ class PlanWriter {
     for (const BufferUse& use : kernel.buffers) {
       bindings.push_back(use.space == Weights ? weights : binding_of(program, use));
     }
-    return fb::CreateStepDirect(
-        builder_, kernel.label.c_str(), pipelines.index.at(kernel.source), &bindings, &kernel.push,
-        &kernel.grid_x, &kernel.grid_y, kernel.level, static_cast<float>(kernel.flops_per_cell),
-        static_cast<float>(kernel.bytes_per_cell), kernel.tuning_key.c_str(), kernel.tile.c_str(), source);
+    return fb::CreateStepDirect(builder_, kernel.label.c_str(), pipelines.index.at(kernel.source),
+                                &bindings, &kernel.push, &kernel.grid_x, &kernel.grid_y,
+                                kernel.level, static_cast<float>(kernel.flops_per_cell),
+                                static_cast<float>(kernel.bytes_per_cell),
+                                kernel.tuning_key.c_str(), kernel.tile.c_str(), source);
   }
 
   Offset<fb::Program> write_program(const Variant& variant, size_t index,

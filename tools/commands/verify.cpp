@@ -19,7 +19,8 @@ std::string result_text(const Json& program) {
       plain(program["steps_compared"]), plain(program["against"]),
       program["largest_error"].get<double>());
   if (program["steps_unmatched"] == 0) return text;
-  return text + std::format("; {} steps have no counterpart there", plain(program["steps_unmatched"]));
+  return text +
+         std::format("; {} steps have no counterpart there", plain(program["steps_unmatched"]));
 }
 
 class Verifier {
@@ -84,7 +85,8 @@ class Verifier {
       names.push_back(plain(variant->target()->str()));
     }
     if (chosen.empty()) {
-      fail("the plan has no variant \"{}\".\n  Use one of: {}.", arguments_.variant, join(names, ", "));
+      fail("the plan has no variant \"{}\".\n  Use one of: {}.", arguments_.variant,
+           join(names, ", "));
     }
     return chosen;
   }
@@ -115,7 +117,8 @@ class Verifier {
       const Json& result = report["programs"].emplace_back(check_program(run, variant, *program));
       say(std::format("  {}, {}: {}", name, plain(result["name"]), result_text(result)));
       if (!result["fault"].is_null() && fault_.empty()) {
-        fault_ = std::format("in variant {}, {}.\n  {}", name, plain(result["fault"]), way_out(result));
+        fault_ =
+            std::format("in variant {}, {}.\n  {}", name, plain(result["fault"]), way_out(result));
       }
     }
     return true;

@@ -124,9 +124,11 @@ std::string draw_memory(const Json& program, const std::string& anchor) {
     const double first = buffer["first_level"];
     const double last = buffer["last_level"];
     const size_t step = buffer["first_step"];
-    append(svg, R"(<a href="#{}-{}"><rect class="{}" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}">)",
-           anchor, step, tone_of_step(program, step), x_of(first), y_of(offset + bytes),
-           x_of(last + 1) - x_of(first), kHeight * bytes / arena);
+    append(
+        svg,
+        R"(<a href="#{}-{}"><rect class="{}" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}">)",
+        anchor, step, tone_of_step(program, step), x_of(first), y_of(offset + bytes),
+        x_of(last + 1) - x_of(first), kHeight * bytes / arena);
     append(svg, "<title>{}, from step {}: {}</title></rect></a>\n", size_text(bytes), step,
            markup_escaped(plain(program["steps"][step]["label"])));
   }
@@ -137,7 +139,8 @@ std::string draw_memory(const Json& program, const std::string& anchor) {
     append(svg, R"(<text x="{}" y="{:.0f}" text-anchor="end">{}</text>)", kLeft - 6,
            y_of(offset) + 4, size_text(offset));
     const double level = std::floor((levels - 1) * tick / kTicks);
-    append(svg, R"(<text x="{:.0f}" y="288" text-anchor="middle">{}</text>)", x_of(level + 0.5), level);
+    append(svg, R"(<text x="{:.0f}" y="288" text-anchor="middle">{}</text>)", x_of(level + 0.5),
+           level);
   }
   return svg + R"(<text x="535" y="305" text-anchor="middle">level</text></svg>)";
 }

@@ -85,7 +85,9 @@ Download download(const DownloadRequest& request) {
     curl_easy_setopt(transfer, CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
   }
   // libcurl's own bundle lies where it was built, and a package has moved from there.
-  for (const char* bundle : {"/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/certs/ca-certificates.crt"}) {
+  for (const char* bundle :
+       {"/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs/ca-bundle.crt",
+        "/etc/ssl/certs/ca-certificates.crt"}) {
     if (access(bundle, R_OK) == 0) curl_easy_setopt(transfer, CURLOPT_CAINFO, bundle);
   }
   // The curl program and the hub's Python client read these; libcurl does not. The last wins.

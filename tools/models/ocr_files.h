@@ -25,7 +25,9 @@ struct OcrFiles {
   // By role, for a set that is built into the program; its paths are then only names.
   std::map<std::string_view, std::string_view> contents;
 
-  std::filesystem::path& file_of(std::string_view role) { return role == "det" ? det : role == "rec" ? rec : cls; }
+  std::filesystem::path& file_of(std::string_view role) {
+    return role == "det" ? det : role == "rec" ? rec : cls;
+  }
 };
 
 // Gathers the settings and the dictionary, and notes any that had to be assumed.

@@ -51,7 +51,8 @@ bool is_at(const fb::Binding& binding, const ArenaBuffers& buffers) {
 }
 
 bool fits_its_buffer(const fb::StoredTensor& tensor) {
-  const bool is_float = tensor.element() == fb::Element::F16 || tensor.element() == fb::Element::F32;
+  const bool is_float =
+      tensor.element() == fb::Element::F16 || tensor.element() == fb::Element::F32;
   return is_float && tensor.pixels()->divisor() == 1 && tensor.pixels()->per() <= fb::Per::MAX &&
          uint64_t{tensor.first_channel()} + tensor.channels() <= tensor.pixel_stride() &&
          uint64_t{tensor.pixels()->count()} * tensor.pixel_stride() <=
@@ -81,7 +82,8 @@ std::string memory_fault(const fb::Program& program) {
 std::string integrity_fault(const fb::Plan& plan) {
   for (const fb::Variant* variant : *plan.variants()) {
     const std::string where = "in variant " + variant->target()->str();
-    if (const std::string fault = kernel_fault(*variant); !fault.empty()) return where + ", " + fault;
+    if (const std::string fault = kernel_fault(*variant); !fault.empty())
+      return where + ", " + fault;
     for (const fb::Program* program : *variant->programs()) {
       if (const std::string fault = memory_fault(*program); !fault.empty()) {
         return std::format("{}, program {}, {}", where, program->name()->str(), fault);

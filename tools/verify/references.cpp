@@ -11,7 +11,8 @@
 namespace ocrc::tools {
 namespace {
 
-constexpr const char* kWayOut = "\n  Give the model that the plan was compiled from; `ocrc inspect` names it.";
+constexpr const char* kWayOut =
+    "\n  Give the model that the plan was compiled from; `ocrc inspect` names it.";
 
 SettingTexts facts_of(const fb::Plan& plan) {
   SettingTexts facts;
@@ -48,7 +49,8 @@ compiler::InputShapes input_shapes(const fb::Program& program) {
 Reference network_reference(const fb::Plan& plan, const std::string& file) {
   const bool same = is_source(plan, "network", file, {});
   try {
-    return {file, same, compiler::expect_of_network(file, input_shapes(*find_program(plan, "network")))};
+    return {file, same,
+            compiler::expect_of_network(file, input_shapes(*find_program(plan, "network")))};
   } catch (const compiler::UserError& error) {
     fail("{} It does not fit the plan.{}", split(error.what(), '\n')[0], kWayOut);
   }
