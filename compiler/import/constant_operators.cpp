@@ -248,7 +248,7 @@ void import_if(const Site& site) {
   if (!site.node().graphs.contains(name)) fail("\"{}\" is missing.", name);
   const OnnxGraph& branch = *site.node().graphs.at(name);
   Scope& scope = site.scope();
-  for (const auto& [own, constant] : branch.initializers) scope.values[own] = constant;
+  for (const auto& [own, constant] : branch.initializers) scope.define(own, constant);
   for (const OnnxNode& node : branch.nodes) {
     try {
       import_node(Site(node, scope));
@@ -258,7 +258,8 @@ void import_if(const Site& site) {
   }
   for (size_t i = 0; i < branch.outputs.size(); ++i) {
     const std::string& own = branch.outputs[i];
-    if (!scope.values.contains(own)) continue;
+    const bool same_name = i < site.node().outputs.size() && site.node().outputs[i] == own;
+    if (same_name || !scope.values.contains(own)) continue;
     site.define(scope.values.at(own), i);
     const auto pass_on = [&](auto& facts) {
       if (facts.contains(own)) facts[site.node().outputs[i]] = facts.at(own);

@@ -96,6 +96,9 @@ void import_node(const Site& site) {
   const OnnxNode& node = site.node();
   check_node(node);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (site.has(i) && std::ranges::count(node.outputs, node.inputs[i]) > 0) {
+      fail("\"{}\" is both its input and its output.", node.inputs[i]);
+    }
     if (!site.has(i) || !site.is_constant(i) || site.constant(i).odd_type.empty()) continue;
     if (!site.constant(i).integer || (!node.type.starts_with("Cast") && node.type != "Identity")) {
       fail("input \"{}\" has type {}, which is not supported.\n  Export it as float32 or int64.",

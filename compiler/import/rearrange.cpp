@@ -18,9 +18,12 @@ Value transpose(Builder& builder, const Value& value, const Ints& permutation) {
 
 Value expand(Builder& builder, const Value& value, const Shape& shape) {
   if (shape_of(builder, value) == shape) return value;
-  const Constant* constant = as_constant(value);
-  return constant != nullptr ? constant_value(constant->broadcast_to(fixed_sizes(shape)))
-                             : settle(builder, value).expanded(shape);
+  if (const Constant* constant = as_constant(value)) {
+    return constant_value(constant->broadcast_to(fixed_sizes(shape)));
+  }
+  // A view is never empty.
+  if (product(shape).count == 0) return constant_value({fixed_sizes(shape)});
+  return settle(builder, value).expanded(shape);
 }
 
 Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64_t count,

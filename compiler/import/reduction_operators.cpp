@@ -64,12 +64,11 @@ Formula product_of(const Formula& x, const Ints& axes) {
 
 auto reduction(const Reducer& reducer) {
   return [=](const Site& site) {
-    Shape shape = site.shape(0);
+    Shape shape = site.nonempty_shape(0);
     Ints axes = site.list("axes", 1).value_or(Ints{});
     if (axes.empty() && site.node().integer("noop_with_empty_axes", 0) == 0) {
       axes = axes_from(0, shape.size());
     }
-    if (product(shape).is(0)) fail("its input is empty.\n  Export the model without it.");
     for (int64_t& axis : axes) axis = resolve_axis(axis, shape.size());
     const Value result = reducer(Formula(site), axes).value;
     if (site.node().integer("keepdims", 1) != 0) return site.define(result);
@@ -81,7 +80,7 @@ auto reduction(const Reducer& reducer) {
 
 auto global_pool(const Reducer& reducer) {
   return [=](const Site& site) {
-    site.define(reducer(Formula(site), axes_from(2, site.shape(0).size())).value);
+    site.define(reducer(Formula(site), axes_from(2, site.nonempty_shape(0).size())).value);
   };
 }
 

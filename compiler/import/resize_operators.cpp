@@ -47,7 +47,8 @@ std::vector<Scaling> scalings(const Site& site, const Shape& shape) {
   if (site.node().has("scales")) scales = site.node().numbers.at("scales")->as_floats();
   if (site.has(scales_input)) scales = site.constant(scales_input).as_floats();
   const Shape sizes = site.has(3) ? site.sizes(3) : Shape{};
-  Ints axes = site.node().integers("axes", axes_from(0, shape.size()));
+  const Ints axes =
+      resolve_axes(site.node().integers("axes", axes_from(0, shape.size())), shape.size());
   if ((sizes.empty() ? scales.size() : sizes.size()) != axes.size()) {
     fail("it needs a scale or a size for each of its axes.");
   }
@@ -55,7 +56,7 @@ std::vector<Scaling> scalings(const Site& site, const Shape& shape) {
   for (const Dim size : shape) all.push_back({size, size});
   std::vector<double> factors;
   for (size_t i = 0; i < axes.size(); ++i) {
-    Scaling& one = all[axes[i] = resolve_axis(axes[i], shape.size())];
+    Scaling& one = all[axes[i]];
     one = sizes.empty() ? scaled_by(one.input, scales[i], 0) : sized_to(one.input, sizes[i]);
     factors.push_back(one.factor);
   }
@@ -188,7 +189,7 @@ Value resize_axis(const Site& site, const Value& value, int axis, const Scaling&
 
 void import_resize(const Site& site) {
   const std::string mode = site.node().text("mode", "nearest");
-  const Shape shape = site.shape(0);
+  const Shape shape = site.nonempty_shape(0);
   const std::vector<Scaling> all = scalings(site, shape);
   if (shape.size() == 4 && shape[0].is(1) && !all[0].changes() && !all[1].changes() &&
       mode != "cubic" && site.node().integer("antialias", 0) == 0) {

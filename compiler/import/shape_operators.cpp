@@ -55,9 +55,8 @@ void import_squeeze(const Site& site) {
 void import_unsqueeze(const Site& site) {
   Shape shape = site.shape(0);
   Ints axes = site.list("axes", 1).value_or(Ints{});
-  for (int64_t& axis : axes) axis = resolve_axis(axis, shape.size() + axes.size());
+  axes = resolve_axes(axes, shape.size() + axes.size());
   std::ranges::sort(axes);
-  if (std::ranges::adjacent_find(axes) != axes.end()) fail("an axis is listed twice.");
   for (const int64_t axis : axes) shape.insert(shape.begin() + axis, Dim{});
   define_reshaped(site, shape);
 }
@@ -76,7 +75,8 @@ void import_slice(const Site& site) {
   const Shape shape = site.shape(0);
   const Ints starts = site.list("starts", 1).value_or(Ints{});
   const Ints ends = site.list("ends", 2).value_or(Ints{});
-  const Ints axes = site.list("axes", 3).value_or(axes_from(0, starts.size()));
+  const Ints axes =
+      resolve_axes(site.list("axes", 3).value_or(axes_from(0, starts.size())), shape.size());
   const Ints steps = site.list("steps", 4).value_or(Ints(starts.size(), 1));
   if (ends.size() != starts.size() || axes.size() != starts.size() ||
       steps.size() != starts.size() || std::ranges::count(steps, 0) > 0) {
@@ -85,7 +85,7 @@ void import_slice(const Site& site) {
   Value value = site.value(0);
   for (size_t i = 0; i < starts.size(); ++i) {
     if (starts[i] == 0 && steps[i] == 1 && ends[i] >= std::numeric_limits<int32_t>::max()) continue;
-    const int axis = resolve_axis(axes[i], shape.size());
+    const auto axis = static_cast<int>(axes[i]);
     const int64_t size = fixed_size(shape[axis]);
     const int64_t step = std::clamp(steps[i], -size - 1, size + 1);
     const int64_t back = step < 0 ? 1 : 0;
@@ -260,12 +260,12 @@ Value pad_axis(const Site& site, const Value& value, int axis, int64_t before, i
 Ints pads_of(const Site& site, size_t rank) {
   constexpr int64_t kLargest = 1 << 16;
   const Ints given = site.list("pads", 1).value_or(Ints{});
-  const Ints axes = site.list("axes", 3).value_or(axes_from(0, rank));
+  const Ints axes = resolve_axes(site.list("axes", 3).value_or(axes_from(0, rank)), rank);
   if (given.size() != 2 * axes.size()) fail("\"pads\" needs two numbers for each axis.");
   Ints pads(2 * rank);
   for (size_t i = 0; i < given.size(); ++i) {
     if (given[i] < -kLargest || given[i] > kLargest) fail("a pad of {} is out of range.", given[i]);
-    pads[i / axes.size() * rank + resolve_axis(axes[i % axes.size()], rank)] = given[i];
+    pads[i / axes.size() * rank + axes[i % axes.size()]] = given[i];
   }
   return pads;
 }

@@ -32,6 +32,18 @@ Shape shape_of(Builder& builder, const Value& value) {
   return settle(builder, value).shape();
 }
 
+void Scope::define(const std::string& name, Value value) {
+  // A view or an empty constant costs nothing to make, whatever its size.
+  if (as_constant(value) != nullptr || std::holds_alternative<View>(value)) {
+    Ints least;
+    for (const Dim size : shape_of(builder, value)) least.push_back(size.count);
+    element_count(least);
+  }
+  values[name] = std::move(value);
+  item_axes.erase(name);
+  for_two_items.erase(name);
+}
+
 const Value& Site::value(size_t input) const {
   if (!has(input)) fail("input {} is missing.\n  Export the model again.", input);
   const auto found = scope_->values.find(node_->inputs[input]);
@@ -61,6 +73,12 @@ View Site::view(size_t input) const { return settle(builder(), value(input)); }
 
 Shape Site::shape(size_t input) const { return shape_of(builder(), value(input)); }
 
+Shape Site::nonempty_shape(size_t input) const {
+  Shape result = shape(input);
+  if (product(result).is(0)) fail("its input is empty.\n  Export the model without it.");
+  return result;
+}
+
 Shape Site::sizes(size_t input) const {
   if (!constant(input).integer) fail("input \"{}\" must hold integers.", node_->inputs[input]);
   return constant(input).integers;
@@ -82,7 +100,7 @@ std::optional<Ints> Site::list(const std::string& attribute, size_t input) const
 
 void Site::define(Value value, size_t output) const {
   if (output >= node_->outputs.size()) fail("output {} is missing.", output);
-  scope_->values[node_->outputs[output]] = std::move(value);
+  scope_->define(node_->outputs[output], std::move(value));
 }
 
 void Site::define(Constant constant, size_t output) const {
@@ -95,6 +113,12 @@ int resolve_axis(int64_t axis, size_t rank) {
     fail("axis {} is out of range for {} dimensions.", axis, rank);
   }
   return static_cast<int>(axis < 0 ? axis + count : axis);
+}
+
+Ints resolve_axes(Ints axes, size_t rank) {
+  for (int64_t& axis : axes) axis = resolve_axis(axis, rank);
+  if (std::set(axes.begin(), axes.end()).size() != axes.size()) fail("an axis is listed twice.");
+  return axes;
 }
 
 int64_t resolve_index(int64_t index, int64_t size) {

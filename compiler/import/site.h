@@ -55,6 +55,9 @@ struct Scope {
   // constants that a batch of two would change.
   std::map<std::string, int> item_axes{};
   std::map<std::string, Value> for_two_items{};
+
+  // Forgets any earlier value of that name, as another branch may have had.
+  void define(const std::string& name, Value value);
 };
 
 // Thrown when a stride does not divide an open size, so that import tries a larger granule.
@@ -89,6 +92,7 @@ class Site {
   [[nodiscard]] float scalar(size_t input) const;
   [[nodiscard]] View view(size_t input) const;
   [[nodiscard]] Shape shape(size_t input) const;
+  [[nodiscard]] Shape nonempty_shape(size_t input) const;
   // A list that older opsets give as an attribute and newer ones as an input.
   [[nodiscard]] std::optional<Ints> list(const std::string& attribute, size_t input) const;
 
@@ -104,6 +108,8 @@ class Site {
 
 // Resolves an axis that may count from the end.
 int resolve_axis(int64_t axis, size_t rank);
+// The same for axes that must all differ.
+Ints resolve_axes(Ints axes, size_t rank);
 // The same for a position along an axis.
 int64_t resolve_index(int64_t index, int64_t size);
 // Every axis from `first` on.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/import/constant.h"
+
 namespace ocrc::compiler {
 namespace {
 
@@ -126,6 +128,7 @@ bool only_pixels(const Factors& factors) {
 std::vector<int> channels_reached(const Factors& factors, int64_t offset) {
   Ints extents;
   for (const Factor& factor : factors) extents.push_back(factor.extent.count);
+  limit_growth(element_count(extents));
   std::vector<int> channels;
   for_each_position(extents, [&](const Ints& position) {
     int64_t channel = offset;

@@ -1,5 +1,7 @@
 #include "compiler/ir/dim.h"
 
+#include <algorithm>
+
 #include "compiler/error.h"
 
 namespace ocrc::compiler {
@@ -30,15 +32,15 @@ Dim product(const Shape& shape) {
 
 int64_t element_count(const Ints& shape) {
   constexpr int64_t kMostElements = int64_t{1} << 29;
-  Dim count;
+  Dim count;  // of the axes that are not empty, so that an empty one hides no absurd size
   for (const int64_t size : shape) {
     if (size < 0) fail("a constant has a negative size.");
-    count = count * Dim{size};
+    count = count * Dim{std::max<int64_t>(size, 1)};
   }
   if (count.count > kMostElements)
     fail("a tensor has over {} elements, which is the limit.\n  Use a smaller model or --shape.",
          kMostElements);
-  return count.count;
+  return std::ranges::count(shape, 0) > 0 ? 0 : count.count;
 }
 
 void for_each_position(const Ints& shape, const std::function<void(const Ints&)>& visit) {

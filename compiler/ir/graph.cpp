@@ -18,6 +18,12 @@ TensorId Graph::add_tensor(Tensor tensor) {
     fail("a tensor would hold {} elements; the limit is {}.\n  Use a smaller --shape.", elements,
          kMostElements - 1);
   }
+  // The compiler keeps lists with an entry for each channel.
+  constexpr int kMostChannels = 1 << 24;
+  if (tensor.channels > kMostChannels) {
+    fail("a tensor would have {} channels; the limit is {}.\n  Use a smaller --shape.",
+         tensor.channels, kMostChannels);
+  }
   tensors.push_back(tensor);
   return static_cast<TensorId>(tensors.size()) - 1;
 }

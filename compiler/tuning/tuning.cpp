@@ -15,7 +15,7 @@ Tuning read_tuning(const std::filesystem::path& file) {
   }
   try {
     const auto json = nlohmann::json::parse(stream);
-    if (const int format = json.at("format"); format > kTuningFormat) {
+    if (const double format = json.at("format"); format > kTuningFormat) {
       fail("{} is in format {}, and this ocrc reads up to format {}.\n  Update ocrc.",
            file.string(), format, kTuningFormat);
     }

@@ -128,7 +128,17 @@ def doubled(g, value):
     return value
 
 
+def hollow(g, *shape, kind=TensorProto.FLOAT):
+    g.constants.append(helper.make_tensor("hollow", kind, shape, []))
+    return "hollow"
+
+
 ABSURD = {
+    "channels": lambda g, x: g.Relu(g.input(1, 2**28)),
+    "empty constant": lambda g, x: g.Concat(empty := hollow(g, 0, 2**62), empty, axis=1),
+    "empty reshape": lambda g, x: g.Shape(g.Reshape(hollow(g, 0), [0, 2**40], allowzero=1)),
+    "sliced view": lambda g, x: g.Slice(g.Expand(x, [2**63 - 1, 3, 8, 8]), [1], [3], [0]),
+    "padded view": lambda g, x: g.Pad(g.Expand(x, [2**40, 3, 8, 8]), [1, 0, 0, 0] * 2, mode="edge"),
     "input": lambda g, x: g.Relu(g.input(1, 3, 40_000, 40_000)),
     "overflowing input": lambda g, x: g.Relu(g.input(2**40, 2**40, 2**40)),
     "constant": lambda g, x: g.ConstantOfShape([2**14, 2**14]),
@@ -151,3 +161,47 @@ def test_an_absurd_size_is_refused(ocrc, name):
     g = GraphMaker()
     message = ocrc.error(*COMPILE, g.save(ABSURD[name](g, g.input(1, 3, 8, 8))))
     assert "limit" in message or "too large" in message, message
+
+
+def renamed(g, output, name):
+    next(node for node in g.nodes if node.output[0] == output).output[0] = name
+    return name
+
+
+def emptied(g, x):
+    return g.Expand(x, [0, 3, 8, 8])
+
+
+# name: (words of the message, the graph).
+MALFORMED = {
+    "slice": ("listed twice", lambda g, x: g.Slice(x, [4, 4], [8, 8], [2, -2])),
+    "pad": ("listed twice", lambda g, x: g.Pad(x, [1, 2, 3, 4], "", [2, 2])),
+    "resize": ("listed twice", lambda g, x: g.Resize(x, "", "", [4, 5], axes=[2, 2])),
+    "empty resize": ("empty", lambda g, x: g.Resize(hollow(g, 0), "", "", [4])),
+    "empty pool": (
+        "empty",
+        lambda g, x: g.GlobalMaxPool(hollow(g, 1, 1, 0, kind=TensorProto.INT64)),
+    ),
+    "empty softmax": ("empty", lambda g, x: g.Softmax(emptied(g, x), axis=0)),
+    "empty concat": ("empty", lambda g, x: g.Concat(emptied(g, x), emptied(g, x), axis=0)),
+    "own input": ("input and its output", lambda g, x: renamed(g, g.Relu(y := g.Abs(x)), y)),
+}
+
+
+@pytest.mark.parametrize("name", MALFORMED)
+def test_a_malformed_graph_is_refused(ocrc, name):
+    g = GraphMaker(opset=18)
+    words, make = MALFORMED[name]
+    assert words in ocrc.error(*COMPILE, g.save(make(g, g.input(1, 3, 8, 8))))
+
+
+def test_a_name_given_again_forgets_where_its_items_lay(ocrc):
+    g = GraphMaker()
+    x = g.input("n", 2, 3, 4)
+    turned = g.Transpose(x)
+    kept = g.Transpose(turned)
+    size = g.Size(renamed(g, g.Constant(value_floats=[1.0, 2.0]), turned))
+    ocrc(*COMPILE, g.save(g.Mul(kept, g.Cast(size, to=TensorProto.FLOAT))))
+    np.save("x.npy", values := np.float32(g.weights(2, 2, 3, 4)))
+    ocrc("run", "model.ocrplan", "-i", "x.npy", "-o", "y.npy")
+    np.testing.assert_array_equal(np.load("y.npy"), 2 * values)
