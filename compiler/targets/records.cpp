@@ -17,7 +17,7 @@ constexpr std::string_view kRecordFolder = "compiler/targets/records/";
 constexpr int kNewestFormat = 1;
 
 Record with_base(Record own, std::string_view name) {
-  if (own.value("format", kNewestFormat) > kNewestFormat) {
+  if (own.value("format", 0.0) > kNewestFormat) {
     fail("it is in format {}, and this ocrc reads up to format {}.\n  Update ocrc.",
          own["format"].dump(), kNewestFormat);
   }
@@ -90,8 +90,13 @@ Record builtin_record(std::string_view name) {
 Record file_record(std::string_view path) {
   const std::filesystem::path file(path);
   std::ifstream stream(file);
-  if (!stream) fail("cannot open it.\n  Check the path.");
-  const Record own = Record::parse(stream);
+  if (!stream || std::filesystem::is_directory(file)) fail("cannot open it.\n  Check the path.");
+  // Copying and merging recurse.
+  const Record own = Record::parse(stream, [](int depth, Record::parse_event_t, const Record&) {
+    constexpr int kDeepest = 32;
+    if (depth > kDeepest) fail("this is not a target record: it is nested too deeply.");
+    return true;
+  });
   if (!own.is_object()) fail("this is not a target record, which is a JSON object.");
   return with_base(own, file.stem().string());
 }

@@ -51,6 +51,12 @@ void check(const Target& target) {
       target.workgroup_size > target.max_workgroup_invocations) {
     fail("sizes must be positive, and \"workgroup_size\" 32, 64, 128 or 256, within the limit.");
   }
+  if (target.subgroup_size > 1024 ||
+      std::max(target.max_register_pixels, target.matrix_operand_copies) > 64) {
+    fail(
+        "\"subgroup_size\" may be at most 1024, and \"max_register_pixels\" and "
+        "\"matrix_operand_copies\" 64.");
+  }
   if (target.float16_arithmetic && !(target.float16_storage && target.vulkan_minor >= 1)) {
     fail("\"float16_arithmetic\" needs \"float16_storage\" and Vulkan 1.1.");
   }
@@ -71,14 +77,30 @@ void limit_to_texels(Target& target) {
   target.max_storage_range = std::min(target.max_storage_range, kTexelElements * kHalfTexelBytes);
 }
 
+// JSON's own conversion would wrap around.
+bool numbers_within(const Record& value, double most) {
+  if (value.is_array()) {
+    return std::ranges::all_of(value, [&](const Record& one) { return numbers_within(one, most); });
+  }
+  return !value.is_number() || (value.get<double>() >= 0 && value.get<double>() <= most);
+}
+
 Target from_record(Record record) {
   Target target;
   std::vector<std::string> keys;
   const auto take = [&]<typename T>(const char* key, T& field) {
+    constexpr double kMost = std::is_same_v<T, uint64_t>   ? 0x1p63
+                             : std::is_same_v<T, uint32_t> ? UINT32_MAX
+                                                           : INT32_MAX;
+    const Record& value = record[key];
+    const auto refuse = [&] {
+      fail("\"{}\" cannot be {}; docs/targets.md describes it.", key, value.dump());
+    };
+    if (!numbers_within(value, kMost)) refuse();
     try {
-      if (record.contains(key) && !record[key].is_null()) field = record[key].get<T>();
+      if (!value.is_null()) field = value.get<T>();
     } catch (const Record::exception&) {
-      fail("\"{}\" cannot be {}; docs/targets.md describes it.", key, record[key].dump());
+      refuse();
     }
     record.erase(key);
     keys.emplace_back(key);

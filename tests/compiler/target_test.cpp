@@ -155,6 +155,15 @@ TEST_CASE("a user's record extends a built-in one") {
 TEST_CASE("a bad target is refused with its cause") {
   CHECK_THROWS_WITH(from_text(R"({"format": 2})"), ContainsSubstring("Update ocrc"));
   CHECK_THROWS_WITH(from_text(R"({"cores": "8"})"), ContainsSubstring(R"("cores" cannot be "8")"));
+  for (const char* number : {"-1", "4294967304", "1e30"}) {
+    CHECK_THROWS_WITH(from_text(formatted(R"({{"cores": {}}})", number)),
+                      ContainsSubstring("cannot be"));
+  }
+  CHECK_THROWS_WITH(from_text(R"({"format": 1e30})"), ContainsSubstring("Update ocrc"));
+  CHECK_THROWS_WITH(from_text(R"({"max_register_pixels": 2147483647})"),
+                    ContainsSubstring("at most"));
+  CHECK_THROWS_WITH(from_text(R"({"source": )" + std::string(200'000, '[')),
+                    ContainsSubstring("too deeply"));
   CHECK_THROWS_WITH(from_text(R"({"device": {}})"), ContainsSubstring("vendor_id"));
   CHECK_THROWS_WITH(find_target("absent.json"), ContainsSubstring("absent.json: cannot open"));
   CHECK_THROWS_WITH(from_text("{"), ContainsSubstring("not a target record"));
