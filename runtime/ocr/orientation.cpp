@@ -31,7 +31,7 @@ constexpr float kLineVote = 0.8F;
 // By how much a turned reading must score higher.
 constexpr float kPageGain = 0.03F;
 constexpr float kLineGain = 0.1F;
-constexpr float kWordGain = 0.2F;
+constexpr float kWordGain = 0.15F;
 
 // CLS has a fixed input: more of a line than this would be squeezed past recognition.
 constexpr float kMaxClassifiedAspect = 8;
