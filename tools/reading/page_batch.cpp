@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "tools/reading/progress.h"
+#include "tools/support/budget.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
@@ -42,27 +43,6 @@ class Batch {
     bool failed;
     std::string text;  // the output or the message
     BatchPosition position;
-  };
-
-  // Holds a share of kMaxDecodedPixels.
-  class Reservation {
-   public:
-    Reservation(Batch& batch, uint64_t pixels) : batch_(batch), pixels_(pixels) {
-      std::unique_lock lock(batch_.mutex_);
-      batch_.changed_.wait(lock, [&] { return batch_.pixels_ + pixels <= kMaxDecodedPixels; });
-      batch_.pixels_ += pixels;
-    }
-    Reservation(const Reservation&) = delete;
-    Reservation& operator=(const Reservation&) = delete;
-    ~Reservation() {
-      const std::lock_guard lock(batch_.mutex_);
-      batch_.pixels_ -= pixels_;
-      batch_.changed_.notify_all();
-    }
-
-   private:
-    Batch& batch_;
-    uint64_t pixels_;
   };
 
   void work() {
@@ -121,7 +101,8 @@ class Batch {
 
   Outcome process(const Job& job) {
     try {
-      const Reservation reservation(*this, job.file->pixel_count(job.page));
+      Share decoded(pixels_);
+      decoded.wait_to_grow(job.file->pixel_count(job.page));
       const Picture picture = job.file->decode(job.page);
       if (!prepared_) prepare();
       return {false, handlers_.process(*job.file, job.page, picture), job.position};
@@ -146,6 +127,7 @@ class Batch {
   const std::vector<std::filesystem::path>& files_;
   const BatchOptions& options_;
   const PageHandlers& handlers_;
+  Budget pixels_{kMaxDecodedPixels};
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -158,7 +140,6 @@ class Batch {
   size_t taken_ = 0;
   size_t delivered_ = 0;
   std::map<size_t, Outcome> finished_;
-  uint64_t pixels_ = 0;
   std::exception_ptr fatal_;
 };
 

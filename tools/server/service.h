@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/server/budget.h"
 #include "tools/server/refusal.h"
+#include "tools/support/budget.h"
 
 namespace ocrc::tools {
 
