@@ -35,6 +35,8 @@ dependencies:
   - openssl=3.6.5
   - cpp-httplib=0.43.2
   - prometheus-cpp=1.3.0
+  - simdjson=4.6.11
+  - simdutf=8.2.0
   - python=3.12.15
   - pip=26.2.1
   - xtensor=0.27.1

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import socket
 import struct
 import subprocess
 import sys
@@ -88,8 +89,9 @@ def test_lines_read_together_give_what_each_gives_alone(ocrc, server):
             "picture",
         ),
         (*as_json({"image": base64.encodebytes(PICTURE).decode(), "squeeze": 0.9}), "picture"),
+        (*as_json({"image": BASE64.rstrip("=")}), "picture"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_picture_comes_in_any_kind_of_body(server, body, headers, name):
     answer = server.post(body, headers)
@@ -135,6 +137,14 @@ def test_a_connection_serves_request_after_request(server):
         ]
 
 
+def test_a_body_that_is_not_read_is_never_taken_for_a_request(server):
+    body = b"GET /v1/info HTTP/1.1\r\n\r\n"
+    head = b"GET /healthz HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % len(body)
+    with server.connect(head + body) as connection:
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.makefile("rb").read().count(b"HTTP/1.1 ") == 1
+
+
 def png_claiming(width, height):
     head = b"IHDR" + struct.pack(">II", width, height) + PICTURE[24:29]
     return PICTURE[:12] + head + struct.pack(">I", zlib.crc32(head)) + PICTURE[33:]
@@ -159,6 +169,7 @@ BAD_BODIES = {
     "json text": (*as_json(BASE64), 400, "wrong shape"),
     "json number": (*as_json({"image": 1}), 400, "wrong shape"),
     "not base64": (*as_json({"image": "a-" + BASE64}), 400, "not base64"),
+    "cut json": (as_json({"image": BASE64})[0][:-2], as_json(0)[1], 400, "not valid JSON"),
     "gzip": (PICTURE, {"Content-Encoding": "gzip"}, 400, "compressed"),
     "long header": (PICTURE, {"X": "x" * 10**5}, 400, "too long"),
 }

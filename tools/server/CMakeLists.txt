@@ -21,6 +21,8 @@ file(CONFIGURE OUTPUT generated/assets.inc CONTENT "@assets@" @ONLY)
 # The header alone: the library's CMake package would bring in TLS and compression.
 find_path(OCRC_HTTPLIB_INCLUDE httplib.h REQUIRED)
 find_package(prometheus-cpp REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(simdutf REQUIRED)
 
 file(GLOB http_sources CONFIGURE_DEPENDS http/*.cpp)
 add_library(ocrc_http MODULE ${http_sources})
@@ -28,7 +30,8 @@ target_include_directories(ocrc_http SYSTEM PRIVATE ${OCRC_HTTPLIB_INCLUDE})
 target_include_directories(ocrc_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(ocrc_http PRIVATE OCRC_VERSION="${PROJECT_VERSION}"
   CPPHTTPLIB_LISTEN_BACKLOG=SOMAXCONN CPPHTTPLIB_RECV_BUFSIZ=65536UL)
-target_link_libraries(ocrc_http PRIVATE OpenSSL::Crypto prometheus-cpp::core)
+target_link_libraries(ocrc_http
+  PRIVATE OpenSSL::Crypto prometheus-cpp::core simdjson::simdjson simdutf::simdutf)
 set_target_properties(ocrc_http PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON

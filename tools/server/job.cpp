@@ -80,7 +80,7 @@ bool Job::has_ended() {
 
 void Job::prepare() {
   timings_.queue = age_.microseconds();
-  unpack(order_, means_.limits);
+  unpack(order_);
   options_ = means_.parse(order_.task, order_.parameters);
   format_ = output_format(options_.choices);
   runtime_options_ = runtime_options(options_.choices);

@@ -43,7 +43,8 @@ struct Order {
   Share memory;
   std::vector<Upload> uploads;
   std::vector<Parameter> parameters;
-  std::string json;  // a body that holds more of both
+  // Adds more of both, from a body that is worth leaving to a worker. May be empty.
+  std::function<void(Order&)> parse_body;
 };
 
 // In microseconds. All but `queue` are sums over the pages; `read` includes those after it.

@@ -1,7 +1,5 @@
 #include "tools/server/unpack.h"
 
-#include "tools/server/json_body.h"
-
 namespace ocrc::tools {
 namespace {
 
@@ -39,8 +37,8 @@ void name_uploads(Order& order) {
 
 }  // namespace
 
-void unpack(Order& order, const ServerLimits& limits) {
-  if (!order.json.empty()) add_json_body(std::move(order.json), limits.values(), order);
+void unpack(Order& order) {
+  if (order.parse_body) order.parse_body(order);
   if (order.uploads.empty()) refuse_for_no_picture();
   if (order.task == Task::kDrawPage && order.uploads.size() > 1) {
     refuse(kBadRequest, "only one file can be drawn at a time.");

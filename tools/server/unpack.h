@@ -6,6 +6,6 @@
 namespace ocrc::tools {
 
 // Afterwards there is at least one upload, each has a name, and the parameters are all options.
-void unpack(Order& order, const ServerLimits& limits);
+void unpack(Order& order);
 
 }  // namespace ocrc::tools

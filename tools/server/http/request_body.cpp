@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tools/server/http/json_body.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
@@ -105,7 +106,8 @@ void receive_order(const httplib::Request& request, const httplib::ContentReader
   if (request.is_multipart_form_data()) {
     body.receive_form(read);
   } else if (lower_case(request.get_header_value("Content-Type")).starts_with("application/json")) {
-    order.json = body.receive_whole(read, stated_size);
+    order.parse_body = [text = body.receive_whole(read, stated_size), most = limits.values()](
+                           Order& parsed) mutable { add_json_body(std::move(text), most, parsed); };
   } else {
     order.uploads.push_back({.content = body.receive_whole(read, stated_size)});
   }
