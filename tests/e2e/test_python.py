@@ -3,7 +3,9 @@
 import gc
 import html
 import itertools
+import mmap
 import pickle
+import queue
 import subprocess
 import sys
 import threading
@@ -135,6 +137,31 @@ def test_an_endless_stream_may_reuse_its_buffer(reader):
     assert taken <= 6 + 4
 
 
+def test_pages_that_a_stream_gave_come_before_its_failure(reader):
+    def frames():
+        yield from map(word, ["one", "two"])
+        raise ConnectionError
+
+    pages = reader.read_many(frames())
+    assert [next(pages).text, next(pages).text] == ["one", "two"]
+    with pytest.raises(ConnectionError):
+        next(pages)
+
+
+def test_a_stream_may_be_collected_on_one_of_its_own_threads(package):
+    started, held, closed = threading.Event(), queue.SimpleQueue(), queue.SimpleQueue()
+
+    def jobs():
+        yield started.wait
+        yield lambda: (started.set(), closed.put(held.get().close()))
+        yield from itertools.repeat(list)
+
+    pages = package._in_order.in_order(jobs(), 2, None)
+    next(pages)
+    held.put(pages)
+    closed.get(timeout=60)
+
+
 def test_other_threads_run_during_a_call_and_may_close_the_reader(package, tiny_plan):
     own = package.Reader(plan=tiny_plan)
     pixels = np.asarray(Image.open(SAMPLE_PAGE))
@@ -174,9 +201,27 @@ def test_a_notebook_draws_the_picture_and_keeps_text_as_text(reader):
 def test_results_do_not_pile_up_their_pictures(reader):
     pages, pictures = [], weakref.WeakValueDictionary()
     for number in range(6):
-        pictures[number] = picture = word("")
+        pictures[number] = picture = np.array(word(""))
         pages.append(reader(picture))
     assert list(pictures) == [2, 3, 4, 5]
+
+
+def test_memory_that_was_lent_may_be_closed_after_the_call(reader):
+    picture = word("one")
+    for view in [
+        lambda memory: np.ndarray((40, 120), np.uint8, memory),  # which does not pin it
+        lambda memory: np.frombuffer(memory, np.uint8).reshape(40, 120),
+        lambda memory: memoryview(memory).cast("B", (40, 120)),
+    ]:
+        with mmap.mmap(-1, 40 * 120) as memory:
+            memory[:] = picture.tobytes()
+            page = reader(view(memory))
+        assert page._repr_html_() == "<pre>one</pre>"
+    with mmap.mmap(-1, 40 * 120) as memory:
+        memory[:] = picture.tobytes()
+        pages = [reader(Image.frombuffer("L", picture.size, memory)), reader(picture)]
+    picture.close()
+    assert all("<polygon" in page.to_html() for page in pages)
 
 
 def test_a_network_takes_and_returns_arrays(package, reader, tiny_plan):
@@ -259,6 +304,30 @@ raise SystemExit(child.exitcode)
 """
     done = python(ocrc, "-c", script)
     assert done.returncode == 1 and '"spawn"' in done.stderr
+
+
+def test_a_program_may_end_while_daemon_threads_work(ocrc, relu_plan):
+    word("one").save("word.png")
+    script = f"""
+import threading, numpy, ocrc
+network = ocrc.Network({str(relu_plan)!r})
+started = threading.Barrier(4)
+def repeat(call, *arguments):
+    call(*arguments)
+    started.wait()
+    while True:
+        call(*arguments)
+for work in [
+    (network, numpy.zeros((1, 3, 4, 5))),
+    (ocrc._images.load_image, "word.png", None, {{}}),
+    (ocrc.Network, {str(relu_plan)!r}),
+]:
+    threading.Thread(target=repeat, args=work, daemon=True).start()
+started.wait()
+raise SystemExit(7)
+"""
+    done = python(ocrc, "-c", script)
+    assert done.returncode == 7, done.stderr
 
 
 def test_the_sample_reads_with_a_model_by_name(ocrc):

@@ -6,10 +6,11 @@
 
 #include <stdexcept>
 
+#include "bindings/python/native/gil.h"
+
 namespace ocrc::python {
 
 namespace nb = nanobind;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 // A fault of one picture, which need not stop the reading of others.
 class PictureError : public std::runtime_error {
@@ -17,7 +18,7 @@ class PictureError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-void add_errors(nb::module_& module);
+void translate_errors();
 void add_images(nb::module_& module);
 void add_engines(nb::module_& module);
 void add_results(nb::module_& module);

@@ -29,7 +29,7 @@ nb::tuple describe(const ocrc_device_info& device) {
 nb::list list_devices() {
   claim_driver();
   const tools::Devices devices = [] {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return tools::make<tools::Devices>(ocrc_devices_list);
   }();
   nb::list described;

@@ -39,6 +39,6 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 }  // namespace
 
-void add_errors(nb::module_& /*module*/) { nb::register_exception_translator(translate); }
+void translate_errors() { nb::register_exception_translator(translate); }
 
 }  // namespace ocrc::python

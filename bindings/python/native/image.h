@@ -14,7 +14,7 @@ namespace ocrc::python {
 struct Image {
   ocrc_image pixels{};
   std::optional<tools::Picture> decoded;
-  std::shared_ptr<const void> lender;  // keeps borrowed pixels alive
+  std::shared_ptr<const void> lender;  // keeps borrowed pixels alive; to drop it needs the GIL
 };
 
 // A copy in the form that a file is decoded to: grey or RGBA.

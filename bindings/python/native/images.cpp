@@ -134,7 +134,7 @@ Image image_of(const Samples& samples, const std::shared_ptr<const void>& lender
     }
     tools::check_pixel_limits("the picture", static_cast<double>(samples.width),
                               static_cast<double>(samples.height), "Cut or shrink it.");
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     if (!suits_the_runtime(samples)) return holding(converted(samples));
     Image image{.pixels = in_place(samples), .lender = lender};
     if (copy) {
@@ -200,10 +200,6 @@ Image from_arrow(const nb::capsule& capsule, int64_t width, int64_t height, bool
   const int64_t channels = array->child_count == 0 ? 1 : 4;
   const ArrowArray* bytes = channels == 1 ? array : array->children[0];
   if (bytes->length != width * height * channels) throw nb::value_error("the rows have gaps.");
-  const auto release = [](PyObject* object) {
-    const nb::gil_scoped_acquire locked;
-    Py_DECREF(object);
-  };
   return image_of({.first = static_cast<const uint8_t*>(bytes->buffers[1]),
                    .width = width,
                    .height = height,
@@ -213,7 +209,7 @@ Image from_arrow(const nb::capsule& capsule, int64_t width, int64_t height, bool
                    .pixel_step = channels,
                    .channel_step = 1,
                    .has_alpha = alpha},
-                  std::shared_ptr<PyObject>(capsule.inc_ref().ptr(), release), copy);
+                  std::make_shared<nb::capsule>(capsule), copy);
 }
 
 void open_path(tools::PictureFile* file, const std::filesystem::path& path,
@@ -225,7 +221,7 @@ void open_path(tools::PictureFile* file, const std::filesystem::path& path,
 
 void open_bytes(tools::PictureFile* file, const nb::bytes& content, std::optional<double> dpi) {
   const std::string_view bytes(content.c_str(), content.size());
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   blaming_the_picture([&] {
     new (file) tools::PictureFile(tools::InputFile("the bytes", std::string(bytes)), dpi);
   });
@@ -259,7 +255,7 @@ tools::Picture as_decoded(const Image& image) {
 }
 
 void add_images(nb::module_& module) {
-  nb::class_<Image>(module, "Image")
+  nb::class_<Image>(module, "Image", nb::is_weak_referenceable())
       .def_static("from_array", from_array, "array"_a.none(), "bgr"_a, "alpha"_a, "copy"_a)
       .def_static("from_arrow", from_arrow);
   nb::class_<tools::PictureFile>(module, "File")

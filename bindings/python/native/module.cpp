@@ -9,7 +9,8 @@ NB_MODULE(_native, module) {
   module.attr("VERSION") = OCRC_VERSION;
   module.attr("DEFAULT_MODEL") = ocrc::tools::kDefaultModel;
   module.attr("MAX_SIDE") = OCRC_MAX_SIDE;
-  add_errors(module);
+  await_unlocked_threads_at_exit();
+  translate_errors();
   add_images(module);
   add_engines(module);
   add_results(module);

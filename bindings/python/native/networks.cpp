@@ -33,7 +33,7 @@ std::vector<Output> run(const Engine& engine, const std::vector<Input>& arrays) 
   for (const Input& array : arrays) inputs.push_back(tensor_of(array));
   ocrc_result* result = nullptr;
   {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     tools::check(
         ocrc_run(session->engine(), inputs.data(), static_cast<uint32_t>(inputs.size()), &result));
   }

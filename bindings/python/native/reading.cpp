@@ -48,7 +48,7 @@ tools::Result call(Function function, Args... args) {
 
 Reading read(const Engine& engine, const Image& image, const ReadChoices& choices) {
   const auto session = engine.session();
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   const ocrc_read_options options = tools::runtime_options(choices);
   Reading reading =
       reading_of(call(ocrc_read, session->engine(), &image.pixels, &options), choices);
@@ -60,7 +60,7 @@ Reading read(const Engine& engine, const Image& image, const ReadChoices& choice
 Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
                   const ReadChoices& choices) {
   const auto session = engine.session();
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   std::vector<ocrc_image> crops;
   for (const Image* image : images) crops.push_back(image->pixels);
   const ocrc_read_options options = tools::runtime_options(choices);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import sys
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -32,6 +33,13 @@ def path_of(picture: Picture) -> str | None:
     if isinstance(picture, str):
         return picture
     return os.fsdecode(picture.__fspath__()) if hasattr(picture, "__fspath__") else None
+
+
+def is_borrowed(picture: object) -> bool:
+    """Whether it is a view of memory that its owner may close, such as a shared one."""
+    while (base := getattr(picture, "base", None)) is not None:
+        picture = base
+    return isinstance(picture, (memoryview, mmap.mmap))
 
 
 def open_picture(
@@ -77,7 +85,7 @@ def located(error: PictureError, index: int, file: str | None, number: int | Non
 def from_pillow(image: PIL.Image.Image, copy: bool) -> _native.Image:
     try:
         image.load()
-    except OSError as error:
+    except (OSError, SyntaxError) as error:
         raise PictureError(f"PIL cannot decode the picture: {error}.\n  Copy it again.") from None
     if image.mode == "F":
         raise TypeError("a PIL image of mode F has no known range. Scale it and convert it to L.")

@@ -12,20 +12,13 @@ from ocrc._errors import Error
 from ocrc._images import Picture, load_image
 from ocrc._options import ReadOptions
 
-
-class Kept:
-    def __init__(self, picture: Picture) -> None:
-        self.picture = picture
+LATEST_IMAGES: deque[_native.Image] = deque(maxlen=4)
 
 
-LATEST_PICTURES: deque[Kept] = deque(maxlen=4)
-
-
-def keep_briefly(picture: Picture) -> weakref.ref[Kept]:
+def keep_briefly(image: _native.Image) -> weakref.ref[_native.Image]:
     """Long enough to be drawn. If every page held its picture, a list of them would fill memory."""
-    kept = Kept(picture)
-    LATEST_PICTURES.append(kept)
-    return weakref.ref(kept)
+    LATEST_IMAGES.append(image)
+    return weakref.ref(image)
 
 
 class Page:
@@ -40,7 +33,7 @@ class Page:
         number: int,
         index: int,
         options: ReadOptions,
-        kept: weakref.ref[Kept] | None = None,
+        kept: weakref.ref[_native.Image] | None = None,
         json: str | None = None,
     ) -> None:
         self._json = json  # an unpickled reading cannot write it
@@ -96,12 +89,12 @@ class Page:
 
         It needs the picture again, unless that was a path, or among the last four read one by one.
         """
-        if picture is None:
-            kept = self._kept() if self._kept else None
-            picture = kept.picture if kept else self.file
-        if picture is None:
-            raise Error("this page has not kept its picture.\n  Give that to to_html.")
-        image = load_image(picture, self.number, self._options)
+        image = self._kept() if self._kept and picture is None else None
+        if image is None:
+            picture = self.file if picture is None else picture
+            if picture is None:
+                raise Error("this page has not kept its picture.\n  Give that to to_html.")
+            image = load_image(picture, self.number, self._options)
         return self._reading.html(self.file or "", self.number, image)
 
     def _repr_html_(self) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING
 from ocrc import _native
 from ocrc._engine import EngineOwner
 from ocrc._errors import Error, PictureError
-from ocrc._images import Path, Picture, load_image, located, open_picture, path_of
+from ocrc._images import Path, Picture, is_borrowed, load_image, located, open_picture, path_of
+from ocrc._in_order import Job, in_order
 from ocrc._options import ReadOptions, choices_of
 from ocrc._page import Page, keep_briefly
 
@@ -46,7 +46,7 @@ class Reader(EngineOwner):
         image = load_image(picture, page, options)
         reading = _native.read(self._engine, image, choices)
         path = path_of(picture)
-        kept = keep_briefly(picture) if path is None else None
+        kept = keep_briefly(image) if path is None and not is_borrowed(picture) else None
         return Page(reading, path, page or 1, 0, options, kept)
 
     def recognize(
@@ -82,7 +82,7 @@ class Reader(EngineOwner):
 
     def _jobs(
         self, pictures: Iterable[Picture], choices: _native.Choices, options: ReadOptions
-    ) -> Iterator[Callable[[], Page] | PictureError]:
+    ) -> Iterator[Job]:
         def read(
             source: _native.File | _native.Image, path: str | None, number: int, index: int
         ) -> Page:
@@ -123,37 +123,3 @@ def expand_folder(picture: Picture) -> Sequence[Picture]:
     path = path_of(picture)
     is_folder = path is not None and os.path.isdir(path)  # noqa: PTH112 (pathlib is slower)
     return _native.expand_folders([path]) if path and is_folder else [picture]
-
-
-def in_order(
-    jobs: Iterator[Callable[[], Page] | PictureError],
-    threads: int,
-    on_error: Callable[[PictureError], object] | None,
-) -> Iterator[Page]:
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    waiting: deque[Future[Page]] = deque()
-
-    def finished(leaving: int) -> Iterator[Page]:
-        while waiting and (len(waiting) > leaving or waiting[0].done()):
-            try:
-                page = waiting.popleft().result()
-            except PictureError as error:
-                if on_error is None:
-                    raise
-                on_error(error)
-            else:
-                yield page
-
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="ocrc")
-    try:
-        for job in jobs:
-            if isinstance(job, PictureError):
-                waiting.append(Future())
-                waiting[-1].set_exception(job)
-            else:
-                waiting.append(pool.submit(job))
-            yield from finished(leaving=2 * threads)
-        yield from finished(leaving=0)
-    finally:
-        pool.shutdown(cancel_futures=True)
