@@ -71,13 +71,18 @@ def test_pages_are_what_the_program_reads(ocrc, seen, tiny_plan, pictures):
 
 def test_crops_frames_and_threads(seen):
     assert [*seen["crops"], *seen["threads"], seen["frame"]] == 7 * ["Invoice"]
+    assert seen["one buffer"] == ["Invoice", ""]
     assert seen["no crops"] == []
 
 
 def test_the_engine_describes_itself(ocrc, seen):
     assert seen["device"]["Name"] in ocrc("devices").stdout
     assert seen["variant"] == "portable"
+
+
+def test_a_log_that_throws_is_heard_and_keeps_no_engine_alive(seen):
     assert any(re.match("Warning: .*/dev/null/é", row) for row in seen["log"])
+    assert not seen["kept by its log"]
 
 
 def test_a_network(seen):

@@ -16,7 +16,7 @@ public sealed record EngineOptions
     public int? MaxInFlight { get; init; }
     /// <summary>For one wait on the GPU. By default 20 s.</summary>
     public TimeSpan? Timeout { get; init; }
-    /// <summary>Called from any thread. It must neither throw nor call the engine.</summary>
+    /// <summary>Called from any thread. It must not call the engine; what it throws is dropped.</summary>
     public Action<LogLevel, string>? Log { get; init; }
 }
 
@@ -68,7 +68,8 @@ public abstract unsafe class Engine : IDisposable
         // The engine uses a plan in place, and the collector would move a managed one.
         nint copy = path is null ? (nint)NativeMemory.Alloc((nuint)plan.Length) : 0;
         plan.CopyTo(new Span<byte>((void*)copy, plan.Length));
-        GCHandle log = GCHandle.Alloc(options.Log);
+        // A strong handle would keep for ever an engine whose log refers to its owner.
+        GCHandle log = GCHandle.Alloc(options.Log, GCHandleType.Weak);
         native.Log = &ForwardLog;
         native.LogUser = GCHandle.ToIntPtr(log);
 
@@ -76,6 +77,7 @@ public abstract unsafe class Engine : IDisposable
         {
             NativeMemory.Free((void*)copy);
             log.Free();
+            GC.KeepAlive(options);
         }
         try
         {
@@ -97,6 +99,15 @@ public abstract unsafe class Engine : IDisposable
     }
 
     [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
-    private static void ForwardLog(nint user, LogLevel level, byte* message) =>
-        (GCHandle.FromIntPtr(user).Target as Action<LogLevel, string>)?.Invoke(level, Native.Text(message));
+    private static void ForwardLog(nint user, LogLevel level, byte* message)
+    {
+        try
+        {
+            (GCHandle.FromIntPtr(user).Target as Action<LogLevel, string>)?.Invoke(level, Native.Text(message));
+        }
+        catch (Exception)
+        {
+            // In native code, it would end the process.
+        }
+    }
 }

@@ -24,6 +24,11 @@ public sealed unsafe class Reader : Engine
     /// <summary>Reads each crop as one upright line, in one batch. Line i belongs to crop i.</summary>
     public IReadOnlyList<Line> Recognize(IEnumerable<Crop> crops, ReadOptions? options = null)
     {
+        // An iterator may yield one buffer again and again.
+        if (crops is not IReadOnlyCollection<Crop>)
+        {
+            crops = crops.Select(crop => crop with { Pixels = crop.Pixels.ToArray() });
+        }
         using Pins pins = new();
         Native.Image[] images =
             [.. crops.Select(crop => crop.Layout.With(pins.Add(crop.Pixels), crop.Pixels.Length))];

@@ -1,6 +1,7 @@
 // Uses every part of the library, and prints what came of it as JSON.
 // tests/e2e/test_csharp.py runs this, and knows the right answers.
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text.Json;
 using Ocrc;
@@ -24,9 +25,29 @@ string Failure(Action action)
 }
 
 List<string> log = [];
-void Log(LogLevel level, string text) => log.Add($"{level}: {text}");
+void Log(LogLevel level, string text)
+{
+    log.Add($"{level}: {text}");
+    throw new IOException("the log is full");
+}
 Reader reader = new(ocrPlan, options);
 Page Read(Crop crop, ReadOptions? how = null) => reader.Read(crop.Pixels.Span, crop.Layout, how);
+
+IEnumerable<Crop> WordThenBlank()
+{
+    byte[] buffer = word.Pixels.ToArray();
+    yield return word with { Pixels = buffer };
+    Array.Fill<byte>(buffer, 255);
+    yield return word with { Pixels = buffer };
+}
+
+[MethodImpl(MethodImplOptions.NoInlining)]
+WeakReference ForgottenNetwork()
+{
+    List<Network> owner = [];
+    owner.Add(new(reluPlan, new() { Log = (_, _) => owner.Clear() }));
+    return new(owner);
+}
 
 seen["log"] = log;
 seen["device"] = reader.Device == Device.List()[0] ? reader.Device : null;
@@ -43,6 +64,7 @@ seen["chosen"] = Read(page, new()
 });
 seen["boxes"] = Read(word, new() { DetectOnly = true });
 seen["crops"] = reader.Recognize([word, word]).Select(line => line.Text);
+seen["one buffer"] = reader.Recognize(WordThenBlank()).Select(line => line.Text.Trim());
 seen["no crops"] = reader.Recognize([]);
 seen["threads"] = Enumerable.Range(0, 4).AsParallel().Select(_ => Read(word).Text).ToArray();
 
@@ -70,6 +92,11 @@ using (Network network = new(File.ReadAllBytes(reluPlan), new() { CacheFolder = 
     seen["network"] = new { network.Inputs, network.Outputs, output.Shape, output.Values };
     seen["wrong shape"] = Failure(() => network.Run(new Tensor(values, 60)));
 }
+
+WeakReference forgotten = ForgottenNetwork();
+GC.Collect();
+GC.WaitForPendingFinalizers();
+seen["kept by its log"] = forgotten.IsAlive;
 
 Task<Page> running = Task.Run(() => Read(page));
 Thread.Sleep(20);
