@@ -39,6 +39,12 @@ install_python_packages() {
   cp "$1" "$stamp"
 }
 
+# Points ocrc at the models of scripts/test-models, unless it has a folder already.
+use_test_models() {
+  OCRC_MODEL_DIR=${OCRC_MODEL_DIR:-$("$root/scripts/test-models")}
+  export OCRC_MODEL_DIR
+}
+
 # Usage: build_preset PRESET [TARGET...]
 # Builds the CMake targets named, or all of them, in build/PRESET. Silent when up to date.
 build_preset() (

@@ -12,7 +12,6 @@ import json
 import os
 import re
 import subprocess
-import tempfile
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
@@ -85,28 +84,30 @@ def read_with_ocrc(options: argparse.Namespace, model: str, pictures: list[Path]
     return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
 
 
-def read_with_rapidocr(options: argparse.Namespace, model: str, pictures: list[Path]) -> bytes:
+def open_rapidocr(models: Path, model: str, scratch: Path) -> Any:
     import yaml
     from rapidocr import RapidOCR
 
-    det = options.models / f"PP-OCRv6_{model}_det_onnx"
-    rec = options.models / f"PP-OCRv6_{model}_rec_onnx"
-    characters = yaml.safe_load((rec / "inference.yml").read_bytes())["PostProcess"]
-    with tempfile.TemporaryDirectory() as folder:
-        dictionary = Path(folder) / "dictionary.txt"
-        dictionary.write_text("\n".join(characters["character_dict"]), encoding="utf-8")
-        reader: Any = RapidOCR(
-            params={
-                "Global.log_level": "error",
-                "Det.model_path": str(det / "inference.onnx"),
-                "Rec.model_path": str(rec / "inference.onnx"),
-                "Rec.rec_keys_path": str(dictionary),
-            }
-        )
-        rows = []
-        for picture in pictures:
-            lines = [{"text": text} for text in reader(str(picture)).txts or ()]
-            rows.append(json.dumps({"file": picture.name, "lines": lines}) + "\n")
+    det, rec = (models / f"PP-OCRv6_{model}_{role}_onnx/inference.onnx" for role in ("det", "rec"))
+    settings = yaml.safe_load(rec.with_suffix(".yml").read_bytes())
+    dictionary = scratch / f"{model}.dictionary.txt"
+    dictionary.write_text("\n".join(settings["PostProcess"]["character_dict"]), encoding="utf-8")
+    return RapidOCR(
+        params={
+            "Global.log_level": "error",
+            "Det.model_path": str(det),
+            "Rec.model_path": str(rec),
+            "Rec.rec_keys_path": str(dictionary),
+        }
+    )
+
+
+def read_with_rapidocr(options: argparse.Namespace, model: str, pictures: list[Path]) -> bytes:
+    reader = open_rapidocr(options.models, model, options.output)
+    rows = []
+    for picture in pictures:
+        lines = [{"text": text} for text in reader(str(picture)).txts or ()]
+        rows.append(json.dumps({"file": picture.name, "lines": lines}) + "\n")
     return "".join(rows).encode()
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 import systems
 from PIL import Image
-from systems import ROOT, run
+from systems import run
 
+from tests.e2e.harness import ROOT, SAMPLE_PAGE, SAMPLE_TEXT
 from tests.e2e.small_models import save_relu
 
-SAMPLE_TEXT = (ROOT / "samples/page.txt").read_text(encoding="utf-8")
 OCRC_FILE_ERROR = 3
 
 
@@ -47,7 +47,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_sample_reads_a_page_through_the_shared_library(system):
-    Image.open(ROOT / "samples/page.png").convert("RGB").save("页 é.ppm")
+    Image.open(SAMPLE_PAGE).convert("RGB").save("页 é.ppm")
     plan = compile_plan("pp-ocrv6-tiny", "tiny.ocrplan")
     assert system.run("read_picture", plan, "页 é.ppm").stdout == SAMPLE_TEXT
 
@@ -89,9 +89,8 @@ def test_the_dll_needs_only_windows_and_exports_only_the_interface(windows):
     needed = re.findall(r"DLL Name: (\S+)", listing)
     assert [name for name in needed if not name.startswith("api-ms-win-crt-")] == ["KERNEL32.dll"]
     exports = listing.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0]
-    header = (ROOT / "runtime/include/ocrc.h").read_text(encoding="utf-8")
-    declared = re.findall(r"^OCRC_API [^(]*\b(ocrc_\w+)\(", header, re.MULTILINE)
-    assert re.findall(r"^\s+\[.* (\w+)$", exports, re.MULTILINE) == sorted(declared)
+    released = (ROOT / "tests/install/exports.txt").read_text().split()
+    assert re.findall(r"^\s+\[.* (\w+)$", exports, re.MULTILINE) == released
 
 
 def test_an_application_embeds_a_plan_that_this_machine_compiles(system):
@@ -109,7 +108,7 @@ def test_an_application_embeds_a_plan_that_this_machine_compiles(system):
 
 
 def test_the_cpp_sample_keeps_pages_in_flight(system):
-    Image.open(ROOT / "samples/page.png").convert("L").crop((0, 0, 160, 50)).save("页.pgm")
+    Image.open(SAMPLE_PAGE).convert("L").crop((0, 0, 160, 50)).save("页.pgm")
     plan = compile_plan("latin-mini", "mini.ocrplan")
     rows = system.run("read_pages", plan, *["页.pgm"] * 3).stdout.splitlines()
     assert len(rows) == 3 and len(set(rows)) == 1

@@ -10,7 +10,8 @@ import os
 import sys
 from pathlib import Path
 
-from benchmark.networks_part import VISION_NETWORKS, VULKAN_PEERS, NetworksPart
+from benchmark.figures import VULKAN_PEERS
+from benchmark.networks_part import VISION_NETWORKS, NetworksPart
 from benchmark.peers_part import PEERS, PeersPart
 from benchmark.processes import Deadline, Failure
 from benchmark.program import vulkan_devices
@@ -77,7 +78,7 @@ def measure(options: argparse.Namespace) -> None:
         part = PeersPart(workspace, devices[0], options.peer or list(PEERS), results)
         part.run(sizes, preparation, deadline)
     elif options.part == "networks":
-        networks = NetworksPart(workspace, devices[0], VULKAN_PEERS, results)
+        networks = NetworksPart(workspace, devices[0], list(VULKAN_PEERS), results)
         networks.run(options.network or list(VISION_NETWORKS), deadline, deadline)
     else:
         from benchmark.ocrc_part import run_ocrc_part  # needs Pillow, which `report` does not

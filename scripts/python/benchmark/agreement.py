@@ -8,13 +8,17 @@ import numpy as np
 import onnxruntime
 
 
+def cpu_session(model: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # others need cores
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
 def largest_error(
     ocrc: Callable[..., object], model: Path, plan: Path, open_size: int = 1
 ) -> float:
     """The largest relative L2 error of any output, on random inputs that it saves by the plan."""
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session = cpu_session(model)
     random = np.random.default_rng(0)
     inputs, arguments = {}, []
     for index, port in enumerate(session.get_inputs()):

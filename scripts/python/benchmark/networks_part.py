@@ -2,13 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from benchmark.figures import VULKAN_PEERS
 from benchmark.job import Job
 from benchmark.markdown import number, table
 from benchmark.peers_part import SECONDS_FOR_A_PEER, SETTINGS, PeersPart, stop
 from benchmark.processes import Deadline
 from benchmark.workspace import VISION
 
-VULKAN_PEERS = ["webgpu", "ncnn"]
 WITH_PEERS = ("resnet50", "mobilenet_v2")
 VISION_NETWORKS = (*WITH_PEERS, "mobilenet_v3", "efficientnet_b0", "unet", "yolo", "vit_small")
 

@@ -1,7 +1,6 @@
 """Times ocrc alone: compiling, start-up, networks, pages, folders and unusual pictures."""
 
 import os
-import shutil
 import statistics
 import tempfile
 import time
@@ -14,7 +13,7 @@ from benchmark.processes import Deadline, Failure, run_job
 from benchmark.program import HOST, REGISTER_TILES, Program
 from benchmark.results import Results
 from benchmark.scores import check_accuracy
-from benchmark.workspace import NETWORKS, Workspace
+from benchmark.workspace import NETWORKS, Workspace, folder_of_copies
 
 FILES_IN_FOLDER = 2000
 WARM_STARTS = 3
@@ -42,19 +41,12 @@ def time_cold_start(ocrc: Program) -> Record:
 
 def time_folder(ocrc: Program) -> Record:
     """The whole process, start-up included."""
-    forms = ocrc.workspace.form_pictures()
-    with tempfile.TemporaryDirectory() as name:
-        files = [Path(name, f"{index:04}.png") for index in range(FILES_IN_FOLDER)]
-        for index, file in enumerate(files):
-            if index < len(forms):
-                shutil.copyfile(forms[index], file)
-            else:
-                file.hardlink_to(files[index % len(forms)])
+    with folder_of_copies(ocrc.workspace.form_pictures(), FILES_IN_FOLDER) as folder:
         start = time.perf_counter()
-        pages = ocrc.read(Path(name)).count(b"\n")
+        pages = ocrc.read(folder).count(b"\n")
         seconds = time.perf_counter() - start
-    if pages != len(files):
-        raise Failure(f"{pages} of {len(files)} files were read")
+    if pages != FILES_IN_FOLDER:
+        raise Failure(f"{pages} of {FILES_IN_FOLDER} files were read")
     return {"per_second": pages / seconds, "files": pages}
 
 

@@ -11,6 +11,7 @@ from benchmark.workspace import Workspace
 HOST = "host"
 REGISTER_TILES = "register-tiles"  # a record beside this file
 SECONDS_FOR_A_COMMAND = 60
+NO_DEADLINE = Deadline(float("inf"))
 
 
 def vulkan_devices(workspace: Workspace) -> list[str]:
@@ -21,7 +22,7 @@ def vulkan_devices(workspace: Workspace) -> list[str]:
 class Program:
     """ocrc with one size of model."""
 
-    def __init__(self, workspace: Workspace, size: str, deadline: Deadline) -> None:
+    def __init__(self, workspace: Workspace, size: str, deadline: Deadline = NO_DEADLINE) -> None:
         self.workspace = workspace
         self.size = size
         self._deadline = deadline

@@ -122,9 +122,8 @@ class Detector(nn.Module):
         before, after = self.expectation(bins).view(sides.shape[0], 4, -1).chunk(2, 1)
         centre = torch.cat(centres).T.unsqueeze(0)
         low, high = centre - before, centre + after
-        return torch.cat([(low + high) / 2, high - low], 1) * torch.cat(
-            strides
-        ).T, classes.sigmoid()
+        boxes = torch.cat([(low + high) / 2, high - low], 1) * torch.cat(strides).T
+        return boxes, classes.sigmoid()
 
 
 class HuggingFaceVit(nn.Module):
@@ -141,8 +140,8 @@ class HuggingFaceVit(nn.Module):
         return self.vit(picture).to_tuple()
 
 
-def from_torchvision(name: str, **options: Any) -> Callable[[], Any]:
-    return lambda: __import__("torchvision").models.get_model(name, **options)
+def from_torchvision(name: str) -> Callable[[], Any]:
+    return lambda: __import__("torchvision").models.get_model(name)
 
 
 def from_timm(name: str) -> Callable[[], Any]:
@@ -183,9 +182,7 @@ def settle_weights(model: Any, shapes: list[tuple[int, ...]]) -> None:
     model.train()(*(torch.randn(2, *shape[1:]) for shape in shapes))
 
 
-def export(
-    name: str, file: Path, *, dynamo: bool, open_batch: bool = False, **options: Any
-) -> None:
+def export(name: str, file: Path, *, dynamo: bool, open_batch: bool = False) -> None:
     torch.manual_seed(0)
     make, shapes = MODELS[name]
     with torch.no_grad():
@@ -194,6 +191,7 @@ def export(
     # The dynamo exporter takes a batch of one to be fixed.
     batch = 2 if open_batch and dynamo else 1
     inputs = tuple(torch.randn(batch, *shape[1:]) for shape in shapes.values())
+    options: dict[str, Any] = {}
     if open_batch and dynamo:
         options["dynamic_shapes"] = [{0: "batch"}] * len(shapes)
     elif open_batch:

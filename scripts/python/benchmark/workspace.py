@@ -1,5 +1,9 @@
 """Where the program, the models, the pictures and a run's scratch files are."""
 
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,3 +43,16 @@ class Workspace:
         folder = self.work.joinpath(*names)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+
+@contextmanager
+def folder_of_copies(files: list[Path], count: int) -> Iterator[Path]:
+    """Holds these files over and over, for `ocrc read DIR`."""
+    with tempfile.TemporaryDirectory() as name:
+        copies = [Path(name, f"{i:04}{files[i % len(files)].suffix}") for i in range(count)]
+        for index, copy in enumerate(copies):
+            if index < len(files):
+                shutil.copyfile(files[index], copy)
+            else:
+                copy.hardlink_to(copies[index % len(files)])
+        yield Path(name)

@@ -5,13 +5,12 @@ import numpy as np
 
 from benchmark.case import Case, as_answer
 from benchmark.job import Job, Measure
-from benchmark.processes import Deadline
 from benchmark.program import Program
 
 
 def prepare(job: Job) -> Measure:
     case = Case(job.case_folder)
-    ocrc = Program(job.workspace, job.size, Deadline(float("inf")))
+    ocrc = Program(job.workspace, job.size)
     plan, source, result = (job.own_folder / name for name in ("model.ocrplan", "x.npy", "y.npy"))
     np.save(source, case.input())
     ocrc("compile", job.model, "-o", plan)

@@ -5,12 +5,11 @@ import time
 
 from benchmark.agreement import largest_error
 from benchmark.job import Job, Measure, Record
-from benchmark.processes import Deadline
 from benchmark.program import Program
 
 
 def prepare(job: Job) -> Measure:
-    ocrc = Program(job.workspace, job.size, Deadline(float("inf")))
+    ocrc = Program(job.workspace, job.size)
     plan = job.own_folder / "model.ocrplan"
     start = time.perf_counter()
     ocrc("compile", job.model, "-o", plan)

@@ -5,16 +5,12 @@ import importlib.metadata
 import json
 import statistics
 import time
-from typing import Any
 
 import numpy as np
-import yaml
-from accuracy import word_f1
+from accuracy import open_rapidocr, word_f1
 from PIL import Image
-from rapidocr import RapidOCR
 
 from benchmark.job import Job, Measure, Record
-from benchmark.processes import Deadline
 from benchmark.program import Program
 
 # The two pipelines differ in their details, so even right readings share only most words.
@@ -22,18 +18,7 @@ LEAST_AGREEMENT = 70
 
 
 def prepare(job: Job) -> Measure:
-    det, rec = (job.workspace.model(job.size, network) for network in ("det", "rec"))
-    settings = yaml.safe_load(rec.with_suffix(".yml").read_bytes())
-    dictionary = job.own_folder / "dictionary.txt"
-    dictionary.write_text("\n".join(settings["PostProcess"]["character_dict"]), encoding="utf-8")
-    reader: Any = RapidOCR(
-        params={
-            "Global.log_level": "error",
-            "Det.model_path": str(det),
-            "Rec.model_path": str(rec),
-            "Rec.rec_keys_path": str(dictionary),
-        }
-    )
+    reader = open_rapidocr(job.workspace.models, job.size, job.own_folder)
     files = job.workspace.sampled_forms()
     pages = [np.asarray(Image.open(file).convert("RGB"))[..., ::-1].copy() for file in files]
     reader(pages[0])
@@ -44,7 +29,7 @@ def prepare(job: Job) -> Measure:
             start = time.perf_counter()
             texts[str(file)] = " ".join(reader(page).txts or ())
             times.append(time.perf_counter() - start)
-        rows = Program(job.workspace, job.size, Deadline(float("inf"))).read(*files).splitlines()
+        rows = Program(job.workspace, job.size).read(*files).splitlines()
         own_texts = {
             row["file"]: " ".join(line["text"] for line in row["lines"])
             for row in map(json.loads, rows)

@@ -3,6 +3,7 @@
 
 import onnxruntime
 
+from benchmark.agreement import cpu_session
 from benchmark.case import Case, network_input
 from benchmark.fixed_graph import save_fixed_graph
 from benchmark.job import Job, Measure
@@ -11,9 +12,7 @@ from benchmark.job import Job, Measure
 def prepare(job: Job) -> Measure:
     case = Case(job.case_folder)
     values = network_input(job.network)
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # others need cores
-    session = onnxruntime.InferenceSession(job.model, options, providers=["CPUExecutionProvider"])
+    session = cpu_session(job.model)
     (output,) = session.run(None, {session.get_inputs()[0].name: values})
     case.save(job.network, values, output)
     save_fixed_graph(job.model, values.shape, case.fixed_model)

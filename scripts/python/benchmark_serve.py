@@ -5,7 +5,6 @@ import base64
 import json
 import os
 import re
-import shutil
 import socket
 import statistics
 import subprocess
@@ -16,11 +15,13 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPResponse
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmark.pictures import SCALING_PICTURES, page
+from benchmark.workspace import folder_of_copies
 
+SUFFIXES = (".png", ".jpg", ".jpeg")
 GOAL = 0.8
 WARM_UP = 0.2  # of each measurement
 
@@ -87,15 +88,12 @@ def serving(command: list[str]) -> Iterator[int]:
 
 def folder_rate(read: list[str], files: list[Path], total: int) -> float:
     """Files a second, from the rows' own times, so that start-up is left out."""
-    with tempfile.TemporaryDirectory() as folder:
-        copies = [shutil.copyfile(file, f"{folder}/{i}.png") for i, file in enumerate(files)]
-        for index, copy in zip(range(len(files), total), cycle(copies)):
-            Path(folder, f"{index}.png").hardlink_to(copy)
-        with subprocess.Popen(
-            [*read, "-q", "-f", "json", folder], stdout=subprocess.PIPE
-        ) as process:
-            assert process.stdout
-            times = [time.perf_counter() for _ in process.stdout]
+    with (
+        folder_of_copies(files, total) as folder,
+        subprocess.Popen([*read, "-q", "-f", "json", folder], stdout=subprocess.PIPE) as process,
+    ):
+        assert process.stdout
+        times = [time.perf_counter() for _ in process.stdout]
     if process.returncode != 0:
         sys.exit("ocrc read failed")
     times = times[int(WARM_UP * len(times)) :]
@@ -138,9 +136,7 @@ def report_latency(port: int, folder: Path, seconds: float) -> None:
     for name, query in [("one word", ""), ("one word", "?order=auto"), ("a dense page", "")]:
         SCALING_PICTURES[name]().save(file := folder / "picture.png")
         end, samples = time.monotonic() + seconds, []
-        for number, times in zip(
-            count(), exchanges(port, [request(file.read_bytes(), query=query)])
-        ):
+        for number, times in enumerate(exchanges(port, [request(file.read_bytes(), query=query)])):
             samples.append(times | {"rest": times["trip"] - times["decode"] - times["read"]})
             if number >= 4 and time.monotonic() > end:
                 break
@@ -153,8 +149,10 @@ def report_latency(port: int, folder: Path, seconds: float) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pictures", nargs="?", type=Path, help="a folder of pictures [drawn pages]")
+    parser = argparse.ArgumentParser(prog="scripts/benchmark-serve", description=__doc__)
+    parser.add_argument(
+        "pictures", nargs="?", type=Path, help="a folder of PNG or JPEG files [drawn pages]"
+    )
     parser.add_argument("--program", default="build/release/ocrc")
     parser.add_argument("--model", default="pp-ocrv6-tiny")
     parser.add_argument("--clients", type=int, default=32)
@@ -170,7 +168,7 @@ def main() -> None:
         if not given.pictures:
             for rows in range(20, 30):
                 page(754, 1000, rows, 2, 14).convert("L").save(folder / f"{rows}.png")
-        files = sorted((given.pictures or folder).iterdir())
+        files = sorted(f for f in (given.pictures or folder).iterdir() if f.suffix in SUFFIXES)
         listed = subprocess.check_output([given.program, "devices", "--json"], text=True)
         devices = ", ".join(json.loads(row)["name"] for row in listed.splitlines())
         print(f"{given.model}; {len(files)} pictures; {os.cpu_count()} cores; {devices}\n")
