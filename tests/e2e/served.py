@@ -1,7 +1,6 @@
 """Runs `ocrc serve` and talks to it. Every answer is checked against the OpenAPI file."""
 
 import http.client
-import io
 import json
 import re
 import signal
@@ -14,7 +13,7 @@ from urllib.parse import urlencode
 
 import pytest
 from harness import ROOT
-from PIL import Image, ImageDraw
+from small_pictures import drawn, saved
 
 jsonschema = pytest.importorskip("jsonschema")
 prometheus = pytest.importorskip("prometheus_client.parser")
@@ -40,23 +39,6 @@ def resolved(node, root):
 
 DESCRIPTION = yaml.safe_load(OPENAPI.read_text())
 API = resolved(DESCRIPTION, DESCRIPTION)
-
-
-def drawn(*rows, size=(192, 96)):
-    picture = Image.new("RGB", size, "white")
-    for index, row in enumerate(rows):
-        ImageDraw.Draw(picture).text((12, 8 + 42 * index), row, fill="black", font_size=26)
-    return picture
-
-
-def saved(picture, kind="PNG", **options):
-    file = io.BytesIO()
-    picture.save(file, kind, **options)
-    return file.getvalue()
-
-
-def document(kind, *pictures, **options):
-    return saved(pictures[0], kind, save_all=True, append_images=pictures[1:], **options)
 
 
 TEXT = "Invoice 2048\nTotal due\n"

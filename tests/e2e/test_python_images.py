@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from python_package import package, reader  # noqa: F401
+from small_pictures import saved
 
 
 @pytest.fixture(scope="module")
@@ -15,12 +16,6 @@ def colour():
     picture = Image.new("RGB", (121, 40), (255, 240, 190))
     ImageDraw.Draw(picture).text((14, 4), "Invoice", fill=(10, 30, 160), font_size=26)
     return picture
-
-
-def as_file(picture, kind="TIFF"):
-    file = io.BytesIO()
-    picture.save(file, kind)
-    return file.getvalue()
 
 
 def exactly(page):
@@ -35,7 +30,7 @@ def ink_on_nothing(colour, level):
 
 
 def test_arrays_in_any_layout(reader, colour):
-    expected = exactly(reader(as_file(colour)))
+    expected = exactly(reader(saved(colour)))
     rgb = np.asarray(colour)
     bgr = np.ascontiguousarray(rgb[..., ::-1])
     assert exactly(reader(bgr)) != expected
@@ -53,7 +48,7 @@ def test_arrays_in_any_layout(reader, colour):
         assert exactly(reader(array)) == expected, name
 
     grey = np.asarray(colour.convert("L"))
-    expected = exactly(reader(as_file(colour.convert("L"))))
+    expected = exactly(reader(saved(colour.convert("L"))))
     for array in grey, grey[..., None], np.asfortranarray(grey), grey.astype(np.uint16) << 4:
         assert exactly(reader(array)) == expected
 
@@ -72,7 +67,7 @@ def test_pixels_are_not_copied(package, reader, colour):
 @pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA", "RGBX", "LA", "CMYK", "YCbCr"])
 def test_pillow_modes(reader, colour, mode):
     picture = colour.convert(mode, dither=Image.Dither.NONE)
-    assert exactly(reader(picture)) == exactly(reader(as_file(picture.convert("RGB"))))
+    assert exactly(reader(picture)) == exactly(reader(saved(picture.convert("RGB"))))
 
 
 def test_pillow_images_of_other_origins(reader, colour):
@@ -81,7 +76,7 @@ def test_pillow_images_of_other_origins(reader, colour):
     expected = exactly(reader(grey))
     for picture in [
         Image.fromarray(grey),  # borrows the array
-        Image.open(io.BytesIO(as_file(colour.convert("L"), "PNG"))),  # not loaded yet
+        Image.open(io.BytesIO(saved(colour.convert("L")))),  # not loaded yet
         Image.fromarray(deep),
         Image.fromarray(deep.astype(">u2")),
         Image.fromarray(deep.astype(np.int32)),
@@ -92,22 +87,22 @@ def test_pillow_images_of_other_origins(reader, colour):
 @pytest.mark.parametrize("level", [0, 255])
 def test_transparency_is_flattened_as_in_a_file(reader, colour, level):
     ink = ink_on_nothing(colour, level)
-    expected = exactly(reader(as_file(ink, "PNG")))
+    expected = exactly(reader(saved(ink)))
     for picture in ink, ink.convert("LA"), ink.quantize(), np.asarray(ink):
         assert exactly(reader(picture)) == expected
 
 
 def test_files_by_any_name_and_pdf(reader, colour):
     for name in "-", os.fsdecode(b"caf\xe9.tiff"):
-        Path(name).write_bytes(as_file(colour))
+        Path(name).write_bytes(saved(colour, "TIFF"))
         page = reader(name)
         assert (page.text, page.file, page.to_dict()["page"]) == ("Invoice", name, 1)
-    page = reader(bytearray(as_file(colour, "PDF")), dpi=144)
+    page = reader(bytearray(saved(colour, "PDF")), dpi=144)
     assert (page.text, page.width) == ("Invoice", 242)
 
 
 def test_what_is_no_picture_is_refused(package, reader, colour):
-    cut = as_file(colour, "PNG")[:500]
+    cut = saved(colour)[:500]
     huge = np.broadcast_to(np.uint8(0), (100_000, 100_000))
     for given, error, message in [
         (None, TypeError, "NoneType is not a picture"),

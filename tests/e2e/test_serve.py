@@ -24,12 +24,10 @@ from served import (
     TEXT,
     Answer,
     as_json,
-    document,
-    drawn,
     form,
-    saved,
     serving,
 )
+from small_pictures import document, drawn, saved
 
 BASE64 = base64.b64encode(PICTURE).decode()
 TWO_PAGES = document("TIFF", drawn("First"), drawn("Second"))
@@ -132,9 +130,8 @@ def test_a_connection_serves_request_after_request(server):
     with server.begin(len(PICTURE), PICTURE) as connection:
         assert Answer.receive(connection).text() == TEXT
         connection.sendall(b"GET /healthz HTTP/1.1\r\n\r\n" * 2 + b"GET /none HTTP/1.1\r\n\r\n")
-        assert re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read()) == [b"200"] * 2 + [
-            b"404"
-        ]
+        statuses = re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())
+        assert statuses == [b"200", b"200", b"404"]
 
 
 def test_a_body_that_is_not_read_is_never_taken_for_a_request(server):

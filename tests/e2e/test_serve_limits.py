@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from served import PICTURE, TEXT, Answer, as_json, document, drawn, form, saved, serving, wait_until
+from served import PICTURE, TEXT, Answer, as_json, form, serving, wait_until
+from small_pictures import document, drawn, saved
 
 MIB = 1 << 20
 KEY = "a-key-for-tests-0123456789"

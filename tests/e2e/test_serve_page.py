@@ -9,7 +9,8 @@ from pathlib import Path
 import pypdfium2 as pdfium
 import pytest
 from PIL import Image
-from served import PATIENCE, PICTURE, TEXT, document, drawn, saved, serving
+from served import PATIENCE, PICTURE, TEXT, serving
+from small_pictures import document, drawn, saved
 
 pytestmark = pytest.mark.full
 
