@@ -293,13 +293,16 @@ def python(ocrc, *arguments):
     )
 
 
-def test_a_forked_process_is_refused_and_does_not_hang(ocrc, relu_plan):
+@pytest.mark.parametrize("call", ["network([])", "list(pages)"])
+def test_a_forked_process_is_refused_and_does_not_hang(ocrc, relu_plan, call):
     script = f"""
 import multiprocessing, ocrc
 network = ocrc.Network({str(relu_plan)!r})
-child = multiprocessing.get_context("fork").Process(target=network, args=([],))
+pages = ocrc._in_order.in_order(iter(9 * [list]), 1, None)
+next(pages)
+child = multiprocessing.get_context("fork").Process(target=lambda: {call}, daemon=True)
 child.start()
-child.join()
+child.join(60)
 raise SystemExit(child.exitcode)
 """
     done = python(ocrc, "-c", script)

@@ -60,7 +60,7 @@ Engine::Engine(const tools::SessionOptions& options)
       }) {}
 
 std::shared_ptr<const tools::Session> Engine::session() const {
-  if (!session_) throw nb::value_error("it has been closed.");
+  if (!session_) throw nb::value_error("this reader or network has been closed.");
   claim_driver();
   return session_;
 }
@@ -73,6 +73,7 @@ void add_engines(nb::module_& module) {
       .def_prop_ro("variant", [](const Engine& self) { return info_of(self).variant; })
       .def_prop_ro("device", [](const Engine& self) { return describe(*info_of(self).device); });
   module.def("devices", list_devices);
+  module.def("claim_driver", claim_driver);
 }
 
 }  // namespace ocrc::python

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from ocrc import _native
 from ocrc._errors import PictureError
 from ocrc._page import Page
 
@@ -41,6 +42,7 @@ def in_order(
                 on_error(error)
             else:
                 yield page
+                _native.claim_driver()  # after a fork, the pool has no threads to wait for
 
     pool = ThreadPoolExecutor(threads, THREAD_NAME)
     try:
