@@ -1,7 +1,7 @@
 #include "runtime/base/file.h"
 
-#include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 
@@ -132,10 +132,11 @@ MappedFile::~MappedFile() {
 Status MappedFile::open(const char* path) { return map_file(path, address_, size_); }
 
 Status replace_file(const char* path, Span<const uint8_t> bytes) {
-  static std::atomic<unsigned> serial{0};
+  // Containers that share a folder may share a process number too.
+  const long long now = std::chrono::system_clock::now().time_since_epoch().count();
   char temporary[kMaxPath];
   const int length =
-      std::snprintf(temporary, kMaxPath, "%s.%lu-%u.part", path, process_id(), serial++);
+      std::snprintf(temporary, kMaxPath, "%s.%lu-%lld.part", path, process_id(), now);
   if (length < 0 || static_cast<size_t>(length) >= kMaxPath) {
     return fail(OCRC_FILE_ERROR, "cannot write %s: the path is too long.", path);
   }
