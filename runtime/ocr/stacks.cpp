@@ -15,30 +15,23 @@ constexpr float kMostPieceAspect = 2;
 constexpr float kLeastLegibility = 0.8F;
 constexpr float kUpwardGain = 0.03F;
 
-Point least(Point a, Point b) { return {std::min(a.x, b.x), std::min(a.y, b.y)}; }
-Point most(Point a, Point b) { return {std::max(a.x, b.x), std::max(a.y, b.y)}; }
-
 }  // namespace
 
 bool StackJoiner::Piece::continues(const Piece& above) const {
-  const float narrower = std::min(width(), above.width());
-  return high.y > above.high.y && std::max(width(), above.width()) <= kMostWidening * narrower &&
-         std::abs(low.x + high.x - above.low.x - above.high.x) <= 2 * kMostShift * narrower;
+  const float narrower = std::min(x.size(), above.x.size());
+  return y.high > above.y.high && std::max(x.size(), above.x.size()) <= kMostWidening * narrower &&
+         std::abs(x.middle() - above.x.middle()) <= kMostShift * narrower;
 }
 
 Status StackJoiner::find_pieces(Span<const Line> lines) {
   pieces_.clear();
   for (uint32_t i = 0; i < lines.size(); ++i) {
-    Piece piece{lines[i].box.corners[0], lines[i].box.corners[0], i, false};
-    for (const Point corner : lines[i].box.corners) {
-      piece.low = least(piece.low, corner);
-      piece.high = most(piece.high, corner);
-    }
-    if (piece.width() <= kMostPieceAspect * (piece.high.y - piece.low.y))
-      OCRC_TRY(pieces_.push(piece));
+    Piece piece{{}, {}, i, false};
+    for (const Point corner : lines[i].box.corners) piece.include(corner);
+    if (piece.x.size() <= kMostPieceAspect * piece.y.size()) OCRC_TRY(pieces_.push(piece));
   }
   std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
-    return a.low.y != b.low.y ? a.low.y < b.low.y : a.line < b.line;
+    return a.y.low != b.y.low ? a.y.low < b.y.low : a.line < b.line;
   });
   return OCRC_OK;
 }
@@ -51,21 +44,22 @@ Status StackJoiner::follow_stack(size_t first, Vector<Line>& lines) {
   bool lies_on_its_side = false;
   for (size_t i = first; i < pieces_.size(); ++i) {
     Piece& piece = pieces_[i];
-    if (piece.low.y > last->high.y + kMostGap * last->width()) break;
+    if (piece.y.low > last->y.high + kMostGap * last->x.size()) break;
     if (piece.taken || (i != first && !piece.continues(*last))) continue;
     piece.taken = true;
     last = &piece;
-    whole.low = least(whole.low, piece.low);
-    whole.high = most(whole.high, piece.high);
-    lies_on_its_side = lies_on_its_side || piece.width() > piece.high.y - piece.low.y;
+    whole.include({piece.x.low, piece.y.low});
+    whole.include({piece.x.high, piece.y.high});
+    lies_on_its_side = lies_on_its_side || piece.x.size() > piece.y.size();
     OCRC_TRY(members_.push(piece.line));
   }
   if (members_.size() - begin < 2 || !lies_on_its_side) {
     members_.truncate(begin);
     return OCRC_OK;
   }
-  const Quad box = {
-      {whole.low, {whole.high.x, whole.low.y}, whole.high, {whole.low.x, whole.high.y}}};
+  const Interval x = whole.x;
+  const Interval y = whole.y;
+  const Quad box = {{{x.low, y.low}, {x.high, y.low}, {x.high, y.high}, {x.low, y.high}}};
   for (const int quarters : {1, 3})
     OCRC_TRY(lines.push({lines[whole.line].picture, box.turned(quarters), {}}));
   return ends_.push(members_.size());

@@ -18,11 +18,14 @@ class StackJoiner {
 
  private:
   struct Piece {
-    Point low, high;
+    Interval x, y;
     uint32_t line;
     bool taken;
 
-    [[nodiscard]] float width() const { return high.x - low.x; }
+    void include(Point point) {
+      x.include(point.x);
+      y.include(point.y);
+    }
     [[nodiscard]] bool continues(const Piece& above) const;
   };
 
