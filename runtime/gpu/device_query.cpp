@@ -90,9 +90,9 @@ void choose_queue_family(const InstanceTable& vk, PhysicalDevice& device) {
   for (uint32_t i = 0; i < count; ++i) {
     if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
     const bool compute_only = (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0;
-    if (device.queue_count != 0 && !compute_only) continue;
+    if (device.computes && !compute_only) continue;
     device.queue_family = i;
-    device.queue_count = families[i].queueCount;
+    device.computes = true;
     device.timestamp_bits = families[i].timestampValidBits;
     if (compute_only) break;
   }

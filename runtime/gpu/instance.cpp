@@ -29,7 +29,7 @@ Status no_device() {
 }
 
 int preference(const PhysicalDevice& device) {
-  if (device.queue_count == 0) return 0;
+  if (!device.computes) return 0;
   switch (device.info.type) {
     case OCRC_DEVICE_DISCRETE:
       return 4;

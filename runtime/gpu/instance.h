@@ -17,9 +17,9 @@ struct PhysicalDevice {
   uint32_t driver_version;
   uint8_t pipeline_cache_uuid[VK_UUID_SIZE];
   uint32_t queue_family;  // compute-only where there is one
-  uint32_t queue_count;   // 0 when the device cannot compute
   uint32_t timestamp_bits;
   float timestamp_period_ns;
+  bool computes;  // or else it has no such family
   bool pins_subgroup_size;
   bool memory_model_device_scope;
   bool portability_subset;

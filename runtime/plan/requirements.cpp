@@ -40,7 +40,7 @@ Message unmet_needs(const fb::Variant& variant, const PhysicalDevice& device) {
   const auto at_least = [&](uint32_t needed, uint32_t limit, const char* what) {
     if (needed > limit) add().append("%u %s (it has %u)", needed, what, limit);
   };
-  if (device.queue_count == 0) add().append("a compute queue");
+  if (!device.computes) add().append("a compute queue");
   if (needs.vulkan_minor() > has.vulkan_minor) {
     add().append("Vulkan 1.%u (it has 1.%u)", needs.vulkan_minor(), has.vulkan_minor);
   }
