@@ -366,7 +366,7 @@ ocrc_status ocrc_run(ocrc_engine* engine, const ocrc_tensor* inputs, uint32_t in
   return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
     OCRC_TRY(copy_tensors(inputs, input_count, made.inputs));
     return run_network(call.context, call.variant.program(ProgramKind::kNetwork),
-                       made.inputs.view(), made.outputs);
+                       made.inputs.view(), call.halvings, made.outputs);
   });
 }
 

@@ -262,7 +262,7 @@ Status output_shape(const fb::Program& network, Span<const ocrc_tensor> inputs, 
 }
 
 Status run_network(Context& context, const Program& network, Span<const ocrc_tensor> inputs,
-                   Tensors& outputs) {
+                   uint32_t halvings, Tensors& outputs) {
   Sizes sizes;
   OCRC_TRY(solve(*network.spec, inputs, sizes));
   OCRC_TRY(network.admit(sizes.cells));
@@ -271,8 +271,9 @@ Status run_network(Context& context, const Program& network, Span<const ocrc_ten
   const uint64_t pass_cells =
       std::min<uint64_t>(network.max_cells, kPassBytes / network.bytes_per_cell);
   const auto items = static_cast<size_t>(sizes.items);
-  const auto pass_items = static_cast<size_t>(
-      network.spec->batched() ? std::max<uint64_t>(pass_cells / sizes.cells, 1) : 1);
+  const uint64_t fitting =
+      network.spec->batched() ? std::min(pass_cells / sizes.cells, sizes.items) : 1;
+  const auto pass_items = static_cast<size_t>(std::max<uint64_t>(fitting >> halvings, 1));
   for (size_t first = 0; first < items; first += pass_items) {
     OCRC_TRY(run.pass(sizes, first, std::min(pass_items, items - first)));
   }

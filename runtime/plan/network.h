@@ -20,8 +20,8 @@ Status describe_port(const fb::Program& network, bool output, uint32_t index, oc
 Status output_shape(const fb::Program& network, Span<const ocrc_tensor> inputs, uint32_t index,
                     ocrc_tensor& output);
 
-// Takes as many passes as the batch needs.
+// Takes as many passes as the batch needs, each halved `halvings` times to save memory.
 Status run_network(Context& context, const Program& network, Span<const ocrc_tensor> inputs,
-                   Tensors& outputs);
+                   uint32_t halvings, Tensors& outputs);
 
 }  // namespace ocrc::runtime

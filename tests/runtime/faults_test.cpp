@@ -118,12 +118,14 @@ std::set<std::string> fail_each_vulkan_call(const Scenario& scenario, Fault faul
   const SimulatedDevice memory({{"MEMORY", "discrete-non-coherent"}});  // it takes the most calls
   const FaultyDriver driver;
   const Devices devices = list_devices();
+  const ocrc_wait_mode wait =
+      fault.function == "vkGetFenceStatus" ? OCRC_WAIT_SPIN : OCRC_WAIT_SLEEP;
   std::set<std::string> functions;
   for (;; ++fault.first) {
     const TemporaryFolder folder;
     const std::string cache = folder / "cache";
     const ocrc_engine_options options = {
-        .devices = devices.get(), .cache_folder = cache.c_str(), .wait = OCRC_WAIT_SLEEP};
+        .devices = devices.get(), .cache_folder = cache.c_str(), .wait = wait};
     FaultyDriver::inject(fault);
     std::optional<TestEngine> engine(std::in_place, scenario.plan, options);
     const ocrc_status status = open_and_use(*engine, scenario);
@@ -175,9 +177,11 @@ TEST_CASE("any Vulkan call of a network may fail", "[full]") {
 }
 
 TEST_CASE("after any time-out or device loss nothing more is submitted, and a new engine works") {
-  const Fault fault = GENERATE(Fault{.function = "vkWaitForFences", .result = VK_TIMEOUT},
-                               Fault{.function = "vkWaitForFences", .result = VK_ERROR_DEVICE_LOST},
-                               Fault{.function = "vkQueueSubmit", .result = VK_ERROR_DEVICE_LOST});
+  const Fault fault =
+      GENERATE(Fault{.function = "vkWaitForFences", .result = VK_TIMEOUT},
+               Fault{.function = "vkWaitForFences", .result = VK_ERROR_DEVICE_LOST},
+               Fault{.function = "vkGetFenceStatus", .result = VK_ERROR_DEVICE_LOST},
+               Fault{.function = "vkQueueSubmit", .result = VK_ERROR_DEVICE_LOST});
   CHECK(fail_each_vulkan_call(network(), fault).size() == 1);
 }
 
@@ -228,6 +232,15 @@ TEST_CASE_METHOD(FaultyDriver, "a page that GPU memory cannot hold is redone in 
   check_failure(starved.read(page.image()).status, OCRC_OUT_OF_MEMORY, "GPU memory");
   heal();
   CHECK(starved.read(page.image()).texts() == texts);
+}
+
+TEST_CASE_METHOD(FaultyDriver, "a network's batch is redone in smaller passes too") {
+  const TestEngine engine(network_plan());
+  inject({.function = "vkAllocateMemory", .count = 1000, .least_bytes = 1 << 20});
+  const Outcome run = engine.run({16, 1, 64, 64});
+  REQUIRE(succeeded(run.status));
+  CHECK(run.statistics().submits > 1);
+  CHECK((run.values() == expected_values(size_t{16} * 64 * 64)));
 }
 
 }  // namespace

@@ -58,6 +58,10 @@ struct Interceptor<Result(VKAPI_PTR*)(Arguments...), Id> {
       if constexpr (std::is_same_v<Function, PFN_vkAllocateMemory>) {
         bytes = std::get<1>(std::tuple(arguments...))->allocationSize;
       }
+      // Only the last poll of a fence counts, or there would be no end of calls to fail.
+      if constexpr (std::is_same_v<Function, PFN_vkGetFenceStatus>) {
+        if (real(arguments...) == VK_NOT_READY) return VK_NOT_READY;
+      }
       const VkResult verdict = verdict_on(name, bytes);
       // A lost device has stopped, so the real one's work has to end first.
       if (verdict == VK_ERROR_DEVICE_LOST && std::is_same_v<Function, PFN_vkWaitForFences>) {
