@@ -136,7 +136,9 @@ Status Engine::run(ocrc_statistics& statistics, WorkFunction work, void* state) 
   const AllocatorScope scope(allocator());
   Worker& worker = acquire();
   const uint32_t submits_before = worker.context.stream().submits();
+  convoy_.enter();
   const Status status = run_on(worker, statistics, work, state);
+  convoy_.leave();
   statistics.submits = worker.context.stream().submits() - submits_before;
   give_back(worker);
   statistics.total_us = watch.elapsed_us();
@@ -147,8 +149,8 @@ Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction 
   OCRC_TRY(device_.alive());
   if (!worker.created) {
     const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
-    OCRC_TRY(
-        worker.context.create(device_, {loader_.program_count(), least_arena, kLeastPictureBytes}));
+    OCRC_TRY(worker.context.create(
+        device_, {loader_.program_count(), least_arena, kLeastPictureBytes, &convoy_}));
     worker.created = true;
   }
   const auto attempt = [&](Variant& variant) {

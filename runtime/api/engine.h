@@ -70,6 +70,7 @@ class Engine {
   MappedFile file_;
   Device device_;
   Loader loader_;
+  Convoy convoy_;
   Array<Worker> workers_;
   ResultPool::Reference results_;
   std::mutex mutex_;

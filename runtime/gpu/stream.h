@@ -44,10 +44,11 @@ class Stream {
 
   // Counts up from creation.
   [[nodiscard]] uint32_t submits() const { return submits_; }
+  // For work of this stream's that another one has submitted.
+  void count_submit() { ++submits_; }
 
  private:
   Device* device_ = nullptr;
-
   uint32_t submits_ = 0;
   Owned<VkCommandPool> pool_;
   Owned<VkFence> fence_;

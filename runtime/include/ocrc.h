@@ -136,7 +136,7 @@ typedef void (*ocrc_log_function)(void* user, ocrc_log_level level, const char* 
 
 typedef enum ocrc_wait_mode {
   OCRC_WAIT_AUTO = 0, /* spin briefly when a discrete GPU has one call in flight, else sleep */
-  OCRC_WAIT_SPIN = 1, /* the lowest latency, for a busy core per call */
+  OCRC_WAIT_SPIN = 1, /* the lowest latency, for a busy core per submit */
   OCRC_WAIT_SLEEP = 2
 } ocrc_wait_mode;
 

@@ -12,6 +12,7 @@ constexpr uint32_t kNanInFp16AndFp32 = 0x7FFF7FFF;
 Status Context::create(Device& device, const ContextOptions& options) {
   options_ = options;
   OCRC_TRY(stream_.create(device));
+  OCRC_TRY(stream_.allocate(uploads_));
   return slots_.create(options.program_count);
 }
 
@@ -92,7 +93,7 @@ Status Context::publish_inputs(Ports& ports, VkCommandBuffer& prologue) {
   const bool poison = device.has_flag(OCRC_POISON_MEMORY);
   OCRC_TRY(ports.clear_outputs(poison));
   if (poison || picture_.needs_copy() || ports.inputs().needs_copy()) {
-    prologue = stream_.scratch();
+    prologue = uploads_;
     OCRC_TRY(stream_.begin(prologue));
   }
   OCRC_TRY(picture_.publish(device, prologue));
@@ -111,7 +112,9 @@ Status Context::run(const Program& program) {
   Ports& program_ports = ports(program);
   VkCommandBuffer prologue = VK_NULL_HANDLE;
   OCRC_TRY(publish_inputs(program_ports, prologue));
-  OCRC_TRY(commands->execute(stream_, prologue, program_ports.batch().cells()));
+  const bool alone = options_.convoy == nullptr || splits_submits(stream_.device());
+  OCRC_TRY(alone ? commands->execute(stream_, prologue)
+                 : options_.convoy->execute(stream_, *commands, prologue));
   return program_ports.fetch_outputs();
 }
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "runtime/plan/recording.h"
+#include "runtime/plan/convoy.h"
 
 namespace ocrc::runtime {
 
@@ -16,6 +16,7 @@ struct ContextOptions {
   // Starting above the smallest inputs saves several rounds of growth.
   uint64_t least_arena_bytes = 0;
   uint64_t least_picture_bytes = 0;
+  Convoy* convoy = nullptr;  // null to run alone
 };
 
 class Context {
@@ -54,6 +55,7 @@ class Context {
 
   ContextOptions options_;
   Stream stream_;
+  VkCommandBuffer uploads_ = VK_NULL_HANDLE;
   Buffer arena_;
   UploadBuffer picture_;
   Array<Slot> slots_;  // by Program::id

@@ -10,9 +10,7 @@ constexpr double kWatchdogFlops = 2e9;
 
 double flops_per_submit(const Device& device) {
   if (device.has_flag(OCRC_FORCE_SPLITTING)) return -1;
-  const ocrc_device_type type = device.info().type;
-  const bool unlimited = type == OCRC_DEVICE_DISCRETE || type == OCRC_DEVICE_SOFTWARE;
-  return unlimited ? std::numeric_limits<double>::infinity() : kWatchdogFlops;
+  return splits_submits(device) ? kWatchdogFlops : std::numeric_limits<double>::infinity();
 }
 
 VkDescriptorBufferInfo range_of(const fb::Binding& binding, const Program& program,
@@ -50,9 +48,15 @@ VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory
   return {memory.arena.handle(), binding.offset() * capacity, binding.size() * capacity};
 }
 
+bool splits_submits(const Device& device) {
+  const ocrc_device_type type = device.info().type;
+  return device.has_flag(OCRC_FORCE_SPLITTING) ||
+         (type != OCRC_DEVICE_DISCRETE && type != OCRC_DEVICE_SOFTWARE);
+}
+
 Status Recording::record(Stream& stream, const Program& program, const BoundMemory& memory) {
   program_ = &program;
-  arguments_ = memory.ports.inputs().handle();
+  ports_ = &memory.ports;
   if (sets_.empty()) OCRC_TRY(allocate_sets(stream.device()));
   OCRC_TRY(write_sets(stream.device(), memory));
   return record_segments(stream, memory.ports.capacity());
@@ -163,13 +167,28 @@ void Recording::add_steps(const Stream& stream, VkCommandBuffer commands, uint32
       vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                             static_cast<uint32_t>(push.size() * sizeof(uint32_t)), push.data());
     }
-    vk.vkCmdDispatchIndirect(commands, arguments_, Ports::arguments_offset(i));
+    vk.vkCmdDispatchIndirect(commands, ports_->inputs().handle(), Ports::arguments_offset(i));
     previous = step;
   }
 }
 
-Status Recording::execute(Stream& stream, VkCommandBuffer prologue, uint64_t cells) {
-  const double limit = flops_per_submit(stream.device()) / static_cast<double>(cells);
+bool Recording::add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next) const {
+  const auto& steps = *program_->spec->steps();
+  const uint32_t first = next;
+  while (next < steps.size() && steps[next]->level() == steps[first]->level()) ++next;
+  add_steps(stream, commands, first, next);
+  return next < steps.size();
+}
+
+double Recording::flops() const {
+  double per_cell = 0;
+  for (size_t i = 0; i < segment_count_; ++i) per_cell += segments_[i].flops_per_cell;
+  return per_cell * static_cast<double>(ports_->batch().cells());
+}
+
+Status Recording::execute(Stream& stream, VkCommandBuffer prologue) {
+  const double limit =
+      flops_per_submit(stream.device()) / static_cast<double>(ports_->batch().cells());
   for (size_t next = 0; next < segment_count_;) {
     submit_.clear();
     if (next == 0 && prologue != VK_NULL_HANDLE) OCRC_TRY(submit_.push(prologue));

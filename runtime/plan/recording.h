@@ -17,16 +17,23 @@ struct BoundMemory {
 
 VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory& memory);
 
+// Whether work must go in short submits, to stay under a driver's watchdog.
+bool splits_submits(const Device& device);
+
 class Recording {
  public:
   Status record(Stream& stream, const Program& program, const BoundMemory& memory);
 
-  // Runs `prologue`, unless it is null, then the program on `cells` cells.
-  Status execute(Stream& stream, VkCommandBuffer prologue, uint64_t cells);
+  // Runs `prologue`, unless it is null, then the program on the batch in its ports.
+  Status execute(Stream& stream, VkCommandBuffer prologue);
+  // Of that batch.
+  [[nodiscard]] double flops() const;
 
   // Adds steps [first, end) to `commands`, with barriers between their levels.
   void add_steps(const Stream& stream, VkCommandBuffer commands, uint32_t first,
                  uint32_t end) const;
+  // Adds the level that starts at step `next`, if any, and moves past it. False after the last.
+  bool add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next) const;
 
  private:
   // The steps in one command buffer. A submit takes as many segments as its batch allows.
@@ -40,7 +47,7 @@ class Recording {
   Status record_segments(Stream& stream, uint32_t capacity);
 
   const Program* program_ = nullptr;
-  VkBuffer arguments_ = VK_NULL_HANDLE;
+  const Ports* ports_ = nullptr;
   Array<Owned<VkBufferView>> views_;
   Owned<VkDescriptorPool> pool_;
   Vector<VkDescriptorSet> sets_;  // one for each step

@@ -42,6 +42,7 @@ add_executable(runtime_tests
   ocr_parts_test.cpp
   plan_test.cpp
   reading_test.cpp
+  threads_test.cpp
   toy_plans.cpp
   ${toy_kernels})
 target_include_directories(runtime_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,6 +1,4 @@
 // The OCR pipeline from end to end, on toy models whose right answer is exact.
-#include <atomic>
-#include <thread>
 
 #include "tests/runtime/harness.h"
 #include "tests/runtime/toy_pages.h"
@@ -167,23 +165,6 @@ TEST_CASE("DET alone gives a map of the picture's size, and a page's programs ca
   const Outcome rec = engine.profile("rec");
   REQUIRE(succeeded(rec.status));
   CHECK(ocrc_result_profile(rec.result.get())->items == kFormTexts.size());
-}
-
-TEST_CASE("threads on one engine get what they would get alone") {
-  const TestEngine engine(ocr_plan(), {.max_in_flight = 3});
-  std::atomic<int> right = 0;
-  std::vector<std::thread> threads;
-  for (uint32_t i = 0; i < 6; ++i) {
-    threads.emplace_back([&, i] {
-      const std::string text = long_text(6 + i);
-      const ToyPage page = ToyPage(700 + 50 * i, 200).write(10, 20 * i, text, i % 2 == 1);
-      for (int round = 0; round < 8; ++round) {
-        if (engine.read(page.image()).texts() == Texts{text}) ++right;
-      }
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  CHECK(right == 48);
 }
 
 }  // namespace
