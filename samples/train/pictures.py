@@ -35,24 +35,38 @@ def lines(setter: Typesetter, count: int, width: int, turned_share: float) -> tu
     """
     each = (count, 1, 1, 1)
     height = BOX_HEIGHT * (1 + 0.14 * torch.randn(each)).clamp(0.76, 1.4)
-    scale = LINE_HEIGHT / height * uniform(-0.55, 0.15, *each).exp()
-    before, after = uniform(-1, 2.5 * BOX_MARGIN, 2, *each)
+    # A box ends at the picture's edge, so the ink of a tight crop fills it.
+    tight = chance(0.13, *each) > 0
+    height = torch.where(tight, uniform(0.7, 0.95, *each) * EM, height)
+    stretch = uniform(-0.55, 0.15, *each).exp()
+    scale = LINE_HEIGHT / height * stretch
+    before, after = torch.where(
+        tight, uniform(-2.5, 2, 2, *each), uniform(-1, 2.5 * BOX_MARGIN, 2, *each)
+    )
     filled = 1 - sometimes(0.25, 1, height)
     strips = setter.set((width * filled / scale - before - after).flatten())
     length = strips.widths.view(each)
-    used = ((before + length + after) * scale).clamp(max=width)
+    top, bottom = strips.inked_rows()
+    inked_height = (bottom - top - 0.5 + sometimes(0.5, 5, height)).clamp(min=0.5 * EM)
+    height = torch.where(tight, inked_height, height)
+    # Their true height is known only now, and the line must still fit.
+    scale = (LINE_HEIGHT / height * stretch).minimum(width / (before + length + after).clamp(min=1))
+    used = (before + length + after).clamp(min=4) * scale
 
     columns = torch.arange(width) + 0.5
     turned = chance(turned_share, *each) > 0
     x = torch.where(turned, used - columns, columns) / scale - before
     y = ((torch.arange(LINE_HEIGHT)[:, None] + 0.5) / LINE_HEIGHT - 0.5) * height
     y = torch.where(turned, -y, y)
-    slack = (height - 0.9 * EM) / 3
+    slack = torch.where(tight, 0.3, (height - 0.9 * EM) / 3)
     y = y + slack * (uniform(-1, 1, *each) + (x / length - 0.5) * uniform(-1, 1, *each))
     x = x + y * chance(0.2, *each) * uniform(-0.15, 0.25, *each)
     # Bent glyphs stand in for the fonts that are not here.
     bend = clouds(x, 12, 2) * sometimes(0.6, 1.1, x)
-    u, v = x + bend[:, :1] + BEARING, y + bend[:, 1:] + CELL / 2
+    u, v = (
+        x + bend[:, :1] + BEARING,
+        y + bend[:, 1:] + torch.where(tight, (top + bottom) / 2, CELL / 2),
+    )
     dot = 0.01 + chance(0.06, *each) * uniform(1.5, 2.8, *each)  # of a till or a bitmap font
     ink = sample(strips.ink, (u / dot).round() * dot, (v / dot).round() * dot)
     for side in (-1, 1):

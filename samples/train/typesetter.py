@@ -66,6 +66,11 @@ class Strips:
     labels: Tensor  # [line, MOST_CHARACTERS], padded with 0
     centres: Tensor  # of the characters, from the start of the text
 
+    def inked_rows(self) -> tuple[Tensor, Tensor]:
+        """The first row with ink, and the one after the last."""
+        inked = (self.ink.amax(3, keepdim=True) > 0.3).float()
+        return inked.argmax(2, keepdim=True), CELL - inked.flip(2).argmax(2, keepdim=True)
+
 
 class Typesetter:
     """Class 0 is CTC's blank, the alphabet follows, and the space is last."""
@@ -99,8 +104,10 @@ class Typesetter:
         tracking = uniform(-1, 1, count, 1) + chance(0.15, count, 1) * uniform(0, 5, count, 1)
         kerning = chance(0.2, *labels.shape) * uniform(-2, 1, *labels.shape)
         justified = chance(0.3, count, 1) * uniform(0, 0.55 * EM, count, 1)
-        steps = advances + tracking + kerning + is_space * (justified + tracking.relu() - 1)
-        lefts = steps.cumsum(1) - steps
+        steps = advances + tracking + kerning + is_space * (justified + tracking.relu())
+        # On a screen, small glyphs are moved to whole pixels.
+        snapped = chance(0.35, count, 1) * uniform(-1.6, 1.6, *labels.shape) * (places > 0)
+        lefts = steps.cumsum(1) - steps + snapped
         fits = (lefts + advances <= room.clamp(max=LONGEST)[:, None]) | (places == 0)
         last = (places * (fits & ~is_space)).amax(1, keepdim=True)
         labels = labels * (places <= last)

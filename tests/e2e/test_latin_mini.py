@@ -43,11 +43,11 @@ def test_99_percent_of_characters_are_right_in_unseen_families(read, fonts):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("size", "least"), [(12, 98), (16, 99), (24, 99), (40, 99)])
-def test_other_styles_and_sizes_are_read(read, fonts, size, least):
+@pytest.mark.parametrize("size", [12, 16, 24, 40])
+def test_other_styles_and_sizes_are_read(read, fonts, size):
     right = percent_right(read([render(fonts[name], size) for name in REGULAR + STYLED]))
     print(f"{size} pixels to the em: {right:.2f}%")
-    assert right >= least
+    assert right >= 99
 
 
 @pytest.mark.full
@@ -80,11 +80,14 @@ def test_worn_and_turned_pages_are_read(read, fonts):
     assert {k: text for k, text in readings.items() if percent_right([text], FEW_LINES) < 97} == {}
 
 
-def test_one_word_crops_with_a_small_margin_are_read(read, fonts):
-    cases = [(word, size) for word in ("Total", "69", "7") for size in (14, 40, 120)]
+@pytest.mark.parametrize(
+    ("words", "margin"), [(("Total", "69", "7"), 0.25), (("Total", "69", "quay"), 0)]
+)
+def test_one_word_crops_are_read(read, fonts, words, margin):
+    cases = [(word, size) for word in words for size in (14, 40, 120)]
     crops = []
     for word, size in cases:
         picture = render(fonts["PTS55F.ttf"], size, word)
         ink = picture.crop(ImageOps.invert(picture).getbbox())
-        crops.append(ImageOps.expand(ink, size // 4, "white"))
+        crops.append(ImageOps.expand(ink, int(size * margin), "white"))
     assert read(crops) == [f"{word}\n" for word, _ in cases]
