@@ -28,20 +28,18 @@ TEST_CASE("a line has the same text and score alone and among lines of other wid
       prepare_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
                         {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
           .plan();
-  const ocrc_engine_options options{.struct_size = sizeof(options), .flags = OCRC_POISON_MEMORY};
-  const auto engine = make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), &options);
+  const auto engine = Engine::from_memory(plan.data(), plan.size(), {.flags = OCRC_POISON_MEMORY});
   const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
   const std::vector<ocrc_image> lines{
       start_of_line(page.image(), 0, 92), start_of_line(page.image(), 1, 305),
       start_of_line(page.image(), 2, 17), start_of_line(page.image(), 3, 150)};
 
-  const auto batch = make<Result>(ocrc_recognize, engine.get(), lines.data(), 4U, nullptr);
-  CHECK(std::string(ocrc_result_line(batch.get(), 0)->text) == "Harbour");
+  const auto batch = engine.recognize(lines.data(), 4);
+  CHECK(std::string(batch.lines()[0].text) == "Harbour");
   for (uint32_t i = 0; i < lines.size(); ++i) {
-    const auto alone = make<Result>(ocrc_recognize, engine.get(), &lines[i], 1U, nullptr);
-    CHECK(std::string(ocrc_result_line(alone.get(), 0)->text) ==
-          ocrc_result_line(batch.get(), i)->text);
-    CHECK(ocrc_result_line(alone.get(), 0)->score == ocrc_result_line(batch.get(), i)->score);
+    const auto alone = engine.recognize(&lines[i], 1);
+    CHECK(std::string(alone.lines()[0].text) == batch.lines()[i].text);
+    CHECK(alone.lines()[0].score == batch.lines()[i].score);
   }
 }
 

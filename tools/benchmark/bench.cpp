@@ -8,9 +8,9 @@
 namespace ocrc::tools {
 namespace {
 
-std::vector<Workload> workloads_for(ocrc_engine* engine, const std::vector<ocrc_image>& pictures,
+std::vector<Workload> workloads_for(const Engine& engine, const std::vector<ocrc_image>& pictures,
                                     const BenchOptions& arguments) {
-  if (engine_info(engine).reads_text == 0) {
+  if (engine.info().reads_text == 0) {
     if (!pictures.empty() || arguments.networks) {
       fail(
           "{} holds a single network, which takes no pictures and no --networks.\n"

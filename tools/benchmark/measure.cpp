@@ -65,7 +65,7 @@ double percentile_of(const std::vector<ocrc_statistics>& calls, Field ocrc_stati
   return percentile(std::move(values), fraction);
 }
 
-std::vector<ProgramTime> replay_programs(ocrc_engine* engine, const Workload& workload,
+std::vector<ProgramTime> replay_programs(const Engine& engine, const Workload& workload,
                                          uint32_t replays, const BenchmarkSettings& settings) {
   std::vector<ProgramTime> programs;
   for (const std::string& name : workload.programs) {
@@ -80,7 +80,7 @@ std::vector<ProgramTime> replay_programs(ocrc_engine* engine, const Workload& wo
   return programs;
 }
 
-Measurement measure_latency(ocrc_engine* engine, const Workload& workload,
+Measurement measure_latency(const Engine& engine, const Workload& workload,
                             const BenchmarkSettings& settings) {
   Measurement result{.name = workload.name, .description = workload.description};
   result.first_call_us = time_calls(workload, settings.warm_up_seconds).front().total_us;
@@ -89,7 +89,7 @@ Measurement measure_latency(ocrc_engine* engine, const Workload& workload,
   const std::vector<ocrc_statistics> calls = time_calls(workload, settings.seconds);
   result.calls = calls.size();
   result.calls_per_second = static_cast<double>(calls.size()) / phase.seconds();
-  result.peak_gpu_bytes = engine_info(engine).peak_gpu_bytes;
+  result.peak_gpu_bytes = engine.info().peak_gpu_bytes;
   result.median_us = percentile_of(calls, &ocrc_statistics::total_us, 0.5);
   result.p99_us = percentile_of(calls, &ocrc_statistics::total_us, 0.99);
   result.median_submits =
@@ -125,7 +125,7 @@ double percentile(std::vector<double> values, double fraction) {
   return values.at(std::max<size_t>(rank, 1) - 1);
 }
 
-Benchmark run_benchmark(ocrc_engine* engine, const StartUp& start_up,
+Benchmark run_benchmark(const Engine& engine, const StartUp& start_up,
                         const std::vector<Workload>& workloads, const BenchmarkSettings& settings) {
   Benchmark benchmark{.start_up = start_up, .settings = settings};
   for (const Workload& workload : workloads) {
@@ -137,7 +137,7 @@ Benchmark run_benchmark(ocrc_engine* engine, const StartUp& start_up,
     benchmark.measurements[i].calls_per_second =
         calls_per_second(workloads[i], settings.seconds, settings.in_flight);
   }
-  benchmark.engine = engine_info(engine);
+  benchmark.engine = engine.info();
   benchmark.variants = variants_of(engine);
   benchmark.peak_host_bytes = peak_host_bytes();
   return benchmark;

@@ -1,9 +1,8 @@
 // Times workloads on an engine. This folder needs the runtime only: no compiler, no image library.
 #pragma once
 
-#include <ocrc.h>
-
 #include <cstdint>
+#include <ocrc.hpp>
 #include <string>
 #include <vector>
 
@@ -55,7 +54,7 @@ struct Benchmark {
   uint64_t peak_host_bytes = 0;
 };
 
-Benchmark run_benchmark(ocrc_engine* engine, const StartUp& start_up,
+Benchmark run_benchmark(const Engine& engine, const StartUp& start_up,
                         const std::vector<Workload>& workloads, const BenchmarkSettings& settings);
 
 // The smallest value that this fraction of all the values does not exceed.

@@ -65,7 +65,7 @@ void replay_by_host_clock(runtime::Context& context, const runtime::Program& pro
 
 }  // namespace
 
-ProgramTime replay(ocrc_engine* engine, const std::string& program, uint32_t repeats,
+ProgramTime replay(const Engine& engine, const std::string& program, uint32_t repeats,
                    bool host_clock) {
   ProgramTime time{.name = program};
   with_internals(engine, [&](const runtime::Call& call) {
@@ -74,7 +74,7 @@ ProgramTime replay(ocrc_engine* engine, const std::string& program, uint32_t rep
     if (time.host_clock) replay_by_host_clock(call.context, program_named(call, program), time);
   });
   if (time.host_clock) return time;
-  const auto result = make<Result>(ocrc_profile, engine, program.c_str(), repeats);
+  const auto result = make<Result>(ocrc_profile, engine.get(), program.c_str(), repeats);
   time.whole = *ocrc_result_profile(result.get());
   for (uint32_t i = 0; i < time.whole.step_count; ++i) {
     time.steps.push_back(*ocrc_result_step(result.get(), i));

@@ -1,8 +1,7 @@
 // Times a program and its steps, with the data of its last batch still on the GPU.
 #pragma once
 
-#include <ocrc.h>
-
+#include <ocrc.hpp>
 #include <string>
 #include <vector>
 
@@ -17,7 +16,7 @@ struct ProgramTime {
 };
 
 // Uses the host's clock if asked to, or if the GPU has none.
-ProgramTime replay(ocrc_engine* engine, const std::string& program, uint32_t repeats,
+ProgramTime replay(const Engine& engine, const std::string& program, uint32_t repeats,
                    bool host_clock);
 
 }  // namespace ocrc::tools

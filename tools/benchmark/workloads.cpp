@@ -54,6 +54,13 @@ ocrc_statistics statistics_of(const Result& result) {
   return *ocrc_result_statistics(result.get());
 }
 
+std::vector<ocrc_port_info> input_ports(const Engine& engine) {
+  std::vector<ocrc_port_info> ports(engine.info().input_count,
+                                    {.struct_size = sizeof(ocrc_port_info)});
+  for (uint32_t i = 0; i < ports.size(); ++i) check(ocrc_input_info(engine.get(), i, &ports[i]));
+  return ports;
+}
+
 std::vector<uint32_t> shape_of(const ocrc_port_info& port, const Shapes& given) {
   if (const auto found = given.find(port.name); found != given.end()) {
     return {found->second.begin(), found->second.end()};
@@ -77,50 +84,46 @@ Array random_array(std::vector<uint32_t> shape) {
 
 }  // namespace
 
-Workload page_workload(ocrc_engine* engine, std::vector<ocrc_image> pages) {
+Workload page_workload(const Engine& engine, std::vector<ocrc_image> pages) {
   const size_t count = pages.size();
   return {.name = "page",
           .description = std::format("pixels to text, {} picture{}", count, count == 1 ? "" : "s"),
           .input_count = count,
-          .call =
-              [engine, pages = std::move(pages)](size_t input) {
-                return statistics_of(make<Result>(ocrc_read, engine, &pages[input], nullptr));
-              },
+          .call = [&engine, pages = std::move(pages)](
+                      size_t input) { return statistics_of(engine.read(pages[input])); },
           .programs = {"det", "cls", "rec"}};
 }
 
-Workload det_workload(ocrc_engine* engine) {
+Workload det_workload(const Engine& engine) {
   const auto pixels = std::make_shared<PrintedPixels>(kDetWidth, kDetHeight);
   return {.name = "det",
           .description = std::format("DET on {}x{}", kDetWidth, kDetHeight),
           .call =
-              [engine, pixels](size_t /*input*/) {
+              [&engine, pixels](size_t /*input*/) {
                 thread_local std::vector<uint8_t> map(size_t{kDetWidth} * kDetHeight);
                 const ocrc_image picture = pixels->rows(0, kDetHeight);
-                check(ocrc_detect_map(engine, &picture, map.data(), map.size()));
+                check(ocrc_detect_map(engine.get(), &picture, map.data(), map.size()));
                 return ocrc_statistics{};
               },
           .programs = {"det"},
           .items = 1};
 }
 
-Workload rec_workload(ocrc_engine* engine) {
+Workload rec_workload(const Engine& engine) {
   const auto pixels = std::make_shared<PrintedPixels>(kLineWidth, kLines * kLineHeight);
   std::vector<ocrc_image> lines;
   for (uint32_t i = 0; i < kLines; ++i) lines.push_back(pixels->rows(i * kLineHeight, kLineHeight));
   return {.name = "rec",
           .description = std::format("REC on {} lines of {}x{}", kLines, kLineHeight, kLineWidth),
           .call =
-              [engine, pixels, lines](size_t /*input*/) {
-                const ocrc_read_options options{.struct_size = sizeof(options), .squeeze = 1};
-                return statistics_of(
-                    make<Result>(ocrc_recognize, engine, lines.data(), kLines, &options));
+              [&engine, pixels, lines](size_t /*input*/) {
+                return statistics_of(engine.recognize(lines.data(), kLines, {.squeeze = 1}));
               },
           .programs = {"rec"},
           .items = kLines};
 }
 
-Workload network_workload(ocrc_engine* engine, const std::vector<std::string>& shapes) {
+Workload network_workload(const Engine& engine, const std::vector<std::string>& shapes) {
   const std::vector<ocrc_port_info> ports = input_ports(engine);
   std::vector<std::string> names;
   for (const ocrc_port_info& port : ports) names.emplace_back(port.name);
@@ -138,15 +141,15 @@ Workload network_workload(ocrc_engine* engine, const std::vector<std::string>& s
       items = array.shape[0] / port.size[0];
     }
   }
-  return {.name = "network",
-          .description = join(descriptions, " "),
-          .call =
-              [engine, arrays, tensors = as_tensors(*arrays)](size_t /*input*/) {
-                return statistics_of(make<Result>(ocrc_run, engine, tensors.data(),
-                                                  static_cast<uint32_t>(tensors.size())));
-              },
-          .programs = {"network"},
-          .items = items};
+  return {
+      .name = "network",
+      .description = join(descriptions, " "),
+      .call =
+          [&engine, arrays, tensors = as_tensors(*arrays)](size_t /*input*/) {
+            return statistics_of(engine.run(tensors.data(), static_cast<uint32_t>(tensors.size())));
+          },
+      .programs = {"network"},
+      .items = items};
 }
 
 }  // namespace ocrc::tools

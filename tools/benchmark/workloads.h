@@ -1,9 +1,8 @@
-// What a benchmark can time.
+// What a benchmark can time. The engine must outlive its workloads.
 #pragma once
 
-#include <ocrc.h>
-
 #include <functional>
+#include <ocrc.hpp>
 #include <string>
 #include <vector>
 
@@ -20,13 +19,13 @@ struct Workload {
 };
 
 // From decoded pixels to text. The pixels must outlive the workload.
-Workload page_workload(ocrc_engine* engine, std::vector<ocrc_image> pages);
+Workload page_workload(const Engine& engine, std::vector<ocrc_image> pages);
 
 // The fixed sizes at which runtimes are compared: DET on 1024x768, REC on 48 lines of 48x320.
-Workload det_workload(ocrc_engine* engine);
-Workload rec_workload(ocrc_engine* engine);
+Workload det_workload(const Engine& engine);
+Workload rec_workload(const Engine& engine);
 
 // A plain network on random values. An input with open sizes needs a shape, as "x=1,3,224,224".
-Workload network_workload(ocrc_engine* engine, const std::vector<std::string>& shapes);
+Workload network_workload(const Engine& engine, const std::vector<std::string>& shapes);
 
 }  // namespace ocrc::tools

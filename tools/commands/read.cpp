@@ -9,11 +9,10 @@
 namespace ocrc::tools {
 namespace {
 
-Result read_picture(ocrc_engine* engine, const ocrc_image& image, const ocrc_read_options& options,
+Result read_picture(const Engine& engine, const ocrc_image& image, const ocrc_read_options& options,
                     bool as_one_line, const std::string& name) {
   try {
-    return as_one_line ? make<Result>(ocrc_recognize, engine, &image, 1U, &options)
-                       : make<Result>(ocrc_read, engine, &image, &options);
+    return as_one_line ? engine.recognize(&image, 1, options) : engine.read(image, options);
   } catch (const RuntimeError& error) {
     // The pictures are valid, so this is an option's fault, and every page would repeat it.
     if (error.status() == OCRC_INVALID_ARGUMENT) throw FatalError(error.what());

@@ -11,7 +11,7 @@ std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& 
                                      bool verbose) {
   options.maker = named_model(model);
   auto session = std::make_unique<Session>(options);
-  if (engine_info(session->engine()).reads_text == 0) {
+  if (session->engine().info().reads_text == 0) {
     fail(
         "{} holds a single network, not an OCR set.\n"
         "  Run it with `ocrc run`, or compile a set with --det and --rec.",

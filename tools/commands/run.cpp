@@ -12,7 +12,7 @@ void run_command(const RunArguments& arguments) {
   const std::vector<ocrc_tensor> inputs = as_tensors(arrays);
 
   const Session session(arguments.session);
-  const ocrc_engine_info info = engine_info(session.engine());
+  const ocrc_engine_info info = session.engine().info();
   const std::string plan = arguments.session.plan.string();
   if (info.reads_text != 0) {
     fail("{} holds an OCR set, not a single network.\n  Use `ocrc read --plan`.", plan);
@@ -23,12 +23,12 @@ void run_command(const RunArguments& arguments) {
         "lists.",
         plan, info.input_count, info.output_count);
   }
-  const Result result = make<Result>(ocrc_run, session.engine(), inputs.data(), info.input_count);
+  const Result result = session.engine().run(inputs.data(), info.input_count);
 
   // None appears until all are written.
   std::list<AtomicFile> files;
   for (uint32_t i = 0; i < info.output_count; ++i) {
-    files.emplace_back(arguments.outputs[i]).append(to_npy(*ocrc_result_output(result.get(), i)));
+    files.emplace_back(arguments.outputs[i]).append(to_npy(result.output(i)));
   }
   for (AtomicFile& file : files) file.commit();
 }

@@ -1,7 +1,8 @@
 #include "tools/commands/verify.h"
 
 #include "runtime/plan/requirements.h"
-#include "tools/engine/gpu.h"
+#include "tools/engine/handles.h"
+#include "tools/engine/internals.h"
 #include "tools/engine/plan_file.h"
 #include "tools/inspect/description.h"
 #include "tools/support/text.h"
@@ -41,14 +42,10 @@ class Verifier {
     runtime::Instance::Reference instance;
     if (const ocrc_status status = runtime::Instance::create(instance); status != OCRC_OK) {
       if (must_run()) throw RuntimeError(status);
-      say("not run, since there is no device: " + split(ocrc_error_message(), '\n')[0]);
+      say("not run, since there is no device: " + first_line(ocrc_error_message()));
       return;
     }
-    const uint32_t index = arguments_.device.value_or(instance->default_device());
-    if (index >= instance->devices().size()) {
-      fail_for_absent_device(index, instance->devices().size());
-    }
-    const runtime::PhysicalDevice& physical = instance->devices()[index];
+    const runtime::PhysicalDevice& physical = physical_device(*instance, arguments_.device);
     report_["device"] = physical.info.name;
     load_models();
     say(std::format("on {}:", physical.info.name));

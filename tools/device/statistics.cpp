@@ -8,6 +8,7 @@
 #include "runtime/plan/requirements.h"
 #include "tools/device/commands.h"
 #include "tools/engine/gpu.h"
+#include "tools/engine/internals.h"
 #include "tools/engine/plan_file.h"
 #include "tools/support/json.h"
 #include "tools/support/text.h"
@@ -31,9 +32,7 @@ std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
                                              std::optional<uint32_t> index) {
   runtime::Instance::Reference instance;
   check(runtime::Instance::create(instance));
-  const auto devices = instance->devices();
-  if (index >= devices.size()) fail_for_absent_device(*index, devices.size());
-  const runtime::PhysicalDevice& physical = devices[index.value_or(instance->default_device())];
+  const runtime::PhysicalDevice& physical = physical_device(*instance, index);
   if (const runtime::Message unmet = runtime::unmet_needs(variant, physical); !unmet.empty()) {
     fail("variant \"{}\" needs what {} lacks: {}.\n  Choose another with --variant.",
          variant.target()->str(), physical.info.name, unmet.text());

@@ -23,7 +23,7 @@ bool test_programs(runtime::Loader& loader, runtime::Variant& variant) {
 
 void test_command(const TestArguments& arguments) {
   const Session session({.plan = arguments.plan, .device = arguments.device, .cache = {}});
-  const ocrc_device_info& device = *engine_info(session.engine()).device;
+  const ocrc_device_info& device = *session.engine().info().device;
   print(std::format("device   {} ({})\n", device.name, driver_of(device)));
   bool passed = true;
   with_internals(session.engine(), [&](const runtime::Call& call) {

@@ -3,11 +3,11 @@
 #include <exception>
 
 #include "runtime/api/engine.h"
-#include "tools/engine/handles.h"
+#include "tools/engine/gpu.h"
 
 namespace ocrc::tools {
 
-void with_internals(ocrc_engine* engine, const std::function<void(const runtime::Call&)>& work) {
+void with_internals(const Engine& engine, const std::function<void(const runtime::Call&)>& work) {
   std::exception_ptr failure;  // the runtime is built without exceptions
   const auto guarded = [&](const runtime::Call& call, runtime::Reader& /*reader*/) {
     try {
@@ -18,7 +18,7 @@ void with_internals(ocrc_engine* engine, const std::function<void(const runtime:
     return OCRC_OK;
   };
   ocrc_statistics statistics{};
-  check(engine->run(statistics, guarded));
+  check(engine.get()->run(statistics, guarded));
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -26,7 +26,15 @@ const runtime::Program& program_named(const runtime::Call& call, const std::stri
   return call.variant.program(static_cast<runtime::ProgramKind>(runtime::kind_index(name.c_str())));
 }
 
-bool has_run(ocrc_engine* engine, const std::string& program) {
+const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance,
+                                               std::optional<uint32_t> index) {
+  const auto devices = instance.devices();
+  const uint32_t chosen = index.value_or(instance.default_device());
+  if (chosen >= devices.size()) fail_for_absent_device(chosen, devices.size());
+  return devices[chosen];
+}
+
+bool has_run(const Engine& engine, const std::string& program) {
   bool ran = false;
   with_internals(engine, [&](const runtime::Call& call) {
     const runtime::Program& found = program_named(call, program);

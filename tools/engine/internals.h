@@ -3,6 +3,8 @@
 #pragma once
 
 #include <functional>
+#include <ocrc.hpp>
+#include <optional>
 #include <string>
 
 #include "runtime/ocr/reader.h"
@@ -10,11 +12,15 @@
 namespace ocrc::tools {
 
 // Calls `work` with the context of the last call. No other call may be in flight.
-void with_internals(ocrc_engine* engine, const std::function<void(const runtime::Call&)>& work);
+void with_internals(const Engine& engine, const std::function<void(const runtime::Call&)>& work);
 
 // Its spec is null if the plan has no such program.
 const runtime::Program& program_named(const runtime::Call& call, const std::string& name);
 
-bool has_run(ocrc_engine* engine, const std::string& program);
+// Without an index, the default one.
+const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance,
+                                               std::optional<uint32_t> index);
+
+bool has_run(const Engine& engine, const std::string& program);
 
 }  // namespace ocrc::tools

@@ -75,7 +75,7 @@ EngineMaker named_model(const std::string& name) {
     const std::string facts = device_facts(gpu.info());
     const fs::path cached = cached_plan_path(files, facts);
     try {
-      return make<Engine>(ocrc_engine_from_file, cached.c_str(), &options);
+      return Engine::from_file(cached, options);
     } catch (const RuntimeError& error) {
       if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
     }
@@ -83,7 +83,7 @@ EngineMaker named_model(const std::string& name) {
     note("compiling {} for {}; later runs will reuse the result.", name, gpu.info().name);
     plan = prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
     store_cached_plan(cached, plan);
-    return make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), &options);
+    return Engine::from_memory(plan.data(), plan.size(), options);
   };
 }
 

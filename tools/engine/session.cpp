@@ -17,8 +17,7 @@ Session::Session(const SessionOptions& options) {
   instance_us_ = starting.microseconds();
 
   const std::string pipelines = options.cache.string();
-  const ocrc_engine_options engine_options{.struct_size = sizeof(engine_options),
-                                           .device = OCRC_DEVICE(gpu.info().index),
+  const ocrc_engine_options engine_options{.device = OCRC_DEVICE(gpu.info().index),
                                            .devices = gpu.devices(),
                                            .cache_folder = pipelines.c_str(),
                                            .max_in_flight = options.max_in_flight,
@@ -26,7 +25,7 @@ Session::Session(const SessionOptions& options) {
   if (options.plan.empty()) {
     engine_ = options.maker(gpu, engine_options, memory_);
   } else {
-    engine_ = make<Engine>(ocrc_engine_from_file, options.plan.string().c_str(), &engine_options);
+    engine_ = Engine::from_file(options.plan.string(), engine_options);
   }
   if (gpu.info().type == OCRC_DEVICE_SOFTWARE) {
     note("running on {}, a software device, which is far slower than a GPU.", gpu.info().name);

@@ -30,10 +30,10 @@ class Session {
  public:
   explicit Session(const SessionOptions& options);
 
-  ocrc_engine* engine() const { return engine_.get(); }
+  const Engine& engine() const { return engine_; }
 
   // Creating the Vulkan instance and device.
-  double vulkan_start_us() const { return instance_us_ + engine_info(engine()).vulkan_start_us; }
+  double vulkan_start_us() const { return instance_us_ + engine().info().vulkan_start_us; }
 
  private:
   double instance_us_ = 0;

@@ -49,10 +49,10 @@ class Engines::Use {
     if (--slot_->users == 0 && slot_->state != State::kReady) engines_.changed_.notify_all();
   }
 
-  ocrc_engine* engine() const { return slot_->engine; }
+  const Engine& engine() const { return *slot_->engine; }
   void count_pages(size_t pages) { pages_ = pages; }
 
-  void report_loss(const Error& error) {
+  void report_loss(const RuntimeError& error) {
     const std::lock_guard lock(engines_.mutex_);
     if (std::exchange(slot_->state, State::kOpening) != State::kReady) return;
     ++slot_->status.losses;
@@ -71,7 +71,7 @@ Engines::Engines(SessionOpener open, const std::vector<uint32_t>& devices)
   for (const uint32_t device : devices.empty() ? devices_like_the_default() : devices) {
     try {
       add(device);
-    } catch (const Error& error) {
+    } catch (const std::runtime_error& error) {
       if (!devices.empty() || slots_.empty()) throw;
       note("device {} is left out: {}", device, error.what());
     }
@@ -109,12 +109,12 @@ void Engines::keep(Slot& slot, const std::stop_token& stop) {
 
 // Until the device is lost and its last call has returned.
 void Engines::lend(Slot& slot, const Session& session, const std::stop_token& stop) {
-  const ocrc_engine_info info = engine_info(session.engine());
+  const ocrc_engine_info info = session.engine().info();
   std::unique_lock lock(mutex_);
   slot.status.name = info.device->name;
   slot.status.driver = driver_of(*info.device);
   slot.status.variant = info.variant;
-  slot.engine = session.engine();
+  slot.engine = &session.engine();
   slot.state = State::kReady;
   changed_.notify_all();
   changed_.wait(lock, stop, [&] { return slot.state != State::kReady && slot.users == 0; });
@@ -144,14 +144,14 @@ std::unique_ptr<Session> Engines::reopen(Slot& slot, const std::stop_token& stop
   return nullptr;
 }
 
-Result Engines::run(size_t pages, const std::function<Result(ocrc_engine*)>& call) {
+Result Engines::run(size_t pages, const std::function<Result(const Engine&)>& call) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Use use(*this);
     try {
       Result result = call(use.engine());
       use.count_pages(pages);
       return result;
-    } catch (const Error& error) {
+    } catch (const RuntimeError& error) {
       if (!ends_engines(error)) throw;
       use.report_loss(error);
     }

@@ -23,7 +23,7 @@ class Engines {
   Engines(SessionOpener open, const std::vector<uint32_t>& devices);
 
   // On the least busy device. If that is lost meanwhile, the call is made once more.
-  Result run(size_t pages, const std::function<Result(ocrc_engine*)>& call);
+  Result run(size_t pages, const std::function<Result(const Engine&)>& call);
 
   void refuse_if_all_are_down() const;
   std::vector<DeviceStatus> status() const;
@@ -35,7 +35,7 @@ class Engines {
   struct Slot {
     DeviceStatus status;
     State state = State::kOpening;
-    ocrc_engine* engine = nullptr;
+    const Engine* engine = nullptr;
     size_t users = 0;
     std::exception_ptr failure;  // of the first attempt of all
     // It owns the session, since a driver may tie state to the thread that started it.

@@ -29,15 +29,15 @@ Result read_pictures(Engines& engines, const std::vector<Picture>& pictures, boo
   for (const Picture& picture : pictures) images.push_back(picture.image());
   const auto count = static_cast<uint32_t>(images.size());
   try {
-    return engines.run(count, [&](ocrc_engine* engine) {
-      return as_lines ? make<Result>(ocrc_recognize, engine, images.data(), count, &options)
-                      : make<Result>(ocrc_read, engine, images.data(), &options);
+    return engines.run(count, [&](const Engine& engine) {
+      return as_lines ? engine.recognize(images.data(), count, options)
+                      : engine.read(images[0], options);
     });
   } catch (const RuntimeError& error) {
     if (error.status() == OCRC_INVALID_ARGUMENT) throw Refusal(kBadRequest, error.what());
     if (error.status() == OCRC_TOO_LARGE) throw Refusal(kTooLarge, error.what());
     if (error.status() == OCRC_OUT_OF_MEMORY) throw Refusal(kOutOfMemory, error.what());
-    throw;
+    throw Error(error.what());
   }
 }
 

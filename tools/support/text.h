@@ -32,6 +32,8 @@ inline std::vector<std::string> split_lines(std::string_view text) {
   return lines;
 }
 
+inline std::string first_line(std::string_view text) { return split_lines(text)[0]; }
+
 inline std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   std::string text;
   for (const std::string& piece : pieces) {

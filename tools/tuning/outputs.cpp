@@ -36,7 +36,7 @@ double mean_square(const std::vector<float>& values) {
 
 }  // namespace
 
-std::vector<Output> outputs_of(ocrc_engine* engine, const std::string& name,
+std::vector<Output> outputs_of(const Engine& engine, const std::string& name,
                                int64_t feature_bytes) {
   std::vector<Output> outputs;
   with_internals(engine, [&](const runtime::Call& call) {
@@ -86,7 +86,7 @@ double difference(const Output& actual, const Output& expected) {
   return worst;
 }
 
-double allowed_difference(ocrc_engine* engine) {
+double allowed_difference(const Engine& engine) {
   bool full_precision = false;
   with_internals(engine, [&](const runtime::Call& call) {
     full_precision = call.variant.spec().full_precision();

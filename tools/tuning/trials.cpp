@@ -37,20 +37,19 @@ class Contestant {
  public:
   Contestant(const Gpu& gpu, const fs::path& plan, const Round& round) : round_(round) {
     // Without poison, an output that a kernel skips could hold the last trial's right answer.
-    const ocrc_engine_options options{.struct_size = sizeof(options),
-                                      .device = OCRC_DEVICE(gpu.info().index),
+    const ocrc_engine_options options{.device = OCRC_DEVICE(gpu.info().index),
                                       .devices = gpu.devices(),
                                       .max_in_flight = 1,
                                       .flags = OCRC_POISON_MEMORY};
-    engine_ = make<Engine>(ocrc_engine_from_file, plan.string().c_str(), &options);
-    if (engine_info(engine()).reads_text != 0) {
+    engine_ = Engine::from_file(plan.string(), options);
+    if (engine().info().reads_text != 0) {
       workloads_ = {det_workload(engine()), rec_workload(engine())};
     } else {
       workloads_ = {network_workload(engine(), round.shapes)};
     }
   }
 
-  ocrc_engine* engine() const { return engine_.get(); }
+  const Engine& engine() const { return engine_; }
   size_t workload_count() const { return workloads_.size(); }
   const std::string& program(size_t workload) const { return workloads_[workload].programs[0]; }
 
@@ -151,7 +150,7 @@ std::string key_named_in(const std::string& message, const fs::path& plan) {
   return "";
 }
 
-TrialResult failed(const Error& error, const fs::path& plan) {
+TrialResult failed(const std::runtime_error& error, const fs::path& plan) {
   // Lines before the last give advice for a user's plan.
   std::string reason = split(error.what(), '\n').back();
   reason.erase(0, reason.find_first_not_of(' '));
@@ -165,7 +164,7 @@ void start_afresh(std::optional<Referee>& referee, const Gpu& gpu, const Bundle&
   try {
     referee.emplace(gpu, bundle, round)
         .check_outputs(Contestant(gpu, bundle.untuned_plan(), round));
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     fail("no trial can be judged, because the untuned plan fails as one too: {}", error.what());
   }
 }
@@ -204,7 +203,7 @@ void trials_command(const TrialsArguments& arguments) {
     bundle.write(if_it_crashes);
     try {
       times.trials.push_back(referee->judge(Contestant(gpu, plan, *round)));
-    } catch (const Error& error) {
+    } catch (const std::runtime_error& error) {
       bundle.write(times);
       if (!std::exchange(has_failed, true) || ends_engines(error)) {
         start_afresh(referee, gpu, bundle, *round);

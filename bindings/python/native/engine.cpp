@@ -39,9 +39,7 @@ nb::list list_devices() {
   return described;
 }
 
-ocrc_engine_info info_of(const Engine& engine) {
-  return tools::engine_info(engine.session()->engine());
-}
+ocrc_engine_info info_of(const Engine& engine) { return engine.session()->engine().info(); }
 
 }  // namespace
 

@@ -34,8 +34,8 @@ std::vector<Output> run(const Engine& engine, const std::vector<Input>& arrays) 
   ocrc_result* result = nullptr;
   {
     const Unlocked unlocked;
-    tools::check(
-        ocrc_run(session->engine(), inputs.data(), static_cast<uint32_t>(inputs.size()), &result));
+    check(ocrc_run(session->engine().get(), inputs.data(), static_cast<uint32_t>(inputs.size()),
+                   &result));
   }
   const nb::capsule owner(
       result, [](void* held) noexcept { ocrc_result_destroy(static_cast<ocrc_result*>(held)); });
@@ -50,11 +50,11 @@ std::vector<Output> run(const Engine& engine, const std::vector<Input>& arrays) 
 // Each port's name and shape, with None for a size that is not fixed.
 nb::dict ports(const Engine& engine, bool outputs) {
   const auto session = engine.session();
-  const ocrc_engine_info info = tools::engine_info(session->engine());
+  const ocrc_engine_info info = session->engine().info();
   nb::dict shapes;
   for (uint32_t i = 0; i < (outputs ? info.output_count : info.input_count); ++i) {
     ocrc_port_info port{.struct_size = sizeof(port)};
-    tools::check((outputs ? ocrc_output_info : ocrc_input_info)(session->engine(), i, &port));
+    check((outputs ? ocrc_output_info : ocrc_input_info)(session->engine().get(), i, &port));
     nb::list sizes;
     for (uint32_t axis = 0; axis < port.rank; ++axis) {
       sizes.append(port.kind[axis] == OCRC_DIMENSION_FIXED ? nb::cast(port.size[axis])

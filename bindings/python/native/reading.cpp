@@ -22,7 +22,7 @@ void set_regions(ReadChoices& choices, const std::vector<std::array<uint32_t, 4>
   }
 }
 
-Reading reading_of(tools::Result result, const ReadChoices& choices) {
+Reading reading_of(Result result, const ReadChoices& choices) {
   std::vector<Line> lines;
   lines.reserve(ocrc_result_line_count(result.get()));
   for (tools::Line& line : tools::lines_of(result.get(), 0)) {
@@ -32,14 +32,14 @@ Reading reading_of(tools::Result result, const ReadChoices& choices) {
   return {.turn = ocrc_result_turn(result.get()),
           .seconds = ocrc_result_statistics(result.get())->total_us / 1e6,
           .lines = std::move(lines),
-          .result = std::move(result),
+          .result = {result.release(), ocrc_result_destroy},
           .detail = tools::json_detail(choices)};
 }
 
 template <typename Function, typename... Args>
-tools::Result call(Function function, Args... args) {
+Result call(Function function, Args... args) {
   try {
-    return tools::make<tools::Result>(function, args...);
+    return tools::make<Result>(function, args...);
   } catch (const tools::RuntimeError& error) {
     if (error.status() == OCRC_INVALID_ARGUMENT || tools::ends_engines(error)) throw;
     throw PictureError(error.what());
@@ -51,7 +51,7 @@ Reading read(const Engine& engine, const Image& image, const ReadChoices& choice
   const Unlocked unlocked;
   const ocrc_read_options options = tools::runtime_options(choices);
   Reading reading =
-      reading_of(call(ocrc_read, session->engine(), &image.pixels, &options), choices);
+      reading_of(call(ocrc_read, session->engine().get(), &image.pixels, &options), choices);
   reading.width = image.pixels.width;
   reading.height = image.pixels.height;
   return reading;
@@ -65,7 +65,7 @@ Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
   for (const Image* image : images) crops.push_back(image->pixels);
   const ocrc_read_options options = tools::runtime_options(choices);
   const auto count = static_cast<uint32_t>(crops.size());
-  return reading_of(call(ocrc_recognize, session->engine(), crops.data(), count, &options),
+  return reading_of(call(ocrc_recognize, session->engine().get(), crops.data(), count, &options),
                     choices);
 }
 
