@@ -6,7 +6,6 @@ import io
 import os
 import subprocess
 import sys
-from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
@@ -14,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
+from html_files import Html
 from made_up_pages import bounds, cells, line, page, turned, write
 from pdf_files import Pdf
 from pdf_files import text as pdf_text
@@ -172,32 +172,16 @@ def test_hocr_gives_places_and_directions(ocrc):
     assert [level.get("dir"), hebrew.get("dir")] == [None, "rtl"]
 
 
-class Html(HTMLParser):
-    def __init__(self, content):
-        super().__init__()
-        self.tags, self.texts = [], []
-        self.feed(content.decode())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        if self.lasttag == "bdi" and data.strip():
-            self.texts.append(data)
-
-    def all(self, name):
-        return [attributes for tag, attributes in self.tags if tag == name]
-
-    def picture(self):
-        (image,) = self.all("img")
-        return Image.open(io.BytesIO(base64.b64decode(image["src"].split(",")[1], validate=True)))
+def picture_in(html):
+    (image,) = Html(html).all("img")
+    return Image.open(io.BytesIO(base64.b64decode(image["src"].split(",")[1], validate=True)))
 
 
 def test_html_keeps_text_as_text_and_needs_nothing_else(ocrc):
     html = Html(write(ocrc, "html", awkward_page()))
-    assert html.texts == [NAME_SHOWN, *SHOWN]
+    assert html.isolated_texts == [NAME_SHOWN, *SHOWN]
     assert len(html.all("script")) == 1 and not html.all("b")
-    links = [a[key] for _, a in html.tags for key in ("src", "href") if key in a]
+    links = [a[key] for _, a in html.elements for key in ("src", "href") if key in a]
     assert [link[:15] for link in links] == ["data:image/png;"]
     assert html.all("polygon")[0]["points"] == "20.0,20.0 250.0,20.0 250.0,40.0 20.0,40.0 "
     assert [data["value"] for data in html.all("data")] == ["0.875"] * len(SHOWN)
@@ -285,7 +269,7 @@ def test_pictures_lose_nothing_and_do_not_grow(ocrc, mode, bits, extension):
     picture = noise(mode)
     picture.save(name := f"picture.{extension}")
     assert (
-        Html(write(ocrc, "html", page(picture=name))).picture().convert("RGB").tobytes()
+        picture_in(write(ocrc, "html", page(picture=name))).convert("RGB").tobytes()
         == picture.convert("RGB").tobytes()
     )
     (pdf_page,) = pdf_pages(ocrc, page(picture=name))
@@ -296,7 +280,7 @@ def test_pictures_lose_nothing_and_do_not_grow(ocrc, mode, bits, extension):
 
 
 @pytest.mark.parametrize(
-    ("mode", "orientation"), [("L", 1), ("CMYK", 1), *(("RGB", n) for n in range(1, 9))]
+    ("mode", "orientation"), [("L", 1), ("CMYK", 1), *(("RGB", n) for n in [*range(10), 65535])]
 )
 def test_a_jpeg_is_kept_as_it_is_and_shown_upright(ocrc, mode, orientation):
     picture = Image.new("RGB", (96, 64), "white")

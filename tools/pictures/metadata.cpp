@@ -44,7 +44,9 @@ Exif parse_exif(std::string_view content) {
     const double scale = units_per_inch(code(EXIF_TAG_RESOLUTION_UNIT, 2));
     return ratio.denominator == 0 ? 0 : scale * ratio.numerator / ratio.denominator;
   };
-  return {code(EXIF_TAG_ORIENTATION, 1), {dpi(EXIF_TAG_X_RESOLUTION), dpi(EXIF_TAG_Y_RESOLUTION)}};
+  const int orientation = code(EXIF_TAG_ORIENTATION, 1);  // some cameras write 0 for unknown
+  return {orientation >= 1 && orientation <= 8 ? orientation : 1,
+          {dpi(EXIF_TAG_X_RESOLUTION), dpi(EXIF_TAG_Y_RESOLUTION)}};
 }
 
 std::string_view find_chunk(std::string_view content, const ChunkLayout& layout,

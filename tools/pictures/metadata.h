@@ -8,7 +8,7 @@
 namespace ocrc::tools {
 
 struct Exif {
-  int orientation = 1;
+  int orientation = 1;      // from 1 to 8
   Resolution resolution{};  // zero when not stated
 };
 
