@@ -128,6 +128,19 @@ TEST_CASE("a PDF page too large for its resolution gets the most that the limit 
   CHECK(file.pixel_count(0) > OCRC_MAX_PIXELS * 0.99);
 }
 
+TEST_CASE("decoding reserves a page's pixels, once") {
+  const Scratch scratch;
+  for (const std::string& content :
+       {std::string("P5\n5 2\n255\nabcdefghij"),
+        pdf_of("/MediaBox[0 0 5 2]", "5 0 0 2 0 0", 5, "abcdefghij")}) {
+    std::vector<uint64_t> reserved;
+    PictureFile(scratch.write("a", content)).decode(0, [&](uint64_t pixels) {
+      reserved.push_back(pixels);
+    });
+    CHECK(reserved == std::vector<uint64_t>{10});
+  }
+}
+
 TEST_CASE("threads share a long PDF, and its pages do not stay in memory") {
   constexpr int kPages = 200;
   const Scratch scratch;

@@ -200,10 +200,12 @@ uint64_t PdfFile::pixel_count(int page, const std::string& name) {
   return Page(document(turn), page, name, dpi_).pixel_count();
 }
 
-PdfFile::RenderedPage PdfFile::render(int page, const std::string& name) {
+PdfFile::RenderedPage PdfFile::render(int page, const std::string& name, const Reserve& reserve) {
   RenderedPage rendered = [&] {
     const pdfium::Turn turn;
-    return Page(document(turn), page, name, dpi_).render();
+    const Page parsed(document(turn), page, name, dpi_);
+    reserve(parsed.pixel_count());
+    return parsed.render();
   }();
   pixEndianByteSwap(rendered.pix.get());
   return rendered;

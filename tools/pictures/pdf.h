@@ -35,7 +35,7 @@ class PdfFile {
   const std::optional<std::string>& damage() const { return damage_; }
 
   uint64_t pixel_count(int page, const std::string& name);
-  RenderedPage render(int page, const std::string& name);
+  RenderedPage render(int page, const std::string& name, const Reserve& reserve);
 
  private:
   class Document;

@@ -22,7 +22,7 @@ struct PageContents {
   bool has_drawing;                     // visible text, paths or annotations
 };
 
-// Needs PDFium's lock.
+// Needs a turn with the page's copy of PDFium.
 PageContents contents_of(pdfium::Page* page);
 
 }  // namespace ocrc::tools

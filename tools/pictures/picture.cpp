@@ -90,12 +90,12 @@ uint64_t PictureFile::pixel_count(int page) const {
   return width * height;
 }
 
-Picture PictureFile::decode(int page) const {
+Picture PictureFile::decode(int page, const Reserve& reserve) const {
   if (pdf_) {
-    auto [pix, dpi] = pdf_->render(page, page_name(page));
+    auto [pix, dpi] = pdf_->render(page, page_name(page), reserve);
     return {to_opaque_8_bit(std::move(pix)), dpi};
   }
-  pixel_count(page);  // for its check of the limits
+  reserve(pixel_count(page));
   PixPointer pix = decode_as_stored(page);
   if (!pix) fail_as_damaged(page);
   const Exif exif = read_exif(content_, format_);

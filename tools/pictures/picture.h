@@ -53,9 +53,11 @@ class PictureFile {
   std::string_view picture_content() const { return content_; }
   std::string pdf_content() const { return pdf_->content(); }
 
-  // From the header alone. Refuses a page that is past the runtime's limits.
+  // From a picture's header, or by parsing a PDF's page. Both refuse one that is past the runtime's
+  // limits.
   uint64_t pixel_count(int page) const;
-  Picture decode(int page) const;
+  // `reserve` may wait only for pages that are past it: a PDF's holds a copy of PDFium meanwhile.
+  Picture decode(int page, const Reserve& reserve = [](uint64_t /*pixels*/) {}) const;
 
  private:
   std::pair<int64_t, int64_t> size_in_header(int page) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 struct Pix;
@@ -13,6 +14,9 @@ struct DestroyPix {
 };
 
 using PixPointer = std::unique_ptr<Pix, DestroyPix>;
+
+// Is told a page's number of pixels before they are allocated, and may wait until there is room.
+using Reserve = std::function<void(uint64_t pixels)>;
 
 // Takes the result of a Leptonica conversion, which is null only when memory has run out.
 PixPointer own(Pix* pix);

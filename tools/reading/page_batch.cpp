@@ -102,8 +102,8 @@ class Batch {
   Outcome process(const Job& job) {
     try {
       Share decoded(pixels_);
-      decoded.wait_to_grow(job.file->pixel_count(job.page));
-      const Picture picture = job.file->decode(job.page);
+      const Picture picture =
+          job.file->decode(job.page, [&](uint64_t pixels) { decoded.wait_to_grow(pixels); });
       if (!prepared_) prepare();
       return {false, handlers_.process(*job.file, job.page, picture), job.position};
     } catch (const Error& error) {
