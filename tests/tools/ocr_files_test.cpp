@@ -13,6 +13,7 @@ TEST_CASE("spaces of both widths are dictionary entries, even at the ends") {
   const std::vector<std::string> entries{" ", "a", "\u3000"};
   CHECK(parse_dictionary("\xEF\xBB\xBF\r\n \r\na\r\n\u3000\r\n\r\n", "keys") == entries);
   CHECK(parse_dictionary(" \na\n\u3000", "keys") == entries);
+  CHECK(parse_dictionary(" \t\na \t\n\u3000\t", "keys") == entries);
   CHECK_THROWS(parse_dictionary("\n\n", "keys"));
 }
 

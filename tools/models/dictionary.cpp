@@ -27,9 +27,9 @@ std::vector<std::string> parse_dictionary(std::string_view text, std::string_vie
     fail("{}: line {} of the dictionary is not UTF-8.\n  Save it as UTF-8.", source,
          bad - entries.begin() + 1);
   }
-  // Spaces after an entry are an editor's leavings; a line of nothing else is the space itself.
+  // Blanks after an entry are an editor's or a spreadsheet's leavings; a lone one is the entry.
   for (std::string& entry : entries) {
-    while (entry.size() > 1 && entry.back() == ' ') entry.pop_back();
+    while (entry.size() > 1 && (entry.back() == ' ' || entry.back() == '\t')) entry.pop_back();
   }
   while (!entries.empty() && entries.back().empty()) entries.pop_back();
   entries.erase(entries.begin(), std::ranges::find_if_not(entries, &std::string::empty));
