@@ -1,6 +1,6 @@
 #include "tools/commands/compile_report.h"
 
-#include "schemas/plan_generated.h"
+#include "tools/engine/plan_file.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
 #include "tools/support/sha256.h"
@@ -65,9 +65,7 @@ void report_plan(std::span<const uint8_t> file, const Budgets& budgets, Json& re
   report["max_memory"] = or_null(budgets.max_memory);
   report["page_size"] = plan.ocr() ? Json{budgets.page.width, budgets.page.height} : Json();
   report["variants"] = variants;
-  for (const fb::Fact* fact : *plan.provenance()) {
-    report["provenance"][fact->key()->str()] = fact->value()->str();
-  }
+  report["provenance"] = provenance_of(plan);
 
   if (budgets.max_memory && !most_memory) {
     fail(

@@ -6,6 +6,7 @@
 #include "runtime/api/engine.h"
 #include "runtime/ocr/map_layout.h"
 #include "tools/engine/handles.h"
+#include "tools/engine/plan_file.h"
 
 namespace ocrc::tools {
 namespace {
@@ -82,7 +83,7 @@ uint64_t ocr_working_bytes(runtime::Variant& variant, PageSize page) {
 bool has_open_size(const fb::Program& network) {
   for (const fb::Port* port : *network.ports()) {
     for (const fb::Dimension* dimension : *port->shape()) {
-      if (dimension->per() != fb::Per::One && dimension->per() != fb::Per::Item) return true;
+      if (!is_fixed(*dimension)) return true;
     }
   }
   return false;

@@ -2,11 +2,19 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "schemas/plan_generated.h"
 
 namespace ocrc::tools {
+
+std::map<std::string, std::string> provenance_of(const fb::Plan& plan);
+
+// Whether its size in one item is known.
+inline bool is_fixed(const fb::Dimension& dimension) {
+  return dimension.per() == fb::Per::One || dimension.per() == fb::Per::Item;
+}
 
 class PlanFile {
  public:

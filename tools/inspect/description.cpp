@@ -4,6 +4,7 @@
 #include <format>
 #include <set>
 
+#include "tools/engine/plan_file.h"
 #include "tools/inspect/memory_plan.h"
 #include "tools/support/text.h"
 
@@ -207,10 +208,6 @@ std::vector<std::string> nodes_of(const fb::Step& step) {
 }
 
 Json describe_plan(const fb::Plan& plan, size_t bytes) {
-  Json provenance = Json::object();
-  for (const fb::Fact* fact : *plan.provenance()) {
-    provenance[fact->key()->str()] = fact->value()->str();
-  }
   Json ocr;
   if (const fb::OcrSettings* settings = plan.ocr()) {
     ocr = {{"classes", settings->characters()->size()},
@@ -223,7 +220,7 @@ Json describe_plan(const fb::Plan& plan, size_t bytes) {
   for (const fb::Variant* variant : *plan.variants()) variants.push_back(describe(*variant, plan));
   return {{"format_version", plan.format_version()},
           {"bytes", bytes},
-          {"provenance", provenance},
+          {"provenance", provenance_of(plan)},
           {"ocr", ocr},
           {"variants", variants}};
 }

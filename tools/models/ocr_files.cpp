@@ -22,11 +22,12 @@ constexpr int kLineHeight = 48;
 // One network of a set, with its settings from every source in turn.
 class Network {
  public:
-  Network(OcrFiles files, std::string_view role)
+  Network(OcrFiles files, std::string_view role) : Network(files, role, files.summary_of(role)) {}
+  Network(OcrFiles files, std::string_view role, compiler::ModelSummary summary)
       : role_(role),
         file_(files.file_of(role)),
         content_(files.contents[role]),
-        summary_(compiler::summarise_model(file_, content_)),
+        summary_(std::move(summary)),
         config_(content_.empty() ? PaddleConfig::beside(file_, role) : std::nullopt),
         settings_(role, files.settings) {
     for (const char* side : {"height", "width"}) {
@@ -127,8 +128,9 @@ void read_dictionary(const OcrFiles& files, Network& rec, compiler::OcrSet& set)
 
 }  // namespace
 
-compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role) {
-  return Network(files, role).picture_model();
+compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role,
+                                          compiler::ModelSummary summary) {
+  return Network(files, role, std::move(summary)).picture_model();
 }
 
 compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance) {

@@ -28,13 +28,17 @@ struct OcrFiles {
   std::filesystem::path& file_of(std::string_view role) {
     return role == "det" ? det : role == "rec" ? rec : cls;
   }
+  compiler::ModelSummary summary_of(std::string_view role) {
+    return compiler::summarise_model(file_of(role), contents[role]);
+  }
 };
 
 // Gathers the settings and the dictionary, and notes any that had to be assumed.
 compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance = nullptr);
 
 // How the set's "det", "rec" or "cls" takes its pixels.
-compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role);
+compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role,
+                                          compiler::ModelSummary summary);
 
 compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::CompileOptions options,
                                         Provenance* provenance = nullptr);

@@ -4,6 +4,7 @@
 
 #include "compiler/error.h"
 #include "runtime/plan/layout.h"
+#include "tools/engine/plan_file.h"
 #include "tools/models/catalogue.h"
 #include "tools/support/messages.h"
 #include "tools/support/text.h"
@@ -14,23 +15,17 @@ namespace {
 constexpr const char* kWayOut =
     "\n  Give the model that the plan was compiled from; `ocrc inspect` names it.";
 
-SettingTexts facts_of(const fb::Plan& plan) {
-  SettingTexts facts;
-  for (const fb::Fact* fact : *plan.provenance()) facts[fact->key()->str()] = fact->value()->str();
-  return facts;
-}
-
 const fb::Program* find_program(const fb::Plan& plan, const std::string& name) {
   const auto kind = static_cast<runtime::ProgramKind>(runtime::kind_index(name.c_str()));
   return runtime::find_program(*plan.variants()->Get(0), kind);
 }
 
 bool is_source(const fb::Plan& plan, const std::string& role, const std::filesystem::path& file,
-               std::string_view content) {
+               const compiler::ModelSummary& summary, std::string_view content = {}) {
   Provenance own;
-  own.add_network(role, file, compiler::summarise_model(file, content), content);
+  own.add_network(role, file, summary, content);
   own.facts.erase(role + ".name");
-  return std::ranges::includes(facts_of(plan), own.facts);
+  return std::ranges::includes(provenance_of(plan), own.facts);
 }
 
 compiler::InputShapes input_shapes(const fb::Program& program) {
@@ -39,43 +34,47 @@ compiler::InputShapes input_shapes(const fb::Program& program) {
     if (port->output() || port->shape() == nullptr) continue;
     std::vector<int64_t>& sizes = shapes[port->name()->str()];
     for (const fb::Dimension* dimension : *port->shape()) {
-      const bool fixed = dimension->per() == fb::Per::One || dimension->per() == fb::Per::Item;
-      sizes.push_back(fixed ? int64_t{dimension->count()} : -1);
+      sizes.push_back(is_fixed(*dimension) ? int64_t{dimension->count()} : -1);
     }
   }
   return shapes;
 }
 
 Reference network_reference(const fb::Plan& plan, const std::string& file) {
-  const bool same = is_source(plan, "network", file, {});
+  const bool same = is_source(plan, "network", file, compiler::summarise_model(file));
   try {
     return {file, same,
             compiler::expect_of_network(file, input_shapes(*find_program(plan, "network")))};
   } catch (const compiler::UserError& error) {
-    fail("{} It does not fit the plan.{}", split(error.what(), '\n')[0], kWayOut);
+    fail("{} It does not fit the plan.{}", first_line(error.what()), kWayOut);
   }
 }
 
-Reference ocr_reference(const fb::Plan& plan, OcrFiles files, const std::string& role) {
-  files.settings = facts_of(plan);
-  const compiler::PictureModel model = load_picture_model(files, role);
-  return {model.file.string(), is_source(plan, role, model.file, model.content),
+Reference ocr_reference(const fb::Plan& plan, OcrFiles files, const std::string& role,
+                        const compiler::ModelSummary& summary) {
+  files.settings = provenance_of(plan);
+  const compiler::PictureModel model = load_picture_model(files, role, summary);
+  return {model.file.string(), is_source(plan, role, model.file, summary, model.content),
           compiler::expect_of_ocr_network(role, model)};
 }
 
 // A network can be imported in one role at most.
 void add_in_its_role(const fb::Plan& plan, const std::string& file, References& references) {
-  compiler::summarise_model(file);  // a file that cannot be read has a better message
+  const compiler::ModelSummary summary = compiler::summarise_model(file);
+  // Each try is an import, so the role that the plan's hashes give it goes first.
+  std::vector<std::string> roles(std::begin(kRoles), std::end(kRoles));
+  std::ranges::stable_partition(
+      roles, [&](const std::string& role) { return is_source(plan, role, file, summary); });
   std::string reasons;
-  for (const char* role : kRoles) {
+  for (const std::string& role : roles) {
     if (find_program(plan, role) == nullptr || references.contains(role)) continue;
     OcrFiles files;
     files.file_of(role) = file;
     try {
-      references.emplace(role, ocr_reference(plan, files, role));
+      references.emplace(role, ocr_reference(plan, files, role, summary));
       return;
     } catch (const std::runtime_error& error) {
-      reasons += std::format("\n  as {}: {}", role, split(error.what(), '\n')[0]);
+      reasons += std::format("\n  as {}: {}", role, first_line(error.what()));
     }
   }
   fail("{} fits no network that is left in the plan's OCR set.{}{}", file, reasons, kWayOut);
@@ -95,7 +94,7 @@ References load_references(const fb::Plan& plan, const std::vector<std::string>&
       OcrFiles files = fetch_named_model(model);
       for (const char* role : kRoles) {
         if (find_program(plan, role) == nullptr || files.file_of(role).empty()) continue;
-        references[role] = ocr_reference(plan, files, role);
+        references[role] = ocr_reference(plan, files, role, files.summary_of(role));
       }
     } else {
       add_in_its_role(plan, model, references);
