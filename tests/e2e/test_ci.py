@@ -115,7 +115,23 @@ def test_outputs_may_not_share_a_file(ocrc, relu):
     assert "of their own" in ocrc.error(*relu, "--report", f"./{PLAN}", status=2)
 
 
-def test_a_write_that_fails_halfway_keeps_the_old_plan(ocrc, relu):
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
+def test_a_log_that_the_shell_opened_is_added_to(ocrc, relu, name):
+    Path("log").write_text("earlier\n")
+    with Path("log").open("a") as log:
+        ocrc(*relu, "--report", name, stdout=log)
+    earlier, report = Path("log").read_text().split("\n", 1)
+    assert (earlier, json.loads(report)["status"]) == ("earlier", "ok")
+
+
+def test_a_report_that_cannot_be_printed_keeps_the_old_plan(ocrc, relu):
+    PLAN.write_text("old")
+    with Path("/dev/full").open("w") as full:
+        assert "standard output" in ocrc.error(*relu, "--json", stdout=full)
+    assert PLAN.read_text() == "old"
+
+
+def test_a_limit_on_file_size_is_an_error_and_no_signal(ocrc, relu):
     PLAN.write_text("old")
     done = subprocess.run(
         [ocrc.path, *relu],

@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from small_disk import REASONS, small_disk
 
 TINY_DET = "models--PaddlePaddle--PP-OCRv6_tiny_det_onnx"
 REVISION = "2ba1506c0380b8f0b03dd142459aac66d4421f6c"
@@ -90,6 +91,15 @@ def test_a_failed_download_names_the_way_round_and_keeps_nothing(ocrc, hub, faul
         assert f"PP-OCRv6_tiny_{role}_onnx/inference.onnx" in message
         assert f"PP-OCRv6_tiny_{role}_onnx/inference.yml" in message
     assert not [path for path in hub.home.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("state", REASONS)
+def test_a_cache_that_cannot_be_written_is_named_and_keeps_nothing(ocrc, hub, state):
+    with small_disk() as disk:
+        disk.make(state, room=1 << 20)
+        message = disk.inside(ocrc).error(*COMPILE, **hub.variables, HF_HUB_CACHE="disk")
+        assert REASONS[state] in message and "HF_HUB_CACHE" in message
+        assert disk.files() == {}
 
 
 def test_offline_mode_asks_for_nothing(ocrc, hub):

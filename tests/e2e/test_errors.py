@@ -104,6 +104,21 @@ def test_an_output_that_cannot_be_written(ocrc, tiny_plan):
         )
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "inspect plan --html ./plan",
+        "run plan -i x.npy -o ./plan",
+        "run plan -i x.npy -o ./x.npy",
+        "bench plan --profile --trace ./plan",
+    ],
+)
+def test_an_input_is_never_overwritten(ocrc, relu_plan, command):
+    shutil.copy(relu_plan, "plan")
+    np.save("x.npy", np.zeros((1, 3, 4, 5), np.float32))
+    assert "also an input" in ocrc.error(*command.split())
+
+
 def test_a_damaged_plan(ocrc, tiny_plan):
     content = bytearray(tiny_plan.read_bytes())
     content[len(content) // 2] ^= 1

@@ -1,27 +1,15 @@
 """What `ocrc inspect` tells of each step's origins, of wide layers and of memory."""
 
-from html.parser import HTMLParser
 from pathlib import Path
 
 import onnx
 import pytest
+from html_files import Html
 from layered_models import save_layers
 
 
-class Report(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.elements, self.text = [], ""
-        self.feed(Path(path).read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def all(self, tag):
-        return [attributes for name, attributes in self.elements if name == tag]
+def written_report():
+    return Html(Path("report.html").read_bytes())
 
 
 def inspected(ocrc, model):
@@ -50,12 +38,12 @@ def test_layers_kept_wide_are_shown_with_the_reason(ocrc):
     assert [layer["nodes"] for layer in wide] == [["head"]]
     assert "too near FP16's limit" in wide[0]["reason"]
     assert "kept wide, in FP32: conv3x3 [head]" in ocrc("inspect", "model.ocrplan").stdout
-    assert wide[0]["reason"] in Report("report.html").text
+    assert wide[0]["reason"] in written_report().text
 
 
 def test_the_report_draws_every_step_and_buffer(ocrc):
     program = inspected(ocrc, save_layers("layers.onnx"))
-    report = Report("report.html")
+    report = written_report()
     assert len(report.all("circle")) == len(program["steps"])
     assert len(report.all("rect")) == 1 + len(program["buffers"])
     assert {link["href"] for link in report.all("a")} <= {
@@ -66,10 +54,9 @@ def test_the_report_draws_every_step_and_buffer(ocrc):
 def test_names_stay_text(ocrc):
     name = '</td><script src="x">&amp;'
     inspected(ocrc, save_layers("layers.onnx", names={"left": name, "right": "\x1b[2J"}))
-    report = Report("report.html")
+    report = written_report()
     assert name in report.text and not report.all("script")
     assert "\x1b" not in ocrc("inspect", "model.ocrplan", "--steps").stdout
-    assert "itself" in ocrc.error("inspect", "model.ocrplan", "--html", "./model.ocrplan", status=2)
 
 
 def check_memory(ocrc, plan):

@@ -28,6 +28,8 @@ def test_several_inputs_and_outputs_go_in_order(ocrc):
     np.testing.assert_array_equal(np.load("c.npy"), np.full(shape, -2))
     np.testing.assert_array_equal(np.load("d.npy"), VALUES * (VALUES + 2))
     assert "2 --input" in ocrc.error("run", "model.ocrplan", "-i", "a.npy", "-o", "e.npy")
+    twice = ["-i", "a.npy", "-i", "b.npy", "-o", "e.npy", "-o", "./e.npy"]
+    assert "named twice" in ocrc.error("run", "model.ocrplan", *twice, status=2)
 
 
 @pytest.mark.parametrize("kind", ["float64", "float16", "int32", "uint8", ">f4"])

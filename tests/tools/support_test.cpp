@@ -36,6 +36,13 @@ TEST_CASE("a remembered hash is dropped when the file changes, even with its siz
   CHECK_FALSE(fs::is_empty(cache_folder() / "hashes"));
   CHECK(file_sha256(file) == sha256("abc"));
 
+  const fs::path record = *fs::directory_iterator(cache_folder() / "hashes");
+  fs::rename(record, scratch.path() / "record");
+  fs::create_directory(record);  // unreadable, even for root
+  CHECK(file_sha256(file) == sha256("abc"));
+  fs::remove(record);
+  fs::rename(scratch.path() / "record", record);
+
   std::ofstream(file) << "xyz";
   fs::last_write_time(file, written);
   CHECK(file_sha256(file) == sha256("xyz"));

@@ -36,6 +36,11 @@ std::vector<Workload> workloads_for(const Engine& engine, const std::vector<ocrc
 
 void bench(const BenchOptions& arguments, SessionOptions options,
            const std::vector<ocrc_image>& pictures) {
+  if (arguments.settings.profile) {
+    Paths inputs = arguments.pictures;
+    inputs.push_back(options.plan);
+    check_outputs({arguments.trace}, inputs);
+  }
   options.max_in_flight = arguments.settings.in_flight;
   const Stopwatch starting;
   const Session session(options);

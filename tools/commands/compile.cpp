@@ -1,37 +1,22 @@
+#include <list>
 #include <set>
 
 #include "compiler/pipeline.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/compile_report.h"
 #include "tools/models/catalogue.h"
-#include "tools/outputs/destination.h"
 #include "tools/support/depfile.h"
 #include "tools/support/files.h"
 #include "tools/support/own_binary.h"
+#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using Paths = std::vector<fs::path>;
 
 Paths outputs_of(const CompileArguments& arguments) {
-  Paths outputs = {arguments.output, arguments.depfile, arguments.report};
-  std::erase(outputs, fs::path());
-  return outputs;
-}
-
-// Before the compile, which takes seconds.
-void check_outputs(const CompileArguments& arguments) {
-  std::set<fs::path> seen;
-  for (const fs::path& output : outputs_of(arguments)) {
-    std::error_code ignored;
-    if (fs::exists(output, ignored) && !fs::is_regular_file(output, ignored)) continue;
-    const AtomicFile must_be_writable(output);
-    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
-      throw UsageError("the plan, --depfile and --report each need a file of their own");
-    }
-  }
+  return {arguments.output, arguments.depfile, arguments.report};
 }
 
 // The files that the arguments name. `prepare_model` adds those that it finds beside them.
@@ -47,10 +32,10 @@ Paths named_inputs(const CompileArguments& arguments) {
   return inputs;
 }
 
-void write_depfile(const CompileArguments& arguments, const Paths& inputs) {
+std::string depfile_for(const CompileArguments& arguments, const Paths& inputs) {
   std::set<fs::path> unique = {fs::weakly_canonical(own_binary())};
   for (const fs::path& input : inputs) unique.insert(fs::absolute(input));
-  write_file(arguments.depfile, depfile_text(arguments.output, {unique.begin(), unique.end()}));
+  return depfile_text(arguments.output, {unique.begin(), unique.end()});
 }
 
 void compile(const CompileArguments& arguments, Paths& inputs, Json& report) {
@@ -63,33 +48,44 @@ void compile(const CompileArguments& arguments, Paths& inputs, Json& report) {
   const std::vector<uint8_t> plan = compilation.plan(tunings);
   report_plan(plan, arguments.budgets, report);
 
-  // The plan goes last, so that a build never takes it for done while the rest is missing.
-  if (!arguments.depfile.empty()) write_depfile(arguments, inputs);
-  write_file(arguments.output, as_chars(plan));
+  // Nothing appears until all is written. The plan appears last, so that a build never takes it for
+  // done while the rest is missing.
+  std::list<AtomicFile> files;
+  files.emplace_front(arguments.output).append(as_chars(plan));
+  if (!arguments.depfile.empty())
+    files.emplace_front(arguments.depfile).append(depfile_for(arguments, inputs));
+  if (!arguments.report.empty()) files.emplace_front(arguments.report).append(to_text(report, 2));
+  if (arguments.json) print(to_text(report, 2));
+  for (AtomicFile& file : files) file.commit();
   progress("wrote {} ({:.1f} MiB)", arguments.output.string(), mebibytes(plan.size()));
+}
+
+// A fault here must not hide the one that is reported.
+void report_failure(const CompileArguments& arguments, const Paths& inputs, const Json& report) {
+  try {
+    if (arguments.json) print(to_text(report, 2));
+    if (arguments.report.empty()) return;
+    refuse_to_overwrite(arguments.report, inputs);
+    write_file(arguments.report, to_text(report, 2));
+  } catch (const Error& error) {
+    note("this failure has no report: {}", first_line(error.what()));
+  }
 }
 
 }  // namespace
 
 void compile_command(const CompileArguments& arguments) {
-  check_outputs(arguments);
   Paths inputs = named_inputs(arguments);
+  check_outputs(outputs_of(arguments), inputs);
   Json report = {{"status", "ok"}, {"error", nullptr}, {"plan", arguments.output.string()}};
-  const auto publish = [&] {
-    if (arguments.json) print(to_text(report, 2));
-    if (arguments.report.empty()) return;
-    refuse_to_overwrite(arguments.report, inputs);
-    write_file(arguments.report, to_text(report, 2));
-  };
   try {
     compile(arguments, inputs, report);
   } catch (const std::exception& error) {
     report["status"] = dynamic_cast<const OverBudget*>(&error) ? "over_budget" : "failed";
     report["error"] = error.what();
-    publish();
+    report_failure(arguments, inputs, report);
     throw;
   }
-  publish();
 }
 
 }  // namespace ocrc::tools

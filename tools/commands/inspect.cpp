@@ -11,9 +11,7 @@ void inspect_command(const InspectArguments& arguments) {
   const PlanFile file(arguments.plan);
   const Json plan = describe_plan(file.plan(), file.size());
   if (!arguments.html.empty()) {
-    if (std::error_code ignored; equivalent(arguments.html, arguments.plan, ignored)) {
-      throw UsageError("--html names the plan itself");
-    }
+    refuse_to_overwrite(arguments.html, {arguments.plan});
     write_file(arguments.html, plan_html(plan, arguments.plan.filename().string()));
   }
   print(arguments.json ? to_text(plan, 2) : plan_text(plan, arguments.steps));

@@ -31,10 +31,8 @@ void read_command(const ReadArguments& arguments) {
   const ocrc_read_options options = runtime_options(choices);
   const std::vector<std::filesystem::path> files = expand_folders(arguments.paths);
 
-  if (!choices.output.empty()) {
-    refuse_to_overwrite(choices.output, files);
-    refuse_to_overwrite(choices.output, {arguments.session.plan});
-  }
+  refuse_to_overwrite(choices.output, files);
+  refuse_to_overwrite(choices.output, {arguments.session.plan});
   Destination destination(choices.output);
   if (format == Format::kPdf && destination.is_terminal()) {
     throw UsageError("a PDF is not written to a terminal: give -o FILE.pdf, or redirect it");

@@ -7,6 +7,9 @@
 namespace ocrc::tools {
 
 void run_command(const RunArguments& arguments) {
+  Paths sources = arguments.inputs;
+  sources.push_back(arguments.session.plan);
+  check_outputs(arguments.outputs, sources);
   std::vector<Array> arrays;
   for (const std::filesystem::path& file : arguments.inputs) arrays.push_back(read_npy(file));
   const std::vector<ocrc_tensor> inputs = as_tensors(arrays);

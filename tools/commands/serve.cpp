@@ -18,7 +18,7 @@ std::string api_key(const std::filesystem::path& file) {
   const std::optional<std::string> text =
       file.empty() ? environment_variable(kKeyVariable) : read_file(file);
   if (!text) return {};
-  const std::string key = split_lines(*text)[0];
+  const std::string key = first_line(*text);
   // The HTTP library takes a percent sign in a header for an escape.
   const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
   if (key.size() < kShortestKey || !std::ranges::all_of(key, is_plain)) {

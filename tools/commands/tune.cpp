@@ -75,7 +75,12 @@ void tune_one_round_by_hand(const Bundle& bundle, Tuner& tuner) {
   const std::optional<Round> round = bundle.round();
   const std::optional<Times> times = bundle.times();
   if (round && times) tuner.import_round(bundle, *round, *times);
-  if (!tuner.export_round(bundle)) return print(tuner.outcome());
+  try {
+    if (!tuner.export_round(bundle)) return print(tuner.outcome());
+  } catch (...) {
+    bundle.remove();
+    throw;
+  }
   progress(
       "wrote {0}. Run `ocrc-device trials` on a copy of it, copy times.json back into {0}, and "
       "repeat this command.",

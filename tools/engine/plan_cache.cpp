@@ -56,13 +56,12 @@ fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) 
 
 // A cache that cannot be written gives a note, not an error.
 void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
   try {
+    make_folder(path.parent_path());
     write_file(path, as_chars(plan));
-  } catch (const Error&) {
-    note("{} cannot be written, so every run will compile. Set OCRC_CACHE_DIR to another folder.",
-         path.parent_path().string());
+  } catch (const Error& error) {
+    note("{} Set OCRC_CACHE_DIR to another folder, or every run will compile.",
+         first_line(error.what()));
   }
   remove_oldest_plans(path.parent_path());
 }

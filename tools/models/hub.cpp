@@ -25,9 +25,9 @@ bool is_commit(std::string_view revision) {
          std::ranges::all_of(revision, [](unsigned char c) { return std::isxdigit(c) != 0; });
 }
 
-std::string first_line(const fs::path& file) {
+std::string line_in(const fs::path& file) {
   std::error_code ignored;
-  return fs::is_regular_file(file, ignored) ? split_lines(read_file(file))[0] : "";
+  return fs::is_regular_file(file, ignored) ? first_line(read_file(file)) : "";
 }
 
 fs::path hub_home() {
@@ -41,7 +41,7 @@ fs::path repository_folder(const std::string& repository) {
 
 std::string token() {
   if (const auto given = environment_variable("HF_TOKEN")) return *given;
-  return first_line(environment_variable("HF_TOKEN_PATH").value_or(hub_home() / "token"));
+  return line_in(environment_variable("HF_TOKEN_PATH").value_or(hub_home() / "token"));
 }
 
 DownloadRequest request_for(const HubFile& file) {
@@ -62,9 +62,13 @@ DownloadRequest request_for(const HubFile& file) {
 
 void store(const fs::path& path, std::string_view content) {
   std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
   if (fs::is_symlink(path, ignored)) fs::remove(path, ignored);  // to another client's blob
-  write_file(path, content);
+  try {
+    make_folder(path.parent_path());
+    write_file(path, content);
+  } catch (const Error& error) {
+    fail("{} HF_HUB_CACHE can name another folder for downloads.", first_line(error.what()));
+  }
 }
 
 }  // namespace
@@ -76,7 +80,7 @@ fs::path fetch_from_hub(const HubFile& file) {
     return folder / "snapshots" / (is_commit(commit) ? commit : file.revision) / file.name;
   };
 
-  fs::path path = snapshot_of(is_commit(file.revision) ? file.revision : first_line(branch));
+  fs::path path = snapshot_of(is_commit(file.revision) ? file.revision : line_in(branch));
   std::error_code ignored;
   if (fs::exists(path, ignored) && (file.sha256.empty() || file_sha256(path) == file.sha256)) {
     return path;
@@ -91,11 +95,11 @@ fs::path fetch_from_hub(const HubFile& file) {
       !file.sha256.empty() && actual != file.sha256) {
     fail("{} has SHA-256 {}, not the pinned {}.", request.url, actual, file.sha256);
   }
-  if (!is_commit(file.revision) && is_commit(received.wanted_header)) {
-    path = snapshot_of(received.wanted_header);
-    store(branch, received.wanted_header);
-  }
+  const bool moves_branch = !is_commit(file.revision) && is_commit(received.wanted_header);
+  if (moves_branch) path = snapshot_of(received.wanted_header);
   store(path, received.body);
+  // Last, or a failure would leave the branch at a snapshot that is not there.
+  if (moves_branch) store(branch, received.wanted_header);
   return path;
 }
 

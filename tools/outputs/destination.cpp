@@ -1,9 +1,7 @@
 #include "tools/outputs/destination.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/pictures/input_file.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
@@ -21,19 +19,6 @@ fs::path unused_name_beside(const fs::path& file) {
 }
 
 }  // namespace
-
-void refuse_to_overwrite(const fs::path& file, const std::vector<fs::path>& inputs) {
-  struct stat output{};
-  if (stat(file.c_str(), &output) != 0 || !S_ISREG(output.st_mode)) return;
-  for (const fs::path& path : inputs) {
-    struct stat input{};
-    if ((path == kStandardInput ? fstat(STDIN_FILENO, &input) : stat(path.c_str(), &input)) == 0 &&
-        input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
-      fail("{} is also an input, and would be lost.\n  Give -o another name or folder.",
-           file.string());
-    }
-  }
-}
 
 Destination::Destination(fs::path file) : path_(std::move(file)) {
   if (path_.empty() || path_ == "-") return;

@@ -4,15 +4,10 @@
 #include <filesystem>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "tools/support/files.h"
 
 namespace ocrc::tools {
-
-// Fails if `file` is one of `inputs`, by any name. "-" is standard input among those.
-void refuse_to_overwrite(const std::filesystem::path& file,
-                         const std::vector<std::filesystem::path>& inputs);
 
 class Destination {
  public:

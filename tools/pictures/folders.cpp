@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "tools/pictures/input_file.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {

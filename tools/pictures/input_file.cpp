@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "tools/support/messages.h"
+#include "tools/support/temporary_file.h"
 
 namespace ocrc::tools {
 
@@ -60,15 +61,16 @@ std::string InputFile::take_content() && {
 }
 
 InputFile::Stream InputFile::spool(std::FILE* pipe) const {
-  Stream copy(std::tmpfile());
+  const int file = open_temporary_file();
+  Stream copy(file < 0 ? nullptr : fdopen(file, "w+b"));
   char chunk[1 << 16];
   while (copy && !std::ferror(copy.get()) && !std::feof(pipe) && !std::ferror(pipe)) {
     std::fwrite(chunk, 1, std::fread(chunk, 1, sizeof(chunk), pipe), copy.get());
   }
   if (std::ferror(pipe)) fail_to_read();
   if (!copy || std::ferror(copy.get()) || std::fflush(copy.get()) != 0) {
-    fail("{}: it cannot be copied to {}: {}.\n  Make room there, or name a file.", label_, P_tmpdir,
-         std::strerror(errno));
+    fail("{}: it cannot be copied to {}: {}.\n  Set TMPDIR to a folder with room, or name a file.",
+         label_, temporary_folder(), std::strerror(errno));
   }
   return copy;
 }

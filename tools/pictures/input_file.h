@@ -7,11 +7,10 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
+
+#include "tools/support/files.h"
 
 namespace ocrc::tools {
-
-constexpr std::string_view kStandardInput = "-";
 
 class InputFile {
  public:

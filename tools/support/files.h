@@ -8,10 +8,15 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tools/support/unfinished_files.h"
 
 namespace ocrc::tools {
+
+using Paths = std::vector<std::filesystem::path>;
+
+constexpr std::string_view kStandardInput = "-";
 
 std::string read_file(const std::filesystem::path& file);
 
@@ -32,15 +37,23 @@ class AtomicFile {
   std::FILE* stream() const { return stream_; }
 
  private:
-  [[noreturn]] void fail_to_write(int error) const;
-
   std::filesystem::path destination_;
-  std::filesystem::path partial_;  // empty for a device or a pipe, which is written directly
+  std::filesystem::path partial_;  // empty for a stream, which is written directly
   std::optional<UnfinishedFile> unfinished_;
   std::FILE* stream_ = nullptr;
 };
 
 void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+// With those above it.
+void make_folder(const std::filesystem::path& folder);
+
+// Fails if `output` is one of `inputs`, by any name. Those may include kStandardInput.
+void refuse_to_overwrite(const std::filesystem::path& output, const Paths& inputs);
+
+// For before slow work: fails unless each output can be written, and is neither an input nor
+// another output. Empty paths are passed over.
+void check_outputs(const Paths& outputs, const Paths& inputs);
 
 inline std::string_view as_chars(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

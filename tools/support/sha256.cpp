@@ -30,12 +30,13 @@ std::string file_sha256(const fs::path& file) {
       std::format("{} {}.{} ", facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
   const fs::path record =
       cache_folder() / "hashes" / std::format("{:x}-{:x}", facts.st_dev, facts.st_ino);
-  std::error_code ignored;
-  if (fs::exists(record, ignored)) {
+  try {
     const std::string known = read_file(record);
     if (known.starts_with(version) && known.size() == version.size() + 2 * SHA256_DIGEST_LENGTH) {
       return known.substr(version.size());
     }
+  } catch (const Error&) {
+    // There is no record yet, or none that may be read.
   }
 
   // A file written just now could change again within one tick of the file system's clock.
@@ -43,7 +44,7 @@ std::string file_sha256(const fs::path& file) {
   std::string digits = sha256(read_file(file));
   if (settled) {
     try {
-      fs::create_directories(record.parent_path(), ignored);
+      make_folder(record.parent_path());
       write_file(record, version + digits);
     } catch (const Error&) {
       // Without a cache, the next start is only slower.

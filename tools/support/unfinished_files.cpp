@@ -36,7 +36,7 @@ void remove_unfinished_files_on_signals() {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   };
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+  for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGTERM}) {
     if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit then fails, and says so

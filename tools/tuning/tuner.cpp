@@ -64,7 +64,7 @@ Tuner::Tuner(const compiler::Compilation& model, const std::filesystem::path& ou
     fail("no kernel of this model has a choice of tiles.\n  Compile it without --tuning.");
   }
   if (options_.shapes.empty()) require_fixed_inputs(programs_[0]);
-  const AtomicFile must_be_writable(output);
+  check_outputs({output}, {});
 }
 
 std::optional<Round> Tuner::export_round(const Bundle& bundle) const {
@@ -80,8 +80,7 @@ std::optional<Round> Tuner::export_round(const Bundle& bundle) const {
                              round.trials, file_.tuning.device}));
   progress("round {}: compiling {} trials for {} kernels", round.number, round.trials.size(),
            search_.choices().size());
-  std::error_code reported_by_write_file;
-  std::filesystem::create_directory(bundle.folder(), reported_by_write_file);
+  make_folder(bundle.folder());
   write_file(bundle.untuned_plan(), as_chars(untuned_plan_));
   for (size_t i = 0; i < round.trials.size(); ++i) {
     const compiler::Tuning trial{.target = file_.tuning.target, .tiles = round.trials[i]};

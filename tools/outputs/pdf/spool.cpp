@@ -3,23 +3,27 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <format>
 #include <stdexcept>
 
-namespace ocrc::tools {
+#include "tools/support/temporary_file.h"
 
-Spool::Spool() {
-  // Not /tmp, which is often memory.
-  const char* chosen = std::getenv("TMPDIR");
-  folder_ = chosen != nullptr && *chosen != '\0' ? chosen
-            : access("/var/tmp", W_OK) == 0      ? "/var/tmp"
-                                                 : "/tmp";
-  std::string name = folder_ + "/ocrc-XXXXXX";
-  file_ = mkstemp(name.data());
+namespace ocrc::tools {
+namespace {
+
+[[noreturn]] void fail_with_errno() {
+  // Not an Error, which would count against one page and let the batch go on.
+  throw std::runtime_error(
+      std::format("the PDF's pages cannot be kept in {}: {}.\n"
+                  "  Set TMPDIR to a folder with room for the whole PDF.",
+                  temporary_folder(), std::strerror(errno)));
+}
+
+}  // namespace
+
+Spool::Spool() : file_(open_temporary_file()) {
   if (file_ < 0) fail_with_errno();
-  unlink(name.c_str());
 }
 
 Spool::~Spool() { close(file_); }
@@ -44,14 +48,6 @@ std::string Spool::read(Extent extent) const {
     done += count;
   }
   return bytes;
-}
-
-void Spool::fail_with_errno() const {
-  // Not an Error, which would count against one page and let the batch go on.
-  throw std::runtime_error(
-      std::format("the PDF's pages cannot be kept in {}: {}.\n"
-                  "  Set TMPDIR to a folder with room for the whole PDF.",
-                  folder_, std::strerror(errno)));
 }
 
 }  // namespace ocrc::tools

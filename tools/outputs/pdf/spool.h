@@ -25,10 +25,7 @@ class Spool {
   std::string read(Extent extent) const;
 
  private:
-  [[noreturn]] void fail_with_errno() const;
-
-  std::string folder_;
-  int file_ = -1;
+  int file_;
   std::atomic<uint64_t> size_ = 0;
 };
 
