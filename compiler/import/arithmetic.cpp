@@ -169,11 +169,11 @@ Value combine_with_constant(Builder& builder, Function function, const Value& va
 }  // namespace
 
 Value apply(Builder& builder, Function function, const Value& value) {
-  if (const auto* constant = std::get_if<SharedConstant>(&value)) {
-    if (function == kAbs && (*constant)->integer) {
+  if (const Constant* constant = as_constant(value)) {
+    if (function == kAbs && constant->integer) {
       return combine(builder, kMax, value, Formula(&builder, value).then(kMul, -1).value);
     }
-    Constant result{.shape = (*constant)->shape, .floats = (*constant)->as_floats()};
+    Constant result{.shape = constant->shape, .floats = constant->as_floats()};
     for (float& element : result.floats) element = evaluate(function, element, 0);
     return constant_value(std::move(result));
   }
@@ -184,13 +184,11 @@ Value apply(Builder& builder, Function function, const Value& value) {
 }
 
 Value combine(Builder& builder, Function function, const Value& left, const Value& right) {
-  const auto* a = std::get_if<SharedConstant>(&left);
-  const auto* b = std::get_if<SharedConstant>(&right);
-  if (a != nullptr && b != nullptr) {
-    return constant_value(fold(function, **a, **b));
-  }
-  if (a != nullptr) return combine_with_constant(builder, function, right, **a, true);
-  if (b != nullptr) return combine_with_constant(builder, function, left, **b, false);
+  const Constant* a = as_constant(left);
+  const Constant* b = as_constant(right);
+  if (a != nullptr && b != nullptr) return constant_value(fold(function, *a, *b));
+  if (a != nullptr) return combine_with_constant(builder, function, right, *a, true);
+  if (b != nullptr) return combine_with_constant(builder, function, left, *b, false);
   const View first = settle(builder, left);
   return combine_views(builder, function, first, settle(builder, right));
 }

@@ -14,18 +14,18 @@ View in_row_major_order(TensorId id, const Tensor& tensor, const Shape& shape) {
   return *view;
 }
 
+bool runs_along(const Factors& factors, Axis axis) {
+  return factors.empty() || (factors.size() == 1 && factors[0].axis == axis);
+}
+
+}  // namespace
+
 Tensor row_major_tensor(const Shape& shape) {
   const Ints sizes = fixed_sizes(shape);
   const int64_t channels = sizes.empty() ? 1 : sizes.back();
   if (channels == 0) fail("an empty tensor is not supported here.\n  Export the model without it.");
   return {{element_count(sizes) / channels}, {}, static_cast<int>(channels)};
 }
-
-bool runs_along(const Factors& factors, Axis axis) {
-  return factors.empty() || (factors.size() == 1 && factors[0].axis == axis);
-}
-
-}  // namespace
 
 TensorId Builder::append(Operation operation, std::vector<TensorId> inputs, Tensor output) {
   return graph_->append(origin_, std::move(operation), std::move(inputs), output);

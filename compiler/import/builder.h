@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct Image {
     return transposed ? std::array{pair[1], pair[0]} : pair;
   }
 };
+
+// The last axis is its channels, and the others are its rows.
+Tensor row_major_tensor(const Shape& shape);
 
 class Builder {
  public:

@@ -1,6 +1,7 @@
 // Activations, and arithmetic with broadcasting.
 #include <limits>
 
+#include "compiler/error.h"
 #include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
 
@@ -116,6 +117,13 @@ void import_leaky_relu(const Site& site) {
   define_leaky(site, scalar_value(site.node().real("alpha", 0.01F)));
 }
 
+void import_prelu(const Site& site) {
+  if (site.opset() < 7) {
+    fail("an older slope does not broadcast as later ones do.\n  Export it at opset 7 or later.");
+  }
+  define_leaky(site, site.value(1));
+}
+
 void import_reciprocal(const Site& site) {
   site.define(combine(site.builder(), kDiv, scalar_value(1), site.value(0)));
 }
@@ -143,7 +151,7 @@ OperatorTable elementwise_operators() {
       {"Mish", {import_mish}},
       {"Mul", {variadic(kMul)}},
       {"Neg", {[](const Site& site) { site.define(Formula(site).then(kMul, -1).value); }}},
-      {"PRelu", {[](const Site& site) { define_leaky(site, site.value(1)); }}},
+      {"PRelu", {import_prelu}},
       {"Pow", {import_pow}},
       {"Reciprocal", {import_reciprocal}},
       {"Relu", {[](const Site& site) { site.define(Formula(site).then(kMax, 0).value); }}},

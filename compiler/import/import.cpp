@@ -4,6 +4,7 @@
 
 #include "compiler/error.h"
 #include "compiler/import/import_nodes.h"
+#include "compiler/import/item_axes.h"
 #include "compiler/import/operators.h"
 
 namespace ocrc::compiler {
@@ -56,10 +57,9 @@ View define_row_major_input(Builder& builder, const std::string& name, const Int
         "--shape.");
   }
   const Shape shape = Constant{sizes}.dims();
-  const auto channels = static_cast<int>(sizes.empty() ? 1 : sizes.back());
-  const Input input{name, shape, {Dim{channels}, {}, {}}, channels};
-  return builder.row_major_view(
-      builder.append(input, {}, {{element_count(sizes) / channels}, {}, channels}), shape);
+  const Tensor tensor = row_major_tensor(shape);
+  const Input input{name, shape, {Dim{tensor.channels}, {}, {}}, tensor.channels};
+  return builder.row_major_view(builder.append(input, {}, tensor), shape);
 }
 
 // The first open axis becomes the ragged rows, so a line of open width is stored transposed.
@@ -97,7 +97,7 @@ View define_input(Builder& builder, const std::string& name, const Ints& sizes, 
 
 // The interpreter runs the model, and keeps every tensor.
 void limit_work(const Graph& graph) {
-  constexpr double kMostElements = 0x1p31;
+  constexpr double kMostValues = 0x1p31;
   constexpr double kMostProducts = 0x1p40;
   double elements = 0;
   double products = 0;
@@ -115,12 +115,12 @@ void limit_work(const Graph& graph) {
     elements += pixels * tensor.channels;
     products += pixels * tensor.channels * terms;
   }
-  if (elements > kMostElements || products > kMostProducts) {
+  if (elements > kMostValues || products > kMostProducts) {
     fail(
         "one item takes {:.2g} values and {:.2g} multiplications; the limits are {:.2g} and "
         "{:.2g}.\n"
         "  Use a smaller --shape.",
-        elements, products, kMostElements, kMostProducts);
+        elements, products, kMostValues, kMostProducts);
   }
 }
 
@@ -142,8 +142,9 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
     }
     scope.values[input.name] = view;
     // A model for a batch of one says nothing of more items, which then simply run apart.
-    if (item.batch_axis && !input.shape.empty() && input.shape[0] < 0)
-      scope.item_axes[input.name] = 0;
+    if (item.batch_axis && !input.shape.empty() && input.shape[0] < 0) {
+      scope.item_axes[input.name] = {};
+    }
     graph.batch_axis = graph.batch_axis && item.batch_axis;
     // Items share their cross size, so a batch of whole pictures would seldom form.
     if (builder.tensor(view.tensor).columns.open()) graph.batched = false;
@@ -158,7 +159,7 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
       const View view = builder.scaled(settle(builder, scope.values.at(name)));
       limit_port(view.shape());
       graph.batch_axis = graph.batch_axis && view.rank() > 0 && view.axes[0].empty() &&
-                         (!scope.item_axes.contains(name) || scope.item_axes.at(name) == 0);
+                         lists_items_in_turn(scope, name);
       graph.nodes.push_back({name, Output{name, view.shape(), view.index_map()}, {view.tensor}});
     } catch (const UserError& error) {
       fail("output \"{}\": {}", name, error.what());

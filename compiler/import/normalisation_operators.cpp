@@ -1,4 +1,6 @@
 // Normalisation by stored statistics, or by those of a pixel, a channel or a group of channels.
+#include <algorithm>
+
 #include "compiler/error.h"
 #include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
@@ -24,6 +26,11 @@ Formula along_axis_one(const Site& site, size_t input, const Shape& shape) {
 }
 
 void import_batch_normalization(const Site& site) {
+  // Further outputs ask for the batch's own statistics, even if nothing reads them.
+  if (std::ranges::count_if(site.node().outputs, [](const auto& name) { return !name.empty(); }) >
+      1) {
+    fail("it has the outputs of training mode.\n  Export the model for inference.");
+  }
   const auto statistic = [&](size_t input) { return along_axis_one(site, input, site.shape(0)); };
   const Formula deviation = statistic(4).then(kAdd, epsilon_of(site)).then(kSqrt);
   const Formula scale = statistic(1).then(kDiv, deviation.value);

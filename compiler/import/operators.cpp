@@ -56,8 +56,8 @@ The ONNX operators that `ocrc compile` takes, from opset 7 to {}. This page is w
 compiler's own table; [networks.md](networks.md) has the rest of what a model may hold.
 
 A node with any other operator, attribute or value is refused by name. A *constant* is a weight, or
-anything worked out from weights and shapes alone. *Fixed sizes* come from the model or from
-`--shape`. An *image* is one item of 1-D or 2-D pixels: its batch size is open, or 1.
+what elementwise and shape operators make of weights and shapes alone. *Fixed sizes* come from the
+model or from `--shape`. An *image* is one item of 1-D or 2-D pixels: its batch size is open, or 1.
 
 | operator | attributes | limits |
 |---|---|---|
@@ -86,7 +86,12 @@ void check_node(const OnnxNode& node) {
            value(), name, alternatives(values));
     }
   };
-  for (const auto& entry : node.texts) check(entry.first, [&] { return entry.second; });
+  for (const auto& entry : node.texts) {
+    check(entry.first, [&] { return entry.second; });
+    // Every attribute that is text lists its values. Any other would be read as absent.
+    if (attributes.at(entry.first).empty())
+      fail("attribute \"{}\" has the wrong type.", entry.first);
+  }
   for (const auto& entry : node.numbers) {
     check(entry.first, [&] { return formatted("{}", node.integer(entry.first, 0)); });
   }

@@ -129,9 +129,8 @@ void import_gemm(const Site& site) {
 }  // namespace
 
 Value multiply(Builder& builder, const Value& left, const Value& right) {
-  if (const auto* weights = std::get_if<SharedConstant>(&right);
-      weights != nullptr && (*weights)->rank() == 2) {
-    return multiply_by_weights(builder, settle(builder, left), **weights);
+  if (const Constant* weights = as_constant(right); weights != nullptr && weights->rank() == 2) {
+    return multiply_by_weights(builder, settle(builder, left), *weights);
   }
   View b = settle(builder, right);
   if (const auto* scores = std::get_if<Product>(&left);

@@ -43,6 +43,7 @@ Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64
 
 Value pick(Builder& builder, const Value& value, int axis, const Ints& indices) {
   const Constant* constant = as_constant(value);
+  if (constant == nullptr) builder.note_axes_are_mixed(axis, axis + 1);
   if (constant != nullptr || indices.empty()) {
     Ints shape = fixed_sizes(shape_of(builder, value));
     shape[axis] = std::ssize(indices);
@@ -54,7 +55,6 @@ Value pick(Builder& builder, const Value& value, int axis, const Ints& indices) 
   }
   if (indices.size() == 1) return slice(builder, value, axis, indices[0], 1);
   const View view = builder.with_channels(settle(builder, value), axis, axis + 1);
-  builder.note_axes_are_mixed(axis, axis + 1);
   return builder.replace_channels(view, axis,
                                   builder.select(view.tensor, {indices.begin(), indices.end()}));
 }

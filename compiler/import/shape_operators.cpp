@@ -281,6 +281,8 @@ void import_pad(const Site& site) {
     if (before + after == 0) continue;
     const int64_t left = fixed_size(shape[axis]) + before + after;
     if (left < 0) fail("\"pads\" removes more than there is.");
+    // The result is then a constant, whose items nothing follows.
+    if (left == 0) site.builder().note_axes_are_mixed(0, rank);
     value = slice(site.builder(), value, axis, -before, left);
     pads[axis] -= before;
     pads[rank + axis] -= after;

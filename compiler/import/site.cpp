@@ -7,7 +7,7 @@
 namespace ocrc::compiler {
 
 View settle(Builder& builder, const Value& value) {
-  if (const auto* constant = std::get_if<SharedConstant>(&value)) return builder.fill(**constant);
+  if (const Constant* constant = as_constant(value)) return builder.fill(*constant);
   if (const auto* padded = std::get_if<Padded>(&value)) return settle_padded(builder, *padded);
   if (const auto* product = std::get_if<Product>(&value)) return settle_product(builder, *product);
   if (std::holds_alternative<Nowhere>(value)) {

@@ -45,6 +45,14 @@ inline Value scalar_value(float value) { return constant_value({.shape = {}, .fl
 const Constant* as_constant(const Value& value);
 Shape shape_of(Builder& builder, const Value& value);
 
+// The axis of a value that grows with the batch. A reshape may have merged others into it; those
+// that came before the items' own have `outer` positions.
+struct ItemAxis {
+  int axis = 0;
+  Dim outer{};
+  bool operator==(const ItemAxis&) const = default;
+};
+
 // What the nodes of a model share while it is imported.
 struct Scope {
   int64_t opset = 0;
@@ -53,7 +61,7 @@ struct Scope {
   std::set<std::string> needed{};  // the values that some output of the model depends on
   // Where the batch size is open: the axis that counts items in each value that holds them, and the
   // constants that a batch of two would change.
-  std::map<std::string, int> item_axes{};
+  std::map<std::string, ItemAxis> item_axes{};
   std::map<std::string, Value> for_two_items{};
 
   // Forgets any earlier value of that name, as another branch may have had.

@@ -51,12 +51,15 @@ struct Placement {
   std::array<Dim, 2> output{};
 };
 
-Dim output_size(Dim input, int span, int stride, int pad_before, int pad_after, bool round_up) {
-  const int64_t slack = pad_before + pad_after - span + (round_up ? stride - 1 : 0);
+// `zeros` come from a Pad node, and so count as input.
+Dim output_size(Dim input, int zeros, int span, int stride, int pad_before, int pad_after,
+                bool round_up) {
+  const int64_t slack = zeros + pad_before + pad_after - span + (round_up ? stride - 1 : 0);
   if (!input.open()) {
     const int64_t count = floor_div(input.count + slack, stride) + 1;
     // Rounding up never adds a window that starts past the input.
-    return {round_up && (count - 1) * stride >= input.count + pad_before ? count - 1 : count};
+    return {round_up && (count - 1) * stride >= pad_before + input.count + zeros ? count - 1
+                                                                                 : count};
   }
   if (floor_div(slack, stride) != -1) {
     fail(
@@ -83,9 +86,9 @@ Placement place_window(const OnnxNode& node, const Source& source, const Ints& s
     const Dim input = source.tensor.extent(axis);
     const int stride = placed.window.stride[axis];
     const int span = span_of(placed.window.size[axis], placed.window.dilation[axis]);
-    if (mode == "SAME_UPPER" || mode == "SAME_LOWER") {
-      const int64_t length =
-          (input.open() ? 0 : input.count) + source.zeros_before[axis] + source.zeros_after[axis];
+    const int zeros = source.zeros_before[axis] + source.zeros_after[axis];
+    if (mode.starts_with("SAME")) {
+      const int64_t length = (input.open() ? 0 : input.count) + zeros;
       const int rest = static_cast<int>(length % stride);
       const int total = std::max(span - (rest == 0 ? stride : rest), 0);
       before[axis] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
@@ -93,8 +96,8 @@ Placement place_window(const OnnxNode& node, const Source& source, const Ints& s
     }
     placed.window.pad[axis] = before[axis] + source.zeros_before[axis];
     placed.pad_after[axis] = after[axis] + source.zeros_after[axis];
-    placed.output[axis] = output_size(input, span, stride, placed.window.pad[axis],
-                                      placed.pad_after[axis], node.integer("ceil_mode", 0) != 0);
+    placed.output[axis] = output_size(input, zeros, span, stride, before[axis], after[axis],
+                                      node.integer("ceil_mode", 0) != 0);
   }
   return placed;
 }

@@ -44,6 +44,9 @@ CASES = {
         c = AveragePool<kernel_shape=[3, 3], strides=[2, 2], pads=[1, 1, 1, 1], ceil_mode=1>(b)
         d = AveragePool<kernel_shape=[3, 3], pads=[1, 1, 1, 1], count_include_pad=1>(c)
         y = MaxPool<kernel_shape=[2, 2], strides=[2, 2], ceil_mode=1>(d)"""),
+    "a_window_may_start_in_a_pad_node": (13, "1, 2, 4, 6", (1, 2, 4, 6), """
+        pads = Constant<value_ints=[0, 0, 0, 0, 0, 0, 1, 2]>() a = Pad(x, pads)
+        y = MaxPool<kernel_shape=[2, 2], strides=[2, 2], ceil_mode=1>(a)"""),
     "resizing": (13, IMAGE, (1, 5, 4, 6), """
         up = Constant<value_floats=[1.0, 1.0, 3.0, 2.0]>() a = Resize<mode="linear">(x, "", up)
         b = Resize(x, "", up) c = Mul(a, b)
@@ -54,6 +57,10 @@ CASES = {
         """),
     "upsample": (9, IMAGE, (1, 5, 2, 3), """
         up = Constant<value=float[4] {1, 1, 2, 2}>() y = Upsample(x, up)"""),
+    "old_nearest_rounds_up_when_it_shrinks": (10, IMAGE, (1, 5, 8, 4), """
+        scales = Constant<value=float[4] {1, 1, 0.75, 1.5}>() y = Resize(x, scales)"""),
+    "old_nearest_along_channels": (10, "1, 5, 7", (1, 5, 7), """
+        scales = Constant<value=float[3] {1, 0.7, 0.4}>() y = Resize(x, scales)"""),
     "channel_shuffle_and_split": (13, "N, 6, H, W", (2, 6, 3, 5), """
         shape = Shape(x) end = Constant<value_ints=[4]>() size = Slice(shape, two, end)
         lead = Constant<value_ints=[0, 2, 3]>() split = Concat<axis=0>(lead, size)
@@ -80,6 +87,12 @@ CASES = {
         a = Transpose<perm=[1, 0, 2]>(x) shape = Shape(a) rows = Constant<value_ints=[-1, 4]>()
         b = Reshape(a, rows) c = Gemm(b, w4x4) d = Reshape(c, shape) e = Softmax<axis=0>(d)
         y = Transpose<perm=[1, 0, 2]>(e)"""),
+    "a_constant_for_each_item": (17, "N, 3, 4", (2, 3, 4), """
+        shape = Shape(x) rows = Constant<value_ints=[-1, 4]>() a = Expand(w3x4, shape)
+        b = Reshape(a, rows) c = Reshape(x, rows) d = Add(b, c) e = Reshape(d, shape)
+        f = Transpose<perm=[1, 0, 2]>(a) g = Reshape(f, rows) h = Transpose<perm=[1, 0, 2]>(e)
+        i = Flatten<axis=2>(h) j = Mul(g, i) turned = Shape(h) k = Reshape(j, turned)
+        y = Transpose<perm=[1, 0, 2]>(k)"""),
     "tokens_with_a_mask": (17, "1, 4, 2, 3", (1, 4, 2, 3), """
         flat = Constant<value_ints=[1, 4, 6]>() a = Reshape(x, flat)
         b = Transpose<perm=[0, 2, 1]>(a) c = Concat<axis=1>(w1x1x4, b) d = Add(c, w1x7x4)
@@ -128,6 +141,15 @@ def test_against_onnx_runtime(ocrc, name):
         "s = Constant<value_ints=[1, -1]>() a = Reshape(x, s) y = Softmax(a)",
         "s = Shape<end=1>(x) n = Cast<to=1>(s) y = Div(x, n)",
         "a = Gemm<transA=1>(x, x) y = MatMul(x, a)",
+        "z = Constant<value_ints=[0]>() n = Shape<end=1>(x) a = Slice(w9x6, z, n) y = Add(x, a)",
+        "z = Constant<value_ints=[0]>() n = Shape<end=1>(x) y = Slice(w9x6, z, n)",
+        "a = Transpose(x) b = Flatten<axis=2>(a) s = Constant<value_ints=[-1, 6]>() "
+        "y = Reshape(b, s)",
+        "later = Constant<value_ints=[1, 0, -1, 0]>() a = Pad(x, later) y = Add(x, a)",
+        "axes = Constant<value_ints=[1, 2]>() a = Unsqueeze(x, axes) s = Shape(x) y = Expand(a, s)",
+        "one = Constant<value_ints=[1]>() n = Shape<end=1>(x) alone = Equal(n, one) "
+        "y = If<then_branch=t () => (float[] a) {a = Abs(x)}, "
+        "else_branch=e () => (float[] b) {b = Neg(x)}>(alone)",
     ],
 )
 def test_items_that_a_node_mixes_are_not_run_one_by_one(ocrc, body):
@@ -138,22 +160,26 @@ def test_items_that_a_node_mixes_are_not_run_one_by_one(ocrc, body):
 
 
 @pytest.mark.parametrize(
-    ("body", "advice"),
+    ("opset", "body", "advice"),
     [
-        ("y = Conv(x, w4x5x3x3)", "--shape"),
-        ("y = Softmax<axis=3>(x)", "--shape"),
-        ("a = Flatten(x) y = MatMul(a, w60x2)", "input's size"),
+        (13, "y = Conv(x, w4x5x3x3)", "--shape"),
+        (13, "y = Softmax<axis=3>(x)", "--shape"),
+        (13, "a = Flatten(x) y = MatMul(a, w60x2)", "input's size"),
         (
+            13,
             "up = Constant<value_floats=[1.0, 1.0, 2.0, 2.0]>() "
             'y = Resize<mode="cubic">(x, "", up)',
             '"cubic"',
         ),
-        ("y = Conv<pads=[1, 1, 1, 1]>(x, w4x2x3x3)", "5 channels"),
-        ("a = Sin(x) y = Cos(a)", r"(?s)\(Sin\).*\(Cos\)"),
+        (13, "y = Conv<pads=[1, 1, 1, 1]>(x, w4x2x3x3)", "5 channels"),
+        (13, "a = Sin(x) y = Cos(a)", r"(?s)\(Sin\).*\(Cos\)"),
+        (13, "y, a, b, c, d = BatchNormalization(x, p5, w5, w5, p5)", "for inference"),
+        (13, 'y = Softmax<axis="1">(x)', '"axis" has the wrong type'),
+        (6, "y = PRelu(x, w5)", "opset 7"),
     ],
 )
-def test_a_refusal_names_the_node_and_the_way_out(ocrc, body, advice):
-    save_case(13, IMAGE, body)
+def test_a_refusal_names_the_node_and_the_way_out(ocrc, opset, body, advice):
+    save_case(opset, IMAGE, body)
     message = ocrc.error("compile", "model.onnx", "--target", "portable")
     assert 'node "y"' in message
     assert re.search(advice, message), message
