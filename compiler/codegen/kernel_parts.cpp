@@ -45,7 +45,10 @@ void write_window(KernelWriter& writer, const Window& window, const Tensor& inpu
 
 bool write_register_convolution(KernelWriter& writer, const Node& node) {
   if (const auto* depthwise = node.as<Depthwise>()) {
-    return write_convolution(writer, node, *depthwise, 1, 1);
+    const bool half_sums = write_convolution(writer, node, *depthwise, 1, 1);
+    // Even a 1x1 window is moved down the column, to reach the rest of a run.
+    writer.define({{"DENSE", false}});
+    return half_sums;
   }
   const int channels = writer.tensor(node.inputs[0]).channels;
   return write_convolution(writer, node, *node.as<Conv>(), channels,

@@ -31,7 +31,6 @@ Dim product(const Shape& shape) {
 }
 
 int64_t element_count(const Ints& shape) {
-  constexpr int64_t kMostElements = int64_t{1} << 29;
   Dim count;  // of the axes that are not empty, so that an empty one hides no absurd size
   for (const int64_t size : shape) {
     if (size < 0) fail("a constant has a negative size.");

@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "compiler/formatted.h"
@@ -33,6 +32,9 @@ Dim operator*(Dim left, Dim right);
 // Empty unless the division is exact for every size.
 std::optional<Dim> divide(Dim dividend, Dim divisor);
 Dim product(const Shape& shape);
+
+// Of one tensor. Kernels count a buffer's bytes in 31 bits.
+constexpr int64_t kMostElements = int64_t{1} << 29;
 
 // Throws UserError if a size is negative or the count is absurd.
 int64_t element_count(const Ints& shape);

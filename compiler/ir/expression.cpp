@@ -63,9 +63,15 @@ std::vector<TensorId> Expression::tensors() const {
 }
 
 bool Expression::is_activation() const {
-  return tensors().size() == 1 && std::ranges::all_of(terms, [](const Term& term) {
-           return term.values.size() <= 1 && term.upsample == Pair{1, 1};
-         });
+  std::vector<float> at_zero;
+  for (const Term& term : terms) {
+    if (term.values.size() > 1 || term.upsample != Pair{1, 1}) return false;
+    const auto operand = [&](int index) { return index < 0 ? 0 : at_zero[index]; };
+    at_zero.push_back(term.is_scalar()
+                          ? term.values[0]
+                          : evaluate(term.function, operand(term.left), operand(term.right)));
+  }
+  return tensors().size() == 1 && std::abs(at_zero.back()) <= kLargestHalf;
 }
 
 Expression Expression::rooted_at(int root) const {

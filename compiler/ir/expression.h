@@ -12,6 +12,8 @@ namespace ocrc::compiler {
 using TensorId = int;
 constexpr TensorId kNoTensor = -1;
 
+constexpr float kLargestHalf = 65504;
+
 // Along [rows, columns].
 using Pair = std::array<int, 2>;
 
@@ -71,7 +73,8 @@ struct Expression {
   [[nodiscard]] const Term& result() const { return terms.back(); }
   // The tensors that it reads, each once.
   [[nodiscard]] std::vector<TensorId> tensors() const;
-  // True when it reads one tensor in place and treats every channel alike.
+  // True when it reads one tensor in place and treats every channel alike. Kernels apply it to the
+  // zeros that pad channels too, so its value there must fit FP16.
   [[nodiscard]] bool is_activation() const;
   // The terms that `root` depends on, with `root` as the result.
   [[nodiscard]] Expression rooted_at(int root) const;

@@ -8,8 +8,6 @@
 namespace ocrc::compiler {
 
 TensorId Graph::add_tensor(Tensor tensor) {
-  // Kernels count a buffer's bytes in 31 bits.
-  constexpr int64_t kMostElements = int64_t{1} << 29;
   const int64_t elements = (tensor.pixels() * Dim{tensor.groups()} * Dim{kGroupChannels}).count;
   if (tensor.rows.count <= 0 || tensor.columns.count <= 0 || tensor.channels <= 0) {
     fail("a tensor would be empty.\n  Give the input a larger size with --shape.");

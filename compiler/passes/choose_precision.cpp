@@ -12,7 +12,6 @@
 namespace ocrc::compiler {
 namespace {
 
-constexpr float kLargestHalf = 65504;
 constexpr float kHeadroom = 8;
 // A tensor that never reaches this has too many of its values among FP16's subnormals.
 constexpr float kLeastPeak = 1.0F / 512;

@@ -10,7 +10,7 @@ namespace ocrc::compiler {
 
 Expectation expectation_of(const Graph& imported) {
   Graph graph = imported;
-  optimise(graph, {});
+  optimise(graph);
   const std::vector<Probe> probes = self_test_probes(graph);
   Expectation expected{.cross = static_cast<uint32_t>(probes[0].cross),
                        .allowed = probes[0].allowed,

@@ -55,6 +55,11 @@ TEST_CASE("depthwise convolutions", "[convolution]") {
        g.apply(Function::kHardSwish, g.depthwise(x, same({5, 1})))}));
 }
 
+TEST_CASE("a 1x1 depthwise convolution reads each pixel of a run", "[convolution]") {
+  TestGraph g;
+  check_tiles(g.with_outputs({g.depthwise(g.input(ragged(4), {3}, 8), {})}), 1, "run4");
+}
+
 TEST_CASE("a small map's tiles with seven subgroups, or weights fetched far ahead",
           "[convolution]") {
   TestGraph g;

@@ -14,6 +14,14 @@ TEST_CASE("tensors that would overflow FP16 stay wide", "[precision]") {
   check_everywhere(g.with_outputs({g.with(kMul, g.conv(joined, 24), {1e-6F})}));
 }
 
+TEST_CASE("a function with no value at zero leaves the padding of channels alone", "[precision]") {
+  TestGraph g;
+  const TensorId x = g.input(ragged(2), {3}, 2);
+  const Conv positive{{}, g.random(size_t{2} * 5, 0.5F), std::vector<float>(5, 6)};
+  const TensorId y = g.apply(kLog, g.add(positive, {x}, g.tensor(x).with_channels(5)));
+  check_everywhere(g.with_outputs({g.conv(y, 8)}));
+}
+
 TEST_CASE("an overflow that a ReLU hides is never silent", "[precision]") {
   for (const bool chained : {false, true}) {
     TestGraph g;
