@@ -98,9 +98,4 @@ std::vector<uint8_t> Compilation::plan(std::span<const Tuning> tunings) const {
   return write_plan(contents);
 }
 
-std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<TextSettings> text,
-                                    const CompileOptions& options) {
-  return Compilation(std::move(graphs), std::move(text), options).plan();
-}
-
 }  // namespace ocrc::compiler

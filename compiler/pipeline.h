@@ -34,7 +34,4 @@ class Compilation {
   std::vector<LayerFacts> layers_;
 };
 
-std::vector<uint8_t> compile_graphs(std::vector<Graph> graphs, std::optional<TextSettings> text,
-                                    const CompileOptions& options);
-
 }  // namespace ocrc::compiler

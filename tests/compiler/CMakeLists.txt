@@ -1,4 +1,4 @@
-add_library(ocrc_test_graphs STATIC test_graph.cpp)
+add_library(ocrc_test_graphs STATIC random_layers.cpp test_graph.cpp)
 target_link_libraries(ocrc_test_graphs PUBLIC ocrc_compiler)
 
 add_executable(compiler_tests operator_manual_test.cpp passes_test.cpp random_graphs_test.cpp

@@ -1,14 +1,14 @@
 """Every built-in target's kernels, executed on lavapipe and compared with ONNX Runtime."""
 
 import json
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-import onnxruntime
 import pytest
+from benchmark.agreement import largest_error
+from graph_maker import GraphMaker
 from harness import ROOT, SAMPLE_PAGE, SAMPLE_TEXT
-from onnx import helper
-from small_models import save_model, save_relu
+from small_models import save_relu
 
 FULL = pytest.mark.full
 TARGETS = sorted(path.stem for path in (ROOT / "compiler/targets/records").glob("*.json"))
@@ -17,34 +17,18 @@ MATRIX_TARGETS = ["amd-rdna3", "amd-rdna4", "intel-arc", "intel-xe2", "nvidia"]
 QUICK = [("adreno-7xx", 16), ("vulkan1.0", 4), ("intel-arc", 8)]
 
 
-def save_backbone(path):
+def save_backbone():
     """A stem, a gated block with GELU and a residual, a pool, a concatenation and a softmax."""
-    random = np.random.default_rng(0)
-    nodes, constants = (
-        [],
-        {"half": np.float32(0.5), "one": np.float32(1), "root": np.float32(2**0.5)},
-    )
-
-    def add(operator, *inputs, **attributes):
-        nodes.append(helper.make_node(operator, inputs, [f"t{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
-
-    def conv(x, inputs, outputs, size=1, **attributes):
-        name, shape = f"w{len(nodes)}", (outputs, inputs, size, size)
-        constants[name] = random.normal(0, (inputs * size * size) ** -0.5, shape).astype("f")
-        constants[name + "b"] = random.normal(0, 0.2, outputs).astype("f")
-        return add("Conv", x, name, name + "b", pads=[size // 2] * 4, **attributes)
-
-    stem = add("Relu", conv("x", 3, 40, 3, strides=[2, 2]))
-    local = conv(stem, 1, 40, 3, group=40)
-    wide = conv(local, 40, 80)
-    gate = add("Add", add("Erf", add("Div", wide, "root")), "one")
-    block = add("Add", local, conv(add("Mul", add("Mul", wide, gate), "half"), 80, 40))
-    squeezed = add("Relu", conv(add("GlobalAveragePool", block), 40, 10))
-    excited = add("Mul", block, add("Sigmoid", conv(squeezed, 10, 40)))
-    pooled = add("MaxPool", stem, kernel_shape=[3, 3], pads=[1] * 4)
-    result = add("Softmax", conv(add("Concat", excited, pooled, axis=1), 80, 13, 3), axis=1)
-    return save_model(path, nodes, {"x": ["n", 3, 24, 22]}, {result: ["n", 13, 12, 11]}, constants)
+    g = GraphMaker(opset=13)
+    stem = g.Relu(g.conv(g.input("n", 3, 24, 22), 3, 40, 3, 2))
+    local = g.conv(stem, 40, 40, 3, group=40)
+    wide = g.conv(local, 40, 80)
+    gelu = g.Mul(g.Mul(wide, g.Add(g.Erf(g.Div(wide, 2**0.5)), 1.0)), 0.5)
+    block = g.Add(local, g.conv(gelu, 80, 40))
+    squeezed = g.Relu(g.conv(g.GlobalAveragePool(block), 40, 10))
+    excited = g.Mul(block, g.Sigmoid(g.conv(squeezed, 10, 40)))
+    pooled = g.MaxPool(stem, kernel_shape=[3, 3], pads=[1] * 4)
+    return g.save(g.Softmax(g.conv(g.Concat(excited, pooled, axis=1), 80, 13, 3), axis=1))
 
 
 def on_lavapipe(ocrc, target, subgroup_size=8):
@@ -81,16 +65,12 @@ def test_a_target_agrees_with_the_oracle(ocrc, name, subgroup_size):
     target, device = on_lavapipe(ocrc, name, subgroup_size)
     if name != "vulkan1.0":
         assert ocrc.json("devices", **device)["subgroup_size"] == subgroup_size
-    model = save_backbone("model.onnx")
+    model = save_backbone()
     ocrc("compile", model, "--target", target, "--no-fallback")
     (variant,) = ocrc.json("inspect", "model.ocrplan")["variants"]
     assert bool(variant["requirements"]["matrix"]) == (name in MATRIX_TARGETS)
 
-    values = np.random.default_rng(1).uniform(-2, 2, (2, 3, 24, 22)).astype("f")
-    np.save("x.npy", values)
-    ocrc("run", "model.ocrplan", "--input", "x.npy", "--output", "y.npy", **device)
-    (expected,) = onnxruntime.InferenceSession(model).run(None, {"x": values})
-    error = np.linalg.norm(np.load("y.npy") - expected) / np.linalg.norm(expected)
+    error = largest_error(partial(ocrc, **device), Path(model), Path("model.ocrplan"), 2)
     assert error <= (1e-5 if variant["full_precision"] else 3e-3)
 
 
@@ -103,16 +83,14 @@ def test_a_target_reads_the_sample_page(ocrc, name):
 
 
 def test_variants_share_their_weights_and_test_inputs(ocrc):
-    shape = [1, 512, 16, 16]  # as large as the weights
-    weights = {"w": np.random.default_rng(0).normal(0, 0.05, (512, 512, 1, 1)).astype("f")}
-    node = helper.make_node("Conv", ["x", "w"], ["y"])
-    save_model("model.onnx", [node], {"x": shape}, {"y": shape}, weights)
+    g = GraphMaker()
+    g.save(g.conv(g.input(1, 512, 16, 16), 512, 512))  # an input as large as the weights
 
     def size(targets):
         ocrc("compile", "model.onnx", "--target", targets, "--no-fallback")
         return Path("model.ocrplan").stat().st_size
 
-    half_weights = 2 * weights["w"].size
+    half_weights = 2 * 512 * 512
     assert size("mali-g720,adreno-7xx,apple") - size("mali-g720") < half_weights
 
 

@@ -28,13 +28,16 @@ foreach(suite convolution fused ocr precision simple)
   add_kernel_test(${suite} "[${suite}]" 8)
 endforeach()
 
+add_kernel_test(many "[many]" 8)
+
 # Lavapipe's cache hands code for one vector width to another, which then crashes.
 set(uncached MESA_SHADER_CACHE_DISABLE=true)
-add_kernel_test(texels "*" 16 OCRC_TEST_TARGETS=adreno-7xx ${uncached})
-add_kernel_test(half_storage "*" 4 OCRC_TEST_TARGETS=adreno-6xx,vulkan1.0 ${uncached})
+add_kernel_test(texels "~[many]" 16 OCRC_TEST_TARGETS=adreno-7xx ${uncached})
+add_kernel_test(half_storage "~[many]" 4 OCRC_TEST_TARGETS=adreno-6xx,vulkan1.0 ${uncached})
 add_kernel_test(float_accumulator "[fused]~every kind of tile*,[ocr],[precision]" 8
   OCRC_TEST_TARGETS=${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-float-accumulator.json
   VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_OCRC_test
   VK_ADD_LAYER_PATH=${PROJECT_BINARY_DIR}/tests/layer/manifest
   OCRC_LAYER_MATRIX_SHAPES=8x8x16)
-set_tests_properties(kernels_texels kernels_half_storage kernels_float_accumulator PROPERTIES LABELS full)
+set_tests_properties(kernels_many kernels_texels kernels_half_storage kernels_float_accumulator
+  PROPERTIES LABELS full)

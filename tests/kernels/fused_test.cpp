@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "tests/compiler/random_layers.h"
 #include "tests/kernels/gpu_check.h"
 
 namespace ocrc::test {
@@ -63,6 +64,22 @@ TEST_CASE("the parts of a concatenation are written in place", "[fused]") {
   const TensorId inner = g.concat({x, coarse, g.pool(x, {same({2, 2})}), x});
   check_everywhere(g.with_outputs({g.conv(g.concat({g.conv(x, 8), inner}), 10, same({3, 3})), inner,
                                    g.concat({g.conv(x, 3), inner})}));
+}
+
+TEST_CASE("random networks give the interpreter's results", "[.many]") {
+  const std::vector<Target> targets = test_targets();
+  for (unsigned seed = 0; seed < 90; ++seed) {
+    std::mt19937 random(seed);
+    TestGraph g;
+    const auto [rows, columns] = std::array{
+        std::pair{ragged(4), Dim{3}}, std::pair{Dim{8}, Dim{5}},
+        std::pair{ragged(4),
+                  across(4)}}.at(random() % 3);
+    const TensorId x = g.input(rows, columns, std::array{3, 8, 20}.at(random() % 3));
+    const std::vector<TensorId> made = add_random_layers(g, x, 3 + seed % 7, random);
+    CAPTURE(seed);
+    check_on(g.with_outputs({made.back(), made[made.size() / 2]}), targets[seed % targets.size()]);
+  }
 }
 
 }  // namespace ocrc::test

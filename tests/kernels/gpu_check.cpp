@@ -6,9 +6,6 @@
 #include <regex>
 #include <sstream>
 
-#include "compiler/passes/choose_precision.h"
-#include "compiler/passes/passes.h"
-
 namespace ocrc::test {
 namespace {
 
@@ -57,6 +54,10 @@ void check_batch(const Engine& engine, const Graph& graph, const std::vector<Pro
         std::equal(alone[port].rbegin(), alone[port].rend(), actual[port].rbegin());
     CHECK(same_bits_alone);
   }
+}
+
+std::vector<Kernel> kernels_of(const Graph& graph, const Target& target) {
+  return Compilation({graph}, std::nullopt, {.targets = {target}}).programs(target)[0].kernels;
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ ocrc_status Engine::run(const Graph& graph, const std::vector<Probe>& items,
 }
 
 std::vector<uint8_t> compile_for(const Graph& graph, const Target& target, bool fallback) {
-  return compile_graphs({graph}, std::nullopt, {.targets = {target}, .fallback = fallback});
+  return Compilation({graph}, std::nullopt, {.targets = {target}, .fallback = fallback}).plan();
 }
 
 void check_on(const Graph& graph, const Target& target) {
@@ -154,24 +155,16 @@ void check_everywhere(const Graph& graph) {
 
 void check_chains(const Graph& graph, int count) {
   check_everywhere(graph);
-  Graph optimised = graph;
-  optimise(optimised);
-  choose_precision(optimised, range_probes(optimised, {}));
   for (const Target& target : test_targets()) {
-    if (target.matrix) {
-      CHECK(std::ranges::count(lower(optimised, target).kernels, "chain", &Kernel::family) ==
-            count);
-    }
+    if (!target.matrix) continue;
+    CHECK(std::ranges::count(kernels_of(graph, target), "chain", &Kernel::family) == count);
   }
 }
 
 void check_tiles(const Graph& graph, size_t count, const std::string& pattern) {
   const std::regex wanted(pattern);
   for (Target target : test_targets()) {
-    Graph optimised = graph;
-    optimise(optimised);
-    if (target.float16_storage) choose_precision(optimised, range_probes(optimised, {}));
-    std::vector<Kernel> kernels = lower(optimised, target).kernels;
+    std::vector<Kernel> kernels = kernels_of(graph, target);
     for (Kernel& kernel : kernels) {
       std::erase_if(kernel.other_tiles,
                     [&](const std::string& name) { return !std::regex_search(name, wanted); });

@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "compiler/passes/passes.h"
+#include "tests/compiler/random_layers.h"
 #include "tests/kernels/gpu_check.h"
 #include "tests/runtime/camera_frames.h"
 
@@ -29,6 +30,19 @@ Graph recogniser(float sharpness = 12) {
   return g.with_sink("rec", ArgMax{}, g.with(Function::kMul, g.conv(x, kClasses), {sharpness}));
 }
 
+// Random layers, then each kind that looks along a line: a gate, a window and attention.
+Graph random_recogniser(std::mt19937& random) {
+  TestGraph g;
+  TensorId x = g.conv(g.picture(ragged(16), {kLineHeight}, true), 8, same({3, 3}, {4, 4}));
+  x = add_random_layers(g, x, 5, random).back();
+  x = g.combine(Function::kMul, x, g.gate(x, 4));
+  const auto rows = static_cast<int>(g.tensor(x).rows.count);
+  const auto columns = static_cast<int>(g.tensor(x).columns.count);
+  x = g.conv(x, 24, {{3, columns}, {ceil_div(rows, 4), columns}, {1, 1}, {1, 0}});
+  const TensorId context = g.add(Attention{1, 8, 0.3F}, {x}, g.tensor(x).with_channels(8));
+  return g.with_sink("rec", ArgMax{}, g.conv(g.concat({x, context}), kClasses));
+}
+
 // Its map shows what it sampled: each block of 2 x 2 holds its first pixel's red, green and blue.
 Graph colour_meter() {
   TestGraph g;
@@ -45,6 +59,11 @@ TextSettings numbered_classes() {
   TextSettings text{{""}, 0.3F, 0.6F, 1.5F, 1};
   for (int i = 1; i < kClasses; ++i) text.characters.push_back(formatted("<{}>", i));
   return text;
+}
+
+std::vector<uint8_t> ocr_plan(const Graph& det, const Graph& rec, const Target& target) {
+  return Compilation({det, rec}, numbered_classes(), {.targets = {target}, .fallback = false})
+      .plan();
 }
 
 std::vector<uint8_t> noise(size_t size, std::minstd_rand& random) {
@@ -87,6 +106,40 @@ std::pair<std::string, float> expected_line(const Graph& graph, const Probe& pro
   return {text, sum / static_cast<float>(std::ranges::count(text, '<'))};
 }
 
+std::vector<std::pair<std::string, float>> characters_of(const Result& result, uint32_t line) {
+  std::vector<std::pair<std::string, float>> found;
+  while (const ocrc_span* span = ocrc_result_character(result.get(), line, found.size())) {
+    found.emplace_back(span->text, span->score);
+  }
+  return found;
+}
+
+// The engine's own known-answer test holds each network to the interpreter.
+void check_ragged_batches(unsigned seed, const Target& target) {
+  std::mt19937 random(seed);
+  const Engine engine(ocr_plan(colour_meter(), random_recogniser(random), target));
+  CAPTURE(seed, target.name, engine.steps(), ocrc_error_message());
+  REQUIRE(engine.status() == OCRC_OK);
+  const ocrc_read_options options = {.struct_size = sizeof(options), .flags = OCRC_READ_WORDS};
+  std::minstd_rand pixels(seed);
+  for (int batch = 0; batch < 6; ++batch) {
+    std::vector<Probe> lines(2 + random() % 12);
+    std::vector<ocrc_image> crops;
+    for (Probe& line : lines) {
+      const auto width = static_cast<int>(kLineHeight + random() % (8U << random() % 6));
+      line = upright_noise(width, kLineHeight, {16, kLineHeight}, true, pixels);
+      crops.push_back(image_of(line));
+    }
+    const Result together = recognise(engine, crops, &options);
+    for (uint32_t i = 0; i < crops.size(); ++i) {
+      CAPTURE(batch, i, crops[i].width);
+      const auto alone = characters_of(recognise(engine, {crops[i]}, &options), 0);
+      REQUIRE_FALSE(alone.empty());
+      REQUIRE((characters_of(together, i) == alone));
+    }
+  }
+}
+
 }  // namespace
 
 TEST_CASE("the detector's map, fused and alone", "[ocr]") {
@@ -94,8 +147,7 @@ TEST_CASE("the detector's map, fused and alone", "[ocr]") {
   for (const Target& target : test_targets()) {
     for (const bool fusable : {true, false}) {
       const Graph graph = detector(fusable);
-      const Engine engine(compile_graphs({graph, recogniser()}, numbered_classes(),
-                                         {.targets = {target}, .fallback = false}));
+      const Engine engine(ocr_plan(graph, recogniser(), target));
       CAPTURE(target.name, engine.steps(), ocrc_error_message());
       REQUIRE(engine.status() == OCRC_OK);
       const Probe probe = upright_noise(96, 224, {32, 32}, false, random);
@@ -107,7 +159,7 @@ TEST_CASE("the detector's map, fused and alone", "[ocr]") {
   }
 }
 
-TEST_CASE("a line gives the interpreter's classes, and the same bits in any batch", "[ocr]") {
+TEST_CASE("each line of a batch gives the interpreter's classes", "[ocr]") {
   const Graph graph = recogniser();
   std::minstd_rand random;
   std::vector<Probe> lines;
@@ -118,8 +170,7 @@ TEST_CASE("a line gives the interpreter's classes, and the same bits in any batc
   std::ranges::transform(lines, std::back_inserter(crops), image_of);
 
   for (const Target& target : test_targets()) {
-    const Engine engine(compile_graphs({detector(true), graph}, numbered_classes(),
-                                       {.targets = {target}, .fallback = false}));
+    const Engine engine(ocr_plan(detector(true), graph, target));
     CAPTURE(target.name, engine.steps(), ocrc_error_message());
     REQUIRE(engine.status() == OCRC_OK);
     const Result batch = recognise(engine, crops);
@@ -128,10 +179,19 @@ TEST_CASE("a line gives the interpreter's classes, and the same bits in any batc
       const auto [text, score] = expected_line(graph, lines[i]);
       CHECK(line.text == text);
       CHECK(relative_error({line.score}, {score}) < 10 * tolerance(target));
-      const Result alone = recognise(engine, {crops[i]});
-      CHECK(ocrc_result_line(alone.get(), 0)->text == text);
-      CHECK(ocrc_result_line(alone.get(), 0)->score == line.score);
     }
+  }
+}
+
+TEST_CASE("a line gives the same bits alone and in random ragged batches", "[ocr]") {
+  unsigned seed = 0;
+  for (const Target& target : test_targets()) check_ragged_batches(++seed, target);
+}
+
+TEST_CASE("ragged batches on many more random networks", "[.many]") {
+  const std::vector<Target> targets = test_targets();
+  for (unsigned seed = 100; seed < 130; ++seed) {
+    check_ragged_batches(seed, targets[seed % targets.size()]);
   }
 }
 
@@ -143,8 +203,7 @@ TEST_CASE("the best allowed class is the interpreter's", "[ocr]") {
   const ocrc_image crop = image_of(line);
   const std::vector<float> seen = interpret(graph, line).ports[0];
   for (const Target& target : test_targets()) {
-    const Engine engine(compile_graphs({detector(true), graph}, numbered_classes(),
-                                       {.targets = {target}, .fallback = false}));
+    const Engine engine(ocr_plan(detector(true), graph, target));
     CAPTURE(target.name, ocrc_error_message());
     REQUIRE(engine.status() == OCRC_OK);
     // Each list ends with the last class, whose group is partly padding.
@@ -180,8 +239,7 @@ TEST_CASE("YUV becomes the RGB that the standards give", "[ocr]") {
       {{{65, 100, 212}, {112, 72, 58}, {35, 212, 114}, {250, 128, 128}, {3, 128, 128}}},
       {{{41, 106, 224}, {137, 54, 41}, {14, 224, 119}, {255, 128, 128}, {0, 128, 128}}},
       {{{51, 109, 212}, {133, 63, 52}, {28, 212, 120}, {250, 128, 128}, {3, 128, 128}}}};
-  const Engine engine(compile_graphs({colour_meter(), recogniser()}, numbered_classes(),
-                                     {.targets = {find_target("portable")}, .fallback = false}));
+  const Engine engine(ocr_plan(colour_meter(), recogniser(), find_target("portable")));
   INFO(ocrc_error_message());
   REQUIRE(engine.status() == OCRC_OK);
   const auto check_colour = [&](const ocrc_image& image, uint32_t x, uint32_t y,
