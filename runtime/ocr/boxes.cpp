@@ -7,6 +7,8 @@ namespace {
 
 constexpr float kMinSide = 3;
 constexpr float kMinGrownSide = 5;
+constexpr float kMostRoundAspect = 1.5F;
+constexpr float kMostLevellingCost = 1.25F;
 
 struct Rectangle {
   Point centre;
@@ -14,6 +16,7 @@ struct Rectangle {
   float width = 0;
   float height = 0;
 
+  [[nodiscard]] float area() const { return width * height; }
   [[nodiscard]] Quad quad() const {
     return Quad::around(centre, direction * width, quarter_turn(direction) * height);
   }
@@ -32,6 +35,19 @@ Status extend(Vector<Point>& side, Point point, double outward) {
   return side.push(point);
 }
 
+// The smallest around `hull` whose width runs along `direction`.
+Rectangle enclose(Span<const Point> hull, Point origin, Point direction) {
+  const Point normal = quarter_turn(direction);
+  Interval along;
+  Interval beside;
+  for (const Point point : hull) {
+    along.include(dot(point - origin, direction));
+    beside.include(dot(point - origin, normal));
+  }
+  return {origin + direction * along.middle() + normal * beside.middle(), direction, along.size(),
+          beside.size()};
+}
+
 // The smallest rectangle around a convex polygon has a side along one of its edges.
 Rectangle smallest_rectangle(Span<const Point> hull) {
   Rectangle best;
@@ -43,20 +59,20 @@ Rectangle smallest_rectangle(Span<const Point> hull) {
     if (edge.x == 0 && edge.y == 0) continue;
     while (edge.x < std::abs(edge.y)) edge = quarter_turn(edge);
     const float size = length(edge);
-    const Point direction = {edge.x / size, edge.y / size};
-    const Point normal = quarter_turn(direction);
-    Interval along;
-    Interval beside;
-    for (const Point point : hull) {
-      along.include(dot(point - corner, direction));
-      beside.include(dot(point - corner, normal));
-    }
-    if (along.size() * beside.size() >= best_area) continue;
-    best_area = along.size() * beside.size();
-    best = {corner + direction * along.middle() + normal * beside.middle(), direction, along.size(),
-            beside.size()};
+    const Rectangle box = enclose(hull, corner, {edge.x / size, edge.y / size});
+    if (box.area() >= best_area) continue;
+    best_area = box.area();
+    best = box;
   }
   return best;
+}
+
+// The blob of a lone character is round, and the slant of its smallest rectangle is chance.
+Rectangle level_if_round(Span<const Point> hull, const Rectangle& smallest) {
+  const auto [shorter, longer] = std::minmax(smallest.width, smallest.height);
+  if (longer > kMostRoundAspect * shorter) return smallest;
+  const Rectangle level = enclose(hull, hull[0], {1, 0});
+  return level.area() <= kMostLevellingCost * smallest.area() ? level : smallest;
 }
 
 // Like Paddle's, the mean is over a quad whose corners are cut down to whole pixels.
@@ -109,8 +125,9 @@ Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
     if (std::min(box.width, box.height) < kMinSide) continue;
     const float score = mean_probability(map, box.quad());
     if (score < settings.box_threshold) continue;
+    box = level_if_round(hull_.view(), box);
     // DET marks a shrunken core of each line; this restores the rest, on both sides.
-    const float growth = box.width * box.height * settings.unclip_ratio / (box.width + box.height);
+    const float growth = box.area() * settings.unclip_ratio / (box.width + box.height);
     box.width += growth;
     box.height += growth;
     if (std::min(box.width, box.height) >= kMinGrownSide) OCRC_TRY(boxes.push({box.quad(), score}));

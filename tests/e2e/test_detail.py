@@ -211,10 +211,10 @@ def test_condensed_print_loses_no_letters_to_the_squeeze(ocrc, compiled):
 
 
 def test_a_narrow_digit_cropped_to_its_ink_is_read_upright(read):
-    masks = [ImageFont.load_default(40).getmask(digit) for digit in "279"]
+    masks = [ImageFont.load_default(40).getmask(digit) for digit in "2479"]
     crops = [
         Image.frombytes("L", mask.size, bytes(mask)).point(lambda v: 255 - v) for mask in masks
     ]
     narrow = [crop.resize((crop.height * 6 // 10, crop.height)) for crop in crops]
     lines = [line for page in read(narrow) for line in page["lines"]]
-    assert [(line["text"], line["box"][0]) for line in lines] == [(d, [0, 0]) for d in "279"]
+    assert [(line["text"], line["box"][0]) for line in lines] == [(d, [0, 0]) for d in "2479"]

@@ -7,6 +7,7 @@
 
 #include "runtime/plan/layout.h"
 #include "tests/fuzz/fuzzer.h"
+#include "tests/runtime/flood_fill.h"
 
 namespace ocrc::runtime {
 namespace {
@@ -34,47 +35,6 @@ std::vector<uint8_t> draw(FuzzedDataProvider& input, const ProbabilityMap& map) 
   return values;
 }
 
-// For each pixel above the threshold, the number of its region, from 1 in raster order.
-std::vector<uint32_t> flood_fill(const ProbabilityMap& map, uint8_t threshold) {
-  std::vector<uint32_t> labels(size_t{map.width} * map.height);
-  std::vector<uint32_t> open;
-  uint32_t label = 1;
-  const auto visit = [&](uint32_t x, uint32_t y) {
-    if (x >= map.width || y >= map.height || map.row(y)[x] <= threshold) return;
-    if (labels[y * map.width + x] != 0) return;
-    labels[y * map.width + x] = label;
-    open.push_back(y * map.width + x);
-  };
-  for (uint32_t first = 0; first < labels.size(); ++first) {
-    visit(first % map.width, first / map.width);
-    if (open.empty()) continue;
-    while (!open.empty()) {
-      const uint32_t at = open.back();
-      open.pop_back();
-      for (uint32_t i = 0; i < 9; ++i)
-        visit(at % map.width + i % 3 - 1, at / map.width + i / 3 - 1);
-    }
-    ++label;
-  }
-  return labels;
-}
-
-void check_regions(const ProbabilityMap& map, uint8_t threshold) {
-  Vector<Run> runs;
-  require(find_regions(map, threshold, runs) == OCRC_OK, "regions are found");
-  std::vector<uint32_t> labels(size_t{map.width} * map.height);
-  uint32_t label = 0;
-  for (uint32_t root = 0; root < runs.size(); ++root) {
-    if (runs[root].root != root) continue;
-    ++label;
-    for (uint32_t i = root; i != Run::kLast; i = runs[i].next) {
-      const Run& run = runs[i];
-      std::fill_n(&labels[run.y * map.width + run.begin], run.end - run.begin, label);
-    }
-  }
-  require(labels == flood_fill(map, threshold), "regions are those of a flood fill");
-}
-
 void find_boxes(FuzzedDataProvider input) {
   ProbabilityMap map;
   map.width = input.ConsumeIntegralInRange(1U, kMostSide);
@@ -84,7 +44,8 @@ void find_boxes(FuzzedDataProvider input) {
   const BoxSettings settings{up_to(1), up_to(1), up_to(kMaxUnclipRatio)};
   const std::vector<uint8_t> values = draw(input, map);
   map.values = values.data();
-  check_regions(map, static_cast<uint8_t>(settings.pixel_threshold * 255));
+  require(test::regions_match_flood_fill(map, static_cast<uint8_t>(settings.pixel_threshold * 255)),
+          "regions are those of a flood fill");
 
   Vector<ScoredBox> boxes;
   require(BoxFinder().find(map, settings, boxes) == OCRC_OK, "boxes are found");

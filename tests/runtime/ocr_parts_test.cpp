@@ -7,6 +7,7 @@
 #include "runtime/ocr/ctc.h"
 #include "runtime/ocr/map_layout.h"
 #include "runtime/ocr/small_print.h"
+#include "tests/runtime/flood_fill.h"
 #include "tests/runtime/harness.h"
 
 namespace ocrc::runtime {
@@ -45,27 +46,6 @@ struct TestMap {
   std::vector<uint8_t> values;
 };
 
-// For each pixel, the first pixel of its region, or -1.
-std::vector<int> flood_regions(const TestMap& map, uint8_t threshold) {
-  const auto width = static_cast<int>(map.width);
-  const auto height = static_cast<int>(map.height);
-  std::vector<int> labels(map.values.size(), -1);
-  for (int seed = 0; seed < width * height; ++seed) {
-    for (std::vector<int> open = {seed}; !open.empty();) {
-      const int at = open.back();
-      open.pop_back();
-      if (map.values[at] <= threshold || labels[at] != -1) continue;
-      labels[at] = seed;
-      for (int y = std::max(at / width - 1, 0); y < std::min(at / width + 2, height); ++y) {
-        for (int x = std::max(at % width - 1, 0); x < std::min(at % width + 2, width); ++x) {
-          open.push_back(y * width + x);
-        }
-      }
-    }
-  }
-  return labels;
-}
-
 TEST_CASE("regions agree with a flood fill") {
   const uint32_t width = GENERATE(1U, 63U, 64U, 65U, 128U, 150U);
   std::mt19937 random(width);
@@ -76,17 +56,7 @@ TEST_CASE("regions agree with a flood fill") {
       const auto near_threshold = static_cast<uint8_t>(threshold + random() % 3 - 1);
       value = random() % 2 == 0 ? near_threshold : static_cast<uint8_t>(random());
     }
-    Vector<Run> runs;
-    REQUIRE(find_regions(map.view(), threshold, runs) == OCRC_OK);
-    std::vector<int> labels(map.values.size(), -1);
-    for (uint32_t root = 0; root < runs.size(); ++root) {
-      if (runs[root].root != root) continue;
-      for (uint32_t i = root; i != Run::kLast; i = runs[i].next) {
-        std::fill_n(&labels[runs[i].y * width + runs[i].begin], runs[i].end - runs[i].begin,
-                    runs[root].y * width + runs[root].begin);
-      }
-    }
-    CHECK((labels == flood_regions(map, threshold)));
+    CHECK(test::regions_match_flood_fill(map.view(), threshold));
   }
 }
 
@@ -111,6 +81,22 @@ TEST_CASE("a slanted region gets a slanted box") {
   const std::vector<Quad> boxes = map.boxes({0.2F, 0.8F, 0});
   REQUIRE(boxes.size() == 1);
   for (int i = 0; i < 4; ++i) CHECK(length(boxes[0].corners[i] - drawn.corners[i]) < 1);
+}
+
+TEST_CASE("a round region gets a level box, and a slanted square a slanted one") {
+  const Point way = {std::cos(0.6F), std::sin(0.6F)};
+  const auto rise_of_box = [](const TestMap& map) {
+    return map.boxes({0.2F, 0.5F, 0}).at(0).across().y;
+  };
+  TestMap map(100, 100);
+  map.fill(Quad::around({50, 50}, way * 30, quarter_turn(way) * 30), 255);
+  CHECK(rise_of_box(map) > 10);
+  // Cutting off its corners leaves an octagon, whose smallest rectangle is still slanted.
+  for (uint32_t i = 0; i < map.values.size(); ++i) {
+    const auto kept = [](uint32_t position) { return position >= 34 && position <= 66; };
+    if (!kept(i % map.width) || !kept(i / map.width)) map.values[i] = 0;
+  }
+  CHECK(rise_of_box(map) == 0);
 }
 
 TEST_CASE("thin and faint regions are dropped") {
