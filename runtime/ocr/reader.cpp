@@ -55,8 +55,17 @@ Status override_setting(float option, const char* name, float low, float high, f
               double{option}, double{low}, double{high});
 }
 
-float frame_width(const Picture& picture, const Picture& page) {
-  return static_cast<float>(page.width - picture.width) / 2;
+Point inside(const Picture& picture, Point point) {
+  return {std::clamp(point.x, 0.0F, static_cast<float>(picture.width)),
+          std::clamp(point.y, 0.0F, static_cast<float>(picture.height))};
+}
+
+// Boxes keep the frame until they are read: ink that touches a box's edge reads badly.
+void remove_frame(const Picture& picture, const Picture& framed, Span<Line> lines) {
+  const float frame = static_cast<float>(framed.width - picture.width) / 2;
+  for (Line& line : lines) {
+    for (Point& corner : line.box.corners) corner = inside(picture, corner - Point{frame, frame});
+  }
 }
 
 Status check_choices(const ocrc_read_options& options) {
@@ -99,8 +108,7 @@ Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& op
 }
 
 // Adds lines that are in the coordinates of page_, and have DET's scores.
-Status Reader::find_lines(const Call& call, const Picture& picture, const MapLayout& layout,
-                          const BoxSettings& settings) {
+Status Reader::find_lines(const Call& call, const MapLayout& layout, const BoxSettings& settings) {
   const Program& det = call.variant.program(ProgramKind::kDet);
   ProbabilityMap map;
   {
@@ -113,14 +121,9 @@ Status Reader::find_lines(const Call& call, const Picture& picture, const MapLay
 
   const StageTimer timer(call.statistics, call.statistics.boxes_us);
   OCRC_TRY(box_finder_.find(map, settings, boxes_));
-  const float frame = frame_width(picture, page_);
-  const auto inside = [&](float position, uint32_t size) {
-    return std::clamp(position, frame, frame + static_cast<float>(size));
-  };
   for (ScoredBox box : boxes_) {
     for (Point& corner : box.corners) {
-      const Point exact = layout.to_picture(corner + kPixelMiddle);
-      corner = {inside(exact.x, picture.width), inside(exact.y, picture.height)};
+      corner = inside(page_, layout.to_picture(corner + kPixelMiddle));
     }
     const float width = length(box.across());
     const float height = length(box.down());
@@ -131,8 +134,7 @@ Status Reader::find_lines(const Call& call, const Picture& picture, const MapLay
   return OCRC_OK;
 }
 
-Status Reader::add_small_print(const Call& call, const Picture& picture, float scale,
-                               const ReadSettings& settings) {
+Status Reader::add_small_print(const Call& call, float scale, const ReadSettings& settings) {
   const bool reads = !settings.has(OCRC_READ_DETECT_ONLY);
   {
     const StageTimer timer(call.statistics, call.statistics.boxes_us);
@@ -141,7 +143,7 @@ Status Reader::add_small_print(const Call& call, const Picture& picture, float s
   const size_t found_before = lines_.size();
   for (const MapLayout& band : small_print_.bands()) {
     const size_t first = lines_.size();
-    OCRC_TRY(find_lines(call, picture, band, settings.boxes));
+    OCRC_TRY(find_lines(call, band, settings.boxes));
     small_print_.keep_small_lines(band, first, lines_);
   }
   const Span<Line> added = small_print_.merge(found_before, lines_);
@@ -186,13 +188,13 @@ Status Reader::read_part(const Call& call, const Picture& picture, const ReadSet
   const MapLayout layout = layout_for_page(page_.width, page_.height, tight);
   const bool reads = !settings.has(OCRC_READ_DETECT_ONLY);
   lines_.clear();
-  OCRC_TRY(find_lines(call, picture, layout, settings.boxes));
+  OCRC_TRY(find_lines(call, layout, settings.boxes));
   if (reads) {
     OCRC_TRY(stack_joiner_.propose(lines_));
     OCRC_TRY(recognize(call, settings.squeeze));
     stack_joiner_.settle(lines_);
   }
-  OCRC_TRY(add_small_print(call, picture, layout.scale, settings));
+  OCRC_TRY(add_small_print(call, layout.scale, settings));
   if (reads) {
     if (!settings.has(OCRC_READ_NO_TURNING)) OCRC_TRY(fix_orientation(call, turn));
     OCRC_TRY(read_crowded_again(call));
@@ -203,6 +205,7 @@ Status Reader::read_part(const Call& call, const Picture& picture, const ReadSet
   }
 
   const StageTimer timer(call.statistics, call.statistics.decode_us);
+  if (tight) remove_frame(picture, page_, lines_);
   page_lines_.clear();
   for (const Line& line : lines_) {
     OCRC_TRY(page_lines_.push({line.box, recognizer_.transcript().text_of(line.reading)}));
@@ -245,10 +248,8 @@ Status Reader::read_page(const Call& call, const Picture& picture, const ReadSet
     OCRC_TRY(read_part(call, part, settings, turn));
 
     const StageTimer timer(call.statistics, call.statistics.decode_us);
-    const float frame = frame_width(part, page_);
-    OCRC_TRY(
-        publish({static_cast<float>(region.left) - frame, static_cast<float>(region.top) - frame},
-                i, settings, result));
+    OCRC_TRY(publish({static_cast<float>(region.left), static_cast<float>(region.top)}, i, settings,
+                     result));
     size_t text = 0;
     for (const Line& line : lines_) text += line.reading.character_count;
     if (text > most_text) result.turn_degrees = static_cast<uint32_t>(turn) * 90;

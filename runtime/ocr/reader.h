@@ -57,10 +57,8 @@ class Reader {
   Status detect_map(const Call& call, const Picture& picture, uint8_t* map);
 
  private:
-  Status find_lines(const Call& call, const Picture& picture, const MapLayout& layout,
-                    const BoxSettings& settings);
-  Status add_small_print(const Call& call, const Picture& picture, float scale,
-                         const ReadSettings& settings);
+  Status find_lines(const Call& call, const MapLayout& layout, const BoxSettings& settings);
+  Status add_small_print(const Call& call, float scale, const ReadSettings& settings);
   Status recognize(const Call& call, float squeeze);
   Status read_crowded_again(const Call& call);
   Status fix_orientation(const Call& call, int& turn);

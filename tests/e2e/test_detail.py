@@ -210,11 +210,20 @@ def test_condensed_print_loses_no_letters_to_the_squeeze(ocrc, compiled):
     assert ocrc(*read, "--squeeze", "0.8001").stdout.strip() != text, "one reading loses some"
 
 
+def ink_of(character, size):
+    mask = ImageFont.load_default(size).getmask(character)
+    return (
+        Image.frombytes("L", mask.size, bytes(mask)).crop(mask.getbbox()).point(lambda v: 255 - v)
+    )
+
+
+def test_digits_cropped_to_their_ink_are_read(read):
+    crops = [ink_of(digit, size) for size in (16, 24, 48) for digit in "23456789"]
+    assert "".join(text_of(page).strip() for page in read(crops)) == 3 * "23456789"
+
+
 def test_a_narrow_digit_cropped_to_its_ink_is_read_upright(read):
-    masks = [ImageFont.load_default(40).getmask(digit) for digit in "2479"]
-    crops = [
-        Image.frombytes("L", mask.size, bytes(mask)).point(lambda v: 255 - v) for mask in masks
-    ]
+    crops = [ink_of(digit, 40) for digit in "2479"]
     narrow = [crop.resize((crop.height * 6 // 10, crop.height)) for crop in crops]
     lines = [line for page in read(narrow) for line in page["lines"]]
     assert [(line["text"], line["box"][0]) for line in lines] == [(d, [0, 0]) for d in "2479"]
