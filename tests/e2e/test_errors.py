@@ -27,6 +27,10 @@ def test_a_missing_file(ocrc, arguments):
     assert "absent" in ocrc.error(*arguments)
 
 
+def test_a_plan_with_an_empty_name(ocrc):
+    assert "Check the path" in ocrc.sibling("ocrc-device").error("test", "")
+
+
 def test_a_file_that_is_no_picture(ocrc):
     Path("scan.png").write_bytes(b"just some words, at length")
     message = ocrc.error("read", "scan.png")

@@ -22,7 +22,7 @@ Session::Session(const SessionOptions& options) {
                                            .cache_folder = pipelines.c_str(),
                                            .max_in_flight = options.max_in_flight,
                                            .log = show_warnings};
-  if (options.plan.empty()) {
+  if (options.plan.empty() && options.maker) {
     engine_ = options.maker(gpu, engine_options, memory_);
   } else {
     engine_ = Engine::from_file(options.plan.string(), engine_options);
