@@ -1,6 +1,5 @@
 """However the sample page is stored, it reads the same."""
 
-import io
 import json
 import os
 import struct
@@ -12,6 +11,7 @@ import numpy as np
 import pytest
 from harness import SAMPLE_PAGE, SAMPLE_TEXT, text_of
 from PIL import Image, ImageOps
+from small_pictures import saved
 
 PAGE = Image.open(SAMPLE_PAGE).crop((0, 0, 270, 46))
 TEXT = SAMPLE_TEXT.splitlines(keepends=True)[0]
@@ -57,9 +57,7 @@ def oriented(orientation, mode):
 
 
 def encoded(picture, kind, **options):
-    content = io.BytesIO()
-    picture.copy().save(content, kind, **options)
-    return content.getvalue()
+    return saved(picture.copy(), kind, **options)
 
 
 def bmp(bits, compression, rows, table):
@@ -217,6 +215,17 @@ def test_a_picture_cut_short_gives_one_message_and_nothing_else(ocrc, tiny_plan,
     done = ocrc("read", "--plan", tiny_plan, path, status=1)
     assert done.stderr.startswith(f"error: {path}: the picture is damaged")
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 2)
+
+
+def test_the_pages_after_a_damaged_one_in_a_tiff_keep_their_numbers(ocrc, tiny_plan):
+    pages = [Image.new("L", (width, 30), 255) for width in (40, 41, 42)]
+    content = encoded(pages[0], "tiff", save_all=True, append_images=pages[1:])
+    width = struct.pack("<HHI", 256, 4, 1)
+    Path("a.tif").write_bytes(content.replace(width + b"\x29", width + b"\0"))
+    done = ocrc("read", "--plan", tiny_plan, "--format", "json", "a.tif", status=1)
+    results = map(json.loads, done.stdout.splitlines())
+    assert [(page["page"], page["width"]) for page in results] == [(1, 40), (3, 42)]
+    assert "a.tif, page 2: the picture is damaged" in done.stderr
 
 
 def test_a_huge_picture_is_refused_by_its_header(ocrc, tiny_plan):

@@ -65,10 +65,9 @@ PictureFile::PictureFile(InputFile input, std::optional<double> pdf_dpi)
   format_ = format_of(input);
   if (is_supported(format_)) {
     content_ = std::move(input).take_content();
-    if (L_FORMAT_IS_TIFF(format_)) page_count_ = count_tiff_pages(content_);
+    if (L_FORMAT_IS_TIFF(format_)) directories_ = tiff_directories(content_);
   } else if (has_pdf_header(input)) {
     pdf_ = std::make_unique<PdfFile>(std::move(input), pdf_dpi);
-    page_count_ = pdf_->page_count();
   } else {
     fail(
         "{}: not a picture that ocrc reads.\n"
@@ -78,7 +77,7 @@ PictureFile::PictureFile(InputFile input, std::optional<double> pdf_dpi)
 }
 
 std::string PictureFile::page_name(int page) const {
-  return page_count_ > 1 ? std::format("{}, page {}", label_, page + 1) : label_;
+  return page_count() > 1 ? std::format("{}, page {}", label_, page + 1) : label_;
 }
 
 uint64_t PictureFile::pixel_count(int page) const {
@@ -100,11 +99,11 @@ Picture PictureFile::decode(int page, const Reserve& reserve) const {
   if (!pix) fail_as_damaged(page);
   const Exif exif = read_exif(content_, format_);
   return {turn_upright(to_opaque_8_bit(std::move(pix)), exif.orientation),
-          stated_resolution(content_, format_, page, exif)};
+          stated_resolution(content_, format_, directories_[page], exif)};
 }
 
 std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {
-  if (L_FORMAT_IS_TIFF(format_)) return tiff_page_size(content_, page);
+  if (L_FORMAT_IS_TIFF(format_)) return tiff_page_size(content_, directories_[page]);
   if (format_ == IFF_BMP) return bmp_size(content_);
   if (format_ == IFF_GIF) return gif_size(content_);
   if (format_ == IFF_JFIF_JPEG) return jpeg_size(content_);
@@ -120,7 +119,7 @@ PixPointer PictureFile::decode_as_stored(int page) const {
   if (format_ == IFF_WEBP) return decode_webp(content_);
   if (format_ == IFF_GIF) return decode_gif(content_);
   if (format_ == IFF_JFIF_JPEG) return decode_jpeg(content_);
-  if (L_FORMAT_IS_TIFF(format_)) return decode_tiff_page(content_, page);
+  if (L_FORMAT_IS_TIFF(format_)) return decode_tiff_page(content_, directories_[page]);
   PixPointer pix(pixReadMem(data(), content_.size()));
   if (pix && content_.starts_with("P5") && pixGetDepth(pix.get()) == 16) {
     // Leptonica takes these big-endian samples in the host's order. This swaps each one's bytes.

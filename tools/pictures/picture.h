@@ -44,7 +44,9 @@ class PictureFile {
 
   const std::string& name() const { return name_; }
   bool is_pdf() const { return pdf_ != nullptr; }
-  int page_count() const { return page_count_; }
+  int page_count() const {
+    return pdf_ ? pdf_->page_count() : static_cast<int>(directories_.size());
+  }
   std::string page_name(int page) const;  // for messages
   // A message, for a fault of the whole file that leaves some of its pages readable.
   std::optional<std::string> damage() const { return pdf_ ? pdf_->damage() : std::nullopt; }
@@ -68,9 +70,9 @@ class PictureFile {
   std::string name_;
   std::string label_;
   std::unique_ptr<PdfFile> pdf_;
-  std::string content_;  // of any other format
-  int format_ = 0;       // Leptonica's IFF_ number
-  int page_count_ = 1;
+  std::string content_;                   // of any other format
+  int format_ = 0;                        // Leptonica's IFF_ number
+  std::vector<uint64_t> directories_{0};  // a TIFF's; other pictures have one page
 };
 
 // Every page of these files and folders, all in memory.

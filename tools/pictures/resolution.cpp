@@ -23,8 +23,8 @@ Resolution from_pixels_per_metre(uint32_t x, uint32_t y) {
   return {std::round(x * kMetresPerInch), std::round(y * kMetresPerInch)};
 }
 
-Resolution in_header(std::string_view content, int format, int page) {
-  if (L_FORMAT_IS_TIFF(format)) return tiff_page_resolution(content, page);
+Resolution in_header(std::string_view content, int format, uint64_t tiff_directory) {
+  if (L_FORMAT_IS_TIFF(format)) return tiff_page_resolution(content, tiff_directory);
   if (format == IFF_BMP) {
     return from_pixels_per_metre(little_endian_at(content, 38, 4),
                                  little_endian_at(content, 42, 4));
@@ -47,9 +47,9 @@ bool is_stated(Resolution dpi) { return std::min(dpi.x, dpi.y) >= kLeastDpi; }
 
 }  // namespace
 
-std::optional<Resolution> stated_resolution(std::string_view content, int format, int page,
-                                            const Exif& exif) {
-  Resolution dpi = in_header(content, format, page);
+std::optional<Resolution> stated_resolution(std::string_view content, int format,
+                                            uint64_t tiff_directory, const Exif& exif) {
+  Resolution dpi = in_header(content, format, tiff_directory);
   if (!is_stated(dpi)) dpi = exif.resolution;
   if (swaps_axes(exif.orientation)) std::swap(dpi.x, dpi.y);
   return is_stated(dpi) ? std::optional(dpi) : std::nullopt;

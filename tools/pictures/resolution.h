@@ -1,6 +1,7 @@
 // How large a picture's pixels are on paper.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -16,8 +17,8 @@ struct Resolution {
   double y;
 };
 
-// As the file states it for this page when upright, by Leptonica's IFF_ number.
-std::optional<Resolution> stated_resolution(std::string_view content, int format, int page,
-                                            const Exif& exif);
+// As the file states it for the upright picture, by Leptonica's IFF_ number.
+std::optional<Resolution> stated_resolution(std::string_view content, int format,
+                                            uint64_t tiff_directory, const Exif& exif);
 
 }  // namespace ocrc::tools

@@ -16,7 +16,8 @@ namespace {
 // libtiff's view of one page of a file in memory.
 class TiffPage {
  public:
-  TiffPage(std::string_view content, int page) : content_(content) {
+  // The first.
+  explicit TiffPage(std::string_view content) : content_(content) {
     static std::once_flag once;
     std::call_once(once, [] {
       TIFFSetErrorHandler(nullptr);
@@ -24,7 +25,10 @@ class TiffPage {
     });
     tiff_.reset(TIFFClientOpen(
         "", "rm", this, read, read, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr));
-    if (tiff_ && TIFFSetDirectory(tiff_.get(), page) == 0) tiff_.reset();
+  }
+  TiffPage(std::string_view content, uint64_t directory) : TiffPage(content) {
+    if (tiff_ && (directory == 0 || TIFFSetSubDirectory(tiff_.get(), directory) == 0))
+      tiff_.reset();
   }
   TiffPage(const TiffPage&) = delete;
   TiffPage& operator=(const TiffPage&) = delete;
@@ -72,10 +76,10 @@ int row_repeats(const TiffPage& tiff) {
   return std::round(ratio) == 2 ? 2 : 1;
 }
 
-PixPointer decode_upright(const TiffPage& tiff, std::string_view content, int page) {
+PixPointer decode_upright(const TiffPage& tiff, std::string_view content, size_t directory) {
   if (tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 1 && TIFFIsTiled(tiff.get()) == 0) {
-    return PixPointer(
-        pixReadMemTiff(reinterpret_cast<const uint8_t*>(content.data()), content.size(), page));
+    return PixPointer(pixReadMemFromMultipageTiff(reinterpret_cast<const uint8_t*>(content.data()),
+                                                  content.size(), &directory));
   }
 
   const auto width = tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH);
@@ -94,32 +98,35 @@ PixPointer decode_upright(const TiffPage& tiff, std::string_view content, int pa
 
 }  // namespace
 
-int count_tiff_pages(std::string_view content) {
-  const TiffPage first(content, 0);
-  if (first.get() == nullptr) return 1;
-  const auto listed = static_cast<int>(TIFFNumberOfDirectories(first.get()));
-  const TiffPage last(content, std::max(1, listed) - 1);
-  const bool more_promised = last.get() != nullptr && TIFFLastDirectory(last.get()) == 0;
-  return std::max(1, listed) + (more_promised ? 1 : 0);
+std::vector<uint64_t> tiff_directories(std::string_view content) {
+  const TiffPage cursor(content);
+  TIFF* tiff = cursor.get();
+  if (tiff == nullptr) return {0};
+  std::vector<uint64_t> directories(std::max<tdir_t>(1, TIFFNumberOfDirectories(tiff)));
+  for (tdir_t page = 0; page < directories.size(); ++page) {
+    if (TIFFSetDirectory(tiff, page) != 0) directories[page] = TIFFCurrentDirOffset(tiff);
+  }
+  if (directories.back() != 0 && TIFFLastDirectory(tiff) == 0) directories.push_back(0);
+  return directories;
 }
 
-std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page) {
-  const TiffPage tiff(content, page);
+std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, uint64_t directory) {
+  const TiffPage tiff(content, directory);
   return {tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH),
           int64_t{row_repeats(tiff)} * tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH)};
 }
 
-Resolution tiff_page_resolution(std::string_view content, int page) {
-  const TiffPage tiff(content, page);
+Resolution tiff_page_resolution(std::string_view content, uint64_t directory) {
+  const TiffPage tiff(content, directory);
   const double scale = units_per_inch(tiff.field<uint16_t>(TIFFTAG_RESOLUTIONUNIT));
   const double x = scale * tiff.field<float>(TIFFTAG_XRESOLUTION);
   const double y = scale * row_repeats(tiff) * tiff.field<float>(TIFFTAG_YRESOLUTION);
   return is_on_its_side(tiff) ? Resolution{y, x} : Resolution{x, y};
 }
 
-PixPointer decode_tiff_page(std::string_view content, int page) {
-  const TiffPage tiff(content, page);
-  PixPointer pix = tiff.get() == nullptr ? nullptr : decode_upright(tiff, content, page);
+PixPointer decode_tiff_page(std::string_view content, uint64_t directory) {
+  const TiffPage tiff(content, directory);
+  PixPointer pix = tiff.get() == nullptr ? nullptr : decode_upright(tiff, content, directory);
   if (!pix || row_repeats(tiff) == 1) return pix;
   const auto repeats = static_cast<float>(row_repeats(tiff));
   return own(is_on_its_side(tiff) ? pixScaleBySampling(pix.get(), repeats, 1)

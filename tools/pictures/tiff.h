@@ -6,18 +6,20 @@
 #include <cstdint>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "tools/pictures/pix.h"
 #include "tools/pictures/resolution.h"
 
 namespace ocrc::tools {
 
-// At least 1. The first page that is missing from a damaged file counts, so that it is reported.
-int count_tiff_pages(std::string_view content);
+// Where each page's directory lies, or 0 for a damaged page. The first page that is missing from a
+// file counts, so that it is reported. Going by a page's number would parse all those before it.
+std::vector<uint64_t> tiff_directories(std::string_view content);
 
-// For a damaged page, these give zero or null.
-std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, int page);
-Resolution tiff_page_resolution(std::string_view content, int page);  // of the upright page
-PixPointer decode_tiff_page(std::string_view content, int page);      // upright
+// For a damaged page, these give zero or null. The last two are of the upright page.
+std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, uint64_t directory);
+Resolution tiff_page_resolution(std::string_view content, uint64_t directory);
+PixPointer decode_tiff_page(std::string_view content, uint64_t directory);
 
 }  // namespace ocrc::tools
