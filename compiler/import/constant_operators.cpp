@@ -278,10 +278,11 @@ OperatorTable constant_operators() {
   return {
       {"And", {logic(kMin), "", kConstantsOnly}},
       {"Cast",
-       {import_cast, "round_mode saturate to",
+       {import_cast, "round_mode=down|nearest|up saturate to",
         "Between floating-point types it does not round. To int32, int64 or bool, constants "
         "only."}},
-      {"CastLike", {import_cast_like, "round_mode saturate", "To a floating-point type."}},
+      {"CastLike",
+       {import_cast_like, "round_mode=down|nearest|up saturate", "To a floating-point type."}},
       {"Ceil", {rounding([](float x) { return std::ceil(x); }), "", kConstantsOnly}},
       {"Constant", {import_constant, "value value_float value_floats value_int value_ints"}},
       {"ConstantOfShape", {import_constant_of_shape, "value", "Fixed sizes."}},
