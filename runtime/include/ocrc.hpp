@@ -177,6 +177,13 @@ inline ocrc_image image(const uint8_t* pixels, size_t size, uint32_t width, uint
   return {sizeof(ocrc_image), width, height, stride, format, pixels, size, {}, {}};
 }
 
+class Devices : public detail::Owner<ocrc_devices, ocrc_devices_destroy> {
+ public:
+  using Owner::Owner;
+
+  static Devices list() { return detail::make<Devices>(ocrc_devices_list); }
+};
+
 class Engine : public detail::Owner<ocrc_engine, ocrc_engine_destroy> {
  public:
   using Owner::Owner;

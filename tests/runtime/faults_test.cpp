@@ -2,6 +2,7 @@
 #include <functional>
 #include <set>
 
+#include "ocrc.hpp"
 #include "runtime/gpu/vulkan.h"
 #include "tests/layer/simulated_device.h"
 #include "tests/runtime/counting_allocator.h"
@@ -11,14 +12,6 @@
 
 namespace ocrc::test {
 namespace {
-
-using Devices = std::unique_ptr<ocrc_devices, decltype(&ocrc_devices_destroy)>;
-
-Devices list_devices() {
-  ocrc_devices* devices = nullptr;
-  REQUIRE(succeeded(ocrc_devices_list(&devices)));
-  return {devices, ocrc_devices_destroy};
-}
 
 // A plan, and what to do with it. `use` checks every answer that it gets.
 struct Scenario {
@@ -80,7 +73,7 @@ TEST_CASE_METHOD(FaultyDriver, "the validation layer is installed") {
 // Returns how many allocations there were to fail.
 int fail_each_host_allocation(const Scenario& scenario, bool keeps_failing) {
   const FaultyDriver driver;
-  const Devices devices = list_devices();
+  const Devices devices = Devices::list();
   for (int at = 0;; ++at) {
     CAPTURE(at);
     const TemporaryFolder folder;
@@ -117,7 +110,7 @@ TEST_CASE("any host allocation may fail just once, and so may a network's", "[fu
 std::set<std::string> fail_each_vulkan_call(const Scenario& scenario, Fault fault) {
   const SimulatedDevice memory({{"MEMORY", "discrete-non-coherent"}});  // it takes the most calls
   const FaultyDriver driver;
-  const Devices devices = list_devices();
+  const Devices devices = Devices::list();
   const ocrc_wait_mode wait =
       fault.function == "vkGetFenceStatus" ? OCRC_WAIT_SPIN : OCRC_WAIT_SLEEP;
   std::set<std::string> functions;

@@ -28,14 +28,6 @@ Yuv tinted(uint8_t grey) {
   return yuv;
 }
 
-std::string text_of(const Result& result) {
-  std::string text;
-  for (uint32_t i = 0; i < ocrc_result_line_count(result.get()); ++i) {
-    text.append(ocrc_result_line(result.get(), i)->text).append("\n");
-  }
-  return text;
-}
-
 }  // namespace
 
 TEST_CASE("a camera's frame of the sample page is read without a mistake") {
@@ -44,7 +36,7 @@ TEST_CASE("a camera's frame of the sample page is read without a mistake") {
                         {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
           .plan();
   const test::SimulatedDevice device(test::SimulatedDevice::Settings{{"MEMORY", "mali"}});
-  const auto engine = make<Engine>(ocrc_engine_from_memory, plan.data(), plan.size(), nullptr);
+  const auto engine = Engine::from_memory(plan.data(), plan.size());
   const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
   const ocrc_image& grey = page.image();
   std::ifstream file(OCRC_SOURCE_DIR "/samples/page.txt");
@@ -59,7 +51,7 @@ TEST_CASE("a camera's frame of the sample page is read without a mistake") {
         [&](uint32_t x, uint32_t y) { return tinted(grey.pixels[y * grey.stride + x]); });
     ocrc_image image = frame.image();
     if (layout.planes == test::Planes::kInOneBuffer) image.encoding = OCRC_YUV_BT601_VIDEO;
-    CHECK(text_of(make<Result>(ocrc_read, engine.get(), &image, nullptr)) == expected);
+    CHECK(engine.read(image).text() == expected);
   }
 }
 

@@ -127,8 +127,7 @@ int main(int argc, char** argv) try {
   if (!pixels || picture.format != OCRC_PIXELS_GREY8)
     throw std::invalid_argument("no grey picture");
   // Held throughout, so that the driver's own loading and unloading is not what is measured.
-  using Devices = ocrc::detail::Owner<ocrc_devices, ocrc_devices_destroy>;
-  const auto devices = ocrc::detail::make<Devices>(ocrc_devices_list);
+  const auto devices = ocrc::Devices::list();
   const auto make_engine = [&] {
     return ocrc::Engine::from_file(
         argv[1], {.devices = devices.get(), .cache_folder = std::getenv("OCRC_CACHE_DIR")});

@@ -7,7 +7,7 @@
 namespace ocrc::tools {
 
 Gpu::Gpu(std::optional<uint32_t> index)
-    : devices_(make<Devices>(ocrc_devices_list)),
+    : devices_(Devices::list()),
       info_(ocrc_devices_get(devices(), index.value_or(ocrc_devices_default(devices())))) {
   if (info_ == nullptr) fail_for_absent_device(index.value_or(0), ocrc_devices_count(devices()));
 }

@@ -9,7 +9,6 @@
 namespace ocrc::tools {
 
 using RuntimeError = ocrc::Error;
-using Devices = detail::Owner<ocrc_devices, ocrc_devices_destroy>;
 using detail::make;
 
 // The GPU was reset or is stuck, so that engines must be made again.

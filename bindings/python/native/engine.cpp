@@ -28,9 +28,9 @@ nb::tuple describe(const ocrc_device_info& device) {
 
 nb::list list_devices() {
   claim_driver();
-  const tools::Devices devices = [] {
+  const Devices devices = [] {
     const Unlocked unlocked;
-    return tools::make<tools::Devices>(ocrc_devices_list);
+    return Devices::list();
   }();
   nb::list described;
   for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(devices.get(), i); ++i) {
