@@ -1,5 +1,6 @@
 """Caches heal, and outputs survive, whatever happens while they are written."""
 
+import os
 import subprocess
 import time
 from pathlib import Path
@@ -60,6 +61,22 @@ def test_a_cache_that_two_processes_fill_is_whole_and_heals(start):
     assert again == text
     assert "compiling" in notes
     assert {file: file.read_bytes() for file in cached_files()} == whole
+
+
+def test_a_cache_keeps_only_its_newest_files(start):
+    limits = {"plans/{}.ocrplan": 12, "pipelines/{}.pipelines": 48, "hashes/{}.sha256": 500}
+    for pattern, count in limits.items():
+        Path("cache", pattern).parent.mkdir(parents=True)
+        for age in range(count + 3):
+            (file := Path("cache", pattern.format(age))).touch()
+            os.utime(file, (1e9 - age, 1e9 - age))
+    Path("cache/plans/notes.txt").touch()
+    finish(start(*READ))
+    for pattern, count in limits.items():
+        assert len(list(Path("cache").glob(pattern.format("*")))) == count
+        assert Path("cache", pattern.format(count - 2)).exists()
+        assert not Path("cache", pattern.format(count - 1)).exists()
+    assert Path("cache/plans/notes.txt").exists()
 
 
 def test_a_cache_that_cannot_be_written_costs_a_note(start):

@@ -5,6 +5,7 @@
 
 #include "tests/tools/scratch.h"
 #include "tools/benchmark/measure.h"
+#include "tools/support/cache.h"
 #include "tools/support/sha256.h"
 
 namespace ocrc::tools {

@@ -23,6 +23,7 @@ add_library(ocrc_device_tools STATIC
   ../engine/internals.cpp
   ../engine/plan_file.cpp
   ../engine/session.cpp
+  ../support/cache.cpp
   ../support/files.cpp
   ../support/shapes.cpp
   ../support/unfinished_files.cpp

@@ -1,11 +1,11 @@
 #include "tools/engine/plan_cache.h"
 
-#include <algorithm>
 #include <set>
 #include <vector>
 
 #include "compiler/pipeline.h"
 #include "tools/models/catalogue.h"
+#include "tools/support/cache.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
 #include "tools/support/own_binary.h"
@@ -19,18 +19,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr size_t kPlansKept = 12;
-
-void remove_oldest_plans(const fs::path& folder) {
-  std::error_code ignored;  // another process may be doing the same
-  std::vector<std::pair<fs::file_time_type, fs::path>> plans;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().extension() == ".ocrplan") {
-      plans.emplace_back(entry.last_write_time(ignored), entry.path());
-    }
-  }
-  std::ranges::sort(plans, std::greater());
-  for (size_t i = kPlansKept; i < plans.size(); ++i) fs::remove(plans[i].second, ignored);
-}
 
 // A network's config and external data lie in its folder.
 std::string fingerprint_of_folder(const fs::path& network) {
@@ -63,7 +51,7 @@ void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
     note("{} Set OCRC_CACHE_DIR to another folder, or every run will compile.",
          first_line(error.what()));
   }
-  remove_oldest_plans(path.parent_path());
+  keep_newest(path.parent_path(), ".ocrplan", kPlansKept);
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 namespace ocrc::tools {
 namespace {
 
+constexpr size_t kPipelineFilesKept = 48;
+
 void show_warnings(void* /*user*/, ocrc_log_level level, const char* message) {
   if (level == OCRC_LOG_WARNING) note("{}", message);
 }
@@ -27,6 +29,7 @@ Session::Session(const SessionOptions& options) {
   } else {
     engine_ = Engine::from_file(options.plan.string(), engine_options);
   }
+  keep_newest(options.cache, ".pipelines", kPipelineFilesKept);
   if (gpu.info().type == OCRC_DEVICE_SOFTWARE) {
     note("running on {}, a software device, which is far slower than a GPU.", gpu.info().name);
   }

@@ -10,6 +10,7 @@
 
 #include "tools/engine/gpu.h"
 #include "tools/engine/handles.h"
+#include "tools/support/cache.h"
 #include "tools/support/files.h"
 
 namespace ocrc::tools {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "tools/models/download.h"
+#include "tools/support/cache.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
 #include "tools/support/sha256.h"

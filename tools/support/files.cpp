@@ -152,14 +152,4 @@ std::optional<std::string> environment_variable(const char* name) {
   return value;
 }
 
-fs::path user_cache_folder() {
-  if (const auto folder = environment_variable("XDG_CACHE_HOME")) return *folder;
-  return fs::path(environment_variable("HOME").value_or(".")) / ".cache";
-}
-
-fs::path cache_folder() {
-  if (const auto folder = environment_variable("OCRC_CACHE_DIR")) return *folder;
-  return user_cache_folder() / "ocrc";
-}
-
 }  // namespace ocrc::tools

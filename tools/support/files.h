@@ -62,10 +62,4 @@ inline std::string_view as_chars(std::span<const uint8_t> bytes) {
 // Nothing when the variable is unset or empty.
 std::optional<std::string> environment_variable(const char* name);
 
-// $XDG_CACHE_HOME, or ~/.cache.
-std::filesystem::path user_cache_folder();
-
-// Where ocrc keeps what it can make again: $OCRC_CACHE_DIR, or "ocrc" in the user's cache folder.
-std::filesystem::path cache_folder();
-
 }  // namespace ocrc::tools

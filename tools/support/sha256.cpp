@@ -6,12 +6,15 @@
 #include <array>
 #include <ctime>
 
+#include "tools/support/cache.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
 
 namespace ocrc::tools {
 
 namespace fs = std::filesystem;
+
+constexpr size_t kHashesKept = 500;
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -29,7 +32,7 @@ std::string file_sha256(const fs::path& file) {
   const std::string version =
       std::format("{} {}.{} ", facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
   const fs::path record =
-      cache_folder() / "hashes" / std::format("{:x}-{:x}", facts.st_dev, facts.st_ino);
+      cache_folder() / "hashes" / std::format("{:x}-{:x}.sha256", facts.st_dev, facts.st_ino);
   try {
     const std::string known = read_file(record);
     if (known.starts_with(version) && known.size() == version.size() + 2 * SHA256_DIGEST_LENGTH) {
@@ -46,6 +49,7 @@ std::string file_sha256(const fs::path& file) {
     try {
       make_folder(record.parent_path());
       write_file(record, version + digits);
+      keep_newest(record.parent_path(), ".sha256", kHashesKept);
     } catch (const Error&) {
       // Without a cache, the next start is only slower.
     }
