@@ -17,13 +17,22 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/compiler/formats/[^/]*$")
 add_library(ocrc_compiler STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_compile_definitions(ocrc_compiler PRIVATE OCRC_VERSION="${PROJECT_VERSION}")
 # A fused multiply-add rounds differently, and plans must be the same bytes on every machine.
 target_compile_options(ocrc_compiler PRIVATE -ffp-contract=off)
 # The interpreter's inner loops are most of a compile's time.
 set_source_files_properties(reference/windows.cpp PROPERTIES COMPILE_OPTIONS -O3)
-target_link_libraries(
-  ocrc_compiler
+target_link_libraries(ocrc_compiler
   PUBLIC ocrc_schemas
-  PRIVATE ONNX::onnx_proto protobuf::libprotobuf nlohmann_json::nlohmann_json PkgConfig::SHADERC SPIRV-Tools-opt Threads::Threads)
+  PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+
+# Whatever links ocrc_compiler also needs these objects, or else tools/formats/on_demand.cpp.
+file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cpp)
+add_library(ocrc_compiler_formats OBJECT ${format_sources})
+target_link_libraries(ocrc_compiler_formats
+  PUBLIC ocrc_compiler
+  PRIVATE ONNX::onnx_proto protobuf::libprotobuf PkgConfig::SHADERC SPIRV-Tools-opt)
+# Protobuf's package lists eighty small libraries, each slow to load.
+target_link_options(ocrc_compiler_formats INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 #include "compiler/import/import.h"
 #include "compiler/import/ocr_graphs.h"
 #include "compiler/pipeline.h"

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 #include "compiler/ir/print.h"
 #include "compiler/passes/choose_precision.h"
 #include "compiler/passes/passes.h"
-#include "compiler/plan/spirv_check.h"
 
 namespace ocrc::compiler {
 namespace {

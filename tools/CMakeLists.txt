@@ -47,13 +47,19 @@ target_link_libraries(ocrc_tools
 add_subdirectory(outputs)
 add_subdirectory(server)
 
+add_library(ocrc_formats MODULE formats/module.cpp)
+target_link_libraries(ocrc_formats PRIVATE ocrc_compiler_formats)
+set_target_properties(ocrc_formats PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS ocrc_formats LIBRARY DESTINATION lib/ocrc)
+
 file(GLOB command_line CONFIGURE_DEPENDS command_line/*.cpp)
-add_executable(ocrc main.cpp ${command_line})
+add_executable(ocrc main.cpp formats/on_demand.cpp ${command_line})
 target_link_libraries(ocrc PRIVATE ocrc_tools)
-add_dependencies(ocrc ocrc_http)
+add_dependencies(ocrc ocrc_formats ocrc_http)
 set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser is large and runs once: optimising it would only slow the build.
 target_compile_options(ocrc PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
-# Protobuf's package lists eighty small libraries. Named directly, they slow every start.
 target_link_options(ocrc PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 install(TARGETS ocrc)

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 #include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
 #include "compiler/import/rearrange.h"
@@ -77,7 +78,7 @@ void import_cast(const Site& site) {
   if (is_float_type(type)) return define_floats(site);
   if (!site.is_constant(0) || (!is_integer_type(type) && !is_bool_type(type))) {
     fail("\"to\" is {}, which is not supported here.\n  Keep the network in floating point.",
-         type_name(type));
+         onnx_type_name(type));
   }
   const Constant& source = site.constant(0);
   if (is_bool_type(type)) return site.define(booleans(source.shape, truths(source)));

@@ -1,6 +1,7 @@
 #include "compiler/import/ocr_graphs.h"
 
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 #include "compiler/import/import.h"
 
 namespace ocrc::compiler {

@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "compiler/import/constant.h"
@@ -54,13 +53,9 @@ struct OnnxModel : OnnxGraph {
   std::vector<std::filesystem::path> data_files{};  // of external data, sorted
 };
 
-// Any `content` is parsed in place of the file's.
-OnnxModel load_onnx(const std::filesystem::path& file, std::string_view content = {});
-
 // For the codes of TensorProto.DataType.
 bool is_float_type(int64_t code);
 bool is_integer_type(int64_t code);
 bool is_bool_type(int64_t code);
-std::string type_name(int64_t code);
 
 }  // namespace ocrc::compiler

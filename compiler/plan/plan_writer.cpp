@@ -4,8 +4,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "compiler/codegen/spirv.h"
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 #include "compiler/parallel.h"
 #include "schemas/checksum.h"
 

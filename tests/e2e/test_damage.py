@@ -74,7 +74,7 @@ def test_a_cache_keeps_only_its_newest_files(start):
     finish(start(*READ))
     for pattern, count in limits.items():
         assert len(list(Path("cache").glob(pattern.format("*")))) == count
-        assert Path("cache", pattern.format(count - 2)).exists()
+        assert Path("cache", pattern.format(count - 3)).exists()
         assert not Path("cache", pattern.format(count - 1)).exists()
     assert Path("cache/plans/notes.txt").exists()
 

@@ -25,7 +25,7 @@ function(add_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE ocrc_runtime_headers)
 endfunction()
 
-add_fuzzer(onnx tests/fuzz/onnx_mutator.cpp
+add_fuzzer(onnx tests/fuzz/onnx_mutator.cpp compiler/formats/onnx.cpp
   compiler/import/*.cpp compiler/ir/*.cpp compiler/formatted.cpp compiler/same_math.cpp)
 target_link_libraries(fuzz_onnx PRIVATE ONNX::onnx_proto protobuf::libprotobuf)
 target_precompile_headers(fuzz_onnx PRIVATE

@@ -1,5 +1,6 @@
 // Any bytes import as a graph, or are refused with a UserError. No other exception may escape.
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 #include "compiler/import/import.h"
 #include "tests/fuzz/fuzzer.h"
 

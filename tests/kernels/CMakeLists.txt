@@ -5,7 +5,8 @@ add_executable(kernel_tests
   ocr_kernels_test.cpp
   precision_test.cpp
   simple_kernels_test.cpp)
-target_link_libraries(kernel_tests PRIVATE ocrc_test_graphs ocrc::runtime Catch2::Catch2WithMain)
+target_link_libraries(kernel_tests PRIVATE
+  ocrc_test_graphs ocrc_compiler_formats ocrc::runtime Catch2::Catch2WithMain)
 target_compile_definitions(kernel_tests PRIVATE
   OCRC_MATRIX_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-matrix.json")
 

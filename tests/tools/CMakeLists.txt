@@ -7,7 +7,8 @@ add_executable(ocrc_tools_tests
   search_test.cpp
   support_test.cpp
   tuning_test.cpp)
-target_link_libraries(ocrc_tools_tests PRIVATE ocrc_tools Catch2::Catch2WithMain)
+target_link_libraries(ocrc_tools_tests PRIVATE
+  ocrc_tools ocrc_compiler_formats Catch2::Catch2WithMain)
 target_compile_definitions(ocrc_tools_tests PRIVATE OCRC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(ocrc_tools_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)  # builds sooner
 catch_discover_tests(ocrc_tools_tests TEST_PREFIX "tools: " PROPERTIES

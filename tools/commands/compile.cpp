@@ -7,7 +7,7 @@
 #include "tools/models/catalogue.h"
 #include "tools/support/depfile.h"
 #include "tools/support/files.h"
-#include "tools/support/own_binary.h"
+#include "tools/support/modules.h"
 #include "tools/support/text.h"
 
 namespace ocrc::tools {
@@ -33,7 +33,8 @@ Paths named_inputs(const CompileArguments& arguments) {
 }
 
 std::string depfile_for(const CompileArguments& arguments, const Paths& inputs) {
-  std::set<fs::path> unique = {fs::weakly_canonical(own_binary())};
+  const Paths binaries = compiler_binaries();
+  std::set<fs::path> unique(binaries.begin(), binaries.end());
   for (const fs::path& input : inputs) unique.insert(fs::absolute(input));
   return depfile_text(arguments.output, {unique.begin(), unique.end()});
 }

@@ -8,7 +8,7 @@
 #include "tools/support/cache.h"
 #include "tools/support/files.h"
 #include "tools/support/messages.h"
-#include "tools/support/own_binary.h"
+#include "tools/support/modules.h"
 #include "tools/support/sha256.h"
 #include "tools/support/text.h"
 
@@ -34,8 +34,8 @@ std::string fingerprint_of_folder(const fs::path& network) {
 
 // The name changes with the models' contents, the device and this build of the compiler.
 fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) {
-  std::string key = file_sha256(own_binary());
-  key += device_facts;
+  std::string key(device_facts);
+  for (const fs::path& binary : compiler_binaries()) key += file_sha256(binary);
   for (const fs::path& network : {files.det, files.rec, files.cls}) {
     if (files.contents.empty() && !network.empty()) key += fingerprint_of_folder(network);
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "compiler/formats/formats.h"
 #include "compiler/parallel.h"
-#include "compiler/plan/spirv_check.h"
 #include "runtime/plan/layout.h"
 #include "tools/inspect/memory_plan.h"
 

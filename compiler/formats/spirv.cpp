@@ -1,8 +1,8 @@
-#include "compiler/plan/spirv_check.h"
-
 #include <algorithm>
 #include <array>
 #include <spirv-tools/libspirv.hpp>
+
+#include "compiler/formats/formats.h"
 
 namespace ocrc::compiler {
 

@@ -1,5 +1,3 @@
-#include "compiler/codegen/spirv.h"
-
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -9,6 +7,7 @@
 
 #include "compiler/embedded_files.h"
 #include "compiler/error.h"
+#include "compiler/formats/formats.h"
 
 namespace ocrc::compiler {
 namespace {
