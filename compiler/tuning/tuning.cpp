@@ -13,15 +13,28 @@ Tuning read_tuning(const std::filesystem::path& file) {
   if (!stream || std::filesystem::is_directory(file)) {
     fail("{}: cannot open it.\n  Check the path.", file.string());
   }
+  std::string place;
   try {
     const auto json = nlohmann::json::parse(stream);
-    if (const double format = json.at("format"); format > kTuningFormat) {
+    const auto read = [&](const char* key, auto& value) {
+      place = formatted(" at \"{}\"", key);
+      json.at(key).get_to(value);
+    };
+    double format = 0;
+    read("format", format);
+    if (format > kTuningFormat) {
       fail("{} is in format {}, and this ocrc reads up to format {}.\n  Update ocrc.",
            file.string(), format, kTuningFormat);
     }
-    return {file, json.at("target"), json.at("device"), json.at("driver"), json.at("tiles")};
+    Tuning tuning{file};
+    read("target", tuning.target);
+    read("device", tuning.device);
+    read("driver", tuning.driver);
+    read("tiles", tuning.tiles);
+    return tuning;
   } catch (const nlohmann::json::exception& error) {
-    fail("{} is not a tuning file: {}\n  `ocrc tune` writes one.", file.string(), error.what());
+    fail("{} is not a tuning file{}: {}\n  `ocrc tune` writes one.", file.string(), place,
+         error.what());
   }
 }
 

@@ -157,7 +157,7 @@ def test_each_target_takes_its_own_tuning_file(ocrc):
     assert "not for: mali-g720, portable" in refusal("nvidia", trial)
     assert "matches no kernel" in refusal("portable", dict.fromkeys(trial, "run0"))
     assert "Update ocrc" in refusal("portable", trial, format=2)
-    assert "not a tuning file" in refusal("portable", [1])
+    assert 'not a tuning file at "tiles"' in refusal("portable", [1])
     assert "both for" in ocrc.error(*both, "--tuning", portable, "--tuning", portable)
     relu = save_relu("relu.onnx")
     assert "matches no kernel" in ocrc.error("compile", relu, "--tuning", portable)
