@@ -29,6 +29,9 @@ def run_sample(ocrc):
             "RAY_DEDUP_LOGS": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means loopback only
         }
+        # pyarrow would load the system's C++ library, which may be older than the build's.
+        if (own := Path(sys.prefix, "lib/libstdc++.so.6")).exists():
+            environment["LD_PRELOAD"] = str(own)
         options = {"env": environment, "text": True, "stdout": subprocess.PIPE}
         starter = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
         with subprocess.Popen(starter, stdin=subprocess.PIPE, **options) as cluster:
