@@ -44,9 +44,8 @@ Status Convoy::execute(Stream& stream, Recording& recording, VkCommandBuffer pro
   Member self{recording, prologue};
   std::unique_lock<std::mutex> lock(mutex_);
   *std::exchange(end_, &self.next) = &self;
-  // A member that completes a convoy leads it, which saves waking another.
-  Member* last = last_to_depart() == &self ? &self : nullptr;
-  if (last == nullptr) wake_leader();
+  wake_leader();
+  Member* last = nullptr;
   while (self.state == State::kWaiting && last == nullptr) {
     if (first_ == &self) last = last_to_depart();
     if (last == nullptr) self.woken.wait(lock);
@@ -61,34 +60,34 @@ Status Convoy::execute(Stream& stream, Recording& recording, VkCommandBuffer pro
     return recording.execute(stream, prologue);
   }
 
-  Member& head = *std::exchange(first_, std::exchange(last->next, nullptr));
+  first_ = std::exchange(last->next, nullptr);
   if (first_ == nullptr) end_ = &first_;
   ++submits_underway_;
   wake_leader();
   lock.unlock();
   const Status status =
-      last == &head ? recording.execute(stream, prologue) : execute_together(stream, head);
+      last == &self ? recording.execute(stream, prologue) : execute_together(stream, self);
   lock.lock();
   --submits_underway_;
   wake_leader();
-  for (Member* member = &head; member != nullptr; member = member->next) {
+  for (Member* member = self.next; member != nullptr; member = member->next) {
     member->state = status == OCRC_OK ? State::kDone : State::kFailed;
     member->woken.notify_one();
   }
   return status;
 }
 
-Status Convoy::execute_together(Stream& stream, Member& head) {
+Status Convoy::execute_together(Stream& stream, Member& leader) {
   VkCommandBuffer submit[kMostMembers + 1];
   size_t count = 0;
-  for (const Member* member = &head; member != nullptr; member = member->next) {
+  for (const Member* member = &leader; member != nullptr; member = member->next) {
     if (member->prologue != VK_NULL_HANDLE) submit[count++] = member->prologue;
   }
   VkCommandBuffer commands = submit[count++] = stream.scratch();
   OCRC_TRY(stream.begin(commands));
   for (bool more = true; more;) {
     more = false;
-    for (Member* member = &head; member != nullptr; member = member->next) {
+    for (Member* member = &leader; member != nullptr; member = member->next) {
       more |= member->recording.add_level(stream, commands, member->next_step);
     }
     stream.barrier(commands, more ? Barrier::kKernelToKernel : Barrier::kKernelToHost);

@@ -35,10 +35,10 @@ class Convoy {
   // The last of the members that should go now, with those before it; null if they should wait.
   [[nodiscard]] Member* last_to_depart() const;
   void wake_leader() const;
-  static Status execute_together(Stream& stream, Member& head);
+  static Status execute_together(Stream& stream, Member& leader);
 
   std::mutex mutex_;
-  Member* first_ = nullptr;  // of those that wait
+  Member* first_ = nullptr;  // of those that wait; it leads the next submit
   Member** end_ = &first_;   // where the next one is linked
   uint32_t calls_ = 0;
   uint32_t submits_underway_ = 0;
