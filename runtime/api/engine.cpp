@@ -149,8 +149,9 @@ Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction 
   OCRC_TRY(device_.alive());
   if (!worker.created) {
     const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
+    Convoy* convoy = splits_submits(device_) ? nullptr : &convoy_;
     OCRC_TRY(worker.context.create(
-        device_, {loader_.program_count(), least_arena, kLeastPictureBytes, &convoy_}));
+        device_, {loader_.program_count(), least_arena, kLeastPictureBytes, convoy}));
     worker.created = true;
   }
   const auto attempt = [&](Variant& variant) {

@@ -112,9 +112,8 @@ Status Context::run(const Program& program) {
   Ports& program_ports = ports(program);
   VkCommandBuffer prologue = VK_NULL_HANDLE;
   OCRC_TRY(publish_inputs(program_ports, prologue));
-  const bool alone = options_.convoy == nullptr || splits_submits(stream_.device());
-  OCRC_TRY(alone ? commands->execute(stream_, prologue)
-                 : options_.convoy->execute(stream_, *commands, prologue));
+  OCRC_TRY(options_.convoy == nullptr ? commands->execute(stream_, prologue)
+                                      : options_.convoy->execute(stream_, *commands, prologue));
   return program_ports.fetch_outputs();
 }
 
