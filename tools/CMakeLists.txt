@@ -44,15 +44,21 @@ target_link_libraries(ocrc_tools
 # PDFium's folder comes second, or every start would search it for all the other libraries.
 target_link_libraries(ocrc_tools
   PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
+
+# Usage: add_module(NAME SOURCE...), for a part that support/modules.h loads on demand.
+function(add_module name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS ${name} LIBRARY DESTINATION lib/ocrc)
+endfunction()
+
 add_subdirectory(outputs)
 add_subdirectory(server)
 
-add_library(ocrc_formats MODULE formats/module.cpp)
+add_module(ocrc_formats formats/module.cpp)
 target_link_libraries(ocrc_formats PRIVATE ocrc_compiler_formats)
-set_target_properties(ocrc_formats PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS ocrc_formats LIBRARY DESTINATION lib/ocrc)
 
 file(GLOB command_line CONFIGURE_DEPENDS command_line/*.cpp)
 add_executable(ocrc main.cpp formats/on_demand.cpp ${command_line})

@@ -8,14 +8,10 @@ target_link_libraries(ocrc_unicode PUBLIC PkgConfig::icu)
 set_target_properties(ocrc_unicode PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB pdf_sources CONFIGURE_DEPENDS pdf/*.cpp)
-add_library(ocrc_pdf_writer MODULE ${pdf_sources})
+add_module(ocrc_pdf_writer ${pdf_sources})
 target_compile_definitions(ocrc_pdf_writer PRIVATE OCRC_VERSION="${PROJECT_VERSION}")
 target_include_directories(ocrc_pdf_writer PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(ocrc_pdf_writer PRIVATE ocrc_unicode qpdf::libqpdf ZLIB::ZLIB)
-set_target_properties(ocrc_pdf_writer PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS ocrc_pdf_writer LIBRARY DESTINATION lib/ocrc)
 
 file(GLOB output_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER output_sources EXCLUDE REGEX "/unicode\\.cpp$")

@@ -25,17 +25,13 @@ find_package(simdjson REQUIRED)
 find_package(simdutf REQUIRED)
 
 file(GLOB http_sources CONFIGURE_DEPENDS http/*.cpp)
-add_library(ocrc_http MODULE ${http_sources})
+add_module(ocrc_http ${http_sources})
 target_include_directories(ocrc_http SYSTEM PRIVATE ${OCRC_HTTPLIB_INCLUDE})
 target_include_directories(ocrc_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(ocrc_http PRIVATE OCRC_VERSION="${PROJECT_VERSION}"
   CPPHTTPLIB_LISTEN_BACKLOG=SOMAXCONN CPPHTTPLIB_RECV_BUFSIZ=65536UL)
 target_link_libraries(ocrc_http
   PRIVATE OpenSSL::Crypto prometheus-cpp::core simdjson::simdjson simdutf::simdutf)
-set_target_properties(ocrc_http PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS ocrc_http LIBRARY DESTINATION lib/ocrc)
+set_target_properties(ocrc_http PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 set_property(SOURCE ../commands/serve.cpp TARGET_DIRECTORY ocrc_tools
   PROPERTY COMPILE_DEFINITIONS OCRC_HTTP_MODULE="$<TARGET_FILE_NAME:ocrc_http>")
