@@ -62,6 +62,9 @@ TEST_CASE("a 1x1 depthwise convolution reads each pixel of a run", "[convolution
 
 TEST_CASE("a small map's tiles with seven subgroups, or weights fetched far ahead",
           "[convolution]") {
+  for (const Target& target : test_targets()) {
+    if (target.matrix && target.matrix->m != 8) SKIP("only matrices of 8 rows have this tile");
+  }
   TestGraph g;
   const Graph graph = g.with_outputs({g.conv(g.input({3}, {3}, 48), 56)});
   check_tiles(graph, 1, "pixels8 subgroups7.*depth6");

@@ -170,8 +170,7 @@ void check_tiles(const Graph& graph, size_t count, const std::string& pattern) {
                     [&](const std::string& name) { return !std::regex_search(name, wanted); });
     }
     std::erase_if(kernels, [](const Kernel& kernel) { return kernel.other_tiles.empty(); });
-    // Patterns are written for lavapipe's matrices, and other shapes may have no such tile.
-    if (target.matrix && target.matrix->m == 8) REQUIRE_FALSE(kernels.empty());
+    if (target.matrix) REQUIRE_FALSE(kernels.empty());
     if (kernels.empty()) continue;
     for (size_t turn = 1; turn <= count; ++turn) {
       for (const Kernel& kernel : kernels) {
