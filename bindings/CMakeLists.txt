@@ -1,5 +1,5 @@
 # Modules link these. Hidden symbols keep their code as fast as a program's.
-set_target_properties(ocrc_compiler ocrc_compiler_formats ocrc_device_tools ocrc_tools PROPERTIES
+set_target_properties(ocrc_compiler ocrc_compiler_formats ocrc_sdk_base ocrc_sdk PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)

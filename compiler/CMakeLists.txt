@@ -28,7 +28,7 @@ target_link_libraries(ocrc_compiler
   PUBLIC ocrc_schemas
   PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
-# Whatever links ocrc_compiler also needs these objects, or else tools/formats/on_demand.cpp.
+# Whatever links ocrc_compiler also needs these objects, or else sdk/modules/formats_on_demand.cpp.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cpp)
 add_library(ocrc_compiler_formats OBJECT ${format_sources})
 target_link_libraries(ocrc_compiler_formats

@@ -1,5 +1,5 @@
 #include "tools/command_line/command_line.h"
-#include "tools/support/shared_commands.h"
+#include "tools/command_line/shared_commands.h"
 
 int main(int argc, char** argv) {
   using namespace ocrc::tools;

@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(ocrc_python STABLE_ABI NB_DOMAIN ocrc NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
-target_link_libraries(ocrc_python PRIVATE ocrc_tools ocrc_compiler_formats PkgConfig::leptonica)
+target_link_libraries(ocrc_python PRIVATE ocrc_sdk ocrc_compiler_formats PkgConfig::leptonica)
 target_link_options(ocrc_python PRIVATE LINKER:--as-needed,--exclude-libs,ALL)
 set_target_properties(ocrc_python PROPERTIES
   OUTPUT_NAME _native

@@ -1,5 +1,5 @@
 // All that the compiler asks of ONNX's, GLSL's and SPIR-V's libraries. They are slow to load, so a
-// program may link these functions, or the ones of tools/formats/, which load them on demand.
+// program may link these functions, or the ones of sdk/modules/, which load them on demand.
 #pragma once
 
 #include <cstdint>

@@ -6,6 +6,7 @@
 
 #include "runtime/api/engine.h"
 #include "runtime/api/json.h"
+#include "runtime/api/memory_bound.h"
 
 using namespace ocrc::runtime;
 
@@ -80,6 +81,12 @@ Status copy_tensors(const ocrc_tensor* given, uint32_t count, Vector<ocrc_tensor
   OCRC_TRY(tensors.resize(count));
   for (uint32_t i = 0; i < count; ++i) OCRC_TRY(copy_in(given, "inputs", tensors[i], i));
   return OCRC_OK;
+}
+
+Status require_aligned(const void* plan) {
+  OCRC_TRY(require(plan, "plan"));
+  if (reinterpret_cast<uintptr_t>(plan) % sizeof(uint64_t) == 0) return OCRC_OK;
+  return fail(OCRC_INVALID_ARGUMENT, "the plan in memory is misaligned. Align it to 8 bytes.");
 }
 
 Status require_ocr(const ocrc_engine* engine) {
@@ -223,10 +230,7 @@ ocrc_status ocrc_engine_from_file(const char* path, const ocrc_engine_options* o
 ocrc_status ocrc_engine_from_memory(const void* plan, size_t size,
                                     const ocrc_engine_options* options, ocrc_engine** engine) {
   OCRC_TRY(clear_handle(engine, "engine"));
-  OCRC_TRY(require(plan, "plan"));
-  if (reinterpret_cast<uintptr_t>(plan) % sizeof(uint64_t) != 0) {
-    return fail(OCRC_INVALID_ARGUMENT, "the plan in memory is misaligned. Align it to 8 bytes.");
-  }
+  OCRC_TRY(require_aligned(plan));
   return open_engine(nullptr, {static_cast<const uint8_t*>(plan), size}, options, engine);
 }
 
@@ -243,6 +247,16 @@ ocrc_status ocrc_engine_get_variant(const ocrc_engine* engine, uint32_t index,
   ocrc_variant_info ours{};
   OCRC_TRY(engine->loader().explain(index, ours));
   return copy_out(ours, "info", info);
+}
+
+ocrc_status ocrc_plan_memory_bound(const void* plan, size_t size, ocrc_memory_bound* bound) {
+  OCRC_TRY(require_aligned(plan));
+  ocrc_memory_bound ours;
+  OCRC_TRY(copy_in(bound, "bound", ours));
+  VerifiedPlan verified;
+  OCRC_TRY(verify_plan({static_cast<const uint8_t*>(plan), size}, "the plan in memory", verified));
+  OCRC_TRY(bound_memory(*verified.root, ours));
+  return copy_out(ours, "bound", bound);
 }
 
 ocrc_status ocrc_read(ocrc_engine* engine, const ocrc_image* page, const ocrc_read_options* options,

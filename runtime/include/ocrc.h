@@ -214,6 +214,22 @@ typedef struct ocrc_variant_info {
 OCRC_API ocrc_status ocrc_engine_get_variant(const ocrc_engine* engine, uint32_t index,
                                              ocrc_variant_info* info);
 
+typedef struct ocrc_memory_bound {
+  uint32_t struct_size;
+  /* You set these. The page's size is ignored for a plain network. */
+  uint32_t variant_index;
+  uint32_t page_width, page_height;
+  /* These are set for you. The total includes the weights. It is zero for a network with an open
+   * size, whose memory has no bound. */
+  uint64_t weight_bytes, total_bytes;
+} ocrc_memory_bound;
+
+/* Works out, with no device, the most device memory that a variant takes with one call in flight:
+ * for any run of pages of one size, or for one item of a plain network. `plan` must be 8-byte
+ * aligned. */
+OCRC_API ocrc_status ocrc_plan_memory_bound(const void* plan, size_t size,
+                                            ocrc_memory_bound* bound);
+
 /* ---- Reading text ---- */
 
 /* Alpha is ignored: flatten a transparent picture first. The GPU converts every format.

@@ -53,6 +53,10 @@ const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind);
 
 // The one port that has no size of its own.
 inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0; }
+// Whether its size in one item is known.
+inline bool is_fixed(const fb::Dimension& dimension) {
+  return dimension.per() == fb::Per::One || dimension.per() == fb::Per::Item;
+}
 uint64_t bound_size(const fb::Blob& weights);
 // How many CTC steps "rec" gives for each granule of a line.
 uint32_t steps_per_granule(const fb::Program& rec);

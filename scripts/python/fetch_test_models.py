@@ -53,7 +53,7 @@ def save(path: Path, content: bytes) -> None:
 
 
 def from_hub(repository: str, name: str) -> bytes | None:
-    pin = json.loads((ROOT / "tools/models/catalogue.json").read_text())["repositories"][repository]
+    pin = json.loads((ROOT / "sdk/models/catalogue.json").read_text())["repositories"][repository]
     endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     url = f"{endpoint}/PaddlePaddle/{repository}/resolve/{pin['revision']}/{name}"
     try:

@@ -1,4 +1,4 @@
-"""Pages with text at known places, for tests/tools/write_pages.cpp to write with no GPU."""
+"""Pages with text at known places, for tests/sdk/write_pages.cpp to write with no GPU."""
 
 import json
 import math

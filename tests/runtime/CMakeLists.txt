@@ -57,10 +57,10 @@ endif()
 add_test(NAME runtime COMMAND runtime_tests "~[full]")
 add_test(NAME runtime_slow COMMAND runtime_tests "[full]")
 set(slow_tests runtime_slow)
-if(TARGET ocrc_tools)
+if(TARGET ocrc_sdk)
   add_executable(real_camera_test real_camera_test.cpp)
   target_link_libraries(real_camera_test PRIVATE
-    ocrc_tools ocrc_compiler_formats simulated_device Catch2::Catch2WithMain)
+    ocrc_sdk ocrc_compiler_formats simulated_device Catch2::Catch2WithMain)
   target_compile_definitions(real_camera_test PRIVATE OCRC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   add_test(NAME runtime_real_camera COMMAND real_camera_test)
   set_tests_properties(runtime_real_camera PROPERTIES

@@ -5,12 +5,12 @@
 #include <iterator>
 
 #include "compiler/pipeline.h"
+#include "sdk/engine/handles.h"
+#include "sdk/inputs/picture.h"
+#include "sdk/models/ocr_files.h"
 #include "tests/layer/simulated_device.h"
 #include "tests/runtime/camera_frames.h"
-#include "tests/tools/test_models.h"
-#include "tools/engine/handles.h"
-#include "tools/models/ocr_files.h"
-#include "tools/pictures/picture.h"
+#include "tests/sdk/test_models.h"
 
 namespace ocrc::tools {
 namespace {
@@ -32,12 +32,12 @@ Yuv tinted(uint8_t grey) {
 
 TEST_CASE("a camera's frame of the sample page is read without a mistake") {
   const std::vector<uint8_t> plan =
-      prepare_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
-                        {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
+      sdk::prepare_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
+                             {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
           .plan();
   const test::SimulatedDevice device(test::SimulatedDevice::Settings{{"MEMORY", "mali"}});
   const auto engine = Engine::from_memory(plan.data(), plan.size());
-  const Picture page = PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
+  const sdk::Picture page = sdk::PictureFile(OCRC_SOURCE_DIR "/samples/page.png").decode(0);
   const ocrc_image& grey = page.image();
   std::ifstream file(OCRC_SOURCE_DIR "/samples/page.txt");
   const std::string expected(std::istreambuf_iterator<char>(file), {});

@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 
-#include "tools/tuning/outputs.h"
+#include "tools/trials/outputs.h"
 #include "tools/tuning/tuning_file.h"
 
 namespace ocrc::tools {

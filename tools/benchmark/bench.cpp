@@ -1,9 +1,9 @@
 #include "tools/benchmark/bench.h"
 
+#include "sdk/support/files.h"
+#include "sdk/support/stopwatch.h"
 #include "tools/benchmark/report.h"
 #include "tools/benchmark/workloads.h"
-#include "tools/support/files.h"
-#include "tools/support/stopwatch.h"
 
 namespace ocrc::tools {
 namespace {
@@ -12,7 +12,7 @@ std::vector<Workload> workloads_for(const Engine& engine, const std::vector<ocrc
                                     const BenchOptions& arguments) {
   if (engine.info().reads_text == 0) {
     if (!pictures.empty() || arguments.networks) {
-      fail(
+      sdk::fail(
           "{} holds a single network, which takes no pictures and no --networks.\n"
           "  Give --shape, if its input has open sizes.",
           arguments.plan);
@@ -20,8 +20,8 @@ std::vector<Workload> workloads_for(const Engine& engine, const std::vector<ocrc
     return {network_workload(engine, arguments.shapes)};
   }
   if (!arguments.shapes.empty()) {
-    fail("{} is an OCR set, which takes pictures of any size.\n  Leave out --shape.",
-         arguments.plan);
+    sdk::fail("{} is an OCR set, which takes pictures of any size.\n  Leave out --shape.",
+              arguments.plan);
   }
   std::vector<Workload> workloads;
   if (!pictures.empty()) workloads.push_back(page_workload(engine, pictures));
@@ -34,26 +34,26 @@ std::vector<Workload> workloads_for(const Engine& engine, const std::vector<ocrc
 
 }  // namespace
 
-void bench(const BenchOptions& arguments, SessionOptions options,
+void bench(const BenchOptions& arguments, sdk::SessionOptions options,
            const std::vector<ocrc_image>& pictures) {
   if (arguments.settings.profile) {
-    Paths inputs = arguments.pictures;
+    sdk::Paths inputs = arguments.pictures;
     inputs.push_back(options.plan);
-    check_outputs({arguments.trace}, inputs);
+    sdk::check_outputs({arguments.trace}, inputs);
   }
   options.max_in_flight = arguments.settings.in_flight;
-  const Stopwatch starting;
-  const Session session(options);
+  const sdk::Stopwatch starting;
+  const sdk::Session session(options);
   const StartUp start_up{.vulkan_us = session.vulkan_start_us(),
                          .load_us = starting.microseconds() - session.vulkan_start_us()};
 
   const Benchmark benchmark =
       run_benchmark(session.engine(), start_up,
                     workloads_for(session.engine(), pictures, arguments), arguments.settings);
-  print(arguments.json ? json_report(benchmark) : text_report(benchmark));
+  sdk::print(arguments.json ? json_report(benchmark) : text_report(benchmark));
   if (arguments.settings.profile) {
-    write_file(arguments.trace, chrome_trace(benchmark));
-    note("wrote {}; open it in Perfetto or chrome://tracing.", arguments.trace.string());
+    sdk::write_file(arguments.trace, chrome_trace(benchmark));
+    sdk::note("wrote {}; open it in Perfetto or chrome://tracing.", arguments.trace.string());
   }
 }
 

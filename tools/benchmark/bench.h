@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "sdk/engine/session.h"
 #include "tools/benchmark/measure.h"
-#include "tools/engine/session.h"
 
 namespace ocrc::tools {
 
@@ -21,7 +21,7 @@ struct BenchOptions {
   std::filesystem::path trace = "trace.json";
 };
 
-void bench(const BenchOptions& arguments, SessionOptions options,
+void bench(const BenchOptions& arguments, sdk::SessionOptions options,
            const std::vector<ocrc_image>& pictures);
 
 }  // namespace ocrc::tools

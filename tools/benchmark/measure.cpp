@@ -13,9 +13,9 @@
 #include <cmath>
 #include <future>
 
-#include "tools/engine/handles.h"
-#include "tools/engine/internals.h"
-#include "tools/support/stopwatch.h"
+#include "sdk/engine/handles.h"
+#include "sdk/support/stopwatch.h"
+#include "tools/common/internals.h"
 
 namespace ocrc::tools {
 namespace {
@@ -31,10 +31,10 @@ constexpr std::pair<const char*, double ocrc_statistics::*> kStages[] = {
 // Whole rounds, so that every input counts equally. total_us is the time that the caller saw.
 std::vector<ocrc_statistics> time_calls(const Workload& workload, double seconds) {
   std::vector<ocrc_statistics> calls;
-  const Stopwatch phase;
+  const sdk::Stopwatch phase;
   do {
     for (size_t input = 0; input < workload.input_count; ++input) {
-      const Stopwatch call;
+      const sdk::Stopwatch call;
       ocrc_statistics statistics = workload.call(input);
       statistics.total_us = call.microseconds();
       calls.push_back(statistics);
@@ -45,7 +45,7 @@ std::vector<ocrc_statistics> time_calls(const Workload& workload, double seconds
 
 double calls_per_second(const Workload& workload, double seconds, uint32_t threads) {
   std::atomic<size_t> calls = 0;
-  const Stopwatch phase;
+  const sdk::Stopwatch phase;
   const auto work = [&] {
     do {
       workload.call(calls++ % workload.input_count);
@@ -85,7 +85,7 @@ Measurement measure_latency(const Engine& engine, const Workload& workload,
   Measurement result{.name = workload.name, .description = workload.description};
   result.first_call_us = time_calls(workload, settings.warm_up_seconds).front().total_us;
 
-  const Stopwatch phase;
+  const sdk::Stopwatch phase;
   const std::vector<ocrc_statistics> calls = time_calls(workload, settings.seconds);
   result.calls = calls.size();
   result.calls_per_second = static_cast<double>(calls.size()) / phase.seconds();
@@ -138,7 +138,7 @@ Benchmark run_benchmark(const Engine& engine, const StartUp& start_up,
         calls_per_second(workloads[i], settings.seconds, settings.in_flight);
   }
   benchmark.engine = engine.info();
-  benchmark.variants = variants_of(engine);
+  benchmark.variants = sdk::variants_of(engine);
   benchmark.peak_host_bytes = peak_host_bytes();
   return benchmark;
 }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "runtime/plan/profile.h"
-#include "tools/engine/handles.h"
-#include "tools/engine/internals.h"
-#include "tools/support/stopwatch.h"
+#include "runtime/internals.h"
+#include "sdk/engine/handles.h"
+#include "sdk/support/stopwatch.h"
+#include "tools/common/internals.h"
 
 namespace ocrc::tools {
 namespace {
@@ -40,7 +40,7 @@ class HostTimer {
       recording_->add_steps(stream_, commands, first, end);
     }
     check(stream_.end(commands));
-    const Stopwatch watch;
+    const sdk::Stopwatch watch;
     check(stream_.execute({&commands, 1}));
     return watch.microseconds();
   }
@@ -74,7 +74,7 @@ ProgramTime replay(const Engine& engine, const std::string& program, uint32_t re
     if (time.host_clock) replay_by_host_clock(call.context, program_named(call, program), time);
   });
   if (time.host_clock) return time;
-  const auto result = make<Result>(ocrc_profile, engine.get(), program.c_str(), repeats);
+  const auto result = sdk::make<Result>(ocrc_profile, engine.get(), program.c_str(), repeats);
   time.whole = *ocrc_result_profile(result.get());
   for (uint32_t i = 0; i < time.whole.step_count; ++i) {
     time.steps.push_back(*ocrc_result_step(result.get(), i));

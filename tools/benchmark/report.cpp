@@ -2,14 +2,14 @@
 
 #include <span>
 
-#include "tools/engine/gpu.h"
-#include "tools/support/json.h"
-#include "tools/support/messages.h"
+#include "sdk/engine/gpu.h"
+#include "sdk/support/json.h"
+#include "sdk/support/messages.h"
 
 namespace ocrc::tools {
 namespace {
 
-double milliseconds(double microseconds) { return rounded(microseconds / 1e3, 4); }
+double milliseconds(double microseconds) { return sdk::rounded(microseconds / 1e3, 4); }
 
 double per_second(double amount, const ocrc_step_profile& step) {
   return step.gpu_us > 0 ? amount / step.gpu_us * 1e6 : 0;
@@ -47,7 +47,7 @@ std::string describe(const Measurement& result, uint32_t in_flight) {
   text += std::format("  throughput    {:.1f} a second, with {} in flight\n",
                       result.calls_per_second, in_flight);
   text += std::format("  GPU memory    {:.1f} MiB, with 1 in flight\n",
-                      mebibytes(result.peak_gpu_bytes));
+                      sdk::mebibytes(result.peak_gpu_bytes));
   for (const ProgramTime& program : result.programs) {
     text += std::format("  on the GPU    {} {:.3f} ms: {} steps, a batch of {}{}{}\n", program.name,
                         milliseconds(program.whole.gpu_us), program.whole.step_count,
@@ -58,31 +58,31 @@ std::string describe(const Measurement& result, uint32_t in_flight) {
   return text;
 }
 
-Json as_json(const ocrc_step_profile& step) {
+sdk::Json as_json(const ocrc_step_profile& step) {
   return {{"label", step.label},
           {"pipeline", step.pipeline},
           {"tuning_key", step.tuning_key},
           {"tile", step.tile},
           {"level", step.level},
           {"workgroups", step.workgroups},
-          {"gpu_us", rounded(step.gpu_us, 3)},
+          {"gpu_us", sdk::rounded(step.gpu_us, 3)},
           {"flops", step.flops},
           {"bytes", step.bytes},
-          {"flops_per_second", rounded(per_second(step.flops, step), 0)},
-          {"bytes_per_second", rounded(per_second(step.bytes, step), 0)}};
+          {"flops_per_second", sdk::rounded(per_second(step.flops, step), 0)},
+          {"bytes_per_second", sdk::rounded(per_second(step.bytes, step), 0)}};
 }
 
-Json as_json(const Measurement& result) {
-  Json stages = Json::object();
+sdk::Json as_json(const Measurement& result) {
+  sdk::Json stages = sdk::Json::object();
   for (const Stage& stage : result.stages) stages[stage.name] = milliseconds(stage.median_us);
-  Json programs = Json::object();
+  sdk::Json programs = sdk::Json::object();
   for (const ProgramTime& program : result.programs) {
-    Json entry = {{"gpu_ms", milliseconds(program.whole.gpu_us)},
-                  {"items", program.whole.items},
-                  {"cells", program.whole.cells},
-                  {"step_count", program.whole.step_count},
-                  {"last_pass_only", program.last_pass_only},
-                  {"host_clock", program.host_clock}};
+    sdk::Json entry = {{"gpu_ms", milliseconds(program.whole.gpu_us)},
+                       {"items", program.whole.items},
+                       {"cells", program.whole.cells},
+                       {"step_count", program.whole.step_count},
+                       {"last_pass_only", program.last_pass_only},
+                       {"host_clock", program.host_clock}};
     for (const ocrc_step_profile& step : program.steps) entry["steps"].push_back(as_json(step));
     programs[program.name] = std::move(entry);
   }
@@ -90,7 +90,7 @@ Json as_json(const Measurement& result) {
           {"calls", result.calls},
           {"median_ms", milliseconds(result.median_us)},
           {"p99_ms", milliseconds(result.p99_us)},
-          {"per_second", rounded(result.calls_per_second, 3)},
+          {"per_second", sdk::rounded(result.calls_per_second, 3)},
           {"stages_ms", stages},
           {"submits", result.median_submits},
           {"fp32_retries", result.fp32_retries},
@@ -121,7 +121,7 @@ std::string text_report(const Benchmark& benchmark) {
       device.name, device.driver_name, device.driver_version, benchmark.engine.variant,
       milliseconds(benchmark.start_up.vulkan_us), milliseconds(benchmark.start_up.load_us),
       milliseconds(benchmark.measurements.front().first_call_us),
-      mebibytes(benchmark.peak_host_bytes), mebibytes(benchmark.engine.peak_gpu_bytes));
+      sdk::mebibytes(benchmark.peak_host_bytes), sdk::mebibytes(benchmark.engine.peak_gpu_bytes));
   for (const ocrc_variant_info& variant : passed_over(benchmark)) {
     text += std::format("not used  {}: {}\n", variant.name, variant.reason);
   }
@@ -133,28 +133,30 @@ std::string text_report(const Benchmark& benchmark) {
 
 std::string json_report(const Benchmark& benchmark) {
   const ocrc_device_info& device = *benchmark.engine.device;
-  Json workloads = Json::object();
+  sdk::Json workloads = sdk::Json::object();
   for (const Measurement& result : benchmark.measurements) workloads[result.name] = as_json(result);
-  Json reasons = Json::object();
+  sdk::Json reasons = sdk::Json::object();
   for (const auto& variant : passed_over(benchmark)) reasons[variant.name] = variant.reason;
-  return to_text({{"device", device.name},
-                  {"driver", driver_of(device)},
-                  {"variant", benchmark.engine.variant},
-                  {"passed_over", reasons},
-                  {"in_flight", benchmark.settings.in_flight},
-                  {"start_up_ms",
-                   {{"vulkan", milliseconds(benchmark.start_up.vulkan_us)},
-                    {"engine", milliseconds(benchmark.start_up.load_us)},
-                    {"first_call", milliseconds(benchmark.measurements.front().first_call_us)}}},
-                  {"peak_host_bytes", benchmark.peak_host_bytes},
-                  {"peak_gpu_bytes", benchmark.engine.peak_gpu_bytes},
-                  {"workloads", workloads}},
-                 2);
+  return sdk::to_text(
+      {{"device", device.name},
+       {"driver", sdk::driver_of(device)},
+       {"variant", benchmark.engine.variant},
+       {"passed_over", reasons},
+       {"in_flight", benchmark.settings.in_flight},
+       {"start_up_ms",
+        {{"vulkan", milliseconds(benchmark.start_up.vulkan_us)},
+         {"engine", milliseconds(benchmark.start_up.load_us)},
+         {"first_call", milliseconds(benchmark.measurements.front().first_call_us)}}},
+       {"peak_host_bytes", benchmark.peak_host_bytes},
+       {"peak_gpu_bytes", benchmark.engine.peak_gpu_bytes},
+       {"workloads", workloads}},
+      2);
 }
 
 std::string chrome_trace(const Benchmark& benchmark) {
-  Json events = Json::array();
-  const auto add = [&](const std::string& name, double start_us, double duration_us, Json details) {
+  sdk::Json events = sdk::Json::array();
+  const auto add = [&](const std::string& name, double start_us, double duration_us,
+                       sdk::Json details) {
     events.push_back({{"name", name},
                       {"ph", "X"},
                       {"pid", 1},
@@ -177,7 +179,7 @@ std::string chrome_trace(const Benchmark& benchmark) {
           {{"normal_run_us", program.whole.gpu_us}});
     }
   }
-  return to_text({{"traceEvents", events}});
+  return sdk::to_text({{"traceEvents", events}});
 }
 
 }  // namespace ocrc::tools

@@ -3,10 +3,10 @@
 #include <memory>
 #include <random>
 
-#include "tools/engine/array.h"
-#include "tools/engine/handles.h"
-#include "tools/support/shapes.h"
-#include "tools/support/text.h"
+#include "sdk/engine/handles.h"
+#include "sdk/support/shapes.h"
+#include "sdk/support/text.h"
+#include "tools/common/array.h"
 
 namespace ocrc::tools {
 namespace {
@@ -61,12 +61,13 @@ std::vector<ocrc_port_info> input_ports(const Engine& engine) {
   return ports;
 }
 
-std::vector<uint32_t> shape_of(const ocrc_port_info& port, const Shapes& given) {
+std::vector<uint32_t> shape_of(const ocrc_port_info& port, const sdk::Shapes& given) {
   if (const auto found = given.find(port.name); found != given.end()) {
     return {found->second.begin(), found->second.end()};
   }
   if (std::count(port.kind, port.kind + port.rank, OCRC_DIMENSION_OPEN) != 0) {
-    fail("input \"{0}\" has open sizes.\n  Give them, as in --shape {0}=1,3,224,224.", port.name);
+    sdk::fail("input \"{0}\" has open sizes.\n  Give them, as in --shape {0}=1,3,224,224.",
+              port.name);
   }
   return {port.size, port.size + port.rank};
 }
@@ -74,7 +75,8 @@ std::vector<uint32_t> shape_of(const ocrc_port_info& port, const Shapes& given) 
 Array random_array(std::vector<uint32_t> shape) {
   double count = 1;
   for (const uint32_t size : shape) count *= size;
-  if (count > UINT32_MAX) fail("an input of {:.0f} values is too large.\n  Check --shape.", count);
+  if (count > UINT32_MAX)
+    sdk::fail("an input of {:.0f} values is too large.\n  Check --shape.", count);
   Array array{.shape = std::move(shape), .values = std::vector<float>(static_cast<size_t>(count))};
   std::minstd_rand random;
   std::uniform_real_distribution<float> uniform(-1, 1);
@@ -127,7 +129,7 @@ Workload network_workload(const Engine& engine, const std::vector<std::string>& 
   const std::vector<ocrc_port_info> ports = input_ports(engine);
   std::vector<std::string> names;
   for (const ocrc_port_info& port : ports) names.emplace_back(port.name);
-  const Shapes given = parse_shapes(shapes, names);
+  const sdk::Shapes given = sdk::parse_shapes(shapes, names);
 
   const auto arrays = std::make_shared<std::vector<Array>>();
   std::vector<std::string> descriptions;
@@ -136,14 +138,14 @@ Workload network_workload(const Engine& engine, const std::vector<std::string>& 
     const Array& array = arrays->emplace_back(random_array(shape_of(port, given)));
     std::vector<std::string> sizes;
     for (const uint32_t size : array.shape) sizes.push_back(std::to_string(size));
-    descriptions.push_back(std::format("{}={}", port.name, join(sizes, ",")));
+    descriptions.push_back(std::format("{}={}", port.name, sdk::join(sizes, ",")));
     if (!sizes.empty() && port.kind[0] == OCRC_DIMENSION_BATCH) {
       items = array.shape[0] / port.size[0];
     }
   }
   return {
       .name = "network",
-      .description = join(descriptions, " "),
+      .description = sdk::join(descriptions, " "),
       .call =
           [&engine, arrays, tensors = as_tensors(*arrays)](size_t /*input*/) {
             return statistics_of(engine.run(tensors.data(), static_cast<uint32_t>(tensors.size())));

@@ -1,7 +1,7 @@
 // The commands of the ocrc program, in groups of one file each.
 #pragma once
 
-#include "tools/support/command_line.h"
+#include "tools/command_line/program.h"
 
 namespace ocrc::tools {
 

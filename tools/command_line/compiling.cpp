@@ -13,8 +13,8 @@ void add_budget(CLI::App& command, const char* name, std::optional<uint64_t>& bu
       ->type_name("20MB|64MiB");
 }
 
-void add_build_options(CLI::App& command, CompileArguments& arguments) {
-  Budgets& budgets = arguments.budgets;
+void add_build_options(CLI::App& command, sdk::CompileArguments& arguments) {
+  sdk::Budgets& budgets = arguments.budgets;
   add_budget(command, "--max-size", budgets.max_size, "Fail if the plan file is larger");
   add_budget(command, "--max-memory", budgets.max_memory,
              "Fail if any variant may take more GPU memory");
@@ -37,7 +37,7 @@ void add_build_options(CLI::App& command, CompileArguments& arguments) {
 
 void add_compile(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("compile", "Compile ONNX models to a plan file");
-  CompileArguments& arguments = arguments_for(command, compile_command);
+  sdk::CompileArguments& arguments = arguments_for(command, sdk::compile_to_file);
   add_model(command, arguments.model);
   add_output(command, arguments.output, "The plan file to write");
   command.add_option("--tuning", arguments.tunings, "A file from `ocrc tune`; one for each target")

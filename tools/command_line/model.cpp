@@ -1,12 +1,13 @@
+#include "sdk/models/catalogue.h"
+#include "sdk/support/text.h"
 #include "tools/command_line/options.h"
-#include "tools/models/catalogue.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 
-void add_model(CLI::App& command, ModelArguments& arguments) {
-  auto* model = command.add_option("model,--model", arguments.model,
-                                   "An ONNX file, or one of: " + join(model_names(), ", "));
+void add_model(CLI::App& command, sdk::ModelArguments& arguments) {
+  auto* model =
+      command.add_option("model,--model", arguments.model,
+                         "An ONNX file, or one of: " + sdk::join(sdk::model_names(), ", "));
   const auto add_file = [&](const char* name, std::filesystem::path& file, const char* text) {
     return command.add_option(name, file, text)->type_name("FILE")->excludes(model);
   };
@@ -31,7 +32,7 @@ void add_model(CLI::App& command, ModelArguments& arguments) {
              "fp16 keeps in FP32 whatever might overflow");
   command.add_option("--calibrate", arguments.calibration, "Pictures to check FP16's range on")
       ->type_name("DIR");
-  for (const SettingKind& kind : setting_kinds()) {
+  for (const sdk::SettingKind& kind : sdk::setting_kinds()) {
     const auto set = [&](const std::string& text) { arguments.files.settings[kind.name()] = text; };
     CLI::Option* option = command.add_option_function<std::string>(kind.flag, set, kind.help);
     option->type_name(kind.form)->group("An OCR set's settings, in place of the models' own");

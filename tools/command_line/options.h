@@ -1,8 +1,8 @@
 // Options that several commands of the ocrc program have.
 #pragma once
 
+#include "tools/command_line/shared_commands.h"
 #include "tools/commands/commands.h"
-#include "tools/support/shared_commands.h"
 
 namespace ocrc::tools {
 
@@ -27,6 +27,6 @@ inline void add_output(CLI::App& command, std::filesystem::path& file, const cha
       ->default_str(file.string());
 }
 
-void add_model(CLI::App& command, ModelArguments& arguments);
+void add_model(CLI::App& command, sdk::ModelArguments& arguments);
 
 }  // namespace ocrc::tools

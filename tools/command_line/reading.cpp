@@ -1,25 +1,26 @@
 #include <cmath>
 
+#include "sdk/models/catalogue.h"
+#include "sdk/support/text.h"
 #include "tools/command_line/command_line.h"
 #include "tools/command_line/reading_options.h"
-#include "tools/models/catalogue.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
 
 constexpr const char* kOutputGroup = "OUTPUT";
 
-void add_read_output(CLI::App& command, ReadChoices& choices) {
+void add_read_output(CLI::App& command, sdk::ReadChoices& choices) {
   command.option_defaults()->group(kOutputGroup);
-  std::vector<std::pair<std::string, std::optional<Format>>> formats;
-  for (const FormatFacts& facts : kFormats) formats.emplace_back(facts.name, facts.format);
+  std::vector<std::pair<std::string, std::optional<sdk::Format>>> formats;
+  for (const sdk::FormatFacts& facts : sdk::kFormats)
+    formats.emplace_back(facts.name, facts.format);
   add_choice(command, "-f,--format", choices.format, formats, "By default, as -o's extension says");
   command.add_flag("--words", choices.words, "Give each line's words, in JSON");
   command.add_flag("--characters", choices.characters, "Give each word's characters too");
 }
 
-void add_read_scope(CLI::App& command, ReadChoices& choices) {
+void add_read_scope(CLI::App& command, sdk::ReadChoices& choices) {
   command.option_defaults()->group("READING");
   const auto add_characters = [&](const char* name, std::string& characters, const char* text) {
     return command.add_option(name, characters, text)->type_name("CHARACTERS");
@@ -27,7 +28,7 @@ void add_read_scope(CLI::App& command, ReadChoices& choices) {
   auto* allow = add_characters("--allow", choices.allow, "Read only these, and spaces");
   auto* deny = add_characters("--deny", choices.deny, "Never read these");
   const auto set_regions = [&choices](const std::vector<std::string>& given) {
-    for (const std::string& region : given) choices.regions.push_back(parse_region(region));
+    for (const std::string& region : given) choices.regions.push_back(sdk::parse_region(region));
   };
   auto* region = command.add_option_function<std::vector<std::string>>(
       "--region", set_regions, "Read only this part of each page, in pixels; may be repeated");
@@ -45,7 +46,7 @@ void add_read_scope(CLI::App& command, ReadChoices& choices) {
       ->excludes(detect, region);
 }
 
-void add_read_thresholds(CLI::App& command, ReadChoices& choices) {
+void add_read_thresholds(CLI::App& command, sdk::ReadChoices& choices) {
   command.option_defaults()->group("THRESHOLDS (by default, the plan's)");
   const auto add = [&](const char* name, std::optional<float>& value, double least, double most,
                        const char* text) {
@@ -105,8 +106,8 @@ CLI::Validator within(double least, double most) {
 }
 
 void add_model_or_plan(CLI::App& command, std::string& model, std::filesystem::path& plan) {
-  model = kDefaultModel;
-  auto* named = command.add_option("--model", model, join(model_names(), ", "))
+  model = sdk::kDefaultModel;
+  auto* named = command.add_option("--model", model, sdk::join(sdk::model_names(), ", "))
                     ->type_name("NAME")
                     ->capture_default_str();
   command.add_option("--plan", plan, "A plan from `ocrc compile`")
@@ -120,7 +121,7 @@ void add_pdf_resolution(CLI::App& command, std::optional<double>& dpi) {
       ->check(within(10, 2400));
 }
 
-void add_read_choices(CLI::App& command, ReadChoices& choices) {
+void add_read_choices(CLI::App& command, sdk::ReadChoices& choices) {
   add_read_output(command, choices);
   add_read_scope(command, choices);
   add_read_thresholds(command, choices);

@@ -1,6 +1,6 @@
+#include "sdk/support/text.h"
 #include "tools/command_line/reading_options.h"
 #include "tools/commands/serve.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -16,7 +16,7 @@ void give_parameter(CLI::App& parser, Parameter parameter) {
     option->add_result(std::move(parameter.value));
     return;
   }
-  const std::string value = lower_case(parameter.value);
+  const std::string value = sdk::lower_case(parameter.value);
   if (value.empty() || value == "true" || value == "1") {
     option->add_result("true");
   } else if (value != "false" && value != "0") {
@@ -55,7 +55,7 @@ class ParameterParser {
     for (const Parameter& parameter : parameters) give_parameter(parser_, parameter);
     try {
       parser_.parse(std::vector<std::string>());
-      output_format(options_.choices);  // for its checks
+      sdk::output_format(options_.choices);  // for its checks
     } catch (const std::runtime_error& error) {
       throw Refusal(kBadRequest, in_terms_of_parameters(error.what(), parser_));
     }

@@ -1,17 +1,17 @@
+#include "sdk/inputs/picture.h"
+#include "sdk/models/catalogue.h"
+#include "sdk/reading/plan_cache.h"
 #include "tools/commands/commands.h"
-#include "tools/engine/plan_cache.h"
-#include "tools/models/catalogue.h"
-#include "tools/pictures/picture.h"
 
 namespace ocrc::tools {
 
 void bench_command(const BenchOptions& arguments) {
-  const std::vector<Picture> pictures = load_pictures(arguments.pictures);
+  const std::vector<sdk::Picture> pictures = sdk::load_pictures(arguments.pictures);
   std::vector<ocrc_image> pages;
-  for (const Picture& picture : pictures) pages.push_back(picture.image());
+  for (const sdk::Picture& picture : pictures) pages.push_back(picture.image());
   bench(arguments,
-        {.plan = is_model_name(arguments.plan) ? "" : arguments.plan,
-         .maker = named_model(arguments.plan),
+        {.plan = sdk::is_model_name(arguments.plan) ? "" : arguments.plan,
+         .maker = sdk::named_model(arguments.plan),
          .device = arguments.device},
         pages);
 }

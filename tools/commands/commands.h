@@ -7,36 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "sdk/compiling/compile.h"
+#include "sdk/compiling/model.h"
+#include "sdk/engine/session.h"
+#include "sdk/options/read_options.h"
 #include "tools/benchmark/bench.h"
-#include "tools/commands/model.h"
-#include "tools/commands/read_options.h"
-#include "tools/engine/gpu_memory.h"
-#include "tools/engine/session.h"
 #include "tools/tuning/search.h"
 
 namespace ocrc::tools {
 
-struct Budgets {
-  std::optional<uint64_t> max_size;
-  std::optional<uint64_t> max_memory;
-  PageSize page = {1600, 1600};  // what an OCR set's memory is worked out for
-};
-
-struct CompileArguments {
-  ModelArguments model;
-  std::filesystem::path output = "model.ocrplan";
-  std::vector<std::filesystem::path> tunings;
-  bool no_fallback = false;
-  std::string dump_after;
-  Budgets budgets;
-  std::filesystem::path depfile;
-  std::filesystem::path report;
-  bool json = false;
-};
-void compile_command(const CompileArguments& arguments);
-
 struct TuneArguments {
-  ModelArguments model;
+  sdk::ModelArguments model;
   std::filesystem::path output = "tuning.json";
   SearchLimits limits;
   std::vector<std::string> time_at;
@@ -48,9 +29,9 @@ void tune_command(const TuneArguments& arguments);
 
 struct ReadArguments {
   std::vector<std::filesystem::path> paths;
-  SessionOptions session;
+  sdk::SessionOptions session;
   std::string model;  // used when the session has no plan
-  ReadChoices choices;
+  sdk::ReadChoices choices;
   std::optional<double> pdf_dpi;
   bool quiet = false;
   bool verbose = false;
@@ -58,7 +39,7 @@ struct ReadArguments {
 void read_command(const ReadArguments& arguments);
 
 struct RunArguments {
-  SessionOptions session;
+  sdk::SessionOptions session;
   std::vector<std::filesystem::path> inputs;
   std::vector<std::filesystem::path> outputs;
 };

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "tools/commands/reader.h"
-#include "tools/support/modules.h"
-#include "tools/support/text.h"
+#include "sdk/modules/modules.h"
+#include "sdk/reading/reader.h"
+#include "sdk/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -16,13 +16,13 @@ constexpr uint64_t kBodiesInMemory = 4;
 
 std::string api_key(const std::filesystem::path& file) {
   const std::optional<std::string> text =
-      file.empty() ? environment_variable(kKeyVariable) : read_file(file);
+      file.empty() ? sdk::environment_variable(kKeyVariable) : sdk::read_file(file);
   if (!text) return {};
-  const std::string key = first_line(*text);
+  const std::string key = sdk::first_line(*text);
   // The HTTP library takes a percent sign in a header for an escape.
   const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
   if (key.size() < kShortestKey || !std::ranges::all_of(key, is_plain)) {
-    fail(
+    sdk::fail(
         "{}: an API key needs {} or more ASCII characters, and no space or %.\n"
         "  `openssl rand -hex 32` makes one.",
         file.empty() ? kKeyVariable : file.string(), kShortestKey);
@@ -35,22 +35,22 @@ std::string api_key(const std::filesystem::path& file) {
 void serve_command(const ServeArguments& arguments) {
   HttpOptions options = arguments.http;
   if (options.limits.memory_mib < kBodiesInMemory * options.limits.body_mib) {
-    throw UsageError(std::format("--max-memory must be at least {} for this --max-body",
-                                 kBodiesInMemory * options.limits.body_mib));
+    throw sdk::UsageError(std::format("--max-memory must be at least {} for this --max-body",
+                                      kBodiesInMemory * options.limits.body_mib));
   }
   options.api_key = api_key(arguments.key_file);
   options.model = arguments.plan.empty() ? arguments.model : arguments.plan.filename().string();
   const auto new_server = reinterpret_cast<decltype(&ocrc_new_http_server)>(
-      module_function(OCRC_HTTP_MODULE, "ocrc_new_http_server"));
+      sdk::module_function(OCRC_HTTP_MODULE, "ocrc_new_http_server"));
   const std::unique_ptr<HttpServer> server(new_server(options));
 
   const auto open = [&](uint32_t device) {
-    return open_reader({.plan = arguments.plan, .device = device}, arguments.model,
-                       options.log_requests);
+    return sdk::open_reader({.plan = arguments.plan, .device = device}, arguments.model,
+                            options.log_requests);
   };
   Engines engines(open, arguments.devices);
   ReadingService service(engines, options.limits, arguments.parse_parameters,
-                         arguments.threads.value_or(reading_threads(engines.status().size())));
+                         arguments.threads.value_or(sdk::reading_threads(engines.status().size())));
   server->run(service);
 }
 

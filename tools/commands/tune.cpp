@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "sdk/models/catalogue.h"
 #include "tools/commands/commands.h"
-#include "tools/models/catalogue.h"
 #include "tools/tuning/tuner.h"
 
 namespace ocrc::tools {
@@ -17,7 +17,7 @@ void run_process(std::vector<std::string> words) {
   argv.push_back(nullptr);
   pid_t child = 0;
   if (const int error = posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
-    fail("{} cannot be started: {}.", words[0], std::strerror(error));
+    sdk::fail("{} cannot be started: {}.", words[0], std::strerror(error));
   }
   while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
@@ -46,11 +46,11 @@ Times run_trials(const TuneArguments& arguments, const Bundle& bundle, const Rou
     if (now && now->round_id == round.id && now->trials.size() > times.trials.size()) {
       times = *now;
     } else if (arguments.run_with.empty()) {
-      fail(
+      sdk::fail(
           "the trials cannot run on this machine.\n  For another device, give --run-with or "
           "--bundle.");
     } else {
-      fail(
+      sdk::fail(
           "the command of --run-with brought back no new times.\n"
           "  It must run `ocrc-device trials` on a copy of $BUNDLE, and copy times.json back.");
     }
@@ -68,7 +68,7 @@ void tune_to_the_end(const TuneArguments& arguments, Tuner& tuner) {
     bundle.remove();
     throw;
   }
-  print(tuner.outcome());
+  sdk::print(tuner.outcome());
 }
 
 void tune_one_round_by_hand(const Bundle& bundle, Tuner& tuner) {
@@ -76,12 +76,12 @@ void tune_one_round_by_hand(const Bundle& bundle, Tuner& tuner) {
   const std::optional<Times> times = bundle.times();
   if (round && times) tuner.import_round(bundle, *round, *times);
   try {
-    if (!tuner.export_round(bundle)) return print(tuner.outcome());
+    if (!tuner.export_round(bundle)) return sdk::print(tuner.outcome());
   } catch (...) {
     bundle.remove();
     throw;
   }
-  progress(
+  sdk::progress(
       "wrote {0}. Run `ocrc-device trials` on a copy of it, copy times.json back into {0}, and "
       "repeat this command.",
       bundle.folder().string());
@@ -91,13 +91,13 @@ void tune_one_round_by_hand(const Bundle& bundle, Tuner& tuner) {
 
 void tune_command(const TuneArguments& arguments) {
   if (arguments.model.targets.size() != 1) {
-    fail("a tuning file is for one target.\n  Run `ocrc tune` once for each.");
+    sdk::fail("a tuning file is for one target.\n  Run `ocrc tune` once for each.");
   }
-  ModelArguments model = arguments.model;
+  sdk::ModelArguments model = arguments.model;
   model.without_cls = true;  // it runs on few pages
-  const compiler::Compilation compilation = prepare_model(model, {.fallback = false});
-  if (!arguments.time_at.empty() && (model.model.empty() || is_model_name(model.model))) {
-    fail("--time-at is for a single network.\n  Leave it out.");
+  const compiler::Compilation compilation = sdk::prepare_model(model, {.fallback = false});
+  if (!arguments.time_at.empty() && (model.model.empty() || sdk::is_model_name(model.model))) {
+    sdk::fail("--time-at is for a single network.\n  Leave it out.");
   }
   Tuner tuner(compilation, arguments.output,
               {arguments.limits, arguments.time_at, arguments.host_clock});

@@ -1,18 +1,18 @@
 #include "tools/commands/verify.h"
 
-#include "runtime/plan/requirements.h"
-#include "tools/engine/handles.h"
-#include "tools/engine/internals.h"
-#include "tools/engine/plan_file.h"
+#include "runtime/internals.h"
+#include "sdk/engine/handles.h"
+#include "sdk/support/text.h"
+#include "tools/common/internals.h"
+#include "tools/common/plan_file.h"
 #include "tools/inspect/description.h"
-#include "tools/support/text.h"
 #include "tools/verify/comparison.h"
 #include "tools/verify/integrity.h"
 
 namespace ocrc::tools {
 namespace {
 
-std::string result_text(const Json& program) {
+std::string result_text(const sdk::Json& program) {
   if (!program["fault"].is_null()) return "FAILED: " + plain(program["fault"]);
   if (!program.contains("against")) return "passes its self-test";
   std::string text = std::format(
@@ -31,7 +31,7 @@ class Verifier {
 
   void check_file() {
     if (const std::string fault = integrity_fault(plan_); !fault.empty()) {
-      fail("{} is damaged: {}.\n  Compile it again.", arguments_.plan.string(), plain(fault));
+      sdk::fail("{} is damaged: {}.\n  Compile it again.", arguments_.plan.string(), plain(fault));
     }
     say(std::format("{} is intact: checksum, structure, SPIR-V and memory plan",
                     plain(arguments_.plan.string())));
@@ -41,8 +41,8 @@ class Verifier {
     const std::vector<uint32_t> variants = chosen_variants();
     runtime::Instance::Reference instance;
     if (const ocrc_status status = runtime::Instance::create(instance); status != OCRC_OK) {
-      if (must_run()) throw RuntimeError(status);
-      say("not run, since there is no device: " + first_line(ocrc_error_message()));
+      if (must_run()) throw sdk::RuntimeError(status);
+      say("not run, since there is no device: " + sdk::first_line(ocrc_error_message()));
       return;
     }
     const runtime::PhysicalDevice& physical = physical_device(*instance, arguments_.device);
@@ -52,15 +52,16 @@ class Verifier {
     bool any_ran = false;
     for (const uint32_t variant : variants) any_ran |= check_variant(*instance, physical, variant);
     if (!any_ran && must_run()) {
-      fail("nothing could be run on {}.\n  Choose another device, or compile with --target host.",
-           physical.info.name);
+      sdk::fail(
+          "nothing could be run on {}.\n  Choose another device, or compile with --target host.",
+          physical.info.name);
     }
   }
 
   void finish() {
     report_["ok"] = fault_.empty();
-    if (arguments_.json) print(to_text(report_, 2));
-    if (!fault_.empty()) throw Error(fault_);
+    if (arguments_.json) sdk::print(sdk::to_text(report_, 2));
+    if (!fault_.empty()) throw sdk::Error(fault_);
   }
 
  private:
@@ -69,7 +70,7 @@ class Verifier {
   }
 
   void say(const std::string& line) const {
-    if (!arguments_.json) print(line + "\n");
+    if (!arguments_.json) sdk::print(line + "\n");
   }
 
   std::vector<uint32_t> chosen_variants() const {
@@ -82,8 +83,8 @@ class Verifier {
       names.push_back(plain(variant->target()->str()));
     }
     if (chosen.empty()) {
-      fail("the plan has no variant \"{}\".\n  Use one of: {}.", arguments_.variant,
-           join(names, ", "));
+      sdk::fail("the plan has no variant \"{}\".\n  Use one of: {}.", arguments_.variant,
+                sdk::join(names, ", "));
     }
     return chosen;
   }
@@ -92,8 +93,8 @@ class Verifier {
     references_ = load_references(plan_, arguments_.against);
     for (const auto& [role, reference] : references_) {
       if (reference.is_source) continue;
-      note("{} is not the file that the plan's \"{}\" was compiled from: its SHA-256 differs.",
-           reference.file, role);
+      sdk::note("{} is not the file that the plan's \"{}\" was compiled from: its SHA-256 differs.",
+                reference.file, role);
     }
   }
 
@@ -102,8 +103,8 @@ class Verifier {
                      uint32_t index) {
     const fb::Variant& variant = *plan_.variants()->Get(index);
     const std::string name = plain(variant.target()->str());
-    Json& report = report_["variants"].emplace_back(
-        Json{{"target", name}, {"device_lacks", nullptr}, {"programs", Json::array()}});
+    sdk::Json& report = report_["variants"].emplace_back(
+        sdk::Json{{"target", name}, {"device_lacks", nullptr}, {"programs", sdk::Json::array()}});
     if (const runtime::Message lack = runtime::unmet_needs(variant, physical); !lack.empty()) {
       report["device_lacks"] = lack.text();
       say(std::format("  {}: not run, since the device lacks {}", name, lack.text()));
@@ -111,7 +112,8 @@ class Verifier {
     }
     VariantRun run(instance, physical, plan_, index);
     for (const fb::Program* program : *variant.programs()) {
-      const Json& result = report["programs"].emplace_back(check_program(run, variant, *program));
+      const sdk::Json& result =
+          report["programs"].emplace_back(check_program(run, variant, *program));
       say(std::format("  {}, {}: {}", name, plain(result["name"]), result_text(result)));
       if (!result["fault"].is_null() && fault_.empty()) {
         fault_ =
@@ -121,11 +123,11 @@ class Verifier {
     return true;
   }
 
-  Json check_program(VariantRun& run, const fb::Variant& variant, const fb::Program& program) {
-    Json report{{"name", program.name()->str()}, {"fault", nullptr}};
+  sdk::Json check_program(VariantRun& run, const fb::Variant& variant, const fb::Program& program) {
+    sdk::Json report{{"name", program.name()->str()}, {"fault", nullptr}};
     try {
       run.load(program);
-    } catch (const RuntimeError& error) {
+    } catch (const sdk::RuntimeError& error) {
       if (error.status() != OCRC_DRIVER_ERROR && error.status() != OCRC_UNSUPPORTED) throw;
       report["fault"] = error.what();
       return report;
@@ -140,7 +142,7 @@ class Verifier {
     return report;
   }
 
-  static const char* way_out(const Json& program) {
+  static const char* way_out(const sdk::Json& program) {
     if (program.contains("self_test") && !program.contains("against")) {
       return "Give its model with --against, to find the first layer that goes wrong.";
     }
@@ -152,7 +154,7 @@ class Verifier {
   const VerifyArguments& arguments_;
   const fb::Plan& plan_;
   References references_;
-  Json report_{{"ok", true}, {"device", nullptr}, {"variants", Json::array()}};
+  sdk::Json report_{{"ok", true}, {"device", nullptr}, {"variants", sdk::Json::array()}};
   std::string fault_;
 };
 

@@ -1,8 +1,8 @@
 // The command line of ocrc-device, which needs the runtime alone and so can run on the device.
 #include <clocale>
 
+#include "tools/command_line/shared_commands.h"
 #include "tools/device/commands.h"
-#include "tools/support/shared_commands.h"
 
 namespace ocrc::tools {
 namespace {

@@ -3,15 +3,13 @@
 #include <span>
 #include <vector>
 
-#include "runtime/base/parallel.h"
-#include "runtime/gpu/pipeline.h"
-#include "runtime/plan/requirements.h"
+#include "runtime/internals.h"
+#include "sdk/engine/gpu.h"
+#include "sdk/support/json.h"
+#include "sdk/support/text.h"
+#include "tools/common/internals.h"
+#include "tools/common/plan_file.h"
 #include "tools/device/commands.h"
-#include "tools/engine/gpu.h"
-#include "tools/engine/internals.h"
-#include "tools/engine/plan_file.h"
-#include "tools/support/json.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -24,8 +22,8 @@ const fb::Variant& find_variant(const fb::Plan& plan, const StatisticsArguments&
     names.push_back(variant->target()->str());
     if (arguments.variant.empty() || names.back() == arguments.variant) return *variant;
   }
-  fail("{} has no variant \"{}\".\n  Choose from: {}.", arguments.plan.string(), arguments.variant,
-       join(names, ", "));
+  sdk::fail("{} has no variant \"{}\".\n  Choose from: {}.", arguments.plan.string(),
+            arguments.variant, sdk::join(names, ", "));
 }
 
 std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
@@ -34,8 +32,8 @@ std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
   check(runtime::Instance::create(instance));
   const runtime::PhysicalDevice& physical = physical_device(*instance, index);
   if (const runtime::Message unmet = runtime::unmet_needs(variant, physical); !unmet.empty()) {
-    fail("variant \"{}\" needs what {} lacks: {}.\n  Choose another with --variant.",
-         variant.target()->str(), physical.info.name, unmet.text());
+    sdk::fail("variant \"{}\" needs what {} lacks: {}.\n  Choose another with --variant.",
+              variant.target()->str(), physical.info.name, unmet.text());
   }
   runtime::Features features{.statistics = true};
   runtime::add_features(variant, features);
@@ -45,13 +43,13 @@ std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
   features.statistics = false;
   device = std::make_unique<runtime::Device>();
   check(device->open(instance->share(), physical, features, {}));
-  note("{} lacks {}, so pipelines are built but have no statistics.", physical.info.name,
-       runtime::kStatisticsExtension.name);
+  sdk::note("{} lacks {}, so pipelines are built but have no statistics.", physical.info.name,
+            runtime::kStatisticsExtension.name);
   return device;
 }
 
 // Null unless the module states its workgroup's size in literals.
-Json threads_of(const fb::Pipeline& pipeline) {
+sdk::Json threads_of(const fb::Pipeline& pipeline) {
   constexpr uint32_t kHeaderWords = 5;
   constexpr uint32_t kSixWordExecutionMode = 6U << 16 | 16;
   constexpr uint32_t kLocalSize = 17;
@@ -64,14 +62,14 @@ Json threads_of(const fb::Pipeline& pipeline) {
   return nullptr;
 }
 
-Json describe_pipelines(const fb::Variant& variant) {
-  Json pipelines = Json::array();
+sdk::Json describe_pipelines(const fb::Variant& variant) {
+  sdk::Json pipelines = sdk::Json::array();
   for (const fb::Pipeline* pipeline : *variant.pipelines()) {
     pipelines.push_back({{"name", pipeline->name()->str()}, {"threads", threads_of(*pipeline)}});
   }
   for (const fb::Program* program : *variant.programs()) {
     for (const fb::Step* step : *program->steps()) {
-      Json& pipeline = pipelines[step->pipeline()];
+      sdk::Json& pipeline = pipelines[step->pipeline()];
       pipeline.emplace("program", program->name()->str());
       pipeline.emplace("label", step->label()->str());
       pipeline.emplace("tuning_key", flatbuffers::GetString(step->tuning_key()));
@@ -92,7 +90,7 @@ std::vector<Item> list(const runtime::Device& device, Query query, const Subject
   return items;
 }
 
-Json value_of(const VkPipelineExecutableStatisticKHR& statistic) {
+sdk::Json value_of(const VkPipelineExecutableStatisticKHR& statistic) {
   switch (statistic.format) {
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
       return statistic.value.b32 != 0;
@@ -105,16 +103,16 @@ Json value_of(const VkPipelineExecutableStatisticKHR& statistic) {
   }
 }
 
-Json executables_of(const runtime::Device& device, VkPipeline pipeline) {
+sdk::Json executables_of(const runtime::Device& device, VkPipeline pipeline) {
   auto whole = vulkan_struct<VkPipelineInfoKHR>(VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR);
   auto part =
       vulkan_struct<VkPipelineExecutableInfoKHR>(VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR);
   whole.pipeline = part.pipeline = pipeline;
-  Json executables = Json::array();
+  sdk::Json executables = sdk::Json::array();
   for (const auto& executable : list<VkPipelineExecutablePropertiesKHR>(
            device, device.vk().vkGetPipelineExecutablePropertiesKHR, whole,
            VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR)) {
-    Json statistics = Json::object();
+    sdk::Json statistics = sdk::Json::object();
     for (const auto& statistic : list<VkPipelineExecutableStatisticKHR>(
              device, device.vk().vkGetPipelineExecutableStatisticsKHR, part,
              VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR)) {
@@ -128,8 +126,8 @@ Json executables_of(const runtime::Device& device, VkPipeline pipeline) {
   return executables;
 }
 
-void build(const runtime::Device& device, const fb::Pipeline& source, Json& report) {
-  report["executables"] = Json::array();
+void build(const runtime::Device& device, const fb::Pipeline& source, sdk::Json& report) {
+  report["executables"] = sdk::Json::array();
   try {
     runtime::Pipeline pipeline;
     check(pipeline.create(device, VK_NULL_HANDLE, source));
@@ -141,14 +139,14 @@ void build(const runtime::Device& device, const fb::Pipeline& source, Json& repo
   }
 }
 
-std::string as_text(const Json& pipeline) {
+std::string as_text(const sdk::Json& pipeline) {
   const auto field = [&](const char* key) { return pipeline.value(key, ""); };
   std::string text = std::format("{}: {} threads; {} {}\n", field("name"),
                                  pipeline["threads"].dump(), field("program"), field("label"));
   if (!field("tile").empty())
     text += std::format("  {} = {}\n", field("tuning_key"), field("tile"));
   if (pipeline.contains("error")) text += std::format("  refused: {}\n", field("error"));
-  for (const Json& executable : pipeline["executables"]) {
+  for (const sdk::Json& executable : pipeline["executables"]) {
     text += std::format("  {}\n", executable.value("name", ""));
     for (const auto& statistic : executable["statistics"].items()) {
       text += std::format("    {}: {}\n", statistic.key(), statistic.value().dump());
@@ -163,27 +161,27 @@ void statistics_command(const StatisticsArguments& arguments) {
   const PlanFile file(arguments.plan);
   const fb::Variant& variant = find_variant(file.plan(), arguments);
   const auto device = open_device(variant, arguments.device);
-  Json pipelines = describe_pipelines(variant);
+  sdk::Json pipelines = describe_pipelines(variant);
   check(runtime::run_in_parallel(pipelines.size(), [&](size_t i) {
     build(*device, *variant.pipelines()->Get(static_cast<uint32_t>(i)), pipelines[i]);
     return OCRC_OK;
   }));
 
   if (arguments.json) {
-    print(to_text({{"device", device->info().name},
-                   {"driver", driver_of(device->info())},
-                   {"variant", variant.target()->str()},
-                   {"pipelines", pipelines}},
-                  2));
+    sdk::print(sdk::to_text({{"device", device->info().name},
+                             {"driver", sdk::driver_of(device->info())},
+                             {"variant", variant.target()->str()},
+                             {"pipelines", pipelines}},
+                            2));
   }
   std::vector<std::string> refused;
-  for (const Json& pipeline : pipelines) {
-    if (!arguments.json) print(as_text(pipeline));
+  for (const sdk::Json& pipeline : pipelines) {
+    if (!arguments.json) sdk::print(as_text(pipeline));
     if (pipeline.contains("error")) refused.push_back(pipeline.value("name", ""));
   }
   if (!refused.empty()) {
-    fail("{} refused these pipelines: {}.\n  Compile for another target.", device->info().name,
-         join(refused, ", "));
+    sdk::fail("{} refused these pipelines: {}.\n  Compile for another target.", device->info().name,
+              sdk::join(refused, ", "));
   }
 }
 

@@ -1,18 +1,18 @@
+#include "sdk/engine/gpu.h"
+#include "sdk/support/files.h"
+#include "sdk/support/json.h"
 #include "tools/device/commands.h"
-#include "tools/engine/gpu.h"
-#include "tools/support/files.h"
-#include "tools/support/json.h"
 
 namespace ocrc::tools {
 
 void target_command(const TargetArguments& arguments) {
-  const Gpu gpu(arguments.device);
+  const sdk::Gpu gpu(arguments.device);
   const std::string text =
-      to_text({{"format", 1}, {"device", Json::parse(device_facts(gpu.info()))}}, 2);
+      sdk::to_text({{"format", 1}, {"device", sdk::Json::parse(sdk::device_facts(gpu.info()))}}, 2);
   if (arguments.output.empty()) {
-    print(text);
+    sdk::print(text);
   } else {
-    write_file(arguments.output, text);
+    sdk::write_file(arguments.output, text);
   }
 }
 

@@ -1,6 +1,6 @@
+#include "sdk/engine/session.h"
+#include "tools/common/internals.h"
 #include "tools/device/commands.h"
-#include "tools/engine/internals.h"
-#include "tools/engine/session.h"
 
 namespace ocrc::tools {
 namespace {
@@ -12,8 +12,8 @@ bool test_programs(runtime::Loader& loader, runtime::Variant& variant) {
     runtime::Program& program = variant.program(static_cast<runtime::ProgramKind>(kind));
     if (program.spec == nullptr) continue;
     const bool passes = loader.make_ready(variant, program) == OCRC_OK;
-    print(std::format("test     {} {}: {}\n", variant.name(), program.name(),
-                      passes ? "passed" : ocrc_error_message()));
+    sdk::print(std::format("test     {} {}: {}\n", variant.name(), program.name(),
+                           passes ? "passed" : ocrc_error_message()));
     passed = passed && passes;
   }
   return passed;
@@ -22,9 +22,9 @@ bool test_programs(runtime::Loader& loader, runtime::Variant& variant) {
 }  // namespace
 
 void test_command(const TestArguments& arguments) {
-  const Session session({.plan = arguments.plan, .device = arguments.device, .cache = {}});
+  const sdk::Session session({.plan = arguments.plan, .device = arguments.device, .cache = {}});
   const ocrc_device_info& device = *session.engine().info().device;
-  print(std::format("device   {} ({})\n", device.name, driver_of(device)));
+  sdk::print(std::format("device   {} ({})\n", device.name, sdk::driver_of(device)));
   bool passed = true;
   with_internals(session.engine(), [&](const runtime::Call& call) {
     passed = test_programs(call.loader, call.variant);
@@ -33,12 +33,12 @@ void test_command(const TestArguments& arguments) {
     check(call.loader.full_precision(retry));
     if (retry != nullptr) passed = test_programs(call.loader, *retry) && passed;
   });
-  for (const ocrc_variant_info& variant : variants_of(session.engine())) {
-    print(std::format("variant  {}: {}\n", variant.name, variant.reason));
+  for (const ocrc_variant_info& variant : sdk::variants_of(session.engine())) {
+    sdk::print(std::format("variant  {}: {}\n", variant.name, variant.reason));
     passed = passed && variant.state != OCRC_VARIANT_REFUSED && variant.state != OCRC_VARIANT_WRONG;
   }
   if (!passed) {
-    fail(
+    sdk::fail(
         "{} has kernels that this driver refuses or runs wrongly.\n"
         "  Update the driver, or compile for another target.",
         arguments.plan.string());

@@ -4,24 +4,24 @@
 #include <format>
 #include <set>
 
-#include "tools/engine/plan_file.h"
+#include "sdk/engine/plan_facts.h"
+#include "sdk/support/text.h"
 #include "tools/inspect/memory_plan.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
 
 // A fixed size is a number. Others read as "N" for the batch, or "32k" for any multiple of 32.
-Json describe(const fb::Dimension& dimension) {
+sdk::Json describe(const fb::Dimension& dimension) {
   if (dimension.per() == fb::Per::One) return dimension.count();
   const std::string factor = dimension.count() == 1 ? "" : std::to_string(dimension.count());
   return factor + (dimension.per() == fb::Per::Item ? "N" : "k");
 }
 
-Json describe(const fb::Port& port) {
-  Json facts = {{"name", port.name()->str()},
-                {"output", port.output()},
-                {"element", lower_case(fb::EnumNameElement(port.element()))}};
+sdk::Json describe(const fb::Port& port) {
+  sdk::Json facts = {{"name", port.name()->str()},
+                     {"output", port.output()},
+                     {"element", sdk::lower_case(fb::EnumNameElement(port.element()))}};
   if (port.shape() != nullptr) {
     for (const fb::Dimension* dimension : *port.shape()) {
       facts["shape"].push_back(describe(*dimension));
@@ -54,10 +54,10 @@ bool is_always_wide(const fb::Layer& layer) {
          (layer.width() != fb::Width::NotChosen && kSumming.contains(layer.kind()->str()));
 }
 
-void add_wide_layers(const fb::Step& step, size_t index, Json& kept, Json& always) {
+void add_wide_layers(const fb::Step& step, size_t index, sdk::Json& kept, sdk::Json& always) {
   if (step.source() == nullptr) return;
   for (const fb::Layer* layer : *step.source()->layers()) {
-    Json facts{{"step", index}, {"kind", layer->kind()->str()}, {"nodes", Json::array()}};
+    sdk::Json facts{{"step", index}, {"kind", layer->kind()->str()}, {"nodes", sdk::Json::array()}};
     for (const flatbuffers::String* node : *layer->nodes()) facts["nodes"].push_back(node->str());
     if (const std::string reason = why_wide(*layer); !reason.empty()) {
       facts["reason"] = reason;
@@ -66,7 +66,7 @@ void add_wide_layers(const fb::Step& step, size_t index, Json& kept, Json& alway
       const bool is_sum = layer->width() != fb::Width::OnePixel || facts["kind"] == "mean";
       facts["reason"] = is_sum ? "its sums may overflow FP16" : "it has one pixel an item";
       // A mean is begun in one step and finished in another.
-      const auto same = [&](const Json& other) {
+      const auto same = [&](const sdk::Json& other) {
         return other["kind"] == facts["kind"] && other["nodes"] == facts["nodes"];
       };
       if (std::ranges::none_of(always, same)) always.push_back(facts);
@@ -74,7 +74,7 @@ void add_wide_layers(const fb::Step& step, size_t index, Json& kept, Json& alway
   }
 }
 
-Json buffers_of(const fb::Step& step, bool written) {
+sdk::Json buffers_of(const fb::Step& step, bool written) {
   std::set<uint32_t> buffers;
   for (uint32_t i = 0; step.source() != nullptr && i < step.bindings()->size(); ++i) {
     const fb::Binding& binding = *step.bindings()->Get(i);
@@ -84,16 +84,16 @@ Json buffers_of(const fb::Step& step, bool written) {
   return buffers;
 }
 
-Json describe_result(const fb::Step& step) {
+sdk::Json describe_result(const fb::Step& step) {
   if (step.source() == nullptr || step.source()->result() == nullptr) return {};
   const fb::StoredTensor& tensor = *step.source()->result();
-  return {{"element", lower_case(fb::EnumNameElement(tensor.element()))},
+  return {{"element", sdk::lower_case(fb::EnumNameElement(tensor.element()))},
           {"pixels_per_cell", tensor.pixels()->count()},
           {"channels", tensor.channels()}};
 }
 
-Json describe(const ArenaBuffers& buffers) {
-  Json described = Json::array();
+sdk::Json describe(const ArenaBuffers& buffers) {
+  sdk::Json described = sdk::Json::array();
   for (const auto& [index, buffer] : buffers) {
     described.push_back({{"buffer", index},
                          {"offset", buffer.offset},
@@ -105,14 +105,14 @@ Json describe(const ArenaBuffers& buffers) {
   return described;
 }
 
-Json describe(const fb::Program& program, const fb::Variant& variant) {
-  Json ports = Json::array();
+sdk::Json describe(const fb::Program& program, const fb::Variant& variant) {
+  sdk::Json ports = sdk::Json::array();
   for (const fb::Port* port : *program.ports()) ports.push_back(describe(*port));
-  Json steps = Json::array();
+  sdk::Json steps = sdk::Json::array();
   std::set<uint32_t> levels;
   double flops = 0;
-  Json kept_wide = Json::array();
-  Json always_wide = Json::array();
+  sdk::Json kept_wide = sdk::Json::array();
+  sdk::Json always_wide = sdk::Json::array();
   for (const fb::Step* step : *program.steps()) {
     add_wide_layers(*step, steps.size(), kept_wide, always_wide);
     steps.push_back({{"label", step->label()->str()},
@@ -130,24 +130,24 @@ Json describe(const fb::Program& program, const fb::Variant& variant) {
     flops += step->flops_per_cell();
   }
   const ArenaBuffers buffers = arena_buffers(program);
-  return {
-      {"name", program.name()->str()},
-      {"ports", ports},
-      {"cell_width", program.cell_width()},
-      {"cell_height", program.cell_height()},
-      {"max_cells", program.max_cells()},
-      {"arena_bytes_per_cell", program.arena_bytes_per_cell()},
-      {"peak_live_bytes_per_cell", has_sources(program) ? Json(peak_live_bytes(buffers)) : Json()},
-      {"flops_per_cell", flops},
-      {"levels", levels.size()},
-      {"steps", steps},
-      {"kept_wide", kept_wide},
-      {"always_wide", always_wide},
-      {"buffers", describe(buffers)}};
+  return {{"name", program.name()->str()},
+          {"ports", ports},
+          {"cell_width", program.cell_width()},
+          {"cell_height", program.cell_height()},
+          {"max_cells", program.max_cells()},
+          {"arena_bytes_per_cell", program.arena_bytes_per_cell()},
+          {"peak_live_bytes_per_cell",
+           has_sources(program) ? sdk::Json(peak_live_bytes(buffers)) : sdk::Json()},
+          {"flops_per_cell", flops},
+          {"levels", levels.size()},
+          {"steps", steps},
+          {"kept_wide", kept_wide},
+          {"always_wide", always_wide},
+          {"buffers", describe(buffers)}};
 }
 
-Json describe(const fb::Requirements& needs) {
-  Json matrix;
+sdk::Json describe(const fb::Requirements& needs) {
+  sdk::Json matrix;
   if (const fb::MatrixShape* shape = needs.matrix()) matrix = {shape->m(), shape->n(), shape->k()};
   return {{"vulkan_minor", needs.vulkan_minor()},
           {"vendor_id", needs.vendor_id()},
@@ -176,13 +176,13 @@ uint64_t weight_bytes(const fb::Plan& plan, const fb::Variant& variant) {
   return bytes;
 }
 
-Json describe(const fb::Variant& variant, const fb::Plan& plan) {
-  Json pipelines = Json::array();
+sdk::Json describe(const fb::Variant& variant, const fb::Plan& plan) {
+  sdk::Json pipelines = sdk::Json::array();
   for (const fb::Pipeline* pipeline : *variant.pipelines()) {
     pipelines.push_back({{"name", pipeline->name()->str()},
                          {"spirv_bytes", pipeline->spirv()->size() * sizeof(uint32_t)}});
   }
-  Json programs = Json::array();
+  sdk::Json programs = sdk::Json::array();
   for (const fb::Program* program : *variant.programs()) {
     programs.push_back(describe(*program, variant));
   }
@@ -207,20 +207,20 @@ std::vector<std::string> nodes_of(const fb::Step& step) {
   return names;
 }
 
-Json describe_plan(const fb::Plan& plan, size_t bytes) {
-  Json ocr;
+sdk::Json describe_plan(const fb::Plan& plan, size_t bytes) {
+  sdk::Json ocr;
   if (const fb::OcrSettings* settings = plan.ocr()) {
     ocr = {{"classes", settings->characters()->size()},
-           {"pixel_threshold", rounded(settings->pixel_threshold(), 6)},
-           {"box_threshold", rounded(settings->box_threshold(), 6)},
-           {"unclip_ratio", rounded(settings->unclip_ratio(), 6)},
-           {"squeeze", rounded(settings->squeeze(), 6)}};
+           {"pixel_threshold", sdk::rounded(settings->pixel_threshold(), 6)},
+           {"box_threshold", sdk::rounded(settings->box_threshold(), 6)},
+           {"unclip_ratio", sdk::rounded(settings->unclip_ratio(), 6)},
+           {"squeeze", sdk::rounded(settings->squeeze(), 6)}};
   }
-  Json variants = Json::array();
+  sdk::Json variants = sdk::Json::array();
   for (const fb::Variant* variant : *plan.variants()) variants.push_back(describe(*variant, plan));
   return {{"format_version", plan.format_version()},
           {"bytes", bytes},
-          {"provenance", provenance_of(plan)},
+          {"provenance", sdk::provenance_of(plan)},
           {"ocr", ocr},
           {"variants", variants}};
 }

@@ -6,23 +6,23 @@
 #include <vector>
 
 #include "schemas/plan_generated.h"
-#include "tools/support/json.h"
+#include "sdk/support/json.h"
 
 namespace ocrc::tools {
 
-Json describe_plan(const fb::Plan& plan, size_t bytes);
+sdk::Json describe_plan(const fb::Plan& plan, size_t bytes);
 
 // The ONNX nodes that a step computes, each once.
 std::vector<std::string> nodes_of(const fb::Step& step);
 
 // A value of the description, as a reader would write it.
-std::string plain(const Json& value);
+std::string plain(const sdk::Json& value);
 // The members of an object that are set, in one line.
-std::string settings_text(const Json& settings);
+std::string settings_text(const sdk::Json& settings);
 // Such as "32x32", or "cell".
-std::string cell_text(const Json& program);
+std::string cell_text(const sdk::Json& program);
 
-std::string plan_text(const Json& plan, bool with_steps);
-std::string plan_html(const Json& plan, const std::string& title);
+std::string plan_text(const sdk::Json& plan, bool with_steps);
+std::string plan_html(const sdk::Json& plan, const std::string& title);
 
 }  // namespace ocrc::tools

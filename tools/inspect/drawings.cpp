@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "sdk/outputs/append.h"
+#include "sdk/outputs/unicode.h"
 #include "tools/inspect/description.h"
-#include "tools/outputs/append.h"
-#include "tools/outputs/unicode.h"
 
 namespace ocrc::tools {
 namespace {
@@ -19,14 +19,16 @@ using Lanes = std::vector<std::optional<uint32_t>>;
 
 int lane_x(size_t lane) { return static_cast<int>(lane) * kLaneWidth + kLaneWidth / 2; }
 
-bool holds(const Json& list, uint32_t buffer) { return std::ranges::count(list, Json(buffer)) > 0; }
+bool holds(const sdk::Json& list, uint32_t buffer) {
+  return std::ranges::count(list, sdk::Json(buffer)) > 0;
+}
 
 size_t lane_of(const Lanes& lanes, std::optional<uint32_t> buffer) {
   return std::ranges::find(lanes, buffer) - lanes.begin();
 }
 
 // Moves the lanes past a step, and returns the lane of its dot.
-size_t advance(Lanes& lanes, const Json& step, const std::vector<uint32_t>& ending) {
+size_t advance(Lanes& lanes, const sdk::Json& step, const std::vector<uint32_t>& ending) {
   std::optional<size_t> dot;
   for (const uint32_t buffer : ending) {
     if (const size_t lane = lane_of(lanes, buffer); lane < lanes.size()) {
@@ -44,23 +46,23 @@ size_t advance(Lanes& lanes, const Json& step, const std::vector<uint32_t>& endi
   return *dot;
 }
 
-std::string strip(const Lanes& above, const Lanes& below, const Json& step, size_t dot) {
+std::string strip(const Lanes& above, const Lanes& below, const sdk::Json& step, size_t dot) {
   std::string svg;
   const int dot_x = lane_x(dot);
   for (size_t lane = 0; lane < below.size(); ++lane) {
     const int x = lane_x(lane);
     const std::optional<uint32_t> before = lane < above.size() ? above[lane] : std::nullopt;
     if (before && holds(step["reads"], *before)) {
-      append(svg, R"(<path d="M{0} 0Q{0} {2} {1} {2}"/>)", x, dot_x, kDotY);
+      sdk::append(svg, R"(<path d="M{0} 0Q{0} {2} {1} {2}"/>)", x, dot_x, kDotY);
     }
     const std::optional<uint32_t> after = below[lane];
     if (!after) continue;
     int top = 0;
     if (holds(step["writes"], *after)) {
-      append(svg, R"(<path d="M{1} {2}Q{0} {2} {0} {3}"/>)", x, dot_x, kDotY, kDotY + 10);
+      sdk::append(svg, R"(<path d="M{1} {2}Q{0} {2} {0} {3}"/>)", x, dot_x, kDotY, kDotY + 10);
       if (before != after) top = kDotY + 10;
     }
-    append(svg, R"(<line x1="{0}" x2="{0}" y1="{1}" y2="100%"/>)", x, top);
+    sdk::append(svg, R"(<line x1="{0}" x2="{0}" y1="{1}" y2="100%"/>)", x, top);
   }
   return svg;
 }
@@ -73,16 +75,16 @@ std::string size_text(double bytes) {
   return std::format("{:.1f} MiB", bytes / (1 << 20));
 }
 
-std::string tone_of_step(const Json& program, size_t step) {
-  const auto is_own = [&](const Json& layer) { return layer["step"] == step; };
+std::string tone_of_step(const sdk::Json& program, size_t step) {
+  const auto is_own = [&](const sdk::Json& layer) { return layer["step"] == step; };
   if (std::ranges::any_of(program["kept_wide"], is_own)) return "wide";
-  const Json& result = program["steps"][step]["result"];
+  const sdk::Json& result = program["steps"][step]["result"];
   if (result.is_null()) return "other";
   return result["element"] == "f16" ? "f16" : "f32";
 }
 
-GraphStrips draw_graph(const Json& program) {
-  const Json& steps = program["steps"];
+GraphStrips draw_graph(const sdk::Json& program) {
+  const sdk::Json& steps = program["steps"];
   std::map<uint32_t, size_t> last_reader;
   for (size_t index = 0; index < steps.size(); ++index) {
     for (const uint32_t buffer : steps[index]["reads"]) last_reader[buffer] = index;
@@ -96,15 +98,15 @@ GraphStrips draw_graph(const Json& program) {
     const Lanes above = lanes;
     const size_t dot = advance(lanes, steps[index], endings[index]);
     std::string svg = strip(above, lanes, steps[index], dot);
-    append(svg, R"(<circle class="{}" cx="{}" cy="{}" r="5"/>)", tone_of_step(program, index),
-           lane_x(dot), kDotY);
+    sdk::append(svg, R"(<circle class="{}" cx="{}" cy="{}" r="5"/>)", tone_of_step(program, index),
+                lane_x(dot), kDotY);
     graph.strips.push_back(std::move(svg));
     graph.width = std::max(graph.width, lane_x(std::max(lanes.size(), dot + 1)));
   }
   return graph;
 }
 
-std::string draw_memory(const Json& program, const std::string& anchor) {
+std::string draw_memory(const sdk::Json& program, const std::string& anchor) {
   constexpr double kLeft = 80;
   constexpr double kTop = 12;
   constexpr double kWidth = 910;
@@ -116,31 +118,31 @@ std::string draw_memory(const Json& program, const std::string& anchor) {
   const auto y_of = [&](double offset) { return kTop + kHeight * (1 - offset / arena); };
 
   std::string svg = R"(<svg class="memory" viewBox="0 0 1000 310" role="img" aria-label="Memory">)";
-  append(svg, R"(<rect class="arena" x="{}" y="{}" width="{}" height="{}"/>)", kLeft, kTop, kWidth,
-         kHeight);
-  for (const Json& buffer : program["buffers"]) {
+  sdk::append(svg, R"(<rect class="arena" x="{}" y="{}" width="{}" height="{}"/>)", kLeft, kTop,
+              kWidth, kHeight);
+  for (const sdk::Json& buffer : program["buffers"]) {
     const double offset = buffer["offset"];
     const double bytes = buffer["bytes"];
     const double first = buffer["first_level"];
     const double last = buffer["last_level"];
     const size_t step = buffer["first_step"];
-    append(
+    sdk::append(
         svg,
         R"(<a href="#{}-{}"><rect class="{}" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}">)",
         anchor, step, tone_of_step(program, step), x_of(first), y_of(offset + bytes),
         x_of(last + 1) - x_of(first), kHeight * bytes / arena);
-    append(svg, "<title>{}, from step {}: {}</title></rect></a>\n", size_text(bytes), step,
-           markup_escaped(plain(program["steps"][step]["label"])));
+    sdk::append(svg, "<title>{}, from step {}: {}</title></rect></a>\n", size_text(bytes), step,
+                sdk::markup_escaped(plain(program["steps"][step]["label"])));
   }
-  append(svg, R"(<path class="peak" d="M{} {:.2f}h{}"/>)", kLeft,
-         y_of(program["peak_live_bytes_per_cell"]), kWidth);
+  sdk::append(svg, R"(<path class="peak" d="M{} {:.2f}h{}"/>)", kLeft,
+              y_of(program["peak_live_bytes_per_cell"]), kWidth);
   for (int tick = 0; tick <= kTicks; ++tick) {
     const double offset = arena * tick / kTicks;
-    append(svg, R"(<text x="{}" y="{:.0f}" text-anchor="end">{}</text>)", kLeft - 6,
-           y_of(offset) + 4, size_text(offset));
+    sdk::append(svg, R"(<text x="{}" y="{:.0f}" text-anchor="end">{}</text>)", kLeft - 6,
+                y_of(offset) + 4, size_text(offset));
     const double level = std::floor((levels - 1) * tick / kTicks);
-    append(svg, R"(<text x="{:.0f}" y="288" text-anchor="middle">{}</text>)", x_of(level + 0.5),
-           level);
+    sdk::append(svg, R"(<text x="{:.0f}" y="288" text-anchor="middle">{}</text>)",
+                x_of(level + 0.5), level);
   }
   return svg + R"(<text x="535" y="305" text-anchor="middle">level</text></svg>)";
 }

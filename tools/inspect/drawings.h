@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/support/json.h"
+#include "sdk/support/json.h"
 
 namespace ocrc::tools {
 
@@ -14,13 +14,13 @@ struct GraphStrips {
   int width = 0;
   std::vector<std::string> strips;
 };
-GraphStrips draw_graph(const Json& program);
+GraphStrips draw_graph(const sdk::Json& program);
 
 // Each buffer as a box, by level and offset. It links to `anchor`-N, the row of its first step.
-std::string draw_memory(const Json& program, const std::string& anchor);
+std::string draw_memory(const sdk::Json& program, const std::string& anchor);
 
 // "f16", "f32", "wide" for a step with a layer that was kept wide, or "other".
-std::string tone_of_step(const Json& program, size_t step);
+std::string tone_of_step(const sdk::Json& program, size_t step);
 
 std::string size_text(double bytes);
 

@@ -1,8 +1,8 @@
 // The report: one file, with no script and nothing to fetch.
+#include "sdk/outputs/append.h"
+#include "sdk/outputs/unicode.h"
 #include "tools/inspect/description.h"
 #include "tools/inspect/drawings.h"
-#include "tools/outputs/append.h"
-#include "tools/outputs/unicode.h"
 
 namespace ocrc::tools {
 namespace {
@@ -46,16 +46,16 @@ constexpr const char* kKey =
     R"(<span class="key f16">FP16</span><span class="key f32">FP32</span>)"
     R"(<span class="key wide">kept wide</span><span class="key other">partial results or an output</span>)";
 
-std::string escaped(const Json& value) { return markup_escaped(plain(value)); }
+std::string escaped(const sdk::Json& value) { return sdk::markup_escaped(plain(value)); }
 
-std::string names(const Json& nodes) {
+std::string names(const sdk::Json& nodes) {
   std::string html;
-  for (const Json& node : nodes)
-    append(html, "{}<bdi>{}</bdi>", html.empty() ? "" : ", ", escaped(node));
+  for (const sdk::Json& node : nodes)
+    sdk::append(html, "{}<bdi>{}</bdi>", html.empty() ? "" : ", ", escaped(node));
   return html;
 }
 
-std::string memory_section(const Json& program, const std::string& anchor) {
+std::string memory_section(const sdk::Json& program, const std::string& anchor) {
   if (program["buffers"].empty()) return "";
   const double arena = program["arena_bytes_per_cell"];
   const double peak = program["peak_live_bytes_per_cell"];
@@ -66,58 +66,59 @@ std::string memory_section(const Json& program, const std::string& anchor) {
       draw_memory(program, anchor));
 }
 
-std::string wide_section(const char* heading, const Json& layers, const std::string& anchor,
+std::string wide_section(const char* heading, const sdk::Json& layers, const std::string& anchor,
                          bool open) {
   if (layers.empty()) return "";
   std::string html = std::format("<details{}>\n<summary>{}: {}</summary>\n<table>\n",
                                  open ? " open" : "", heading, layers.size());
-  for (const Json& layer : layers) {
-    append(html, R"(<tr><td class="number"><a href="#{0}-{1}">step {1}</a></td><td>{2}</td>)",
-           anchor, plain(layer["step"]), escaped(layer["kind"]));
-    append(html, "<td class=\"names\">{}</td><td>{}</td></tr>\n", names(layer["nodes"]),
-           escaped(layer["reason"]));
+  for (const sdk::Json& layer : layers) {
+    sdk::append(html, R"(<tr><td class="number"><a href="#{0}-{1}">step {1}</a></td><td>{2}</td>)",
+                anchor, plain(layer["step"]), escaped(layer["kind"]));
+    sdk::append(html, "<td class=\"names\">{}</td><td>{}</td></tr>\n", names(layer["nodes"]),
+                escaped(layer["reason"]));
   }
   return html + "</table>\n</details>\n";
 }
 
-std::string result_text(const Json& result) {
+std::string result_text(const sdk::Json& result) {
   if (result.is_null()) return "";
   return std::format("{}&times;{} {}", plain(result["pixels_per_cell"]), plain(result["channels"]),
                      escaped(result["element"]));
 }
 
-std::string graph_section(const Json& program, const std::string& anchor) {
+std::string graph_section(const sdk::Json& program, const std::string& anchor) {
   const GraphStrips graph = draw_graph(program);
   std::string html = "<h4>Fused graph</h4>\n<div class=\"scroll\"><table class=\"steps\">\n";
-  append(html, R"(<tr><th style="width:{0}px;min-width:{0}px;padding:0"></th>)", graph.width);
+  sdk::append(html, R"(<tr><th style="width:{0}px;min-width:{0}px;padding:0"></th>)", graph.width);
   html += R"(<th class="number">step</th><th class="number">level</th><th>computes</th>)"
           R"(<th>from these ONNX nodes</th><th class="number">pixels&times;channels</th>)"
           "<th class=\"number\">MFLOP</th><th>pipeline</th></tr>\n";
   for (size_t index = 0; index < graph.strips.size(); ++index) {
-    const Json& step = program["steps"][index];
-    append(html, R"(<tr id="{}-{}"><td class="graph"><svg>{}</svg></td>)", anchor, index,
-           graph.strips[index]);
-    append(html, R"(<td class="number">{}</td><td class="number">{}</td><td>{}</td>)", index,
-           plain(step["level"]), escaped(step["label"]));
-    append(html, R"(<td class="names">{}</td><td class="number">{}</td>)", names(step["nodes"]),
-           result_text(step["result"]));
-    append(html, "<td class=\"number\">{:.3f}</td><td title=\"{}\">{}</td></tr>\n",
-           step["flops_per_cell"].get<double>() / 1e6, escaped(step["tile"]),
-           escaped(step["pipeline"]));
+    const sdk::Json& step = program["steps"][index];
+    sdk::append(html, R"(<tr id="{}-{}"><td class="graph"><svg>{}</svg></td>)", anchor, index,
+                graph.strips[index]);
+    sdk::append(html, R"(<td class="number">{}</td><td class="number">{}</td><td>{}</td>)", index,
+                plain(step["level"]), escaped(step["label"]));
+    sdk::append(html, R"(<td class="names">{}</td><td class="number">{}</td>)",
+                names(step["nodes"]), result_text(step["result"]));
+    sdk::append(html, "<td class=\"number\">{:.3f}</td><td title=\"{}\">{}</td></tr>\n",
+                step["flops_per_cell"].get<double>() / 1e6, escaped(step["tile"]),
+                escaped(step["pipeline"]));
   }
   return html + "</table></div>\n";
 }
 
-std::string program_section(const Json& program, const std::string& anchor, bool open) {
+std::string program_section(const sdk::Json& program, const std::string& anchor, bool open) {
   std::string html;
-  append(html,
-         "<details{}>\n<summary>{}: {} steps in {} levels; figures are for each {}</summary>\n",
-         open ? " open" : "", escaped(program["name"]), program["steps"].size(),
-         plain(program["levels"]), cell_text(program));
-  for (const Json& port : program["ports"]) {
+  sdk::append(
+      html, "<details{}>\n<summary>{}: {} steps in {} levels; figures are for each {}</summary>\n",
+      open ? " open" : "", escaped(program["name"]), program["steps"].size(),
+      plain(program["levels"]), cell_text(program));
+  for (const sdk::Json& port : program["ports"]) {
     if (!port.contains("shape")) continue;
-    append(html, "<div>{} <bdi>{}</bdi> {}</div>\n", port["output"] == true ? "output" : "input",
-           escaped(port["name"]), escaped(port["shape"]));
+    sdk::append(html, "<div>{} <bdi>{}</bdi> {}</div>\n",
+                port["output"] == true ? "output" : "input", escaped(port["name"]),
+                escaped(port["shape"]));
   }
   if (program["peak_live_bytes_per_cell"].is_null()) {
     html += "<p>Compile this plan again to see its graph, its origins and its memory.</p>\n";
@@ -130,24 +131,25 @@ std::string program_section(const Json& program, const std::string& anchor, bool
 
 }  // namespace
 
-std::string plan_html(const Json& plan, const std::string& title) {
+std::string plan_html(const sdk::Json& plan, const std::string& title) {
   std::string html = kHead;
-  append(html, "<title>{0}</title>\n</head>\n<body>\n<h1>{0}</h1>\n", markup_escaped(title));
-  append(html, "<p>Plan format {}, {}.</p>\n", plain(plan["format_version"]),
-         size_text(plan["bytes"]));
+  sdk::append(html, "<title>{0}</title>\n</head>\n<body>\n<h1>{0}</h1>\n",
+              sdk::markup_escaped(title));
+  sdk::append(html, "<p>Plan format {}, {}.</p>\n", plain(plan["format_version"]),
+              size_text(plan["bytes"]));
   html += "<details>\n<summary>Sources and options</summary>\n<table>\n";
   for (const auto& [key, value] : plan["provenance"].items()) {
-    append(html, "<tr><th>{}</th><td class=\"names\">{}</td></tr>\n", markup_escaped(key),
-           escaped(value));
+    sdk::append(html, "<tr><th>{}</th><td class=\"names\">{}</td></tr>\n", sdk::markup_escaped(key),
+                escaped(value));
   }
   html += "</table>\n</details>\n";
   for (size_t index = 0; index < plan["variants"].size(); ++index) {
-    const Json& variant = plan["variants"][index];
-    append(html, "<h2>Variant {}</h2>\n<p>{}, {} pipelines, {} of weights. It needs {}.</p>\n",
-           escaped(variant["target"]), variant["full_precision"] == true ? "FP32" : "FP16",
-           variant["pipelines"].size(), size_text(variant["weight_bytes"]),
-           markup_escaped(settings_text(variant["requirements"])));
-    for (const Json& program : variant["programs"]) {
+    const sdk::Json& variant = plan["variants"][index];
+    sdk::append(html, "<h2>Variant {}</h2>\n<p>{}, {} pipelines, {} of weights. It needs {}.</p>\n",
+                escaped(variant["target"]), variant["full_precision"] == true ? "FP32" : "FP16",
+                variant["pipelines"].size(), size_text(variant["weight_bytes"]),
+                sdk::markup_escaped(settings_text(variant["requirements"])));
+    for (const sdk::Json& program : variant["programs"]) {
       html += program_section(program, std::format("v{}-{}", index, escaped(program["name"])),
                               index == 0);
     }

@@ -1,21 +1,21 @@
 #include <map>
 
+#include "sdk/outputs/unicode.h"
+#include "sdk/support/messages.h"
+#include "sdk/support/text.h"
 #include "tools/inspect/description.h"
-#include "tools/outputs/unicode.h"
-#include "tools/support/messages.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 
-std::string plain(const Json& value) {
+std::string plain(const sdk::Json& value) {
   if (!value.is_array())
-    return value.is_string() ? printable(value.get<std::string>()) : value.dump();
+    return value.is_string() ? sdk::printable(value.get<std::string>()) : value.dump();
   std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(plain(item));
-  return "[" + join(items, ", ") + "]";
+  for (const sdk::Json& item : value) items.push_back(plain(item));
+  return "[" + sdk::join(items, ", ") + "]";
 }
 
-std::string settings_text(const Json& settings) {
+std::string settings_text(const sdk::Json& settings) {
   std::vector<std::string> items;
   for (const auto& [key, value] : settings.items()) {
     if (value == true) items.push_back(key);
@@ -23,10 +23,10 @@ std::string settings_text(const Json& settings) {
       items.push_back(key + " " + plain(value));
     }
   }
-  return join(items, ", ");
+  return sdk::join(items, ", ");
 }
 
-std::string cell_text(const Json& program) {
+std::string cell_text(const sdk::Json& program) {
   return program["cell_width"] == 0 || program["name"] == "network"
              ? "cell"
              : plain(program["cell_width"]) + "x" + plain(program["cell_height"]);
@@ -34,36 +34,37 @@ std::string cell_text(const Json& program) {
 
 namespace {
 
-std::string always_wide_text(const Json& layers) {
+std::string always_wide_text(const sdk::Json& layers) {
   std::map<std::string, int> counts;
-  for (const Json& layer : layers) ++counts[plain(layer["kind"])];
+  for (const sdk::Json& layer : layers) ++counts[plain(layer["kind"])];
   std::vector<std::string> items;
   for (const auto& [kind, count] : counts) items.push_back(std::format("{} {}", count, kind));
-  return items.empty() ? ""
-                       : "    always wide, as sums or single pixels: " + join(items, ", ") + "\n";
+  return items.empty()
+             ? ""
+             : "    always wide, as sums or single pixels: " + sdk::join(items, ", ") + "\n";
 }
 
-std::string program_text(const Json& program, bool with_steps) {
+std::string program_text(const sdk::Json& program, bool with_steps) {
   std::string text =
       std::format("  {}: {} steps in {} levels; for each {}, {:.1f} MFLOP and {:.1f} KiB of arena",
                   plain(program["name"]), program["steps"].size(), plain(program["levels"]),
                   cell_text(program), program["flops_per_cell"].get<double>() / 1e6,
                   program["arena_bytes_per_cell"].get<double>() / 1024);
-  if (const Json& peak = program["peak_live_bytes_per_cell"]; !peak.is_null()) {
+  if (const sdk::Json& peak = program["peak_live_bytes_per_cell"]; !peak.is_null()) {
     text += std::format(" ({:.1f} live at most)", peak.get<double>() / 1024);
   }
   text += "\n";
-  for (const Json& port : program["ports"]) {
+  for (const sdk::Json& port : program["ports"]) {
     if (!port.contains("shape")) continue;
     text += std::format("    {} {} {}\n", port["output"] == true ? "output" : "input",
                         plain(port["name"]), plain(port["shape"]));
   }
-  for (const Json& layer : program["kept_wide"]) {
+  for (const sdk::Json& layer : program["kept_wide"]) {
     text += std::format("    kept wide, in FP32: {} {}: {}\n", plain(layer["kind"]),
                         plain(layer["nodes"]), plain(layer["reason"]));
   }
   text += always_wide_text(program["always_wide"]);
-  for (const Json& step : with_steps ? program["steps"] : Json::array()) {
+  for (const sdk::Json& step : with_steps ? program["steps"] : sdk::Json::array()) {
     text += std::format("    {:>4}  {} [{}]{}\n", plain(step["level"]), plain(step["label"]),
                         plain(step["pipeline"]),
                         step["nodes"].empty() ? "" : " from " + plain(step["nodes"]));
@@ -73,20 +74,20 @@ std::string program_text(const Json& program, bool with_steps) {
 
 }  // namespace
 
-std::string plan_text(const Json& plan, bool with_steps) {
+std::string plan_text(const sdk::Json& plan, bool with_steps) {
   std::string text = std::format("plan format {}, {:.1f} MiB\n", plain(plan["format_version"]),
-                                 mebibytes(plan["bytes"]));
+                                 sdk::mebibytes(plan["bytes"]));
   for (const auto& [key, value] : plan["provenance"].items()) {
-    text += std::format("  {}: {}\n", printable(key), plain(value));
+    text += std::format("  {}: {}\n", sdk::printable(key), plain(value));
   }
   if (!plan["ocr"].is_null()) text += std::format("  {}\n", settings_text(plan["ocr"]));
-  for (const Json& variant : plan["variants"]) {
+  for (const sdk::Json& variant : plan["variants"]) {
     text +=
         std::format("\nvariant {}: {}, {} pipelines, {:.1f} MiB of weights\n  needs {}\n",
                     plain(variant["target"]), variant["full_precision"] == true ? "FP32" : "FP16",
-                    variant["pipelines"].size(), mebibytes(variant["weight_bytes"]),
+                    variant["pipelines"].size(), sdk::mebibytes(variant["weight_bytes"]),
                     settings_text(variant["requirements"]));
-    for (const Json& program : variant["programs"]) text += program_text(program, with_steps);
+    for (const sdk::Json& program : variant["programs"]) text += program_text(program, with_steps);
   }
   return text;
 }

@@ -20,6 +20,7 @@ file(CONFIGURE OUTPUT generated/assets.inc CONTENT "@assets@" @ONLY)
 
 # The header alone: the library's CMake package would bring in TLS and compression.
 find_path(OCRC_HTTPLIB_INCLUDE httplib.h REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(prometheus-cpp REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(simdutf REQUIRED)

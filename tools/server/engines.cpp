@@ -15,7 +15,7 @@ constexpr std::chrono::milliseconds kLongestPause = 10s;
 
 // The default device comes first.
 std::vector<uint32_t> devices_like_the_default() {
-  const Gpu best(std::nullopt);
+  const sdk::Gpu best(std::nullopt);
   std::vector<uint32_t> indices{best.info().index};
   for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(best.devices(), i); ++i) {
     if (i != indices[0] && device->type == best.info().type) indices.push_back(i);
@@ -52,12 +52,12 @@ class Engines::Use {
   const Engine& engine() const { return *slot_->engine; }
   void count_pages(size_t pages) { pages_ = pages; }
 
-  void report_loss(const RuntimeError& error) {
+  void report_loss(const sdk::RuntimeError& error) {
     const std::lock_guard lock(engines_.mutex_);
     if (std::exchange(slot_->state, State::kOpening) != State::kReady) return;
     ++slot_->status.losses;
-    note("device {} is lost, and will be opened again. It said: {}", slot_->status.index,
-         error.what());
+    sdk::note("device {} is lost, and will be opened again. It said: {}", slot_->status.index,
+              error.what());
   }
 
  private:
@@ -73,7 +73,7 @@ Engines::Engines(SessionOpener open, const std::vector<uint32_t>& devices)
       add(device);
     } catch (const std::runtime_error& error) {
       if (!devices.empty() || slots_.empty()) throw;
-      note("device {} is left out: {}", device, error.what());
+      sdk::note("device {} is left out: {}", device, error.what());
     }
   }
 }
@@ -91,7 +91,7 @@ void Engines::add(uint32_t device) {
 }
 
 void Engines::keep(Slot& slot, const std::stop_token& stop) {
-  std::unique_ptr<Session> session;
+  std::unique_ptr<sdk::Session> session;
   try {
     session = open_(slot.status.index);
   } catch (...) {
@@ -108,11 +108,11 @@ void Engines::keep(Slot& slot, const std::stop_token& stop) {
 }
 
 // Until the device is lost and its last call has returned.
-void Engines::lend(Slot& slot, const Session& session, const std::stop_token& stop) {
+void Engines::lend(Slot& slot, const sdk::Session& session, const std::stop_token& stop) {
   const ocrc_engine_info info = session.engine().info();
   std::unique_lock lock(mutex_);
   slot.status.name = info.device->name;
-  slot.status.driver = driver_of(*info.device);
+  slot.status.driver = sdk::driver_of(*info.device);
   slot.status.variant = info.variant;
   slot.engine = &session.engine();
   slot.state = State::kReady;
@@ -120,20 +120,20 @@ void Engines::lend(Slot& slot, const Session& session, const std::stop_token& st
   changed_.wait(lock, stop, [&] { return slot.state != State::kReady && slot.users == 0; });
 }
 
-std::unique_ptr<Session> Engines::reopen(Slot& slot, const std::stop_token& stop) {
+std::unique_ptr<sdk::Session> Engines::reopen(Slot& slot, const std::stop_token& stop) {
   const DeviceStatus& device = slot.status;
   for (auto pause = kFirstPause; !stop.stop_requested();) {
     try {
       // When a GPU goes, the next device takes its number, and that may be a software one.
-      if (const Gpu found(device.index); found.info().name != device.name) {
-        fail("that number now belongs to {}.", found.info().name);
+      if (const sdk::Gpu found(device.index); found.info().name != device.name) {
+        sdk::fail("that number now belongs to {}.", found.info().name);
       }
       auto session = open_(device.index);
-      note("device {} is back.", device.index);
+      sdk::note("device {} is back.", device.index);
       return session;
     } catch (const std::exception& error) {
       if (pause == kFirstPause)
-        note("device {} stays down for now: {}", device.index, error.what());
+        sdk::note("device {} stays down for now: {}", device.index, error.what());
     }
     std::unique_lock lock(mutex_);
     slot.state = State::kDown;
@@ -151,8 +151,8 @@ Result Engines::run(size_t pages, const std::function<Result(const Engine&)>& ca
       Result result = call(use.engine());
       use.count_pages(pages);
       return result;
-    } catch (const RuntimeError& error) {
-      if (!ends_engines(error)) throw;
+    } catch (const sdk::RuntimeError& error) {
+      if (!sdk::ends_engines(error)) throw;
       use.report_loss(error);
     }
   }

@@ -10,12 +10,12 @@
 #include <thread>
 #include <vector>
 
-#include "tools/engine/session.h"
+#include "sdk/engine/session.h"
 #include "tools/server/service.h"
 
 namespace ocrc::tools {
 
-using SessionOpener = std::function<std::unique_ptr<Session>(uint32_t device)>;
+using SessionOpener = std::function<std::unique_ptr<sdk::Session>(uint32_t device)>;
 
 class Engines {
  public:
@@ -46,8 +46,8 @@ class Engines {
 
   void add(uint32_t device);
   void keep(Slot& slot, const std::stop_token& stop);
-  std::unique_ptr<Session> reopen(Slot& slot, const std::stop_token& stop);
-  void lend(Slot& slot, const Session& session, const std::stop_token& stop);
+  std::unique_ptr<sdk::Session> reopen(Slot& slot, const std::stop_token& stop);
+  void lend(Slot& slot, const sdk::Session& session, const std::stop_token& stop);
   void refuse_if_all_are_down(const std::unique_lock<std::mutex>& held) const;
 
   const SessionOpener open_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tools/outputs/png_encoder.h"
-#include "tools/pictures/limits.h"
+#include "sdk/inputs/limits.h"
+#include "sdk/outputs/png_encoder.h"
 #include "tools/server/unpack.h"
 
 namespace ocrc::tools {
@@ -16,28 +16,28 @@ template <typename Step>
 auto blaming_the_picture(Step step) {
   try {
     return step();
-  } catch (const TooManyPixels& error) {
+  } catch (const sdk::TooManyPixels& error) {
     throw Refusal(kTooLarge, error.what());
-  } catch (const Error& error) {
+  } catch (const sdk::Error& error) {
     throw Refusal(kBadPicture, error.what());
   }
 }
 
-Result read_pictures(Engines& engines, const std::vector<Picture>& pictures, bool as_lines,
+Result read_pictures(Engines& engines, const std::vector<sdk::Picture>& pictures, bool as_lines,
                      const ocrc_read_options& options) {
   std::vector<ocrc_image> images;
-  for (const Picture& picture : pictures) images.push_back(picture.image());
+  for (const sdk::Picture& picture : pictures) images.push_back(picture.image());
   const auto count = static_cast<uint32_t>(images.size());
   try {
     return engines.run(count, [&](const Engine& engine) {
       return as_lines ? engine.recognize(images.data(), count, options)
                       : engine.read(images[0], options);
     });
-  } catch (const RuntimeError& error) {
+  } catch (const sdk::RuntimeError& error) {
     if (error.status() == OCRC_INVALID_ARGUMENT) throw Refusal(kBadRequest, error.what());
     if (error.status() == OCRC_TOO_LARGE) throw Refusal(kTooLarge, error.what());
     if (error.status() == OCRC_OUT_OF_MEMORY) throw Refusal(kOutOfMemory, error.what());
-    throw Error(error.what());
+    throw sdk::Error(error.what());
   }
 }
 
@@ -49,8 +49,8 @@ std::optional<Answer> Job::wait(std::chrono::duration<double> at_most) {
   std::unique_lock lock(mutex_);
   if (!ended_.wait_for(lock, at_most, [this] { return has_ended_; })) return std::nullopt;
   if (failure_) std::rethrow_exception(failure_);
-  std::string_view type = facts_of(format_).media_type;
-  if (format_ == Format::kJson && sheets_.size() > 1) type = "application/x-ndjson";
+  std::string_view type = sdk::facts_of(format_).media_type;
+  if (format_ == sdk::Format::kJson && sheets_.size() > 1) type = "application/x-ndjson";
   if (order_.task == Task::kDrawPage) type = "image/png";
   return Answer{std::move(order_.memory), std::string(type), std::move(body_), timings_};
 }
@@ -82,34 +82,35 @@ void Job::prepare() {
   timings_.queue = age_.microseconds();
   unpack(order_);
   options_ = means_.parse(order_.task, order_.parameters);
-  format_ = output_format(options_.choices);
-  runtime_options_ = runtime_options(options_.choices);
+  format_ = sdk::output_format(options_.choices);
+  runtime_options_ = sdk::runtime_options(options_.choices);
   for (Upload& upload : order_.uploads)
     inputs_.emplace_back(upload.name, std::move(upload.content));
-  if (std::ranges::none_of(inputs_, has_pdf_header)) return open();
+  if (std::ranges::none_of(inputs_, sdk::has_pdf_header)) return open();
   workers_ = &means_.pdf_workers;
   post(&Job::open);
 }
 
 void Job::open() {
-  for (InputFile& input : inputs_) {
+  for (sdk::InputFile& input : inputs_) {
     blaming_the_picture([&] {
       files_.emplace_back(std::move(input), options_.pdf_dpi);
       list_sheets(files_.size() - 1);
     });
   }
   if (has_ended()) return;
-  writer_ = make_writer(format_, json_detail(options_.choices), [this](std::string_view bytes) {
-    hold_bytes(order_.memory, bytes.size());
-    body_ += bytes;
-  });
+  writer_ =
+      sdk::make_writer(format_, sdk::json_detail(options_.choices), [this](std::string_view bytes) {
+        hold_bytes(order_.memory, bytes.size());
+        body_ += bytes;
+      });
   for (size_t i = 1; i < std::min(workers_->count(), sheets_.size()); ++i) post(&Job::read_next);
   read_next();
 }
 
 // From headers alone, so that what is past a limit is refused before any work.
 void Job::list_sheets(size_t file_index) {
-  const PictureFile& file = files_[file_index];
+  const sdk::PictureFile& file = files_[file_index];
   const ServerLimits& limits = means_.limits;
   if (const auto damage = file.damage()) throw Refusal(kBadPicture, *damage);
   const bool one_page = order_.task == Task::kDrawPage;
@@ -165,12 +166,12 @@ void Job::read_next() {
 void Job::read(std::span<Sheet> sheets) {
   uint64_t pixels = 0;
   for (const Sheet& sheet : sheets) pixels += sheet.pixels;
-  Share decoded(means_.pixels);
+  sdk::Share decoded(means_.pixels);
   decoded.wait_to_grow(pixels);
   if (has_ended()) return;
 
-  const Stopwatch decoding;
-  std::vector<Picture> pictures;
+  const sdk::Stopwatch decoding;
+  std::vector<sdk::Picture> pictures;
   for (const Sheet& sheet : sheets) {
     pictures.push_back(blaming_the_picture([&] { return files_[sheet.file].decode(sheet.index); }));
   }
@@ -179,19 +180,19 @@ void Job::read(std::span<Sheet> sheets) {
     timings_.decode += decoding.microseconds();
   }
   if (order_.task == Task::kDrawPage) {
-    sheets[0].rendered = encode_png(pictures[0].image());
+    sheets[0].rendered = sdk::encode_png(pictures[0].image());
   } else {
     render(sheets, pictures);
   }
 }
 
-void Job::render(std::span<Sheet> sheets, const std::vector<Picture>& pictures) {
+void Job::render(std::span<Sheet> sheets, const std::vector<sdk::Picture>& pictures) {
   const bool as_lines = options_.choices.recognize_only;
   const Result result = read_pictures(means_.engines, pictures, as_lines, runtime_options_);
   for (uint32_t i = 0; i < sheets.size(); ++i) {
-    Page page = page_of(files_[sheets[i].file], sheets[i].index, pictures[i]);
+    sdk::Page page = sdk::page_of(files_[sheets[i].file], sheets[i].index, pictures[i]);
     page.file_number = sheets[i].file;
-    add_result(page, format_, result.get(), as_lines ? i + 1 : 0);
+    sdk::add_result(page, format_, result.get(), as_lines ? i + 1 : 0);
     sheets[i].rendered = writer_->render(page);
   }
 

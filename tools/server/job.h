@@ -10,16 +10,16 @@
 #include <optional>
 #include <span>
 
-#include "tools/commands/read_options.h"
+#include "sdk/options/read_options.h"
+#include "sdk/support/stopwatch.h"
 #include "tools/server/engines.h"
 #include "tools/server/service.h"
 #include "tools/server/workers.h"
-#include "tools/support/stopwatch.h"
 
 namespace ocrc::tools {
 
 struct RequestOptions {
-  ReadChoices choices{.format = Format::kJson};
+  sdk::ReadChoices choices{.format = sdk::Format::kJson};
   std::optional<double> pdf_dpi;
   int page = 1;  // for Task::kDrawPage
 };
@@ -34,7 +34,7 @@ struct JobMeans {
   Workers& workers;
   Workers& pdf_workers;
   Engines& engines;
-  Budget& pixels;
+  sdk::Budget& pixels;
 };
 
 class Job : public std::enable_shared_from_this<Job> {
@@ -63,20 +63,20 @@ class Job : public std::enable_shared_from_this<Job> {
   std::span<Sheet> take_sheets();
   void read_next();
   void read(std::span<Sheet> sheets);
-  void render(std::span<Sheet> sheets, const std::vector<Picture>& pictures);
+  void render(std::span<Sheet> sheets, const std::vector<sdk::Picture>& pictures);
   void finish();
 
   Order order_;
   const JobMeans means_;
-  const Stopwatch age_;
+  const sdk::Stopwatch age_;
   Workers* workers_ = &means_.workers;
   RequestOptions options_;
-  Format format_{};
+  sdk::Format format_{};
   ocrc_read_options runtime_options_{};
-  std::vector<InputFile> inputs_;
-  std::deque<PictureFile> files_;
+  std::vector<sdk::InputFile> inputs_;
+  std::deque<sdk::PictureFile> files_;
   std::vector<Sheet> sheets_;
-  std::unique_ptr<Writer> writer_;
+  std::unique_ptr<sdk::Writer> writer_;
   std::string body_;
 
   std::mutex mutex_;

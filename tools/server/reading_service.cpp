@@ -24,13 +24,13 @@ ReadingService::ReadingService(Engines& engines, const ServerLimits& limits, Opt
 Order ReadingService::new_order(Task task) {
   engines_.refuse_if_all_are_down();
   if (queue_.used() == queue_.capacity()) refuse_as_full();
-  return {task, Share(memory_)};
+  return {task, sdk::Share(memory_)};
 }
 
 Answer ReadingService::answer(Order order, const std::function<bool()>& client_has_left) {
-  Share place(queue_);
+  sdk::Share place(queue_);
   if (!place.try_grow(1)) refuse_as_full();
-  const Stopwatch waiting;
+  const sdk::Stopwatch waiting;
   const auto job = std::make_shared<Job>(
       std::move(order), JobMeans{limits_, parse_, workers_, pdf_workers_, engines_, pixels_});
   job->start();

@@ -19,9 +19,9 @@ class ReadingService : public Service {
   Engines& engines_;
   const ServerLimits limits_;
   const OptionParser parse_;
-  Budget queue_;
-  Budget memory_;
-  Budget pixels_;
+  sdk::Budget queue_;
+  sdk::Budget memory_;
+  sdk::Budget pixels_;
   // PDFium renders one page at a time. With workers of their own, PDFs cannot hold up pictures.
   Workers pdf_workers_;
   Workers workers_;  // they stop first, since they pass work to the others

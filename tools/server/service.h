@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sdk/support/budget.h"
 #include "tools/server/refusal.h"
-#include "tools/support/budget.h"
 
 namespace ocrc::tools {
 
@@ -40,7 +40,7 @@ struct Parameter {
 
 struct Order {
   Task task;
-  Share memory;
+  sdk::Share memory;
   std::vector<Upload> uploads;
   std::vector<Parameter> parameters;
   // Adds more of both, from a body that is worth leaving to a worker. May be empty.
@@ -53,7 +53,7 @@ struct Timings {
 };
 
 struct Answer {
-  Share memory;
+  sdk::Share memory;
   std::string media_type;
   std::string body;
   Timings timings;
@@ -92,7 +92,7 @@ class Service {
          R"({{"image": "BASE64"}}.)");
 }
 
-inline void hold_bytes(Share& memory, uint64_t bytes) {
+inline void hold_bytes(sdk::Share& memory, uint64_t bytes) {
   if (memory.try_grow(bytes)) return;
   if (memory.could_grow(bytes)) refuse(kBusy, "the server holds too much data. Try again soon.");
   refuse(kTooLarge,

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sdk/support/json.h"
+#include "sdk/support/text.h"
 #include "tools/benchmark/measure.h"
-#include "tools/support/json.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -22,7 +22,7 @@ double cautious_ratio(const Timing& timing) {
     ratios.push_back(std::max(timing.trial_us[pass], kShortestUs) /
                      std::max(timing.untuned_us[pass], kShortestUs));
   }
-  return rounded(percentile(ratios, 0.85), 3);
+  return sdk::rounded(percentile(ratios, 0.85), 3);
 }
 
 // The fastest first, each by its worst trial, with the usual tile at 1.
@@ -37,7 +37,7 @@ std::vector<std::pair<double, std::string>> ranking(const KernelHistory& kernel)
 
 std::map<std::string, double> sizes_of(const std::string& tile) {
   std::map<std::string, double> sizes;
-  for (const std::string& part : split(tile, ' ')) {
+  for (const std::string& part : sdk::split(tile, ' ')) {
     const size_t digits = part.find_last_not_of("0123456789") + 1;
     sizes[part.substr(0, digits)] = std::log2(std::atof(part.c_str() + digits) + 0.5);
   }

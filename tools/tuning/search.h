@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/tuning/bundle.h"
+#include "tools/trials/bundle.h"
 
 namespace ocrc::tools {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "compiler/codegen/storage.h"
+#include "sdk/models/sha256.h"
+#include "sdk/support/files.h"
+#include "sdk/support/json.h"
+#include "sdk/support/messages.h"
 #include "tools/benchmark/measure.h"
-#include "tools/support/files.h"
-#include "tools/support/json.h"
-#include "tools/support/messages.h"
-#include "tools/support/sha256.h"
 
 namespace ocrc::tools {
 namespace {
@@ -41,14 +41,16 @@ void require_fixed_inputs(const compiler::Program& program) {
   for (const compiler::Port& port : program.ports) {
     const auto is_open = [](compiler::Dim dim) { return dim.ragged || dim.cross; };
     if (port.output || std::ranges::none_of(port.shape, is_open)) continue;
-    fail(
+    sdk::fail(
         "input \"{0}\" has open sizes.\n"
         "  Say which to time, as in --time-at {0}=1,3,224,224, or fix them with --shape.",
         port.name);
   }
 }
 
-double median_ms(const std::vector<double>& us) { return rounded(percentile(us, 0.5) / 1e3, 4); }
+double median_ms(const std::vector<double>& us) {
+  return sdk::rounded(percentile(us, 0.5) / 1e3, 4);
+}
 
 }  // namespace
 
@@ -61,30 +63,30 @@ Tuner::Tuner(const compiler::Compilation& model, const std::filesystem::path& ou
       search_(choices_in(programs_), file_.search),
       untuned_plan_(model.plan()) {
   if (search_.choices().empty()) {
-    fail("no kernel of this model has a choice of tiles.\n  Compile it without --tuning.");
+    sdk::fail("no kernel of this model has a choice of tiles.\n  Compile it without --tuning.");
   }
   if (options_.shapes.empty()) require_fixed_inputs(programs_[0]);
-  check_outputs({output}, {});
+  sdk::check_outputs({output}, {});
 }
 
 std::optional<Round> Tuner::export_round(const Bundle& bundle) const {
   bundle.remove();
   Round round{.number = search_.history().rounds + 1,
-              .untuned_sha256 = sha256(as_chars(untuned_plan_)),
+              .untuned_sha256 = sdk::sha256(sdk::as_chars(untuned_plan_)),
               .shapes = options_.shapes,
               .host_clock = options_.host_clock,
               .feature_bytes = feature_bytes(programs_),
               .trials = search_.next_trials(options_.limits)};
   if (round.trials.empty()) return std::nullopt;
-  round.id = sha256(to_text({round.number, round.untuned_sha256, round.shapes, round.host_clock,
-                             round.trials, file_.tuning.device}));
-  progress("round {}: compiling {} trials for {} kernels", round.number, round.trials.size(),
-           search_.choices().size());
-  make_folder(bundle.folder());
-  write_file(bundle.untuned_plan(), as_chars(untuned_plan_));
+  round.id = sdk::sha256(sdk::to_text({round.number, round.untuned_sha256, round.shapes,
+                                       round.host_clock, round.trials, file_.tuning.device}));
+  sdk::progress("round {}: compiling {} trials for {} kernels", round.number, round.trials.size(),
+                search_.choices().size());
+  sdk::make_folder(bundle.folder());
+  sdk::write_file(bundle.untuned_plan(), sdk::as_chars(untuned_plan_));
   for (size_t i = 0; i < round.trials.size(); ++i) {
     const compiler::Tuning trial{.target = file_.tuning.target, .tiles = round.trials[i]};
-    write_file(bundle.trial_plan(i), as_chars(model_.plan({&trial, 1})));
+    sdk::write_file(bundle.trial_plan(i), sdk::as_chars(model_.plan({&trial, 1})));
   }
   bundle.write(round);
   return round;
@@ -92,19 +94,20 @@ std::optional<Round> Tuner::export_round(const Bundle& bundle) const {
 
 void Tuner::check_origin(const Bundle& bundle, const Round& round, const Times& times) const {
   const compiler::Tuning& tuning = file_.tuning;
-  if (round.untuned_sha256 != sha256(as_chars(untuned_plan_))) {
-    fail("{} was made for another model or target.\n  Give the same options, or another --bundle.",
-         bundle.folder().string());
+  if (round.untuned_sha256 != sdk::sha256(sdk::as_chars(untuned_plan_))) {
+    sdk::fail(
+        "{} was made for another model or target.\n  Give the same options, or another --bundle.",
+        bundle.folder().string());
   }
   if (times.round_id != round.id || times.trials.size() != round.trials.size()) {
-    fail(
+    sdk::fail(
         "{} is incomplete, or from another round.\n"
         "  Run `ocrc-device trials` on the bundle again, and copy that file back.",
         bundle.times_file().string());
   }
   if (!tuning.device.empty() && (tuning.device != times.device || tuning.driver != times.driver)) {
-    fail("{} was measured on {} ({}), not on {} ({}).\n  Name another file with --output.",
-         tuning.file.string(), tuning.device, tuning.driver, times.device, times.driver);
+    sdk::fail("{} was measured on {} ({}), not on {} ({}).\n  Name another file with --output.",
+              tuning.file.string(), tuning.device, tuning.driver, times.device, times.driver);
   }
 }
 
@@ -126,8 +129,8 @@ void Tuner::import_round(const Bundle& bundle, const Round& round, const Times& 
     return file_.search.kernels[entry.first].rejected.contains(entry.second);
   });
   save(file_);
-  progress("round {}: {} of {} kernels have a faster tile", round.number, search_.winners().size(),
-           search_.choices().size());
+  sdk::progress("round {}: {} of {} kernels have a faster tile", round.number,
+                search_.winners().size(), search_.choices().size());
 }
 
 // Kernels that are faster alone may be slower together, where they overlap or feed one another.
@@ -135,8 +138,9 @@ void Tuner::adopt_if_faster(const Tiles& table, const Timing& whole) {
   const double untuned_ms = median_ms(whole.untuned_us);
   const double tuned_ms = median_ms(whole.trial_us);
   if (tuned_ms >= untuned_ms) {
-    note("the faster tiles together take {:.3f} ms, against {:.3f} ms untuned, and are not kept.",
-         tuned_ms, untuned_ms);
+    sdk::note(
+        "the faster tiles together take {:.3f} ms, against {:.3f} ms untuned, and are not kept.",
+        tuned_ms, untuned_ms);
     return;
   }
   Tiles& tiles = file_.tuning.tiles;
@@ -150,7 +154,7 @@ void Tuner::report_rejections(const SearchHistory& before) const {
   for (const auto& [key, kernel] : search_.history().kernels) {
     for (const auto& [tile, reason] : kernel.rejected) {
       if (before.kernels.contains(key) && before.kernels.at(key).rejected.contains(tile)) continue;
-      note("rejected \"{}\" for \"{}\": {}", tile, key, reason);
+      sdk::note("rejected \"{}\" for \"{}\": {}", tile, key, reason);
     }
   }
 }

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "sdk/support/messages.h"
 #include "tools/inspect/description.h"
 #include "tools/inspect/memory_plan.h"
-#include "tools/support/messages.h"
 
 namespace ocrc::tools {
 namespace {
@@ -72,7 +72,7 @@ class Comparison {
     }
   }
 
-  void add_to(Json& report) const {
+  void add_to(sdk::Json& report) const {
     report["steps_compared"] = errors_.size();
     report["steps_unmatched"] = unmatched_;
     report["largest_error"] = largest_;
@@ -133,17 +133,17 @@ class Comparison {
   const compiler::Expectation& expected_;
   double tolerance_;
   double largest_ = 0;
-  Json errors_ = Json::array();
+  sdk::Json errors_ = sdk::Json::array();
   int unmatched_ = 0;
-  Json divergence_;
+  sdk::Json divergence_;
 };
 
 }  // namespace
 
 std::string compare_program(VariantRun& run, const fb::Variant& variant, const fb::Program& program,
-                            const Reference& reference, Json& report) {
+                            const Reference& reference, sdk::Json& report) {
   if (!run.fits(reference.expected)) {
-    fail(
+    sdk::fail(
         "{} has other inputs or outputs than the plan's \"{}\".\n"
         "  Give the model that the plan was compiled from; `ocrc inspect` names it.",
         reference.file, program.name()->str());

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "tools/support/json.h"
+#include "sdk/support/json.h"
 #include "tools/verify/references.h"
 #include "tools/verify/variant_run.h"
 
@@ -11,6 +11,6 @@ namespace ocrc::tools {
 
 // Adds its findings to `report`. Returns the first divergence in words, or nothing.
 std::string compare_program(VariantRun& run, const fb::Variant& variant, const fb::Program& program,
-                            const Reference& reference, Json& report);
+                            const Reference& reference, sdk::Json& report);
 
 }  // namespace ocrc::tools

@@ -5,7 +5,7 @@
 
 #include "compiler/formats/formats.h"
 #include "compiler/parallel.h"
-#include "runtime/plan/layout.h"
+#include "runtime/internals.h"
 #include "tools/inspect/memory_plan.h"
 
 namespace ocrc::tools {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "compiler/error.h"
-#include "runtime/plan/layout.h"
-#include "tools/engine/plan_file.h"
-#include "tools/models/catalogue.h"
-#include "tools/support/messages.h"
-#include "tools/support/text.h"
+#include "runtime/internals.h"
+#include "sdk/engine/plan_facts.h"
+#include "sdk/models/catalogue.h"
+#include "sdk/support/messages.h"
+#include "sdk/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -22,10 +22,10 @@ const fb::Program* find_program(const fb::Plan& plan, const std::string& name) {
 
 bool is_source(const fb::Plan& plan, const std::string& role, const std::filesystem::path& file,
                const compiler::ModelSummary& summary, std::string_view content = {}) {
-  Provenance own;
+  sdk::Provenance own;
   own.add_network(role, file, summary, content);
   own.facts.erase(role + ".name");
-  return std::ranges::includes(provenance_of(plan), own.facts);
+  return std::ranges::includes(sdk::provenance_of(plan), own.facts);
 }
 
 compiler::InputShapes input_shapes(const fb::Program& program) {
@@ -34,7 +34,7 @@ compiler::InputShapes input_shapes(const fb::Program& program) {
     if (port->output() || port->shape() == nullptr) continue;
     std::vector<int64_t>& sizes = shapes[port->name()->str()];
     for (const fb::Dimension* dimension : *port->shape()) {
-      sizes.push_back(is_fixed(*dimension) ? int64_t{dimension->count()} : -1);
+      sizes.push_back(runtime::is_fixed(*dimension) ? int64_t{dimension->count()} : -1);
     }
   }
   return shapes;
@@ -46,14 +46,14 @@ Reference network_reference(const fb::Plan& plan, const std::string& file) {
     return {file, same,
             compiler::expect_of_network(file, input_shapes(*find_program(plan, "network")))};
   } catch (const compiler::UserError& error) {
-    fail("{} It does not fit the plan.{}", first_line(error.what()), kWayOut);
+    sdk::fail("{} It does not fit the plan.{}", sdk::first_line(error.what()), kWayOut);
   }
 }
 
-Reference ocr_reference(const fb::Plan& plan, OcrFiles files, const std::string& role,
+Reference ocr_reference(const fb::Plan& plan, sdk::OcrFiles files, const std::string& role,
                         const compiler::ModelSummary& summary) {
-  files.settings = provenance_of(plan);
-  const compiler::PictureModel model = load_picture_model(files, role, summary);
+  files.settings = sdk::provenance_of(plan);
+  const compiler::PictureModel model = sdk::load_picture_model(files, role, summary);
   return {model.file.string(), is_source(plan, role, model.file, summary, model.content),
           compiler::expect_of_ocr_network(role, model)};
 }
@@ -62,22 +62,22 @@ Reference ocr_reference(const fb::Plan& plan, OcrFiles files, const std::string&
 void add_in_its_role(const fb::Plan& plan, const std::string& file, References& references) {
   const compiler::ModelSummary summary = compiler::summarise_model(file);
   // Each try is an import, so the role that the plan's hashes give it goes first.
-  std::vector<std::string> roles(std::begin(kRoles), std::end(kRoles));
+  std::vector<std::string> roles(std::begin(sdk::kRoles), std::end(sdk::kRoles));
   std::ranges::stable_partition(
       roles, [&](const std::string& role) { return is_source(plan, role, file, summary); });
   std::string reasons;
   for (const std::string& role : roles) {
     if (find_program(plan, role) == nullptr || references.contains(role)) continue;
-    OcrFiles files;
+    sdk::OcrFiles files;
     files.file_of(role) = file;
     try {
       references.emplace(role, ocr_reference(plan, files, role, summary));
       return;
     } catch (const std::runtime_error& error) {
-      reasons += std::format("\n  as {}: {}", role, first_line(error.what()));
+      reasons += std::format("\n  as {}: {}", role, sdk::first_line(error.what()));
     }
   }
-  fail("{} fits no network that is left in the plan's OCR set.{}{}", file, reasons, kWayOut);
+  sdk::fail("{} fits no network that is left in the plan's OCR set.{}{}", file, reasons, kWayOut);
 }
 
 }  // namespace
@@ -86,13 +86,13 @@ References load_references(const fb::Plan& plan, const std::vector<std::string>&
   References references;
   for (const std::string& model : models) {
     if (plan.ocr() == nullptr) {
-      if (models.size() > 1 || is_model_name(model)) {
-        fail("the plan holds a single network, not an OCR set.{}", kWayOut);
+      if (models.size() > 1 || sdk::is_model_name(model)) {
+        sdk::fail("the plan holds a single network, not an OCR set.{}", kWayOut);
       }
       references["network"] = network_reference(plan, model);
-    } else if (is_model_name(model)) {
-      OcrFiles files = fetch_named_model(model);
-      for (const char* role : kRoles) {
+    } else if (sdk::is_model_name(model)) {
+      sdk::OcrFiles files = sdk::fetch_named_model(model);
+      for (const char* role : sdk::kRoles) {
         if (find_program(plan, role) == nullptr || files.file_of(role).empty()) continue;
         references[role] = ocr_reference(plan, files, role, files.summary_of(role));
       }

@@ -2,10 +2,8 @@
 
 #include <cstring>
 
-#include "runtime/plan/elements.h"
-#include "runtime/plan/requirements.h"
-#include "runtime/plan/self_test.h"
-#include "tools/engine/handles.h"
+#include "runtime/internals.h"
+#include "sdk/engine/handles.h"
 
 namespace ocrc::tools {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/plan/expectation.h"
-#include "runtime/plan/context.h"
+#include "runtime/internals.h"
 
 namespace ocrc::tools {
 

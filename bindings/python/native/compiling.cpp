@@ -6,16 +6,16 @@
 
 #include "bindings/python/native/bindings.h"
 #include "bindings/python/native/engine.h"
-#include "tools/commands/commands.h"
+#include "sdk/compiling/compile.h"
 
 namespace ocrc::python {
 namespace {
 
 // `name` is the option of `ocrc compile`, as a keyword: det_mean for --det-mean.
-void set_setting(tools::OcrFiles& files, const std::string& name, const std::string& text) {
+void set_setting(sdk::OcrFiles& files, const std::string& name, const std::string& text) {
   std::string flag = "--" + name;
   std::ranges::replace(flag, '_', '-');
-  for (const tools::SettingKind& kind : tools::setting_kinds()) {
+  for (const sdk::SettingKind& kind : sdk::setting_kinds()) {
     if (kind.flag == flag) {
       files.settings[kind.name()] = text;
       return;
@@ -28,9 +28,9 @@ void set_setting(tools::OcrFiles& files, const std::string& name, const std::str
 }  // namespace
 
 void add_compiling(nb::module_& module) {
-  using tools::CompileArguments;
-  using tools::ModelArguments;
-  using tools::OcrFiles;
+  using sdk::CompileArguments;
+  using sdk::ModelArguments;
+  using sdk::OcrFiles;
   nb::enum_<compiler::Precision>(module, "Precision")
       .value("fp16", compiler::Precision::kSafeFp16)
       .value("fp32", compiler::Precision::kFp32);
@@ -48,13 +48,13 @@ void add_compiling(nb::module_& module) {
       .def_rw("shapes", &ModelArguments::shapes)
       .def_rw("precision", &ModelArguments::precision)
       .def_rw("calibration", &ModelArguments::calibration);
-  nb::class_<tools::PageSize>(module, "PageSize")
-      .def_rw("width", &tools::PageSize::width)
-      .def_rw("height", &tools::PageSize::height);
-  nb::class_<tools::Budgets>(module, "Budgets")
-      .def_rw("max_size", &tools::Budgets::max_size)
-      .def_rw("max_memory", &tools::Budgets::max_memory)
-      .def_rw("page", &tools::Budgets::page);
+  nb::class_<sdk::PageSize>(module, "PageSize")
+      .def_rw("width", &sdk::PageSize::width)
+      .def_rw("height", &sdk::PageSize::height);
+  nb::class_<sdk::Budgets>(module, "Budgets")
+      .def_rw("max_size", &sdk::Budgets::max_size)
+      .def_rw("max_memory", &sdk::Budgets::max_memory)
+      .def_rw("page", &sdk::Budgets::page);
   nb::class_<CompileArguments>(module, "CompileArguments")
       .def(nb::init<>())
       .def_rw("model", &CompileArguments::model)
@@ -65,7 +65,7 @@ void add_compiling(nb::module_& module) {
       .def_rw("no_fallback", &CompileArguments::no_fallback);
   const auto compile = [](const CompileArguments& arguments) {
     if (std::ranges::count(arguments.model.targets, "host") != 0) claim_driver();
-    tools::compile_command(arguments);
+    sdk::compile_to_file(arguments);
   };
   module.def("compile", compile, WithoutGil());
 }

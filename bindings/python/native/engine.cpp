@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "bindings/python/native/bindings.h"
-#include "tools/engine/plan_cache.h"
+#include "sdk/reading/plan_cache.h"
 
 namespace ocrc::python {
 namespace {
@@ -17,12 +17,12 @@ using namespace nb::literals;
 void open(Engine* engine, const std::string& model, const std::filesystem::path& plan,
           std::optional<uint32_t> device) {
   claim_driver();
-  new (engine) Engine({.plan = plan, .maker = tools::named_model(model), .device = device});
+  new (engine) Engine({.plan = plan, .maker = sdk::named_model(model), .device = device});
 }
 
 nb::tuple describe(const ocrc_device_info& device) {
   constexpr const char* kTypes[] = {"other", "discrete", "integrated", "virtual", "software"};
-  return nb::make_tuple(device.index, +device.name, kTypes[device.type], tools::driver_of(device),
+  return nb::make_tuple(device.index, +device.name, kTypes[device.type], sdk::driver_of(device),
                         device.memory_bytes);
 }
 
@@ -46,18 +46,18 @@ ocrc_engine_info info_of(const Engine& engine) { return engine.session()->engine
 void claim_driver() {
   static const pid_t owner = getpid();
   if (owner != getpid()) {
-    tools::fail(
+    sdk::fail(
         "this process was forked from one that had started the GPU's driver.\n"
         "  Use threads, or multiprocessing's \"spawn\" or \"forkserver\" start method.");
   }
 }
 
-Engine::Engine(const tools::SessionOptions& options)
-    : session_(new tools::Session(options), [process = getpid()](const tools::Session* session) {
+Engine::Engine(const sdk::SessionOptions& options)
+    : session_(new sdk::Session(options), [process = getpid()](const sdk::Session* session) {
         if (process == getpid()) delete session;
       }) {}
 
-std::shared_ptr<const tools::Session> Engine::session() const {
+std::shared_ptr<const sdk::Session> Engine::session() const {
   if (!session_) throw nb::value_error("this reader or network has been closed.");
   claim_driver();
   return session_;

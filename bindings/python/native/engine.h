@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "tools/engine/session.h"
+#include "sdk/engine/session.h"
 
 namespace ocrc::python {
 
@@ -13,17 +13,17 @@ void claim_driver();
 
 class Engine {
  public:
-  explicit Engine(const tools::SessionOptions& options);
+  explicit Engine(const sdk::SessionOptions& options);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
   // These need the GIL. A call holds the session, so that closing waits for no one and harms no
   // one.
-  std::shared_ptr<const tools::Session> session() const;
+  std::shared_ptr<const sdk::Session> session() const;
   void close() { session_.reset(); }
 
  private:
-  std::shared_ptr<const tools::Session> session_;
+  std::shared_ptr<const sdk::Session> session_;
 };
 
 }  // namespace ocrc::python

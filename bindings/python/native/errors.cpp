@@ -3,7 +3,7 @@
 
 #include "bindings/python/native/bindings.h"
 #include "compiler/error.h"
-#include "tools/engine/handles.h"
+#include "sdk/engine/handles.h"
 
 namespace ocrc::python {
 namespace {
@@ -22,15 +22,15 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const PictureError& error) {
     raise(error_class("PictureError"), error);
-  } catch (const tools::RuntimeError& error) {
+  } catch (const sdk::RuntimeError& error) {
     if (error.status() == OCRC_INVALID_ARGUMENT) {
       raise(PyExc_ValueError, error);
     } else {
-      raise(error_class(tools::ends_engines(error) ? "DeviceLostError" : "Error"), error);
+      raise(error_class(sdk::ends_engines(error) ? "DeviceLostError" : "Error"), error);
     }
-  } catch (const tools::UsageError& error) {
+  } catch (const sdk::UsageError& error) {
     raise(PyExc_ValueError, error);
-  } catch (const tools::Error& error) {
+  } catch (const sdk::Error& error) {
     raise(error_class("Error"), error);
   } catch (const compiler::UserError& error) {
     raise(error_class("Error"), error);

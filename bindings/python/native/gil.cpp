@@ -6,7 +6,7 @@
 #include <atomic>
 #include <thread>
 
-#include "tools/support/stopwatch.h"
+#include "sdk/support/stopwatch.h"
 
 namespace ocrc::python {
 namespace {
@@ -36,7 +36,7 @@ Unlocked::~Unlocked() {
 void await_unlocked_threads_at_exit() {
   pthread_atfork(nullptr, nullptr, [] { unlocked_threads = 0; });
   Py_AtExit([] {
-    const tools::Stopwatch waiting;
+    const sdk::Stopwatch waiting;
     while (unlocked_threads > 0 && waiting.seconds() < kLongestWaitSeconds) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }

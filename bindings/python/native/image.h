@@ -7,17 +7,17 @@
 #include <optional>
 
 #include "bindings/python/native/bindings.h"
-#include "tools/pictures/picture.h"
+#include "sdk/inputs/picture.h"
 
 namespace ocrc::python {
 
 struct Image {
   ocrc_image pixels{};
-  std::optional<tools::Picture> decoded;
+  std::optional<sdk::Picture> decoded;
   std::shared_ptr<const void> lender;  // keeps borrowed pixels alive; to drop it needs the GIL
 };
 
 // A copy in the form that a file is decoded to: grey or RGBA.
-tools::Picture as_decoded(const Image& image);
+sdk::Picture as_decoded(const Image& image);
 
 }  // namespace ocrc::python

@@ -12,9 +12,9 @@
 #include <format>
 
 #include "bindings/python/native/image.h"
-#include "tools/pictures/folders.h"
-#include "tools/pictures/limits.h"
-#include "tools/pictures/pixels.h"
+#include "sdk/inputs/folders.h"
+#include "sdk/inputs/limits.h"
+#include "sdk/inputs/pixels.h"
 
 namespace ocrc::python {
 namespace {
@@ -49,12 +49,12 @@ template <typename Work>
 auto blaming_the_picture(Work work) {
   try {
     return work();
-  } catch (const tools::Error& error) {
+  } catch (const sdk::Error& error) {
     throw PictureError(error.what());
   }
 }
 
-Image holding(tools::Picture picture) {
+Image holding(sdk::Picture picture) {
   const ocrc_image pixels = picture.image();
   return {.pixels = pixels, .decoded = std::move(picture)};
 }
@@ -96,14 +96,14 @@ ocrc_image in_place(const Samples& samples) {
 }
 
 // A copy, treated as the pixels of a file are: made opaque, and 8 bits deep.
-tools::Picture converted(const Samples& samples) {
+sdk::Picture converted(const Samples& samples) {
   const int depth = samples.channels > 1 ? 32 : static_cast<int>(8 * samples.sample_bytes);
-  tools::PixPointer pix = tools::own(
-      pixCreate(static_cast<int>(samples.width), static_cast<int>(samples.height), depth));
+  sdk::PixPointer pix =
+      sdk::own(pixCreate(static_cast<int>(samples.width), static_cast<int>(samples.height), depth));
   const int64_t red = samples.bgr ? 2 * samples.channel_step : 0;
   const int64_t blue = 2 * samples.channel_step - red;
   for (int y = 0; y < samples.height; ++y) {
-    uint8_t* to = tools::row_bytes(pix.get(), y);
+    uint8_t* to = sdk::row_bytes(pix.get(), y);
     const uint8_t* from = samples.row(y);
     for (int64_t x = 0; x < samples.width; ++x, from += samples.pixel_step) {
       if (depth == 8) {
@@ -123,17 +123,17 @@ tools::Picture converted(const Samples& samples) {
   }
   pixEndianByteSwap(pix.get());
   if (samples.has_alpha) pixSetSpp(pix.get(), 4);
-  return {tools::to_opaque_8_bit(std::move(pix)), std::nullopt};
+  return {sdk::to_opaque_8_bit(std::move(pix)), std::nullopt};
 }
 
 Image image_of(const Samples& samples, const std::shared_ptr<const void>& lender, bool copy) {
   return blaming_the_picture([&]() -> Image {
     if (samples.width == 0 || samples.height == 0) {
-      tools::fail("the picture is {}x{}.\n  Give one with at least one pixel.", samples.width,
-                  samples.height);
+      sdk::fail("the picture is {}x{}.\n  Give one with at least one pixel.", samples.width,
+                samples.height);
     }
-    tools::check_pixel_limits("the picture", static_cast<double>(samples.width),
-                              static_cast<double>(samples.height), "Cut or shrink it.");
+    sdk::check_pixel_limits("the picture", static_cast<double>(samples.width),
+                            static_cast<double>(samples.height), "Cut or shrink it.");
     const Unlocked unlocked;
     if (!suits_the_runtime(samples)) return holding(converted(samples));
     Image image{.pixels = in_place(samples), .lender = lender};
@@ -212,32 +212,31 @@ Image from_arrow(const nb::capsule& capsule, int64_t width, int64_t height, bool
                   std::make_shared<nb::capsule>(capsule), copy);
 }
 
-void open_path(tools::PictureFile* file, const std::filesystem::path& path,
+void open_path(sdk::PictureFile* file, const std::filesystem::path& path,
                std::optional<double> dpi) {
   // To a program, "-" is a file like any other.
-  const bool dash = path == tools::kStandardInput;
-  blaming_the_picture([&] { new (file) tools::PictureFile(dash ? "." / path : path, dpi); });
+  const bool dash = path == sdk::kStandardInput;
+  blaming_the_picture([&] { new (file) sdk::PictureFile(dash ? "." / path : path, dpi); });
 }
 
-void open_bytes(tools::PictureFile* file, const nb::bytes& content, std::optional<double> dpi) {
+void open_bytes(sdk::PictureFile* file, const nb::bytes& content, std::optional<double> dpi) {
   const std::string_view bytes(content.c_str(), content.size());
   const Unlocked unlocked;
-  blaming_the_picture([&] {
-    new (file) tools::PictureFile(tools::InputFile("the bytes", std::string(bytes)), dpi);
-  });
+  blaming_the_picture(
+      [&] { new (file) sdk::PictureFile(sdk::InputFile("the bytes", std::string(bytes)), dpi); });
 }
 
-Image decode(const tools::PictureFile& file, int index) {
+Image decode(const sdk::PictureFile& file, int index) {
   return blaming_the_picture([&] { return holding(file.decode(index)); });
 }
 
-void check_whole(const tools::PictureFile& file) {
+void check_whole(const sdk::PictureFile& file) {
   if (const auto damage = file.damage()) throw PictureError(*damage);
 }
 
 }  // namespace
 
-tools::Picture as_decoded(const Image& image) {
+sdk::Picture as_decoded(const Image& image) {
   const ocrc_image& pixels = image.pixels;
   const bool three = pixels.format == OCRC_PIXELS_RGB8 || pixels.format == OCRC_PIXELS_BGR8;
   const int64_t colours = three ? 3 : 4;
@@ -258,13 +257,13 @@ void add_images(nb::module_& module) {
   nb::class_<Image>(module, "Image", nb::is_weak_referenceable())
       .def_static("from_array", from_array, "array"_a.none(), "bgr"_a, "alpha"_a, "copy"_a)
       .def_static("from_arrow", from_arrow);
-  nb::class_<tools::PictureFile>(module, "File")
+  nb::class_<sdk::PictureFile>(module, "File")
       .def("__init__", open_bytes, "content"_a, "dpi"_a.none())
       .def("__init__", open_path, "path"_a, "dpi"_a.none(), WithoutGil())
-      .def_prop_ro("page_count", &tools::PictureFile::page_count)
+      .def_prop_ro("page_count", &sdk::PictureFile::page_count)
       .def("check_whole", check_whole)
       .def("decode", decode, WithoutGil());
-  module.def("expand_folders", tools::expand_folders, WithoutGil());
+  module.def("expand_folders", sdk::expand_folders, WithoutGil());
 }
 
 }  // namespace ocrc::python

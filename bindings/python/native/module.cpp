@@ -1,13 +1,13 @@
 #include <ocrc.h>
 
 #include "bindings/python/native/bindings.h"
-#include "tools/models/catalogue.h"
+#include "sdk/models/catalogue.h"
 
 NB_MODULE(_native, module) {
   using namespace ocrc::python;
   nb::set_leak_warnings(false);  // a program may well end with a reader still open
   module.attr("VERSION") = OCRC_VERSION;
-  module.attr("DEFAULT_MODEL") = ocrc::tools::kDefaultModel;
+  module.attr("DEFAULT_MODEL") = ocrc::sdk::kDefaultModel;
   module.attr("MAX_SIDE") = OCRC_MAX_SIDE;
   await_unlocked_threads_at_exit();
   translate_errors();

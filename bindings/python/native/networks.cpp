@@ -16,7 +16,7 @@ ocrc_tensor tensor_of(const Input& array) {
                     std::all_of(array.shape_ptr(), array.shape_ptr() + array.ndim(),
                                 [](int64_t size) { return size <= UINT32_MAX; });
   if (!fits) {
-    throw tools::UsageError(std::format(
+    throw sdk::UsageError(std::format(
         "an input may have {} dimensions at most, each of them under 2^32.", OCRC_MAX_RANK));
   }
   ocrc_tensor tensor{.struct_size = sizeof(tensor),

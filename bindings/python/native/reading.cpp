@@ -8,12 +8,12 @@
 
 #include "bindings/python/native/engine.h"
 #include "bindings/python/native/image.h"
-#include "tools/commands/read_options.h"
+#include "sdk/options/read_options.h"
 
 namespace ocrc::python {
 namespace {
 
-using tools::ReadChoices;
+using sdk::ReadChoices;
 
 void set_regions(ReadChoices& choices, const std::vector<std::array<uint32_t, 4>>& regions) {
   choices.regions.clear();
@@ -25,7 +25,7 @@ void set_regions(ReadChoices& choices, const std::vector<std::array<uint32_t, 4>
 Reading reading_of(Result result, const ReadChoices& choices) {
   std::vector<Line> lines;
   lines.reserve(ocrc_result_line_count(result.get()));
-  for (tools::Line& line : tools::lines_of(result.get(), 0)) {
+  for (sdk::Line& line : sdk::lines_of(result.get(), 0)) {
     const uint32_t region = ocrc_result_line(result.get(), lines.size())->region;
     lines.push_back({std::move(line), region});
   }
@@ -33,15 +33,15 @@ Reading reading_of(Result result, const ReadChoices& choices) {
           .seconds = ocrc_result_statistics(result.get())->total_us / 1e6,
           .lines = std::move(lines),
           .result = {result.release(), ocrc_result_destroy},
-          .detail = tools::json_detail(choices)};
+          .detail = sdk::json_detail(choices)};
 }
 
 template <typename Function, typename... Args>
 Result call(Function function, Args... args) {
   try {
-    return tools::make<Result>(function, args...);
-  } catch (const tools::RuntimeError& error) {
-    if (error.status() == OCRC_INVALID_ARGUMENT || tools::ends_engines(error)) throw;
+    return sdk::make<Result>(function, args...);
+  } catch (const sdk::RuntimeError& error) {
+    if (error.status() == OCRC_INVALID_ARGUMENT || sdk::ends_engines(error)) throw;
     throw PictureError(error.what());
   }
 }
@@ -49,7 +49,7 @@ Result call(Function function, Args... args) {
 Reading read(const Engine& engine, const Image& image, const ReadChoices& choices) {
   const auto session = engine.session();
   const Unlocked unlocked;
-  const ocrc_read_options options = tools::runtime_options(choices);
+  const ocrc_read_options options = sdk::runtime_options(choices);
   Reading reading =
       reading_of(call(ocrc_read, session->engine().get(), &image.pixels, &options), choices);
   reading.width = image.pixels.width;
@@ -63,7 +63,7 @@ Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
   const Unlocked unlocked;
   std::vector<ocrc_image> crops;
   for (const Image* image : images) crops.push_back(image->pixels);
-  const ocrc_read_options options = tools::runtime_options(choices);
+  const ocrc_read_options options = sdk::runtime_options(choices);
   const auto count = static_cast<uint32_t>(crops.size());
   return reading_of(call(ocrc_recognize, session->engine().get(), crops.data(), count, &options),
                     choices);

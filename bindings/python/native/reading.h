@@ -3,12 +3,12 @@
 
 #include <memory>
 
-#include "tools/outputs/page.h"
-#include "tools/outputs/text_document.h"
+#include "sdk/outputs/page.h"
+#include "sdk/outputs/text_document.h"
 
 namespace ocrc::python {
 
-struct Line : tools::Line {
+struct Line : sdk::Line {
   uint32_t region = 0;
 };
 
@@ -20,7 +20,7 @@ struct Reading {
   std::vector<Line> lines;
   // For writing JSON. Pickle leaves them out.
   std::shared_ptr<ocrc_result> result;
-  tools::JsonDetail detail;
+  sdk::JsonDetail detail;
 };
 
 }  // namespace ocrc::python

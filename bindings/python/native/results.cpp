@@ -10,8 +10,8 @@
 namespace ocrc::python {
 namespace {
 
-using tools::TextSpan;
-using tools::Word;
+using sdk::TextSpan;
+using sdk::Word;
 
 nb::tuple box_of(const TextSpan& span) {
   const auto corner = [&](int i) { return nb::make_tuple(span.box[i].x, span.box[i].y); };
@@ -63,7 +63,7 @@ std::string text_of(const Reading& reading) {
   return text;
 }
 
-tools::Page page_of(const Reading& reading, const std::filesystem::path& file, int number) {
+sdk::Page page_of(const Reading& reading, const std::filesystem::path& file, int number) {
   return {.file = file.string(),
           .number = number,
           .width = reading.width,
@@ -73,17 +73,17 @@ tools::Page page_of(const Reading& reading, const std::filesystem::path& file, i
 
 // Keeps the GIL, since the runtime writes into the result.
 std::string json_of(const Reading& reading, const std::filesystem::path& file, int number) {
-  std::string row = tools::json_rows(reading.detail).page(page_of(reading, file, number));
+  std::string row = sdk::json_rows(reading.detail).page(page_of(reading, file, number));
   row.pop_back();  // its line end
   return row;
 }
 
 std::string html_of(const Reading& reading, const std::filesystem::path& file, int number,
                     const Image& image) {
-  tools::Page page = page_of(reading, file, number);
+  sdk::Page page = page_of(reading, file, number);
   page.lines.assign(reading.lines.begin(), reading.lines.end());
-  page.picture = [&] { return tools::store_picture({}, as_decoded(image).image()); };
-  const tools::TextDocument document = tools::html();
+  page.picture = [&] { return sdk::store_picture({}, as_decoded(image).image()); };
+  const sdk::TextDocument document = sdk::html();
   return document.opening + document.page(page) + document.closing;
 }
 

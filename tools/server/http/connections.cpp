@@ -13,7 +13,7 @@
 #include <cstring>
 #include <thread>
 
-#include "tools/support/messages.h"
+#include "sdk/support/messages.h"
 
 namespace ocrc::tools {
 namespace {
@@ -43,7 +43,7 @@ size_t sockets_allowed() {
 
 StopSignal::StopSignal() {
   stop_descriptor = eventfd(0, EFD_CLOEXEC);
-  if (stop_descriptor < 0) fail("signals cannot be watched: {}.", std::strerror(errno));
+  if (stop_descriptor < 0) sdk::fail("signals cannot be watched: {}.", std::strerror(errno));
   for (const int signal : kStopSignals) std::signal(signal, take_stop_signal);
 }
 
@@ -60,7 +60,7 @@ void Connections::serve(int listener, const StopSignal& stop, const Handler& han
     accept_waiting_clients(listener, handle);
   }
   close(listener);
-  progress("Stopping, once the running requests are answered");
+  sdk::progress("Stopping, once the running requests are answered");
   std::unique_lock lock(mutex_);
   closed_.wait(lock, [this] { return open_.empty(); });
 }
@@ -95,14 +95,14 @@ void Connections::add(int socket, const Handler& handle) {
       try {
         handle(*connection);
       } catch (const std::bad_alloc&) {
-        note("a connection was dropped for lack of memory.");
+        sdk::note("a connection was dropped for lack of memory.");
       }
       const std::lock_guard held(mutex_);
       open_.erase(connection);
       closed_.notify_all();
     }).detach();
   } catch (const std::system_error&) {
-    note("a connection was dropped for lack of threads.");
+    sdk::note("a connection was dropped for lack of threads.");
     open_.erase(connection);
   }
 }

@@ -6,8 +6,8 @@
 
 #include <array>
 
+#include "sdk/support/text.h"
 #include "tools/server/refusal.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -26,7 +26,8 @@ std::array<unsigned char, SHA256_DIGEST_LENGTH> digest_of(std::string_view text)
 // The time that it takes tells nothing of the key.
 bool bears_key(std::string_view authorization, std::string_view key) {
   constexpr std::string_view kScheme = "bearer ";
-  if (lower_case(std::string(authorization.substr(0, kScheme.size()))) != kScheme) return false;
+  if (sdk::lower_case(std::string(authorization.substr(0, kScheme.size()))) != kScheme)
+    return false;
   const auto given = digest_of(authorization.substr(kScheme.size()));
   return CRYPTO_memcmp(given.data(), digest_of(key).data(), given.size()) == 0;
 }
@@ -40,7 +41,7 @@ bool is_loopback(const std::string& host) {
     return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
   }
   if (inet_pton(AF_INET6, host.c_str(), &six) == 1) return IN6_IS_ADDR_LOOPBACK(&six);
-  return lower_case(host) == "localhost";
+  return sdk::lower_case(host) == "localhost";
 }
 
 void check_access(const Credentials& given, Access access, std::string_view api_key) {

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "tools/support/messages.h"
+#include "sdk/support/messages.h"
 
 namespace ocrc::tools {
 namespace {
@@ -60,15 +60,15 @@ Protocol::Protocol(const HttpOptions& options)
     port = -1;
   }
   if (port < 0) {
-    fail("{}:{} cannot be listened on: {}.\n  Give another --port or --host.", shown, options.port,
-         errno != 0 ? std::strerror(errno) : "that is not an IP address");
+    sdk::fail("{}:{} cannot be listened on: {}.\n  Give another --port or --host.", shown,
+              options.port, errno != 0 ? std::strerror(errno) : "that is not an IP address");
   }
   url_ = std::format("http://{}:{}", shown, port);
 }
 
 void Protocol::run() {
   stop_.emplace();
-  progress("Listening on {}", url_);
+  sdk::progress("Listening on {}", url_);
   connections_.serve(svr_sock_, *stop_, [this](Connection& connection) { converse(connection); });
 }
 

@@ -6,18 +6,18 @@
 
 #include <optional>
 
+#include "sdk/support/stopwatch.h"
 #include "tools/server/http/connections.h"
 #include "tools/server/http/module.h"
-#include "tools/support/stopwatch.h"
 
 namespace ocrc::tools {
 
 // A request and its answer.
 struct Exchange {
   Connection& connection;
-  Stopwatch age;
-  bool is_last = false;                // on its connection
-  std::optional<Share> answer_memory;  // held until it has been sent
+  sdk::Stopwatch age;
+  bool is_last = false;                     // on its connection
+  std::optional<sdk::Share> answer_memory;  // held until it has been sent
 
   // That of the calling thread, for handlers.
   static Exchange& current();

@@ -2,7 +2,7 @@
 
 #include <prometheus/text_serializer.h>
 
-#include "tools/support/json.h"
+#include "sdk/support/json.h"
 
 namespace ocrc::tools {
 namespace {
@@ -31,7 +31,7 @@ MetricFamily by_device(MetricFamily family, const ServiceStatus& status,
 }  // namespace
 
 std::string info_json(const HttpOptions& options, const ServiceStatus& status) {
-  Json devices = Json::array();
+  sdk::Json devices = sdk::Json::array();
   for (const DeviceStatus& device : status.devices) {
     devices.push_back({{"index", device.index},
                        {"name", device.name},
@@ -40,16 +40,16 @@ std::string info_json(const HttpOptions& options, const ServiceStatus& status) {
                        {"ready", device.ready}});
   }
   const ServerLimits& limits = options.limits;
-  return to_text({{"version", OCRC_VERSION},
-                  {"model", options.model},
-                  {"devices", devices},
-                  {"limits",
-                   {{"body_bytes", limits.body_mib * kMebibyte},
-                    {"memory_bytes", limits.memory_mib * kMebibyte},
-                    {"pixels", limits.pixels},
-                    {"pages", limits.pages},
-                    {"queue", limits.queue},
-                    {"seconds", limits.seconds}}}});
+  return sdk::to_text({{"version", OCRC_VERSION},
+                       {"model", options.model},
+                       {"devices", devices},
+                       {"limits",
+                        {{"body_bytes", limits.body_mib * kMebibyte},
+                         {"memory_bytes", limits.memory_mib * kMebibyte},
+                         {"pixels", limits.pixels},
+                         {"pages", limits.pages},
+                         {"queue", limits.queue},
+                         {"seconds", limits.seconds}}}});
 }
 
 std::string error_json(const Refusal& refusal) {
@@ -59,7 +59,7 @@ std::string error_json(const Refusal& refusal) {
   if (const size_t at = message.rfind(kNewRow); at != std::string::npos) {
     message.replace(at, kNewRow.size(), " ");
   }
-  return to_text({{"error", {{"code", refusal.reason().code}, {"message", message}}}});
+  return sdk::to_text({{"error", {{"code", refusal.reason().code}, {"message", message}}}});
 }
 
 std::string server_timing(const Timings& timings, double total_us) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "sdk/support/text.h"
 #include "tools/server/http/json_body.h"
-#include "tools/support/text.h"
 
 namespace ocrc::tools {
 namespace {
@@ -97,7 +97,8 @@ void receive_order(const httplib::Request& request, const httplib::ContentReader
     refuse(kBadRequest, "a compressed body is not taken. Send it without Content-Encoding.");
   }
   const size_t stated_size = request.get_header_value_u64("Content-Length");
-  if (stated_size == 0 && lower_case(request.get_header_value("Transfer-Encoding")) != "chunked") {
+  if (stated_size == 0 &&
+      sdk::lower_case(request.get_header_value("Transfer-Encoding")) != "chunked") {
     refuse_for_no_picture();
   }
   BodyReceiver body(connection, limits, order);
@@ -105,7 +106,8 @@ void receive_order(const httplib::Request& request, const httplib::ContentReader
   for (const auto& [name, value] : request.params) order.parameters.push_back({name, value});
   if (request.is_multipart_form_data()) {
     body.receive_form(read);
-  } else if (lower_case(request.get_header_value("Content-Type")).starts_with("application/json")) {
+  } else if (sdk::lower_case(request.get_header_value("Content-Type"))
+                 .starts_with("application/json")) {
     order.parse_body = [text = body.receive_whole(read, stated_size), most = limits.values()](
                            Order& parsed) mutable { add_json_body(std::move(text), most, parsed); };
   } else {

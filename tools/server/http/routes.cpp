@@ -1,12 +1,12 @@
 // The paths that the server answers, which openapi.yaml describes.
 #include <algorithm>
 
+#include "sdk/support/messages.h"
 #include "tools/server/http/assets.h"
 #include "tools/server/http/guard.h"
 #include "tools/server/http/protocol.h"
 #include "tools/server/http/reports.h"
 #include "tools/server/http/request_body.h"
-#include "tools/support/messages.h"
 
 namespace ocrc::tools {
 namespace {
@@ -57,8 +57,8 @@ void write_failure(const Request& /*request*/, Response& response, const std::ex
     write_refusal({kOutOfMemory, "the server is out of memory. Try again later."}, response);
   } catch (const std::exception& error) {
     // Another library's message might quote the request.
-    const bool ours = dynamic_cast<const Error*>(&error) != nullptr;
-    report_error(ours ? error.what() : "a request failed; its answer says why.");
+    const bool ours = dynamic_cast<const sdk::Error*>(&error) != nullptr;
+    sdk::report_error(ours ? error.what() : "a request failed; its answer says why.");
     write_refusal({kServerFault, error.what()}, response);
   }
 }
@@ -168,7 +168,8 @@ class Routes : public HttpServer {
     const std::string route = routes_.contains(request.path) ? request.path : "other";
     const double seconds = Exchange::current().age.seconds();
     metrics_.count_request(route, response.status, seconds);
-    if (options_.log_requests) progress("{} {} {:.1f} ms", route, response.status, 1000 * seconds);
+    if (options_.log_requests)
+      sdk::progress("{} {} {:.1f} ms", route, response.status, 1000 * seconds);
   }
 
   const HttpOptions options_;
@@ -184,7 +185,7 @@ class Routes : public HttpServer {
 ocrc::tools::HttpServer* ocrc_new_http_server(const ocrc::tools::HttpOptions& options) {
   using namespace ocrc::tools;
   if (options.api_key.empty() && !is_loopback(options.host)) {
-    fail(
+    ocrc::sdk::fail(
         "{} is not a loopback address, so other machines could use the server.\n"
         "  Set OCRC_API_KEY or give --api-key-file; `openssl rand -hex 32` makes a key.",
         options.host);

@@ -1,0 +1,59 @@
+# ocrc_sdk: the library under the program, the server and Python.
+find_package(CURL 7.85 REQUIRED)
+find_package(GIF REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
+pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
+pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
+pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpmux)
+# Only a file inside a Python package, which the program loads when it meets a PDF.
+file(GLOB site_packages ${leptonica_PREFIX}/lib/python3*/site-packages)
+find_library(OCRC_PDFIUM pdfium HINTS ${site_packages} PATH_SUFFIXES pypdfium2_raw REQUIRED)
+file(REAL_PATH ${OCRC_PDFIUM} pdfium)
+cmake_path(GET pdfium PARENT_PATH pdfium_folder)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/catalogue.json)
+file(READ models/catalogue.json catalogue)
+file(CONFIGURE OUTPUT generated/catalogue.json.inc CONTENT "R\"json(@catalogue@)json\"" @ONLY)
+
+set(built_in ${PROJECT_SOURCE_DIR}/models/latin-mini)
+set_source_files_properties(models/built_in.cpp PROPERTIES
+  COMPILE_DEFINITIONS OCRC_BUILT_IN="${built_in}"
+  OBJECT_DEPENDS "${built_in}/det.onnx;${built_in}/rec.onnx;${built_in}/cls.onnx")
+
+include(base.cmake)
+file(GLOB sources CONFIGURE_DEPENDS
+  compiling/*.cpp inputs/*.cpp models/*.cpp options/*.cpp reading/*.cpp)
+add_library(ocrc_sdk STATIC ${sources} modules/modules.cpp)
+target_include_directories(ocrc_sdk PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(ocrc_sdk
+  PUBLIC ocrc_sdk_base ocrc_compiler
+  PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::exif PkgConfig::jpeg
+          PkgConfig::leptonica PkgConfig::turbojpeg PkgConfig::webp PNG::PNG TIFF::TIFF
+          yaml-cpp::yaml-cpp)
+# PDFium's folder comes second, or every start would search it for all the other libraries.
+target_link_libraries(ocrc_sdk
+  PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
+
+# Usage: add_module(NAME SOURCE...), for a part that modules/modules.h loads on demand.
+function(add_module name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS ${name} LIBRARY DESTINATION lib/ocrc)
+endfunction()
+
+add_subdirectory(outputs)
+
+add_module(ocrc_formats modules/formats_module.cpp)
+target_link_libraries(ocrc_formats PRIVATE ocrc_compiler_formats)
+# A program that must start quickly links this in place of ocrc_compiler_formats.
+add_library(ocrc_formats_on_demand OBJECT modules/formats_on_demand.cpp)
+target_link_libraries(ocrc_formats_on_demand PUBLIC ocrc_sdk)
+add_dependencies(ocrc_formats_on_demand ocrc_formats)

@@ -1,0 +1,132 @@
+#include "sdk/compiling/model.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/pipeline.h"
+#include "sdk/engine/gpu.h"
+#include "sdk/inputs/folders.h"
+#include "sdk/inputs/picture.h"
+#include "sdk/models/catalogue.h"
+#include "sdk/models/sha256.h"
+#include "sdk/support/files.h"
+#include "sdk/support/shapes.h"
+#include "sdk/support/text.h"
+
+namespace ocrc::sdk {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+compiler::Target host_target(std::optional<uint32_t> device) {
+  try {
+    return compiler::target_for_device(device_facts(Gpu(device).info()));
+  } catch (const RuntimeError& error) {
+    fail("{}\n  To compile without a GPU, give --target with one of: {}.", error.what(),
+         join(compiler::builtin_target_names(), ", "));
+  }
+}
+
+compiler::RgbPicture as_rgb(const ocrc_image& image) {
+  compiler::RgbPicture rgb{.width = static_cast<int>(image.width),
+                           .height = static_cast<int>(image.height)};
+  const bool grey = image.format == OCRC_PIXELS_GREY8;
+  for (size_t y = 0; y < image.height; ++y) {
+    const uint8_t* row = image.pixels + y * image.stride;
+    for (size_t x = 0; x < image.width; ++x) {
+      for (size_t c = 0; c < 3; ++c) rgb.pixels.push_back(grey ? row[x] : row[4 * x + c]);
+    }
+  }
+  return rgb;
+}
+
+void add_calibration(const fs::path& folder, compiler::CompileOptions& options,
+                     Provenance& provenance) {
+  std::set<std::string> hashes;  // the pictures' names and order do not change the ranges
+  for (const Picture& picture : load_pictures({folder})) {
+    options.calibration.push_back(as_rgb(picture.image()));
+    hashes.insert(sha256(as_chars(options.calibration.back().pixels)));
+  }
+  provenance.facts["calibration.sha256"] = sha256(join({hashes.begin(), hashes.end()}, "\n"));
+  provenance.files.push_back(folder);
+  std::ranges::copy(expand_folders({folder}), std::back_inserter(provenance.files));
+}
+
+void add_targets(const ModelArguments& arguments, compiler::CompileOptions& options) {
+  options.precision = arguments.precision;
+  for (const std::string& name : arguments.targets) {
+    options.targets.push_back(name == "host" ? host_target(arguments.device)
+                                             : compiler::find_target(name));
+    if (name.ends_with(".json")) {
+      options.provenance["target." + options.targets.back().name + ".sha256"] =
+          sha256(compiler::target_record_text(name));
+    }
+  }
+}
+
+compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::CompileOptions options,
+                                  Provenance& provenance) {
+  if (!arguments.shapes.empty()) {
+    fail(
+        "--shape is for a single network; an OCR set takes pictures of any size.\n  Leave it out.");
+  }
+  add_targets(arguments, options);
+  if (!arguments.calibration.empty()) add_calibration(arguments.calibration, options, provenance);
+  OcrFiles files = arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model);
+  for (const auto& [name, text] : arguments.files.settings) files.settings[name] = text;
+  if (arguments.without_cls) files.cls.clear();
+  return prepare_ocr_files(files, std::move(options), &provenance);
+}
+
+void refuse_ocr_options(const ModelArguments& arguments) {
+  std::vector<std::string> flags;
+  for (const SettingKind& kind : setting_kinds()) {
+    if (arguments.files.settings.contains(kind.name())) flags.emplace_back(kind.flag);
+  }
+  if (!arguments.calibration.empty()) flags.emplace_back("--calibrate");
+  if (flags.empty()) return;
+  fail(
+      "only an OCR set takes {}, and {} is a single network.\n  Leave that out, or give --det and "
+      "--rec.",
+      join(flags, " or "), arguments.model);
+}
+
+compiler::Compilation prepare_one_network(const ModelArguments& arguments,
+                                          compiler::CompileOptions options,
+                                          Provenance& provenance) {
+  if (std::error_code ignored; !fs::exists(arguments.model, ignored)) {
+    fail("{}: no such file.\n  Give the path of an ONNX file, or one of these names: {}.",
+         arguments.model, join(model_names(), ", "));
+  }
+  refuse_ocr_options(arguments);
+  add_targets(arguments, options);
+  const compiler::ModelSummary summary = compiler::summarise_model(arguments.model);
+  provenance.add_network("network", arguments.model, summary);
+  const Shapes shapes = parse_shapes(arguments.shapes, summary.input_names);
+  for (const auto& [input, sizes] : shapes) {
+    std::string& text = provenance.facts["shape." + input];
+    for (const int64_t size : sizes) text += std::format("{}{}", text.empty() ? "" : ",", size);
+  }
+  options.provenance.insert(provenance.facts.begin(), provenance.facts.end());
+  return compiler::prepare_network(arguments.model, shapes, options);
+}
+
+}  // namespace
+
+compiler::Compilation prepare_model(const ModelArguments& arguments,
+                                    compiler::CompileOptions options,
+                                    std::vector<fs::path>* sources) {
+  if (arguments.model.empty() && arguments.files.det.empty()) {
+    fail("there is nothing to compile.\n  Give an ONNX file, --det and --rec, or one of: {}.",
+         join(model_names(), ", "));
+  }
+  const bool is_set = arguments.model.empty() || is_model_name(arguments.model);
+  Provenance provenance;
+  compiler::Compilation compilation =
+      (is_set ? prepare_set : prepare_one_network)(arguments, std::move(options), provenance);
+  if (sources != nullptr) std::ranges::copy(provenance.files, std::back_inserter(*sources));
+  return compilation;
+}
+
+}  // namespace ocrc::sdk

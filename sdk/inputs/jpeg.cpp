@@ -1,0 +1,108 @@
+#include "sdk/inputs/jpeg.h"
+
+#include <allheaders.h>
+#include <jpeglib.h>
+// After jpeglib.h, whose settings it reads.
+#include <jerror.h>
+
+#include <csetjmp>
+
+namespace ocrc::sdk {
+namespace {
+
+// libjpeg leaves by longjmp, so the methods that call it hold nothing with a destructor.
+class JpegReader {
+ public:
+  JpegReader() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = this;
+    errors_.error_exit = give_up;
+    errors_.emit_message = weigh_message;
+  }
+  JpegReader(const JpegReader&) = delete;
+  JpegReader& operator=(const JpegReader&) = delete;
+  ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
+
+  const jpeg_decompress_struct& header() const { return jpeg_; }
+
+  bool read_header(std::string_view content) {
+    if (setjmp(way_out_) != 0) return false;
+    jpeg_create_decompress(&jpeg_);
+    jpeg_mem_src(&jpeg_, reinterpret_cast<const uint8_t*>(content.data()), content.size());
+    return jpeg_read_header(&jpeg_, TRUE) == JPEG_HEADER_OK;
+  }
+
+  bool read_pixels(Pix* pix, J_COLOR_SPACE space) {
+    if (setjmp(way_out_) != 0) return false;
+    jpeg_.out_color_space = space;
+    jpeg_start_decompress(&jpeg_);
+    while (jpeg_.output_scanline < jpeg_.output_height) {
+      uint8_t* row = row_bytes(pix, static_cast<int>(jpeg_.output_scanline));
+      jpeg_read_scanlines(&jpeg_, &row, 1);
+    }
+    return true;
+  }
+
+ private:
+  static JpegReader& self(j_common_ptr jpeg) {
+    return *static_cast<JpegReader*>(jpeg->client_data);
+  }
+  static void give_up(j_common_ptr jpeg) { std::longjmp(self(jpeg).way_out_, 1); }
+
+  static void weigh_message(j_common_ptr jpeg, int /*level*/) {
+    switch (jpeg->err->msg_code) {
+      case JWRN_JPEG_EOF:  // a baseline file that lacks more than its end mark warns again
+        if (self(jpeg).jpeg_.progressive_mode || self(jpeg).jpeg_.arith_code) give_up(jpeg);
+        break;
+      case JWRN_ARITH_BAD_CODE:
+      case JWRN_HIT_MARKER:
+      case JWRN_HUFF_BAD_CODE:
+      case JWRN_MUST_RESYNC:
+        give_up(jpeg);
+        break;
+      default:
+        break;
+    }
+  }
+
+  jpeg_decompress_struct jpeg_{};
+  jpeg_error_mgr errors_{};
+  std::jmp_buf way_out_{};
+};
+
+// Adobe's programs, and all that write their marker, store 255 for no ink.
+void inks_to_rgb(Pix* pix, bool inverted) {
+  const auto light = [&](uint8_t sample) { return inverted ? sample : 255 - sample; };
+  for (int y = 0; y < pixGetHeight(pix); ++y) {
+    for (uint8_t *pixel = row_bytes(pix, y), *end = row_bytes(pix, y + 1); pixel < end;
+         pixel += 4) {
+      for (int i = 0; i < 3; ++i) pixel[i] = light(pixel[i]) * light(pixel[3]) / 255;
+    }
+  }
+}
+
+}  // namespace
+
+std::pair<int64_t, int64_t> jpeg_size(std::string_view content) {
+  JpegReader reader;
+  if (!reader.read_header(content)) return {};
+  return {reader.header().image_width, reader.header().image_height};
+}
+
+PixPointer decode_jpeg(std::string_view content) {
+  JpegReader reader;
+  if (!reader.read_header(content)) return nullptr;
+  const jpeg_decompress_struct& header = reader.header();
+  const J_COLOR_SPACE space =
+      header.out_color_space == JCS_RGB ? JCS_EXT_RGBX : header.out_color_space;
+  if (space == JCS_UNKNOWN) return nullptr;
+  PixPointer pix =
+      own(pixCreate(static_cast<int>(header.image_width), static_cast<int>(header.image_height),
+                    space == JCS_GRAYSCALE ? 8 : 32));
+  if (!reader.read_pixels(pix.get(), space)) return nullptr;
+  if (space == JCS_CMYK) inks_to_rgb(pix.get(), header.saw_Adobe_marker != 0);
+  pixEndianByteSwap(pix.get());
+  return pix;
+}
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,25 @@
+// The pages of a TIFF. Leptonica decodes those with one sample a pixel. The rest go through libtiff
+// itself: Leptonica refuses tiles, turns one orientation of colour pages wrongly, and does not
+// notice when they are cut short.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sdk/inputs/pix.h"
+#include "sdk/inputs/resolution.h"
+
+namespace ocrc::sdk {
+
+// Where each page's directory lies, or 0 for a damaged page. The first page that is missing from a
+// file counts, so that it is reported. Going by a page's number would parse all those before it.
+std::vector<uint64_t> tiff_directories(std::string_view content);
+
+// For a damaged page, these give zero or null. The last two are of the upright page.
+std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, uint64_t directory);
+Resolution tiff_page_resolution(std::string_view content, uint64_t directory);
+PixPointer decode_tiff_page(std::string_view content, uint64_t directory);
+
+}  // namespace ocrc::sdk

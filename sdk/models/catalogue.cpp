@@ -1,0 +1,102 @@
+#include "sdk/models/catalogue.h"
+
+#include "sdk/models/built_in.h"
+#include "sdk/models/hub.h"
+#include "sdk/support/files.h"
+#include "sdk/support/json.h"
+#include "sdk/support/messages.h"
+#include "sdk/support/text.h"
+
+namespace ocrc::sdk {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+const Json& catalogue() {
+  static const Json parsed = Json::parse(
+#include "catalogue.json.inc"
+  );
+  return parsed;
+}
+
+const Json& files_of(const std::string& repository) {
+  return catalogue().at("repositories").at(repository).at("files");
+}
+
+fs::path fetch_file(const std::string& repository, const std::string& name) {
+  if (const auto folder = environment_variable("OCRC_MODEL_DIR")) {
+    const fs::path path = fs::path(*folder) / repository / name;
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) fail("{} is missing.", path.string());
+    return path;
+  }
+  const Json& pin = files_of(repository).at(name);
+  return fetch_from_hub(
+      {.repository = catalogue().at("owner").get<std::string>() + "/" + repository,
+       .revision = catalogue().at("repositories").at(repository).at("revision"),
+       .name = name,
+       .sha256 = pin.is_null() ? "" : pin.get<std::string>()});
+}
+
+// Fetches all of a repository's files, and returns the network's path.
+fs::path fetch_network(const std::string& repository) {
+  fs::path network;
+  for (const auto& file : files_of(repository).items()) {
+    const fs::path path = fetch_file(repository, file.key());
+    if (path.extension() == ".onnx") network = path;
+  }
+  return network;
+}
+
+std::string way_out(const Json& set) {
+  std::string advice = std::format(
+      "  Set OCRC_MODEL_DIR to a folder that holds these files, from huggingface.co/{}:",
+      catalogue().at("owner").get<std::string>());
+  for (const std::string_view role : kRoles) {
+    const std::string repository = set.at(role);
+    for (const auto& file : files_of(repository).items()) {
+      advice +=
+          std::format("\n    {}/{}{}", repository, file.key(), role == "cls" ? " (optional)" : "");
+    }
+  }
+  return advice +
+         std::format("\n  Or use --model {}, which is built in and reads printed Latin text.",
+                     kBuiltInModel);
+}
+
+}  // namespace
+
+std::vector<std::string> model_names() {
+  std::vector<std::string> names;
+  for (const auto& set : catalogue().at("sets").items()) names.push_back(set.key());
+  names.emplace_back(kBuiltInModel);
+  return names;
+}
+
+bool is_model_name(const std::string& name) {
+  return name == kBuiltInModel || catalogue().at("sets").contains(name);
+}
+
+OcrFiles fetch_named_model(const std::string& name) {
+  if (!is_model_name(name)) {
+    fail("\"{}\" is not a model name.\n  Use one of: {}.", name, join(model_names(), ", "));
+  }
+  if (name == kBuiltInModel) return built_in_model();
+  const Json& set = catalogue().at("sets").at(name);
+  OcrFiles files{.name = name, .settings = {{"rec.squeeze", set.at("squeeze").dump()}}};
+  try {
+    files.det = fetch_network(set.at("det"));
+    files.rec = fetch_network(set.at("rec"));
+  } catch (const Error& error) {
+    fail("{}\n{}", error.what(), way_out(set));
+  }
+  try {
+    files.cls = fetch_network(set.at("cls"));
+  } catch (const Error& error) {
+    note("going on without CLS, so upside-down text will not be read: {}", error.what());
+  }
+  return files;
+}
+
+}  // namespace ocrc::sdk

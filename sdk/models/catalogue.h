@@ -1,0 +1,20 @@
+// The model sets that have names. catalogue.json lists those on the hub, with their pinned files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sdk/models/ocr_files.h"
+
+namespace ocrc::sdk {
+
+inline constexpr char kDefaultModel[] = "pp-ocrv6-small";
+
+std::vector<std::string> model_names();
+bool is_model_name(const std::string& name);
+
+// Unless the set is built in, its files come from $OCRC_MODEL_DIR if that is set, or else the hub.
+// A set whose orientation classifier cannot be had comes without one, and a note says so.
+OcrFiles fetch_named_model(const std::string& name);
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,176 @@
+#include "sdk/models/ocr_files.h"
+
+#include "compiler/pipeline.h"
+#include "sdk/models/dictionary.h"
+#include "sdk/models/paddle_config.h"
+#include "sdk/models/sha256.h"
+#include "sdk/support/files.h"
+#include "sdk/support/messages.h"
+#include "sdk/support/text.h"
+
+namespace ocrc::sdk {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* kImageNetMean = "0.485,0.456,0.406";
+constexpr const char* kImageNetStd = "0.229,0.224,0.225";
+constexpr const char* kHalves = "0.5,0.5,0.5";
+constexpr int kLineHeight = 48;
+
+// One network of a set, with its settings from every source in turn.
+class Network {
+ public:
+  Network(OcrFiles files, std::string_view role) : Network(files, role, files.summary_of(role)) {}
+  Network(OcrFiles files, std::string_view role, compiler::ModelSummary summary)
+      : role_(role),
+        file_(files.file_of(role)),
+        content_(files.contents[role]),
+        summary_(std::move(summary)),
+        config_(content_.empty() ? PaddleConfig::beside(file_, role) : std::nullopt),
+        settings_(role, files.settings) {
+    for (const char* side : {"height", "width"}) {
+      if (const int fixed = fixed_size(side); fixed > 0) {
+        settings_.offer(side, std::to_string(fixed), file_.string() + ": its input's " + side);
+      }
+    }
+    if (config_) config_->offer_to(settings_);
+    settings_.offer_metadata(summary_.metadata, file_.string());
+    settings_.offer_usual(usual());
+  }
+
+  Settings& settings() { return settings_; }
+  const std::optional<PaddleConfig>& config() const { return config_; }
+
+  compiler::PictureModel picture_model() {
+    return {.file = file_,
+            .normalisation = {settings_.choice("img_mode", "BGR", "RGB"),
+                              settings_.triple("mean", 0, 1), settings_.triple("std", 0.001F, 4)},
+            .height = role_ == "det" ? 0 : size("height"),
+            .width = role_ == "cls" ? size("width") : 0,
+            .content = content_};
+  }
+
+  std::vector<std::string> dictionary() const {
+    if (config_) return config_->dictionary();
+    const auto characters = summary_.metadata.find("character");
+    if (characters == summary_.metadata.end()) {
+      fail(
+          "{} comes with no dictionary.\n"
+          "  Put its inference.yml beside it, or give --dict FILE, with one character a line.",
+          file_.string());
+    }
+    return parse_dictionary(characters->second, file_.string());
+  }
+
+  void note_assumptions() const {
+    if (config_ || settings_.assumed().empty()) return;
+    note("{} has no inference.yml beside it; using PP-OCR's usual settings: {}.", file_.string(),
+         settings_.assumed());
+  }
+
+  void record(Provenance& provenance) const {
+    provenance.add_network(role_, file_, summary_, content_);
+    provenance.facts.insert(settings_.used().begin(), settings_.used().end());
+    if (config_) provenance.files.push_back(config_->file());
+  }
+
+ private:
+  // Not positive where the file leaves it open.
+  int fixed_size(std::string_view side) const {
+    const auto& shapes = summary_.input_shapes;
+    if (shapes.size() != 1 || shapes[0].size() != 4) return -1;
+    return static_cast<int>(shapes[0][side == "height" ? 2 : 3]);
+  }
+
+  int size(const char* side) {
+    const int pixels = settings_.size(side);
+    if (const int fixed = fixed_size(side); fixed > 0 && pixels != fixed) {
+      settings_.refuse(side, std::format("{}, which {} fixes", fixed, file_.string()));
+    }
+    return pixels;
+  }
+
+  std::map<std::string, std::string> usual() const {
+    if (role_ == "det") {
+      return {{"img_mode", "BGR"}, {"mean", kImageNetMean}, {"std", kImageNetStd},
+              {"thresh", "0.3"},   {"box_thresh", "0.6"},   {"unclip_ratio", "1.5"}};
+    }
+    // PP-LCNet's classifier has a fixed input of 80x160. The older one's is 48x192, or left open.
+    if (role_ == "cls" && fixed_size("height") > 0 && fixed_size("height") != kLineHeight) {
+      return {
+          {"img_mode", "RGB"}, {"mean", kImageNetMean}, {"std", kImageNetStd}, {"width", "160"}};
+    }
+    return {{"img_mode", "BGR"}, {"mean", kHalves},
+            {"std", kHalves},    {"height", std::to_string(kLineHeight)},
+            {"width", "192"},    {"squeeze", "1"}};
+  }
+
+  std::string role_;
+  fs::path file_;
+  std::string_view content_;
+  compiler::ModelSummary summary_;
+  std::optional<PaddleConfig> config_;
+  Settings settings_;
+};
+
+void read_dictionary(const OcrFiles& files, Network& rec, compiler::OcrSet& set) {
+  const fs::path& file = files.dictionary;
+  set.dictionary =
+      file.empty() ? rec.dictionary() : parse_dictionary(read_file(file), file.string());
+  if (rec.settings().has("use_space_char")) {
+    set.space_class = rec.settings().choice("use_space_char", "true", "false");
+  } else if (file.empty() && rec.config()) {
+    set.space_class.reset();  // PaddleOCR's export does not say
+  }
+}
+
+}  // namespace
+
+compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role,
+                                          compiler::ModelSummary summary) {
+  return Network(files, role, std::move(summary)).picture_model();
+}
+
+compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance) {
+  Network det(files, "det");
+  Network rec(files, "rec");
+  compiler::OcrSet set{.det = det.picture_model(),
+                       .rec = rec.picture_model(),
+                       .pixel_threshold = det.settings().number("thresh", 0, 1),
+                       .box_threshold = det.settings().number("box_thresh", 0, 1),
+                       .unclip_ratio = det.settings().number("unclip_ratio", 0, 16),
+                       .squeeze = rec.settings().number("squeeze", 0.25F, 2)};
+  read_dictionary(files, rec, set);
+  const auto account_for = [&](const Network& network) {
+    if (files.name.empty()) network.note_assumptions();
+    if (provenance != nullptr) network.record(*provenance);
+  };
+  account_for(det);
+  account_for(rec);
+  if (!files.cls.empty()) {
+    Network cls(files, "cls");
+    set.cls = cls.picture_model();
+    account_for(cls);
+  }
+  return set;
+}
+
+compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::CompileOptions options,
+                                        Provenance* provenance) {
+  Provenance own;
+  Provenance& sources = provenance != nullptr ? *provenance : own;
+  const compiler::OcrSet set = load_ocr_set(files, &sources);
+  if (!files.name.empty()) sources.facts["model"] = files.name;
+  if (!files.dictionary.empty()) sources.files.push_back(files.dictionary);
+  // Of the entries, not the file, whose line ends must make no difference to the plan. Nor must it
+  // matter whether the final space is listed.
+  const auto end =
+      set.dictionary.end() - (!set.dictionary.empty() && set.dictionary.back() == " " ? 1 : 0);
+  sources.facts["dictionary.sha256"] = sha256(join({set.dictionary.begin(), end}, "\n"));
+  options.provenance.insert(sources.facts.begin(), sources.facts.end());
+  return compiler::prepare_ocr(set, options);
+}
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,45 @@
+#include "sdk/modules/modules.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "sdk/support/messages.h"
+
+namespace ocrc::sdk {
+
+namespace {
+
+// The program, or the Python module.
+std::filesystem::path own_binary() {
+  Dl_info unused;
+  link_map* map = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_binary), &unused, reinterpret_cast<void**>(&map),
+          RTLD_DL_LINKMAP);
+  return map != nullptr && map->l_name[0] != '\0' ? map->l_name : "/proc/self/exe";
+}
+
+std::filesystem::path module_path(const char* file) {
+  const auto folder = std::filesystem::canonical(own_binary()).parent_path();
+  const auto built = folder / file;
+  return std::filesystem::exists(built) ? built : folder.parent_path() / "lib/ocrc" / file;
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> compiler_binaries() {
+  std::vector binaries = {std::filesystem::weakly_canonical(own_binary())};
+  // Python's module holds the whole compiler.
+  if (auto formats = module_path(kFormatsModule); exists(formats)) binaries.push_back(formats);
+  return binaries;
+}
+
+void* module_function(const char* file, const char* function) {
+  void* module = dlopen(module_path(file).c_str(), RTLD_LAZY);
+  void* found = module != nullptr ? dlsym(module, function) : nullptr;
+  if (found == nullptr) {
+    fail("a part of ocrc cannot be loaded: {}.\n  Build or install ocrc again.", dlerror());
+  }
+  return found;
+}
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,17 @@
+// Parts of the program that are loaded on demand, so that their libraries do not slow its start.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace ocrc::sdk {
+
+constexpr const char* kFormatsModule = "libocrc_formats.so";
+
+// A function of the module `file`, which lies beside the program or in ../lib/ocrc.
+void* module_function(const char* file, const char* function);
+
+// The files of this build of the compiler. If one changes, so may a plan.
+std::vector<std::filesystem::path> compiler_binaries();
+
+}  // namespace ocrc::sdk

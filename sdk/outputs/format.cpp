@@ -1,0 +1,52 @@
+#include "sdk/outputs/format.h"
+
+#include "sdk/modules/modules.h"
+#include "sdk/outputs/pdf/module.h"
+#include "sdk/support/text.h"
+
+namespace ocrc::sdk {
+namespace {
+
+std::unique_ptr<Writer> load_pdf_writer(const Sink& sink) {
+  void* entry = module_function(OCRC_PDF_WRITER, "ocrc_new_pdf_writer");
+  return std::unique_ptr<Writer>(reinterpret_cast<decltype(&ocrc_new_pdf_writer)>(entry)(sink));
+}
+
+}  // namespace
+
+std::optional<Format> format_by_extension(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  for (const FormatFacts& facts : kFormats) {
+    if (!extension.empty() && std::ranges::count(facts.extensions, extension)) return facts.format;
+  }
+  return std::nullopt;
+}
+
+void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop) {
+  page.result = result;
+  page.crop = crop;
+  page.turn = ocrc_result_turn(result);
+  if (format != Format::kJson) page.lines = lines_of(result, crop);
+}
+
+std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, Sink sink) {
+  switch (format) {
+    case Format::kPdf:
+      return load_pdf_writer(sink);
+    case Format::kLayout:
+      return make_text_writer(layout_text(), std::move(sink));
+    case Format::kJson:
+      return make_text_writer(json_rows(detail), std::move(sink));
+    case Format::kTsv:
+      return make_text_writer(tsv(), std::move(sink));
+    case Format::kHocr:
+      return make_text_writer(hocr(), std::move(sink));
+    case Format::kHtml:
+      return make_text_writer(html(), std::move(sink));
+    case Format::kText:
+      break;
+  }
+  return make_text_writer(plain_text(), std::move(sink));
+}
+
+}  // namespace ocrc::sdk

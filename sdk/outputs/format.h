@@ -1,0 +1,70 @@
+// The formats that `ocrc read` writes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "sdk/outputs/text_document.h"
+#include "sdk/outputs/writer.h"
+
+namespace ocrc::sdk {
+
+enum class Format : uint8_t { kText, kLayout, kJson, kTsv, kHocr, kPdf, kHtml };
+
+struct FormatFacts {
+  Format format;
+  std::string_view name;
+  std::string_view media_type = "text/plain; charset=utf-8";
+  std::array<std::string_view, 2> extensions;
+  bool words = false;  // it needs each line's words
+  bool boxes = false;  // it shows boxes, and so is of use without any text
+};
+
+inline constexpr FormatFacts kFormats[] = {
+    {.format = Format::kText, .name = "text", .extensions = {".txt", ".text"}},
+    {.format = Format::kLayout, .name = "layout", .words = true},
+    {.format = Format::kJson,
+     .name = "json",
+     .media_type = "application/json",
+     .extensions = {".json", ".jsonl"},
+     .boxes = true},
+    {.format = Format::kTsv,
+     .name = "tsv",
+     .media_type = "text/tab-separated-values; charset=utf-8",
+     .extensions = {".tsv"},
+     .words = true,
+     .boxes = true},
+    {.format = Format::kHocr,
+     .name = "hocr",
+     .media_type = "application/xhtml+xml",
+     .extensions = {".hocr", ".xhtml"},
+     .words = true,
+     .boxes = true},
+    {.format = Format::kPdf,
+     .name = "pdf",
+     .media_type = "application/pdf",
+     .extensions = {".pdf"},
+     .words = true},
+    {.format = Format::kHtml,
+     .name = "html",
+     .media_type = "text/html; charset=utf-8",
+     .extensions = {".html", ".htm"},
+     .boxes = true},
+};
+
+inline const FormatFacts& facts_of(Format format) {
+  return *std::ranges::find(kFormats, format, &FormatFacts::format);
+}
+
+std::optional<Format> format_by_extension(const std::filesystem::path& file);
+
+// Gives the page as much of the result as this format needs. The result must outlive the page.
+void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop = 0);
+
+std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, Sink sink);
+
+}  // namespace ocrc::sdk

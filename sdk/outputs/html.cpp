@@ -1,0 +1,96 @@
+// A page to look at: each picture with its boxes, beside its lines and their scores.
+#include <openssl/evp.h>
+
+#include "sdk/outputs/append.h"
+#include "sdk/outputs/text_document.h"
+#include "sdk/outputs/unicode.h"
+
+namespace ocrc::sdk {
+namespace {
+
+constexpr const char* kOpening = R"(<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>ocrc</title>
+<style>
+:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
+body { margin: 1em }
+h2 { font-size: 1.1em; overflow-wrap: anywhere }
+small, li::marker, data { color: GrayText; font-weight: normal }
+section > div { display: flex; flex-wrap: wrap; gap: 1em; align-items: flex-start }
+figure { flex: 3 1 20em; position: relative; margin: 0; outline: 1px solid #8886 }
+img, svg { display: block; width: 100%; height: auto }
+svg { position: absolute; inset: 0; height: 100% }
+polygon { fill: var(--tone); fill-opacity: .08; stroke: var(--tone); vector-effect: non-scaling-stroke }
+polygon.on { fill-opacity: .35 }
+ol { flex: 2 1 16em; position: sticky; top: 0; max-height: 100vh; overflow: auto; margin: 0;
+     padding-left: 3.5em }
+li { padding: 0 .5em; border-left: 3px solid var(--tone); white-space: pre-wrap }
+li.on { background: #8884 }
+data { float: right; margin-left: 1em; user-select: none }
+.sure { --tone: #1a7fd4 } .fair { --tone: #e69500 } .weak { --tone: #e0245e }
+</style>
+<script>
+// A box and its line light up together; a click on one brings the other into view.
+function partners(event) {
+  const own = event.target.closest("polygon, li");
+  if (!own) return [];
+  const others = own.closest("section").querySelector(own.matches("li") ? "svg" : "ol");
+  return [own, others.children[[...own.parentNode.children].indexOf(own)]];
+}
+onmouseover = onmouseout = event =>
+  partners(event).forEach(one => one.classList.toggle("on", event.type == "mouseover"));
+onclick = event => partners(event)[1]?.scrollIntoView({block: "nearest"});
+</script>
+</head>
+<body>
+)";
+
+const char* tone_of(float score) {
+  if (score >= 0.9F) return "sure";
+  return score >= 0.75F ? "fair" : "weak";
+}
+
+void append_base64(std::string& text, std::string_view bytes) {
+  const size_t start = text.size();
+  text.resize(start + (bytes.size() + 2) / 3 * 4);
+  EVP_EncodeBlock(reinterpret_cast<uint8_t*>(&text[start]),
+                  reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
+}
+
+std::string page_section(const Page& page) {
+  std::string boxes;
+  std::string items;
+  for (const Line& line : page.lines) {
+    const std::string text = markup_escaped(line.text);
+    append(boxes, R"(<polygon class="{}" points=")", tone_of(line.score));
+    for (const ocrc_point corner : line.box) append(boxes, "{:.1f},{:.1f} ", corner.x, corner.y);
+    append(boxes, "\"><title>{} ({:.3f})</title></polygon>\n", text, line.score);
+    append(items, "<li class=\"{0}\"><data value=\"{1:.3f}\">{1:.3f}</data><bdi>{2}</bdi></li>\n",
+           tone_of(line.score), line.score, text);
+  }
+
+  const StoredPicture picture = page.picture();
+  std::string html;
+  append(html, "<section>\n<h2><bdi>{}</bdi> <small>page {}, {}&times;{}, {} line{}</small></h2>\n",
+         markup_escaped(page.file), page.number, page.width, page.height, page.lines.size(),
+         page.lines.size() == 1 ? "" : "s");
+  append(html, R"(<div><figure style="max-width:{}px">)", 2 * page.width);
+  append(html, R"(<img alt="" loading="lazy" width="{}" height="{}" src="data:image/{};base64,)",
+         page.width, page.height, picture.encoding == Encoding::kJpeg ? "jpeg" : "png");
+  append_base64(html, picture.bytes);
+  append(html, "\">\n<svg viewBox=\"0 0 {} {}\">\n{}</svg></figure>\n", page.width, page.height,
+         boxes);
+  append(html, "<ol>\n{}</ol></div>\n</section>\n", items);
+  return html;
+}
+
+}  // namespace
+
+TextDocument html() {
+  return {.opening = kOpening, .page = page_section, .closing = "</body>\n</html>\n"};
+}
+
+}  // namespace ocrc::sdk

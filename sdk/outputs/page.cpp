@@ -1,0 +1,61 @@
+#include "sdk/outputs/page.h"
+
+namespace ocrc::sdk {
+namespace {
+
+template <typename Source>
+TextSpan span_of(const Source& source) {
+  return {{source.text, source.text_size}, source.score, std::to_array(source.box)};
+}
+
+std::vector<Word> words_of(const ocrc_result* result, uint32_t line) {
+  std::vector<Word> words;
+  for (uint32_t i = 0; const ocrc_span* word = ocrc_result_word(result, line, i); ++i) {
+    std::vector<TextSpan> characters(word->character_count);
+    for (uint32_t k = 0; k < characters.size(); ++k) {
+      characters[k] = span_of(*ocrc_result_character(result, line, word->first_character + k));
+    }
+    words.push_back({span_of(*word), std::move(characters)});
+  }
+  return words;
+}
+
+}  // namespace
+
+Page page_of(const PictureFile& file, int index, const Picture& picture) {
+  return {.file = file.name(),
+          .from_pdf = file.is_pdf(),
+          .number = index + 1,
+          .width = picture.image().width,
+          .height = picture.image().height,
+          .dpi = picture.dpi(),
+          .pdf_content = [&] { return file.pdf_content(); },
+          .picture = [&] { return store_picture(file.picture_content(), picture.image()); }};
+}
+
+std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop) {
+  if (crop != 0) {
+    return {
+        {span_of(*ocrc_result_line(result, crop - 1)), false, 0, 0, words_of(result, crop - 1)}};
+  }
+  std::vector<Line> lines;
+  lines.reserve(ocrc_result_line_count(result));
+  for (uint32_t i = 0; const ocrc_line* line = ocrc_result_line(result, i); ++i) {
+    lines.push_back(
+        {span_of(*line), line->vertical != 0, line->block, line->row, words_of(result, i)});
+  }
+  return lines;
+}
+
+std::vector<std::span<const Line>> blocks_of(const Page& page) {
+  std::vector<std::span<const Line>> blocks;
+  for (auto first = page.lines.begin(); first != page.lines.end();) {
+    const auto end = std::find_if(first, page.lines.end(),
+                                  [&](const Line& line) { return line.block != first->block; });
+    blocks.emplace_back(first, end);
+    first = end;
+  }
+  return blocks;
+}
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,74 @@
+// A page that has been read, as the writers take it.
+#pragma once
+
+#include <ocrc.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sdk/inputs/picture.h"
+#include "sdk/outputs/geometry.h"
+#include "sdk/outputs/stored_picture.h"
+
+namespace ocrc::sdk {
+
+// The fields mean what they do in ocrc.h.
+struct TextSpan {
+  std::string text;
+  float score = 0;
+  Quad box;
+};
+
+struct Word : TextSpan {
+  std::vector<TextSpan> characters;
+};
+
+struct Line : TextSpan {
+  bool vertical = false;
+  uint32_t block = 0;
+  uint32_t row = 0;
+  std::vector<Word> words;
+};
+
+struct Page {
+  std::string file;
+  size_t file_number = 0;  // tells apart different files of one name
+  bool from_pdf = false;
+  int number = 1;  // within its file
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::optional<Resolution> dpi;
+  ocrc_result* result = nullptr;
+  uint32_t crop = 0;  // counts from 1, in a result of several single lines
+  uint32_t turn = 0;
+  std::vector<Line> lines;
+  // These are slow, and left to the formats that show the picture.
+  std::function<std::string()> pdf_content;
+  std::function<StoredPicture()> picture;
+};
+
+// All but what was read. Valid as long as the arguments; `index` counts from 0.
+Page page_of(const PictureFile& file, int index, const Picture& picture);
+
+std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop);
+
+std::vector<std::span<const Line>> blocks_of(const Page& page);
+
+// The whole pixels of the page that hold these spans.
+template <typename Spans>
+PixelBounds bounds_of(const Spans& spans, const Page& page) {
+  Bounds bounds;
+  for (const TextSpan& span : spans) {
+    for (const ocrc_point corner : span.box) bounds.add(corner);
+  }
+  return bounds.in_pixels(page.width, page.height);
+}
+
+inline PixelBounds bounds_of_one(const TextSpan& span, const Page& page) {
+  return bounds_of(std::span(&span, 1), page);
+}
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,42 @@
+#include "sdk/outputs/pdf/streams.h"
+
+#include <zlib.h>
+
+#include <format>
+#include <new>
+#include <qpdf/Pipeline.hh>
+
+namespace ocrc::sdk {
+
+std::string deflated(std::string_view bytes) {
+  uLongf size = compressBound(bytes.size());
+  std::string packed(size, '\0');
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), Z_BEST_SPEED) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  return packed;
+}
+
+QPDFObjectHandle small_stream(QPDF& pdf, std::string_view bytes) {
+  QPDFObjectHandle stream = pdf.newStream();
+  stream.replaceStreamData(deflated(bytes), "/FlateDecode"_qpdf, QPDFObjectHandle::newNull());
+  return stream;
+}
+
+QPDFObjectHandle spooled_stream(QPDF& pdf, const Spool& spool, Extent extent,
+                                std::string_view entries) {
+  const auto provide = [&spool, extent](Pipeline* pipeline) {
+    pipeline->writeString(spool.read(extent));
+    pipeline->finish();
+  };
+  QPDFObjectHandle dictionary = QPDFObjectHandle::parse(std::format("<<{}>>", entries));
+  QPDFObjectHandle stream = pdf.newStream();
+  stream.replaceDict(dictionary);
+  stream.replaceStreamData(std::function<void(Pipeline*)>(provide), dictionary.getKey("/Filter"),
+                           dictionary.getKey("/DecodeParms"));
+  return stream;
+}
+
+}  // namespace ocrc::sdk

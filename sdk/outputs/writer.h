@@ -1,0 +1,29 @@
+// Turns the pages of a batch into one document.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "sdk/outputs/page.h"
+
+namespace ocrc::sdk {
+
+using Sink = std::function<void(std::string_view bytes)>;
+
+// Nothing reaches the sink until a page has been added.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+
+  // Does the work for a page. Called from many threads at once, in any order.
+  virtual std::string render(const Page& page) = 0;
+  // Takes what render() gave, one page at a time and in order. `place` counts from 1 through the
+  // batch, and skips what could not be read.
+  virtual void add(std::string_view rendered, int place) = 0;
+  // Called only if a page has been added.
+  virtual void finish() = 0;
+};
+
+}  // namespace ocrc::sdk

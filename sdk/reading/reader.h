@@ -1,0 +1,17 @@
+// What `read` and `serve` both need to read text.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sdk/engine/session.h"
+
+namespace ocrc::sdk {
+
+// `model` is used when the options name no plan.
+std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& model,
+                                     bool verbose);
+
+unsigned reading_threads(size_t devices);
+
+}  // namespace ocrc::sdk

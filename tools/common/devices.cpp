@@ -1,0 +1,50 @@
+#include "tools/common/devices.h"
+
+#include <span>
+
+#include "sdk/engine/gpu.h"
+#include "sdk/support/text.h"
+
+namespace ocrc::tools {
+namespace {
+
+const char* type_name(ocrc_device_type type) {
+  switch (type) {
+    case OCRC_DEVICE_DISCRETE:
+      return "discrete GPU";
+    case OCRC_DEVICE_INTEGRATED:
+      return "integrated GPU";
+    case OCRC_DEVICE_VIRTUAL:
+      return "virtual GPU";
+    case OCRC_DEVICE_SOFTWARE:
+      return "software";
+    default:
+      return "other";
+  }
+}
+
+std::string describe(const ocrc_device_info& device, bool is_default) {
+  std::vector<std::string> shapes;
+  for (const auto& shape : std::span(device.matrix_shapes, device.matrix_shape_count)) {
+    shapes.push_back(std::format("{}x{}x{}", shape.m, shape.n, shape.k));
+  }
+  return std::format(
+      "{}: {}{}\n   {}, {:.0f} MiB; Vulkan 1.{}; {} {}\n   subgroups of {}; FP16 {}; matrices: "
+      "{}\n",
+      device.index, device.name, is_default ? " (default)" : "", type_name(device.type),
+      sdk::mebibytes(device.memory_bytes), device.vulkan_minor, device.driver_name,
+      device.driver_version, device.subgroup_size, device.float16 != 0 ? "yes" : "no",
+      shapes.empty() ? "none" : sdk::join(shapes, ", "));
+}
+
+}  // namespace
+
+void devices_command(const DevicesArguments& arguments) {
+  const sdk::Gpu gpu(std::nullopt);
+  for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(gpu.devices(), i); ++i) {
+    sdk::print(arguments.json ? sdk::device_facts(*device)
+                              : describe(*device, i == gpu.info().index));
+  }
+}
+
+}  // namespace ocrc::tools

@@ -1,0 +1,46 @@
+#include "tools/common/internals.h"
+
+#include <exception>
+
+#include "runtime/internals.h"
+#include "sdk/engine/gpu.h"
+
+namespace ocrc::tools {
+
+void with_internals(const Engine& engine, const std::function<void(const runtime::Call&)>& work) {
+  std::exception_ptr failure;  // the runtime is built without exceptions
+  const auto guarded = [&](const runtime::Call& call, runtime::Reader& /*reader*/) {
+    try {
+      work(call);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    return OCRC_OK;
+  };
+  ocrc_statistics statistics{};
+  check(engine.get()->run(statistics, guarded));
+  if (failure) std::rethrow_exception(failure);
+}
+
+const runtime::Program& program_named(const runtime::Call& call, const std::string& name) {
+  return call.variant.program(static_cast<runtime::ProgramKind>(runtime::kind_index(name.c_str())));
+}
+
+const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance,
+                                               std::optional<uint32_t> index) {
+  const auto devices = instance.devices();
+  const uint32_t chosen = index.value_or(instance.default_device());
+  if (chosen >= devices.size()) sdk::fail_for_absent_device(chosen, devices.size());
+  return devices[chosen];
+}
+
+bool has_run(const Engine& engine, const std::string& program) {
+  bool ran = false;
+  with_internals(engine, [&](const runtime::Call& call) {
+    const runtime::Program& found = program_named(call, program);
+    ran = found.spec != nullptr && call.context.ports(found).batch().items != 0;
+  });
+  return ran;
+}
+
+}  // namespace ocrc::tools

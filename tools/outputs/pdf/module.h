@@ -1,8 +1,0 @@
-// The PDF writer is a module, loaded on demand, so that qpdf does not slow the program's start.
-#pragma once
-
-#include "tools/outputs/writer.h"
-
-// The caller owns the writer.
-extern "C" [[gnu::visibility("default")]] ocrc::tools::Writer* ocrc_new_pdf_writer(
-    const ocrc::tools::Sink& sink);
