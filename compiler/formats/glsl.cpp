@@ -46,10 +46,10 @@ std::vector<uint32_t> compile_glsl(const std::string& source, const Target& targ
   // Drivers inline and unroll for themselves; doing it here too costs seconds and bloats plans.
   // The optimiser validates its input first.
   std::string complaints;
-  spvsdk::Optimizer optimiser(module_version);
+  spvtools::Optimizer optimiser(module_version);
   optimiser.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
                                    const char* message) { complaints += message; });
-  optimiser.RegisterPass(spvsdk::CreateStripDebugInfoPass());
+  optimiser.RegisterPass(spvtools::CreateStripDebugInfoPass());
   std::vector<uint32_t> module;
   const bool valid = optimiser.Run(compiled.cbegin(), compiled.cend() - compiled.cbegin(), &module);
   ensure(valid, complaints + source);

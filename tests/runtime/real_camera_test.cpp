@@ -32,8 +32,9 @@ Yuv tinted(uint8_t grey) {
 
 TEST_CASE("a camera's frame of the sample page is read without a mistake") {
   const std::vector<uint8_t> plan =
-      sdk::prepare_ocr_files({.det = test_model(kTinyDet), .rec = test_model(kTinyRec)},
-                             {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
+      sdk::prepare_ocr_files(
+          {.det = sdk::test_model(sdk::kTinyDet), .rec = sdk::test_model(sdk::kTinyRec)},
+          {.targets = {compiler::find_target("mali-g720")}, .fallback = false})
           .plan();
   const test::SimulatedDevice device(test::SimulatedDevice::Settings{{"MEMORY", "mali"}});
   const auto engine = Engine::from_memory(plan.data(), plan.size());

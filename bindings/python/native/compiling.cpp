@@ -4,6 +4,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "bindings/python/native/bindings.h"
 #include "bindings/python/native/engine.h"
 #include "sdk/compiling/compile.h"
