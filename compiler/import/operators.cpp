@@ -70,7 +70,7 @@ void check_node(const OnnxNode& node) {
   if (known == all_operators().end()) {
     fail(
         "this operator is not supported.\n"
-        "  Export the model without it; docs/operators.md lists the supported operators.");
+        "  Export the model without it; docs/reference/operators.md lists those supported.");
   }
   const auto attributes = attributes_of(known->second);
   const auto check = [&](const std::string& name, const auto& value) {

@@ -36,7 +36,7 @@ void check_node(const OnnxNode& node);
 // Checks the node, and defines its outputs.
 void import_node(const Site& site);
 
-// The text of docs/operators.md.
+// The text of docs/reference/operators.md.
 std::string operator_manual();
 
 }  // namespace ocrc::compiler

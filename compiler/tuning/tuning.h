@@ -1,4 +1,4 @@
-// Tiles that were measured to be faster than a target's own. docs/tuning.md describes the file.
+// Tiles measured to be faster than a target's own. docs/reference/tuning.md describes the file.
 #pragma once
 
 #include <filesystem>

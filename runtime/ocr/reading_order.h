@@ -1,4 +1,4 @@
-// Puts a page's lines in the order that a person reads them. docs/order.md gives the rules.
+// Puts a page's lines in the order that a person reads them; see docs/reference/order.md.
 #pragma once
 
 #include <cstdint>

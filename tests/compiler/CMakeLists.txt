@@ -6,5 +6,5 @@ add_executable(compiler_tests operator_manual_test.cpp passes_test.cpp random_gr
 target_link_libraries(compiler_tests PRIVATE
   ocrc_test_graphs ocrc_compiler_formats Catch2::Catch2WithMain)
 set_source_files_properties(operator_manual_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  "OCRC_KEPT_MANUAL=\"${PROJECT_SOURCE_DIR}/docs/operators.md\";OCRC_FRESH_MANUAL=\"${CMAKE_CURRENT_BINARY_DIR}/operators.md\"")
+  "OCRC_KEPT_MANUAL=\"${PROJECT_SOURCE_DIR}/docs/reference/operators.md\";OCRC_FRESH_MANUAL=\"${CMAKE_CURRENT_BINARY_DIR}/operators.md\"")
 add_test(NAME compiler COMMAND compiler_tests)

@@ -4,7 +4,7 @@
 
 #include "compiler/import/operators.h"
 
-TEST_CASE("docs/operators.md is what the operator table gives") {
+TEST_CASE("docs/reference/operators.md is what the operator table gives") {
   const std::string fresh = ocrc::compiler::operator_manual();
   std::ofstream(OCRC_FRESH_MANUAL) << fresh;
   std::ostringstream kept;

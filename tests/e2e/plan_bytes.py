@@ -1,4 +1,4 @@
-"""Changes to a plan file under a right checksum, as docs/plan-format.md defines it."""
+"""Changes to a plan file under a right checksum, as docs/internals/plan-format.md defines it."""
 
 import struct
 from pathlib import Path

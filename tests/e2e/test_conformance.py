@@ -1,4 +1,4 @@
-"""The node tests of the onnx package, for every operator that docs/operators.md lists.
+"""The node tests of the onnx package, for every operator that docs/reference/operators.md lists.
 
 A node test feeds weights and sizes as inputs, so each runs in up to three forms, which differ in
 how many of its floating-point inputs stay inputs. The others become initializers.
@@ -15,7 +15,7 @@ from harness import ROOT
 from onnx import helper, numpy_helper
 from onnx.backend.test.loader import load_model_tests
 
-MANUAL = (ROOT / "docs/operators.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/reference/operators.md").read_text(encoding="utf-8")
 LIMITS = dict(re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", MANUAL, re.MULTILINE))
 CONSTANTS_ONLY = {operator for operator, limits in LIMITS.items() if "Constants only" in limits}
 TAKE_SEVERAL_TENSORS = {

@@ -1,4 +1,4 @@
-"""A short run of tests/soak; docs/reliability.md gives the long one."""
+"""A short run of tests/soak; docs/reference/reliability.md gives the long one."""
 
 from harness import SAMPLE_PAGE
 from PIL import Image

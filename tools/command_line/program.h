@@ -42,7 +42,7 @@ Arguments& arguments_for(CLI::App& command, void (*run)(const Arguments&)) {
   return *arguments;
 }
 
-// Runs the subcommand that is named. Returns one of the exit statuses of docs/cli.md.
+// Runs the subcommand that is named. Returns one of the exit statuses of docs/reference/cli.md.
 inline int run_program(CLI::App& app, int argc, char** argv) {
   constexpr int kUsageError = 2;
   constexpr int kOverBudget = 3;

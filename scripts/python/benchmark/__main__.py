@@ -2,7 +2,7 @@
 
 `peers` and `ocrc` each measure and save one JSON file; they can run at different times. `report`
 merges such files, and needs only the standard library. `networks` times ordinary vision networks,
-and prints the table of docs/networks.md.
+and prints the table of docs/reference/networks.md.
 """
 
 import argparse
