@@ -12,7 +12,7 @@ add_subdirectory(server)
 file(GLOB command_line CONFIGURE_DEPENDS command_line/*.cpp)
 add_executable(ocrc main.cpp ${command_line})
 target_link_libraries(ocrc PRIVATE ocrc_tools ocrc_formats_on_demand)
-add_dependencies(ocrc ocrc_http)
+add_dependencies(ocrc ocrc_formats ocrc_http)
 set_target_properties(ocrc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser is large and runs once: optimising it would only slow the build.
 target_compile_options(ocrc PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
