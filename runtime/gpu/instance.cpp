@@ -1,5 +1,6 @@
 #include "runtime/gpu/instance.h"
 
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 
@@ -42,6 +43,31 @@ int preference(const PhysicalDevice& device) {
   }
 }
 
+// The device that the variable OCRC_DEVICE names, or else the best.
+Status choose_default(Span<const PhysicalDevice> devices, uint32_t& chosen) {
+  const char* named = std::getenv("OCRC_DEVICE");
+  chosen = 0;
+  if (named == nullptr || *named == '\0') {
+    for (uint32_t i = 1; i < devices.size(); ++i) {
+      if (preference(devices[i]) > preference(devices[chosen])) chosen = i;
+    }
+    return OCRC_OK;
+  }
+  const char* digit = named;
+  for (; *digit >= '0' && *digit <= '9' && chosen < devices.size(); ++digit) {
+    chosen = chosen * 10 + static_cast<uint32_t>(*digit - '0');
+  }
+  if (*digit == '\0' && chosen < devices.size()) return OCRC_OK;
+  const Status status = fail(
+      OCRC_INVALID_ARGUMENT,
+      "OCRC_DEVICE is \"%.40s\", which names no device. Unset it, or give one of these numbers:",
+      named);
+  for (const PhysicalDevice& device : devices) {
+    extend_error("\n  %u: %s", device.info.index, device.info.name);
+  }
+  return status;
+}
+
 }  // namespace
 
 void Instance::Release::operator()(Instance* instance) const {
@@ -54,6 +80,8 @@ Status Instance::create(Reference& instance) {
   OCRC_TRY(make(made));
   OCRC_TRY(made->start());
   OCRC_TRY(made->list_devices());
+  uint32_t chosen = 0;
+  OCRC_TRY(choose_default(made->devices(), chosen));
   instance.reset(made.release());
   return OCRC_OK;
 }
@@ -117,11 +145,9 @@ Status Instance::list_devices() {
 }
 
 uint32_t Instance::default_device() const {
-  uint32_t best = 0;
-  for (uint32_t i = 1; i < devices_.size(); ++i) {
-    if (preference(devices_[i]) > preference(devices_[best])) best = i;
-  }
-  return best;
+  uint32_t chosen = 0;
+  // It fails only if the variable has changed since create(). Callers refuse this index.
+  return choose_default(devices(), chosen) == OCRC_OK ? chosen : UINT32_MAX;
 }
 
 Status Instance::create_device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info,
