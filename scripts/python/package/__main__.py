@@ -23,6 +23,8 @@ SYSTEMS = {
     "aarch64": ("linux-aarch64", "linux-arm64"),
     "windows": ("windows-x86_64", "win-x64"),
 }
+# The toolchain's Python makes one wheel for itself and all later ones; these need one each.
+EARLIER_PYTHONS = sorted(file.stem for file in (ROOT / "scripts/environments").glob("python*.yml"))
 KINDS = ["wheel", "tools", "sdk-x86_64", "sdk-aarch64", "sdk-windows", "nuget"]
 
 
@@ -51,14 +53,16 @@ def archive(tree: Path, output: Path, *, for_windows: bool = False) -> Path:
     return packed
 
 
-def make_wheel(output: Path) -> Path:
-    python = [sys.executable, "-m"]
+def make_wheel(environment: Path, output: Path) -> Path:
+    """All are built in one folder, so another Python compiles only the module again."""
     made = emptied(STAGE / "wheel")
-    run(*python, "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", made, ROOT)
+    python = environment / "bin/python"
+    run(python, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", made, ROOT)
     (wheel,) = made.iterdir()
     shutil.unpack_archive(wheel, emptied(STAGE / "unpacked"), "zip")
     glibc = least_glibc(binaries_in(STAGE / "unpacked")).replace(".", "_")
-    run(*python, "wheel", "tags", "--remove", f"--platform-tag=manylinux_{glibc}_x86_64", wheel)
+    tag = f"--platform-tag=manylinux_{glibc}_x86_64"
+    run(sys.executable, "-m", "wheel", "tags", "--remove", tag, wheel)
     (wheel,) = made.iterdir()
     return Path(shutil.copy(wheel, output))
 
@@ -120,8 +124,12 @@ def main() -> None:
     output.mkdir(parents=True, exist_ok=True)
 
     made = []
+    if "wheel" in kinds:
+        for name in EARLIER_PYTHONS:
+            run(ROOT / "scripts/toolchain", name)
+            made.append(make_wheel(TOOLCHAIN.with_name(name), output))
     if "wheel" in kinds or "tools" in kinds:
-        made.append(make_wheel(output))
+        made.append(make_wheel(TOOLCHAIN, output))
     if "tools" in kinds:
         made.append(make_tools(output))
     sdks = {}
