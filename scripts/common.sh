@@ -30,6 +30,13 @@ enter_toolchain() {
   export XDG_DATA_DIRS=${XDG_DATA_DIRS:-/usr/local/share:/usr/share}:$toolchain/share
 }
 
+# Fills the array `lavapipe` with NAME=VALUE for each variable that puts a test on lavapipe.
+lavapipe_variables() {
+  local rows
+  rows=$(python "$root/scripts/python/device_for_tests.py" --device lavapipe)
+  mapfile -t lavapipe <<<"$rows"
+}
+
 # Installs a requirements file into the toolchain's Python, unless that was done already.
 install_python_packages() {
   local stamp

@@ -5,7 +5,11 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from device_for_tests import choose
+
 from tests.e2e.harness import ROOT
+
+LAVAPIPE = choose("lavapipe", ROOT / "build/release/ocrc").variables()
 
 
 def run(
@@ -13,7 +17,7 @@ def run(
 ) -> subprocess.CompletedProcess[str]:
     done = subprocess.run(
         command,
-        env=os.environ | {"GALLIVM_PERF": "nopt"} | variables,
+        env=os.environ | LAVAPIPE | {"GALLIVM_PERF": "nopt"} | variables,
         capture_output=True,
         encoding="utf-8",
         errors="replace",

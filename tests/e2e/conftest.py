@@ -5,8 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from harness import DEFAULT_TARGETS, FULL_TARGETS, ROOT, Program
+from device_for_tests import CHOICES, ChoiceError, choose
+from harness import DEFAULT_TARGETS, FULL_TARGETS, NEEDS_LAVAPIPE, ROOT, Program
 from small_models import save_relu
+
+DEVICE = pytest.StashKey()
 
 
 def pytest_addoption(parser):
@@ -15,13 +18,37 @@ def pytest_addoption(parser):
     add("--program", default=os.environ.get("OCRC_PROGRAM", ROOT / "build/release/ocrc"))
     add("--models", default=os.environ.get("OCRC_TEST_MODELS", ROOT / "build/models"))
     add("--targets", default=os.environ.get("OCRC_TEST_TARGETS"))
+    add("--device", default=os.environ.get("OCRC_TEST_DEVICE", ""), help=CHOICES)
+    add("--gpu", dest="device", action="store_const", const="gpu", help="the same as --device=gpu")
     add("--no-validation", action="store_true", help="where Vulkan's validation layer is absent")
 
 
+def pytest_sessionstart(session):
+    config = session.config
+    try:
+        device = choose(config.getoption("device"), Path(config.getoption("program")).absolute())
+    except ChoiceError as error:
+        raise pytest.UsageError(str(error)) from error
+    config.stash[DEVICE] = device
+    os.environ |= device.variables()  # for every program that a test starts
+
+
+def pytest_report_header(config):
+    return str(config.stash[DEVICE])
+
+
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("lavapipe") and not config.stash[DEVICE].is_lavapipe:
+            item.add_marker(pytest.mark.skip(reason=NEEDS_LAVAPIPE))
     if not config.getoption("full"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
         items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+def target_parameter(target):
+    name = Path(target).stem
+    return pytest.param(target, id=name, marks=[pytest.mark.lavapipe] * name.startswith("lavapipe"))
 
 
 def pytest_generate_tests(metafunc):
@@ -29,7 +56,7 @@ def pytest_generate_tests(metafunc):
         targets = FULL_TARGETS if metafunc.config.getoption("full") else DEFAULT_TARGETS
         if given := metafunc.config.getoption("targets"):
             targets = given.split(",")
-        metafunc.parametrize("target", targets, ids=[Path(target).stem for target in targets])
+        metafunc.parametrize("target", list(map(target_parameter, targets)))
 
 
 @pytest.fixture(scope="session")
@@ -45,6 +72,7 @@ def ocrc(request, models, tmp_path_factory):
         Path(request.config.getoption("program")).absolute(),
         models,
         tmp_path_factory.mktemp("home"),
+        request.config.stash[DEVICE],
         validate=not request.config.getoption("no_validation"),
     )
 

@@ -7,6 +7,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE_PAGE = ROOT / "samples/page.png"
 SAMPLE_TEXT = (ROOT / "samples/page.txt").read_text(encoding="utf-8")
@@ -15,18 +17,23 @@ DEFAULT_TARGETS = ["portable", "mali-g720"]
 FULL_TARGETS = [*DEFAULT_TARGETS, str(ROOT / "tests/kernels/lavapipe-matrix.json")]
 
 VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
+TEST_LAYER = "tests/layer/manifest"
+NEEDS_LAVAPIPE = "needs lavapipe, and the tests run on another device"
+# The test layer can bring these on any device. Its other settings make lavapipe act as another.
+MISHAPS = {"STALL_WHILE", "LOSSES", "ABSENT_WHILE"}
 
 
 class Program:
-    def __init__(self, path, models, home, validate):
+    def __init__(self, path, models, home, device, validate):
         self.path = path
+        self.device = device
         self.validation_log = home / "validation.log"
         self.environment = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(("HF_", "OCRC_"))
         }
-        self.environment |= {
+        self.environment |= device.variables() | {
             "OCRC_MODEL_DIR": str(models),
             "OCRC_CACHE_DIR": str(home / "cache"),
             "HF_HOME": str(home / "huggingface"),
@@ -64,17 +71,28 @@ class Program:
         assert done.returncode == status, done.stderr
         return done
 
+    def built_beside(self, name):
+        """A file of the same build. A program that was copied here may have come without it."""
+        file = self.path.parent / name
+        if not file.exists() and not self.path.with_name("CMakeCache.txt").exists():
+            pytest.skip(f"needs {name} beside the program")
+        return file
+
     def sibling(self, name):
         """Another program of the same build."""
         other = copy.copy(self)
-        other.path = self.path.with_name(name)
+        other.path = self.built_beside(name)
         return other
 
     def simulating(self, **settings):
         """The variables that switch on the test layer, with settings as in its README."""
+        if settings.keys() - MISHAPS:
+            self.built_beside(TEST_LAYER)
+            if not self.device.is_lavapipe:
+                pytest.skip(NEEDS_LAVAPIPE)
         search = "VK_LAYER_PATH" if "VK_LAYER_PATH" in self.environment else "VK_ADD_LAYER_PATH"
         added = {
-            search: str(self.path.parent / "tests/layer/manifest"),
+            search: str(self.path.parent / TEST_LAYER),
             "VK_INSTANCE_LAYERS": "VK_LAYER_OCRC_test",
         }
         return {
@@ -84,6 +102,14 @@ class Program:
 
     def json(self, *arguments, **variables):
         return json.loads(self(*arguments, "--json", **variables).stdout)
+
+    def devices(self, **variables):
+        """The facts of each device, in order."""
+        return list(map(json.loads, self("devices", "--json", **variables).stdout.splitlines()))
+
+    def device_facts(self, **variables):
+        """Those of the device that the tests run on."""
+        return self.devices(**variables)[self.device.index]
 
     def pages(self, *arguments, **variables):
         rows = self("read", "--format", "json", *arguments, **variables).stdout

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 import pytest
-from harness import ROOT
+from harness import ROOT, TEST_LAYER
 from small_pictures import drawn, saved
 
 jsonschema = pytest.importorskip("jsonschema")
@@ -115,17 +115,28 @@ class Answer:
         return self.json()["error"]["message"]
 
 
+def mishap_file(name):
+    def path(server):
+        server.ocrc.built_beside(TEST_LAYER)
+        return server.log.with_name(name)
+
+    return property(path)
+
+
 class Server:
     """Files in `folder` make its devices stall, get lost or stay away: see tests/layer."""
 
+    stall, losses, absent = map(mishap_file, ("stall", "losses", "absent"))
+
     def __init__(self, ocrc, folder, arguments, variables):
-        self.stall, self.losses, self.absent = (folder / n for n in ("stall", "losses", "absent"))
-        self.log = folder / "server.log"
+        self.ocrc, self.log = ocrc, folder / "server.log"
         mishaps = ocrc.simulating(
-            STALL_WHILE=self.stall, LOSSES=self.losses, ABSENT_WHILE=self.absent
+            STALL_WHILE=folder / "stall", LOSSES=folder / "losses", ABSENT_WHILE=folder / "absent"
         )
         environment = ocrc.environment | mishaps | variables
         environment["VK_KHRONOS_VALIDATION_LOG_FILENAME"] = "stdout"
+        if chosen := environment["OCRC_DEVICE"]:  # or it would take every device of that kind
+            arguments = [*arguments, f"--device={chosen}"]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 [ocrc.path, "serve", *MODEL, "--port", "0", *map(str, arguments)],

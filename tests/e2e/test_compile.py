@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from device_lists import NO_DEVICE
 from harness import ROOT, SAMPLE_PAGE
 from small_models import save_det, save_rec, save_relu
 
@@ -32,7 +33,7 @@ def test_variants_follow_the_targets_and_end_with_portable(ocrc):
 
 
 def test_a_named_target_needs_no_gpu(ocrc):
-    ocrc("compile", save_relu("model.onnx"), "--target", "mali-g720", VK_DRIVER_FILES="none.json")
+    ocrc("compile", save_relu("model.onnx"), "--target", "mali-g720", **NO_DEVICE)
     assert targets_in(ocrc) == ["mali-g720", "portable"]
 
 

@@ -31,7 +31,7 @@ def ocr_plan(compiled, tmp_path_factory):
 
 def test_a_device_file_gives_the_kernels_of_host(ocrc, device):
     device("target", "-o", "host.json")
-    assert json.loads(Path("host.json").read_text())["device"] == device.json("devices")
+    assert json.loads(Path("host.json").read_text())["device"] == device.device_facts()
     model = save_two_convs("model.onnx")
     ocrc("compile", model, "-t", "host.json", "-o", "file.ocrplan")
     ocrc("compile", model, "-t", "host", "-o", "host.ocrplan")
@@ -39,6 +39,7 @@ def test_a_device_file_gives_the_kernels_of_host(ocrc, device):
     assert from_file["variants"] == from_host["variants"]  # their provenance differs
 
 
+@pytest.mark.lavapipe
 def test_test_says_which_variant_is_used_and_why(device, network_plan):
     text = device("test", network_plan).stdout
     assert "nvidia: the device lacks" in text
@@ -70,6 +71,7 @@ def test_bench_needs_no_picture_and_takes_a_pgm(device, ocr_plan):
     assert "not a binary PGM" in device.error("bench", ocr_plan, ocr_plan)
 
 
+@pytest.mark.lavapipe
 def test_both_clocks_profile_the_same_steps(device, network_plan):
     def steps(*options):
         report = device.json("bench", network_plan, "--profile", *BRIEFLY, *options)

@@ -146,15 +146,6 @@ def test_no_vulkan_loader(ocrc):
     assert "Vulkan loader" in message and "install" in message.lower()
 
 
-def test_no_device(ocrc, tiny_plan):
-    nothing = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
-    read = ["read", "--plan", tiny_plan, SAMPLE_PAGE, SAMPLE_PAGE]
-    assert "driver" in ocrc.error(*read, **nothing)
-    assert "driver" in ocrc.error("devices", **nothing)
-    assert "--target" in ocrc.error("compile", save_relu("model.onnx"), **nothing)
-    assert "ocrc devices" in ocrc.error(*read, "--device", "99")
-
-
 @pytest.mark.parametrize(
     "arguments",
     [["read"], ["read", "a.png", "--format", "xml"], ["compile", "--det", "d.onnx"], ["reed"]],

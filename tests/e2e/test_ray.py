@@ -43,6 +43,7 @@ def run_sample(ocrc):
             )
 
 
+@pytest.mark.lavapipe  # whose notice counts the readers
 def test_every_page_and_every_fault_gets_a_row(run_sample, tiny_plan):
     from pyarrow import parquet
 

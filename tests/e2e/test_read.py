@@ -51,9 +51,8 @@ def test_json_has_one_object_a_page_with_boxes(ocrc, tiny_plan):
 
 
 def test_a_software_device_gets_one_line_of_notice(ocrc, tiny_plan):
-    first = ocrc("devices", "--json").stdout.splitlines()[0]
-    notes = ocrc("read", "--plan", tiny_plan, "--device", "0", SAMPLE_PAGE).stderr.splitlines()
-    assert ["software device" in note for note in notes] == [True] * ('"software":true' in first)
+    notes = ocrc("read", "--plan", tiny_plan, SAMPLE_PAGE).stderr.splitlines()
+    assert ["software device" in note for note in notes] == [True] * ocrc.device_facts()["software"]
 
 
 def test_files_come_out_in_the_order_given_and_folders_sorted(ocrc, tiny_plan):

@@ -1,8 +1,6 @@
 """`ocrc serve` under strain: its limits, its key, slow clients, lost devices and SIGTERM."""
 
 import io
-import json
-import os
 import random
 import re
 import signal
@@ -11,6 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
+from device_lists import lavapipes
 from PIL import Image
 from served import PICTURE, TEXT, Answer, as_json, form, serving, wait_until
 from small_pictures import document, drawn, saved
@@ -165,21 +164,8 @@ def test_a_device_that_stays_away_is_reported_until_it_is_back(server):
     assert server.post().text() == TEXT
 
 
-def two_lavapipes(ocrc, folder):
-    prefix = Path(os.environ.get("OCRC_TOOLCHAIN", ocrc.path.parents[2] / ".toolchain/env"))
-    found = list(prefix.glob("share/vulkan/icd.d/lvp*.json"))
-    if not found:
-        pytest.skip("the toolchain's lavapipe is missing")
-    manifest = json.loads(found[0].read_text())
-    manifest["ICD"]["library_path"] = str(prefix / "lib/libvulkan_lvp.so")
-    copies = [folder / f"{name}.json" for name in "ab"]
-    for copy in copies:
-        copy.write_text(json.dumps(manifest))
-    return os.pathsep.join(map(str, copies))
-
-
 def test_several_devices_share_the_work_and_stand_in_for_each_other(ocrc, tmp_path):
-    with serving(ocrc, tmp_path, VK_DRIVER_FILES=two_lavapipes(ocrc, tmp_path)) as server:
+    with serving(ocrc, tmp_path, **lavapipes(2, tmp_path)) as server:
         assert [device["index"] for device in server.get("/v1/info").json()["devices"]] == [0, 1]
         assert server.post(*form(*[("a", PICTURE)] * 6)).text() == TEXT * 6
         assert all(server.metric("ocrc_pages_total", device=index) > 0 for index in "01")

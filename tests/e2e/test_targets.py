@@ -53,6 +53,7 @@ def on_lavapipe(ocrc, target, subgroup_size=8):
     return target, ocrc.simulating(**settings) | speed | {"MESA_SHADER_CACHE_DISABLE": "true"}
 
 
+@pytest.mark.lavapipe
 @pytest.mark.parametrize(
     ("name", "subgroup_size"),
     [
@@ -64,7 +65,7 @@ def on_lavapipe(ocrc, target, subgroup_size=8):
 def test_a_target_agrees_with_the_oracle(ocrc, name, subgroup_size):
     target, device = on_lavapipe(ocrc, name, subgroup_size)
     if name != "vulkan1.0":
-        assert ocrc.json("devices", **device)["subgroup_size"] == subgroup_size
+        assert ocrc.device_facts(**device)["subgroup_size"] == subgroup_size
     model = save_backbone()
     ocrc("compile", model, "--target", target, "--no-fallback")
     (variant,) = ocrc.json("inspect", "model.ocrplan")["variants"]
@@ -75,6 +76,7 @@ def test_a_target_agrees_with_the_oracle(ocrc, name, subgroup_size):
 
 
 @FULL
+@pytest.mark.lavapipe
 @pytest.mark.parametrize("name", ["adreno-6xx", "adreno-7xx", "intel-arc", "vulkan1.0"])
 def test_a_target_reads_the_sample_page(ocrc, name):
     target, device = on_lavapipe(ocrc, name)

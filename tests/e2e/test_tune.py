@@ -74,7 +74,7 @@ def test_an_ocr_set_is_tuned_on_this_machine(ocrc):
     files = ["--det", save_det("det.onnx"), "--rec", rec]
     ocrc("tune", *files, "--candidates", "1", "--host-clock")
     tuning = read("tuning.json")
-    assert (tuning["target"], tuning["device"]) == ("host", ocrc.json("devices")["name"])
+    assert (tuning["target"], tuning["device"]) == ("host", ocrc.device_facts()["name"])
     assert all(len(kernel["ratios"]) == 1 for kernel in tuning["search"]["kernels"].values())
     ocrc("compile", *files, "--tuning", "tuning.json")
 

@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 import pytest
+from device_lists import NO_DEVICE
 from frozen_models import save_ink_finder, save_ink_reader
 from graph_maker import GraphMaker
 from layered_models import save_layers
@@ -13,7 +14,6 @@ from plan_bytes import body_of, save_sealed
 from small_models import save_cls, save_det, save_relu
 
 SPIRV_MAGIC = struct.pack("<I", 0x07230203)
-NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ add_executable(kernel_tests
   precision_test.cpp
   simple_kernels_test.cpp)
 target_link_libraries(kernel_tests PRIVATE
-  ocrc_test_graphs ocrc_compiler_formats ocrc::runtime Catch2::Catch2WithMain)
+  ocrc_test_graphs ocrc_compiler_formats ocrc::runtime simulated_device Catch2::Catch2WithMain)
 target_compile_definitions(kernel_tests PRIVATE
   OCRC_MATRIX_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-matrix.json")
 
@@ -37,8 +37,7 @@ add_kernel_test(texels "~[many]" 16 OCRC_TEST_TARGETS=adreno-7xx ${uncached})
 add_kernel_test(half_storage "~[many]" 4 OCRC_TEST_TARGETS=adreno-6xx,vulkan1.0 ${uncached})
 add_kernel_test(float_accumulator "[fused]~every kind of tile*,[ocr],[precision]" 8
   OCRC_TEST_TARGETS=${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-float-accumulator.json
-  VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_OCRC_test
-  VK_ADD_LAYER_PATH=${PROJECT_BINARY_DIR}/tests/layer/manifest
-  OCRC_LAYER_MATRIX_SHAPES=8x8x16)
+  OCRC_TEST_MATRIX_SHAPES=8x8x16)
+set_tests_properties(kernels_float_accumulator PROPERTIES SKIP_REGULAR_EXPRESSION "needs lavapipe")
 set_tests_properties(kernels_many kernels_texels kernels_half_storage kernels_float_accumulator
   PROPERTIES LABELS full)

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
+#include <optional>
 #include <regex>
 #include <sstream>
+
+#include "tests/layer/simulated_device.h"
 
 namespace ocrc::test {
 namespace {
@@ -64,7 +67,9 @@ std::vector<Kernel> kernels_of(const Graph& graph, const Target& target) {
 
 std::vector<Target> test_targets() {
   const char* given = std::getenv("OCRC_TEST_TARGETS");
-  std::istringstream names(given != nullptr ? given : "portable,mali-g720," OCRC_MATRIX_TARGET);
+  const char* usual =
+      runs_on_lavapipe() ? "portable,mali-g720," OCRC_MATRIX_TARGET : "portable,mali-g720";
+  std::istringstream names(given != nullptr ? given : usual);
   std::vector<Target> targets;
   for (std::string name; std::getline(names, name, ',');) targets.push_back(find_target(name));
   return targets;
@@ -73,6 +78,10 @@ std::vector<Target> test_targets() {
 Engine::Engine(std::vector<uint8_t> plan) : plan_(std::move(plan)) {
   // Starting Vulkan takes longer than most tests.
   static ocrc_devices* const devices = [] {
+    std::optional<SimulatedDevice> simulated;
+    if (const char* shapes = std::getenv("OCRC_TEST_MATRIX_SHAPES")) {
+      simulated.emplace(SimulatedDevice::Settings{{"MATRIX_SHAPES", shapes}});
+    }
     ocrc_devices* list = nullptr;
     ocrc_devices_list(&list);
     return list;

@@ -12,7 +12,8 @@
 
 namespace ocrc::test {
 
-// FP32 registers, FP16 registers and matrices; or the comma-separated OCRC_TEST_TARGETS.
+// FP32 registers, FP16 registers and, on lavapipe, its matrices; or the comma-separated
+// OCRC_TEST_TARGETS.
 std::vector<Target> test_targets();
 
 // Relative L2 error.

@@ -1,11 +1,18 @@
 // Switches the test layer on from inside a test.
 #pragma once
 
+#include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
 #include <map>
 #include <string>
 
 namespace ocrc::test {
+
+// scripts/python/device_for_tests.py sets the variable.
+inline bool runs_on_lavapipe() {
+  const char* other = std::getenv("OCRC_TEST_OTHER_DEVICE");
+  return other == nullptr || *other == '\0';
+}
 
 // Vulkan instances made during its life see the device that `settings` describe, as in
 // {{"NO_FLOAT16", "1"}}. The layer goes below any that the environment names already.
@@ -14,6 +21,8 @@ class SimulatedDevice {
   using Settings = std::map<std::string, std::string>;
 
   explicit SimulatedDevice(const Settings& settings) {
+    if (!runs_on_lavapipe())
+      SKIP("needs lavapipe, which the test layer makes act as other devices");
     // The loader ignores the second variable when the first is set.
     append(get("VK_LAYER_PATH").empty() ? "VK_ADD_LAYER_PATH" : "VK_LAYER_PATH",
            OCRC_TEST_LAYER_FOLDER);
