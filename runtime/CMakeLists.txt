@@ -38,7 +38,7 @@ set_source_files_properties(api/ocrc.cpp PROPERTIES
   COMPILE_DEFINITIONS OCRC_VERSION="${PROJECT_VERSION}")
 # These run once, and mostly wait for the driver, so their size matters more than their speed.
 set_source_files_properties(
-  api/memory_bound.cpp plan/verify.cpp base/file.cpp gpu/device_query.cpp gpu/driver_cache.cpp gpu/instance.cpp gpu/pipeline.cpp
+  api/memory_bound.cpp api/plan_check.cpp ocr/settings.cpp plan/verify.cpp base/file.cpp gpu/device_query.cpp gpu/driver_cache.cpp gpu/instance.cpp gpu/pipeline.cpp
   plan/loader.cpp plan/profile.cpp plan/requirements.cpp plan/variant.cpp
   PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
 add_runtime_library(ocrc_runtime STATIC "${volk_folder}/volk.c" ${inner_sources} ${api_sources})

@@ -5,23 +5,16 @@
 namespace ocrc::compiler {
 namespace {
 
-constexpr double kPageHeight = 1024;
-constexpr double kPageWidth = 768;
-constexpr double kLines = 48;
-constexpr double kLineWidth = 320;
-
 double typical_units(const Graph& graph, const Tensor& tensor) {
-  if (tensor.rows.ragged) {
-    return (graph.batched ? kLines * kLineWidth : kPageHeight) / graph.granule;
-  }
-  return graph.batched && graph.nodes[0].as<SampleImage>() != nullptr ? kLines : 1;
+  const double items = graph.typical.items;
+  return tensor.rows.ragged ? items * graph.typical.length / graph.granule : items;
 }
 
 }  // namespace
 
 double typical_unit_pixels(const Graph& graph, const Tensor& tensor) {
   return static_cast<double>(tensor.pixels().count) *
-         (tensor.columns.cross ? kPageWidth / graph.granule : 1);
+         (tensor.columns.cross ? 1.0 * graph.typical.across / graph.granule : 1);
 }
 
 double typical_pixels(const Graph& graph, const Tensor& tensor) {

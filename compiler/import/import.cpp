@@ -166,6 +166,8 @@ Graph import_at(const OnnxModel& model, const std::map<std::string, Ints>& shape
     }
   }
   graph.batched = graph.batched && graph.batch_axis;
+  const auto is_ragged = [](const Tensor& tensor) { return tensor.rows.ragged; };
+  if (graph.batched && std::ranges::any_of(graph.tensors, is_ragged)) graph.typical = kTypicalLines;
   graph.remove_dead_nodes();
   limit_work(graph);
   return graph;

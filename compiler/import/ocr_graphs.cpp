@@ -42,7 +42,10 @@ Graph import_sampled(const PictureModel& model, std::string name, std::string_vi
   graph.name = std::move(name);
 
   const Normalisation& normalisation = model.normalisation;
-  SampleImage sample{.bgr = normalisation.bgr, .transposed = size[0] == 0 && size[1] < 0};
+  SampleImage sample{.bgr = normalisation.bgr,
+                     .transposed = size[0] == 0 && size[1] < 0,
+                     .of_lines = size[0] == 0};
+  if (sample.of_lines) graph.typical = kTypicalLines;
   for (size_t i = 0; i < 3; ++i) {
     sample.scale[i] = 1 / (255 * normalisation.deviation[i]);
     sample.bias[i] = -normalisation.mean[i] / normalisation.deviation[i];
@@ -83,6 +86,7 @@ Graph import_classifier(const PictureModel& model) {
     fail_role(model, "line orientation", "it should have two classes");
   }
   std::get<Output>(graph.nodes.back().operation).name = "probabilities";
+  graph.loads_on_first_use = true;  // an upright page never needs it
   return graph;
 }
 

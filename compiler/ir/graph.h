@@ -60,8 +60,19 @@ struct Node {
   }
 };
 
+// What a run usually holds, which tiles are chosen for.
+struct TypicalBatch {
+  int items = 1;
+  int length = 1024;  // input pixels of each along the ragged axis, if there is one
+  int across = 768;   // likewise along the other open axis
+};
+
+constexpr TypicalBatch kTypicalLines = {.items = 48, .length = 320};
+
 struct Graph {
   std::string name;  // the program's, in the plan
+  TypicalBatch typical;
+  bool loads_on_first_use = false;
   std::vector<Tensor> tensors;
   std::vector<Node> nodes;
   int granule = 1;         // input pixels in one granule of an open size

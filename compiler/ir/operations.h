@@ -58,6 +58,7 @@ struct SampleImage {
   std::array<float, 3> bias{};
   bool transposed = false;  // rows run along the picture's x
   bool blocked = false;
+  bool of_lines = false;  // each item is one line of text that fills its height
 };
 
 // Constant elements, the same for every item.

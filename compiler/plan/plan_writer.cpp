@@ -43,6 +43,15 @@ std::vector<fb::Dimension> dimensions(const Graph& graph, const Shape& shape) {
   return result;
 }
 
+fb::TypicalBatch typical_batch(const Graph& graph) {
+  const auto granules = [&](Dim Tensor::* axis, int pixels) -> uint32_t {
+    const auto is_open = [&](const Tensor& tensor) { return (tensor.*axis).open(); };
+    return std::ranges::any_of(graph.tensors, is_open) ? ceil_div(pixels, graph.granule) : 1;
+  };
+  return {static_cast<uint32_t>(graph.typical.items), granules(&Tensor::rows, graph.typical.length),
+          granules(&Tensor::columns, graph.typical.across)};
+}
+
 std::vector<fb::Descriptor> descriptors_of(const Kernel& kernel) {
   using enum fb::Descriptor;
   std::vector descriptors{Uniform, Storage, Storage, kernel.weights_descriptor};
@@ -137,9 +146,11 @@ class PlanWriter {
         graph.nodes[0].as<SampleImage>() != nullptr ? sampled_size(graph, 1, 1) : Pair{};
     const auto self_test =
         write_self_test(builder_, program, contents_->answers[index], test_inputs_[index]);
-    return fb::CreateProgramDirect(builder_, graph.name.c_str(), &ports, &steps,
-                                   program.arena.bytes_per_cell, program.max_cells, graph.batched,
-                                   cell[0], cell[1], self_test);
+    const fb::TypicalBatch typical = typical_batch(graph);
+    return fb::CreateProgramDirect(
+        builder_, graph.name.c_str(), &ports, &steps, program.arena.bytes_per_cell,
+        program.max_cells, graph.batched, cell[0], cell[1], self_test,
+        graph.loads_on_first_use ? fb::Loading::OnFirstUse : fb::Loading::AtStart, &typical);
   }
 
   // What the kernels use, which may be less than the target has.

@@ -40,6 +40,8 @@ const Node* sampling_node(const Graph& graph) {
   return graph.nodes[0].as<SampleImage>() != nullptr ? graph.nodes.data() : nullptr;
 }
 
+bool reads_lines(const Graph& graph) { return graph.nodes[0].as<SampleImage>()->of_lines; }
+
 // An item that is about `side` pixels along each open axis.
 Probe sized_probe(const Graph& graph, int side) {
   Probe probe;
@@ -92,7 +94,7 @@ Probe tensor_probe(const Graph& graph, int side, const std::function<float()>& n
 // The middle of a picture at its own scale, or at the scale of a line for a network that reads
 // lines.
 Shade middle_of(const Graph& graph, const RgbPicture& picture) {
-  const int zoom = graph.batched ? 2 : 1;
+  const int zoom = reads_lines(graph) ? 2 : 1;
   const auto [width, height] =
       sampled_size(graph, kCalibrationSide / graph.granule, kCalibrationSide / graph.granule);
   return [=, &picture](int x, int y, int channel) {
@@ -105,7 +107,7 @@ Shade middle_of(const Graph& graph, const RgbPicture& picture) {
 }
 
 int glyph_height(const Graph& graph) {
-  return graph.batched ? sampled_size(graph, 1, 1)[1] / 2 : 14;
+  return reads_lines(graph) ? sampled_size(graph, 1, 1)[1] / 2 : 14;
 }
 
 }  // namespace
@@ -147,8 +149,8 @@ std::vector<Probe> self_test_probes(const Graph& graph) {
   }
   const int glyph = glyph_height(graph);
   std::vector probes{
-      picture_probe(graph, graph.batched ? 48 : kProbeSide, strokes(glyph, 30, 240))};
-  if (graph.batched) probes.push_back(camera_probe(graph, 32, strokes(glyph + 4, 220, 40)));
+      picture_probe(graph, reads_lines(graph) ? 48 : kProbeSide, strokes(glyph, 30, 240))};
+  if (reads_lines(graph)) probes.push_back(camera_probe(graph, 32, strokes(glyph + 4, 220, 40)));
   if (const Node& last = graph.nodes.back(); last.as<ArgMax>() != nullptr) {
     constexpr uint32_t kSomeClasses = 0x4C00A203;  // the blank and the first character among them
     const int classes = graph.tensors[last.inputs[0]].channels;

@@ -98,7 +98,7 @@ ocrc_engine_info Engine::info() const {
   info.device = &device_.info();
   info.reads_text = plan().ocr() != nullptr ? 1 : 0;
   if (info.reads_text == 0) {
-    const fb::Program& network = *variant().program(ProgramKind::kNetwork).spec;
+    const fb::Program& network = *variant().program(kNetworkProgram)->spec;
     info.input_count = port_count(network, false);
     info.output_count = port_count(network, true);
   }
@@ -151,7 +151,7 @@ Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction 
     const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
     Convoy* convoy = splits_submits(device_) ? nullptr : &convoy_;
     OCRC_TRY(worker.context.create(
-        device_, {loader_.program_count(), least_arena, kLeastPictureBytes, convoy}));
+        device_, {program_count(plan()), least_arena, kLeastPictureBytes, convoy}));
     worker.created = true;
   }
   const auto attempt = [&](Variant& variant) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <mutex>
 
+#include "runtime/api/plan_check.h"
 #include "runtime/api/result.h"
 #include "runtime/base/file.h"
 #include "runtime/ocr/reader.h"

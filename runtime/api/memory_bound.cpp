@@ -12,7 +12,7 @@ namespace {
 // For the tables beside a program's ports, and for a driver's rounding of each buffer.
 constexpr uint64_t kSmallBuffers = 256 << 10;
 
-uint64_t port_bytes(const Program& program, uint64_t cells) {
+uint64_t all_port_bytes(const Program& program, uint64_t cells) {
   uint64_t bytes = kSmallBuffers + cells * sizeof(fb::GranuleEntry);
   for (const fb::Port* port : *program.spec->ports()) {
     bytes += upper_bound(*port->bytes(), cells);
@@ -21,12 +21,12 @@ uint64_t port_bytes(const Program& program, uint64_t cells) {
 }
 
 uint64_t run_bytes(const Program& program, uint64_t cells) {
-  return cells * program.spec->arena_bytes_per_cell() + port_bytes(program, cells);
+  return cells * program.spec->arena_bytes_per_cell() + all_port_bytes(program, cells);
 }
 
 // A self-test has a context of its own, and copies out what it checks.
 uint64_t self_test_bytes(const Program& program) {
-  const fb::SelfTest* test = program.spec != nullptr ? program.spec->self_test() : nullptr;
+  const fb::SelfTest* test = program.spec->self_test();
   if (test == nullptr) return 0;
   uint64_t copy = 0;
   for (const fb::Check* check : *test->checks()) {
@@ -49,25 +49,25 @@ uint64_t det_cells(const fb::Program& det, const ocrc_memory_bound& page) {
                       cells(map.height, page.page_height, det.cell_height()));
 }
 
-uint64_t ocr_working_bytes(Variant& variant, const ocrc_memory_bound& page) {
-  const Program& det = variant.program(ProgramKind::kDet);
-  const Program& cls = variant.program(ProgramKind::kCls);
-  const std::pair<const Program*, uint64_t> passes[] = {
-      {&det, det_cells(*det.spec, page)},
-      {&cls, kClsPassCells},
-      {&variant.program(ProgramKind::kRec), kRecPassCells}};
+uint64_t pass_cells(const Program& program, const ocrc_memory_bound& page) {
+  const std::string_view name = program.name();
+  if (name == Detector::kProgram) return det_cells(*program.spec, page);
+  return name == Orienter::kProgram ? kClsPassCells : kRecPassCells;
+}
 
+uint64_t ocr_working_bytes(const Variant& variant, const ocrc_memory_bound& page) {
   // The programs share the arena, and each sizes its ports to fill it.
   uint64_t arena = kLeastOcrArenaBytes;
-  for (const auto& [program, cells] : passes) {
-    const uint64_t most = std::min<uint64_t>(grown(cells), program->max_cells);
-    arena = std::max(arena, most * program->bytes_per_cell);
+  uint64_t late_test = 0;
+  for (const Program& program : variant.programs()) {
+    const uint64_t most = std::min<uint64_t>(grown(pass_cells(program, page)), program.max_cells);
+    arena = std::max(arena, most * program.bytes_per_cell);
+    if (!loads_at_start(*program.spec)) late_test = std::max(late_test, self_test_bytes(program));
   }
-  uint64_t bytes = arena + self_test_bytes(cls);
-  for (const auto& [program, cells] : passes) {
-    if (program->spec == nullptr) continue;
-    bytes += port_bytes(
-        *program, std::min<uint64_t>(ceil_div(arena, program->bytes_per_cell), program->max_cells));
+  uint64_t bytes = arena + late_test;
+  for (const Program& program : variant.programs()) {
+    bytes += all_port_bytes(
+        program, std::min<uint64_t>(ceil_div(arena, program.bytes_per_cell), program.max_cells));
   }
   const uint64_t picture = picture_bytes(fb::PixelFormat::Rgba8, page.page_width, page.page_height);
   return bytes + std::clamp(grown(picture), kLeastPictureBytes, kMaxPictureBytes);
@@ -92,7 +92,7 @@ Status bound_memory(const fb::Plan& plan, ocrc_memory_bound& bound) {
   ocrc_device_info roomiest{};
   roomiest.max_storage_range = UINT32_MAX;
   Variant variant;
-  variant.describe(plan, bound.variant_index, roomiest);
+  OCRC_TRY(variant.describe(plan, bound.variant_index, roomiest));
   bound.weight_bytes = bound.total_bytes = 0;
   OCRC_TRY(variant.lay_out_weights(roomiest.max_storage_range, bound.weight_bytes));
   if (plan.ocr() != nullptr) {
@@ -100,7 +100,7 @@ Status bound_memory(const fb::Plan& plan, ocrc_memory_bound& bound) {
       return fail(OCRC_INVALID_ARGUMENT, "a side of the page is not from 1 to %u.", OCRC_MAX_SIDE);
     }
     bound.total_bytes = bound.weight_bytes + ocr_working_bytes(variant, bound);
-  } else if (const Program& network = variant.program(ProgramKind::kNetwork);
+  } else if (const Program& network = *variant.program(kNetworkProgram);
              !has_open_size(*network.spec)) {
     bound.total_bytes =
         bound.weight_bytes + std::max(run_bytes(network, 1), self_test_bytes(network));

@@ -106,7 +106,7 @@ Status require_network(const ocrc_engine* engine) {
 }
 
 const ocrc::fb::Program& network_of(const ocrc_engine& engine) {
-  return *engine.variant().program(ProgramKind::kNetwork).spec;
+  return *engine.variant().program(kNetworkProgram)->spec;
 }
 
 Status read_settings(const ocrc_engine* engine, const ocrc_read_options* given,
@@ -379,8 +379,8 @@ ocrc_status ocrc_run(ocrc_engine* engine, const ocrc_tensor* inputs, uint32_t in
   OCRC_TRY(require_network(engine));
   return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
     OCRC_TRY(copy_tensors(inputs, input_count, made.inputs));
-    return run_network(call.context, call.variant.program(ProgramKind::kNetwork),
-                       made.inputs.view(), call.halvings, made.outputs);
+    return run_network(call.context, *call.variant.program(kNetworkProgram), made.inputs.view(),
+                       call.halvings, made.outputs);
   });
 }
 
@@ -409,17 +409,14 @@ ocrc_status ocrc_profile(ocrc_engine* engine, const char* program, uint32_t repe
   OCRC_TRY(clear_handle(result, "result"));
   OCRC_TRY(require(engine, "engine"));
   OCRC_TRY(require(program, "program"));
-  const uint32_t index = kind_index(program);
-  if (index == kNone ||
-      engine->variant().program(static_cast<ProgramKind>(index)).spec == nullptr) {
+  if (engine->variant().program(program) == nullptr) {
     return fail(OCRC_INVALID_ARGUMENT, "the plan has no program \"%s\". `ocrc inspect` lists them.",
                 program);
   }
   if (repeats == 0) return fail(OCRC_INVALID_ARGUMENT, "repeats is 0. Ask for at least one.");
   OCRC_TRY(require_gpu_clock(engine->device()));
   return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
-    return profile_program(call.context, call.variant.program(static_cast<ProgramKind>(index)),
-                           repeats, made.profile);
+    return profile_program(call.context, *call.variant.program(program), repeats, made.profile);
   });
 }
 

@@ -291,6 +291,12 @@ typedef enum ocrc_reading_order {
 #define OCRC_READ_WORDS 1u       /* also give each line's words and characters */
 #define OCRC_READ_DETECT_ONLY 2u /* boxes only: no text, no turning, and no line_threshold */
 #define OCRC_READ_NO_TURNING 4u  /* take the page to be upright */
+/* These switch off the other stages of reading, to test or to measure what one of them does. */
+#define OCRC_READ_NO_FINDING 0x100u     /* take the whole page for one line */
+#define OCRC_READ_NO_STACKS 0x200u      /* do not join a stack of boxes into sideways print */
+#define OCRC_READ_NO_SMALL_PRINT 0x400u /* do not look again at a large page's own scale */
+#define OCRC_READ_NO_RETRY 0x800u       /* do not read crowded lines again, magnified */
+#define OCRC_READ_NO_ORDER 0x1000u      /* give lines as they were found, each its own block */
 
 typedef struct ocrc_region {
   uint32_t left, top, width, height; /* pixels */

@@ -55,4 +55,12 @@ Status Detector::run(Sampler& sampler, const Program& det, const Picture& pictur
   return sampler.run(det, tiles_.view(), columns.size, 0, stitch);
 }
 
+Fault Detector::check_ports(const fb::Program& det) {
+  const fb::Extent* map = port_bytes(det, "map", true);
+  const uint64_t pixels = uint64_t{det.cell_width()} * det.cell_height();
+  OCRC_RULE(map != nullptr && is_exactly(*map, pixels, fb::Per::Cell),
+            "the map is not the size of the picture");
+  return nullptr;
+}
+
 }  // namespace ocrc::runtime

@@ -11,6 +11,9 @@ namespace ocrc::runtime {
 // Runs DET, in tiles if need be.
 class Detector {
  public:
+  static constexpr const char* kProgram = "det";
+  static Fault check_ports(const fb::Program& det);
+
   // The map is valid until the next run.
   Status run(Sampler& sampler, const Program& det, const Picture& picture, const MapLayout& layout,
              uint32_t tile_cells, ProbabilityMap& map);

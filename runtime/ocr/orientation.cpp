@@ -169,4 +169,10 @@ Status Orienter::resolve(Sampler& sampler, Recognizer& recognizer, const Program
   return OCRC_OK;
 }
 
+Fault Orienter::check_ports(const fb::Program& cls) {
+  OCRC_RULE(holds_per_item(port_bytes(cls, "probabilities", true), 2 * sizeof(float), cls),
+            "CLS lacks its probabilities");
+  return nullptr;
+}
+
 }  // namespace ocrc::runtime

@@ -8,6 +8,9 @@ namespace ocrc::runtime {
 
 class Orienter {
  public:
+  static constexpr const char* kProgram = "cls";
+  static Fault check_ports(const fb::Program& cls);
+
   // Given lines that have been read upright, notes those in doubt.
   Status find_doubts(Span<const Line> lines);
   [[nodiscard]] bool has_doubts() const { return !doubtful_.empty(); }

@@ -141,4 +141,20 @@ Status Recognizer::read_crowded_again(Span<Line> lines) {
   return OCRC_OK;
 }
 
+Fault Recognizer::check_ports(const fb::Program& rec) {
+  const fb::Extent* classes = port_bytes(rec, "classes", true);
+  const fb::Extent* scores = port_bytes(rec, "scores", true);
+  OCRC_RULE(classes != nullptr && scores != nullptr, "REC lacks its classes or scores");
+  const uint64_t steps = steps_per_granule(rec);
+  OCRC_RULE(steps != 0 && is_exactly(*classes, steps * sizeof(uint32_t), fb::Per::Granule) &&
+                is_exactly(*scores, steps * 2 * sizeof(float), fb::Per::Granule),
+            "REC's classes and scores are not a whole number of steps for each granule");
+  for (const char* name : {"substitutes", "substitute_scores"}) {
+    const fb::Extent* bytes = port_bytes(rec, name, true);
+    OCRC_RULE(bytes != nullptr && is_exactly(*bytes, steps * sizeof(uint32_t), fb::Per::Granule),
+              "REC lacks a substitute for each step");
+  }
+  return nullptr;
+}
+
 }  // namespace ocrc::runtime

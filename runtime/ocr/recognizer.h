@@ -31,6 +31,9 @@ struct RecognizerSetup {
 
 class Recognizer {
  public:
+  static constexpr const char* kProgram = "rec";
+  static Fault check_ports(const fb::Program& rec);
+
   // Starts a call, and forgets the text of the last.
   void begin(Sampler& sampler, const RecognizerSetup& setup);
 

@@ -6,6 +6,7 @@
 #include "runtime/ocr/geometry.h"
 #include "runtime/ocr/picture.h"
 #include "runtime/plan/context.h"
+#include "runtime/plan/verify.h"
 
 namespace ocrc::runtime {
 

@@ -1,7 +1,5 @@
 #include "runtime/plan/layout.h"
 
-#include <cstring>
-
 namespace ocrc::runtime {
 
 uint64_t BatchSize::count(fb::Per per) const {
@@ -34,13 +32,6 @@ uint64_t upper_bound(const fb::Extent& extent, uint64_t cells) {
                             extent.divisor());
 }
 
-uint32_t kind_index(const char* program_name) {
-  for (uint32_t i = 0; i < kProgramKinds; ++i) {
-    if (std::strcmp(program_name, kProgramNames[i]) == 0) return i;
-  }
-  return kNone;
-}
-
 uint32_t find_port(const fb::Program& program, const char* name, bool output) {
   for (uint32_t i = 0; i < program.ports()->size(); ++i) {
     const fb::Port& port = *program.ports()->Get(i);
@@ -49,11 +40,21 @@ uint32_t find_port(const fb::Program& program, const char* name, bool output) {
   return kNone;
 }
 
-const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind) {
+const fb::Program* find_program(const fb::Variant& variant, const char* name) {
   for (const fb::Program* program : *variant.programs()) {
-    if (kind_index(program->name()->c_str()) == index_of(kind)) return program;
+    if (flatbuffers::GetStringView(program->name()) == name) return program;
   }
   return nullptr;
+}
+
+bool takes_pictures(const fb::Program& program) {
+  const uint32_t port = find_port(program, "picture", false);
+  return port != kNone && is_picture(*program.ports()->Get(port));
+}
+
+bool loads_at_start(const fb::Program& program) {
+  if (program.loading() != fb::Loading::Unstated) return program.loading() == fb::Loading::AtStart;
+  return flatbuffers::GetStringView(program.name()) != "cls";
 }
 
 // Kernels load 16 bytes at a time, and a binding may not be empty.

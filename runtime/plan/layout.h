@@ -9,10 +9,8 @@
 
 namespace ocrc::runtime {
 
-enum class ProgramKind : uint8_t { kDet, kCls, kRec, kNetwork };
-constexpr uint32_t kProgramKinds = 4;
-inline constexpr const char* kProgramNames[kProgramKinds] = {"det", "cls", "rec", "network"};
-constexpr uint32_t index_of(ProgramKind kind) { return static_cast<uint32_t>(kind); }
+// The one program of a plan that does not read text.
+constexpr const char* kNetworkProgram = "network";
 
 constexpr float kMaxUnclipRatio = 16;
 constexpr float kMinSqueeze = 0.1F;
@@ -46,10 +44,12 @@ uint64_t evaluate(const fb::Extent& extent, const BatchSize& size);
 uint64_t upper_bound(const fb::Extent& extent, uint64_t cells);
 
 // kNone when there is no such name.
-uint32_t kind_index(const char* program_name);
 uint32_t find_port(const fb::Program& program, const char* name, bool output);
 // Null when the variant has none.
-const fb::Program* find_program(const fb::Variant& variant, ProgramKind kind);
+const fb::Program* find_program(const fb::Variant& variant, const char* name);
+// Its input is regions of a picture, and not tensors.
+bool takes_pictures(const fb::Program& program);
+bool loads_at_start(const fb::Program& program);
 
 // The one port that has no size of its own.
 inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0; }

@@ -28,7 +28,7 @@ Status Loader::survey(const fb::Plan& plan, const PhysicalDevice& device, Featur
   OCRC_TRY(fates_.create(variants_.size()));
   bool any_fits = false;
   for (uint32_t i = 0; i < variants_.size(); ++i) {
-    variants_[i].describe(plan, i, device.info);
+    OCRC_TRY(variants_[i].describe(plan, i, device.info));
     if (const Message unmet = unmet_needs(variants_[i].spec(), device); !unmet.empty()) {
       fates_[i].set(OCRC_VARIANT_UNFIT, "the device lacks ", unmet.text());
     } else {
@@ -44,7 +44,7 @@ Status Loader::load(Device& device, uint64_t plan_checksum, const char* cache_fo
                     const Log& log) {
   device_ = &device;
   log_ = log;
-  OCRC_TRY(cache_.open(device, cache_folder, plan_checksum, program_count()));
+  OCRC_TRY(cache_.open(device, cache_folder, plan_checksum, program_count(*plan_)));
   OCRC_TRY(load_first(OCRC_VARIANT_CHOSEN, chosen_));
   return chosen_ != nullptr ? OCRC_OK : refuse_plan(device.physical());
 }
@@ -75,13 +75,11 @@ Status Loader::explain(uint32_t index, ocrc_variant_info& info) const {
   return OCRC_OK;
 }
 
-uint32_t Loader::program_count() const { return plan_->variants()->size() * kProgramKinds; }
-
-uint32_t Loader::common_max_cells(ProgramKind kind) const {
+uint32_t Loader::common_max_cells(const Program& program) const {
   uint32_t cells = UINT32_MAX;
-  for (Variant& variant : variants_) {
-    const fb::Program* program = variant.program(kind).spec;
-    if (program != nullptr) cells = std::min(cells, program->max_cells());
+  for (const Variant& variant : variants_) {
+    const Program* namesake = variant.program(program.name());
+    if (namesake != nullptr) cells = std::min(cells, namesake->spec->max_cells());
   }
   return cells;
 }
@@ -117,18 +115,18 @@ Status Loader::load_first(ocrc_variant_state role, Variant*& loaded) {
 
 ocrc_variant_state Loader::state_after(Status failure, Variant& variant) const {
   if (failure == OCRC_DRIVER_ERROR) return OCRC_VARIANT_REFUSED;
-  for (uint32_t kind = 0; kind < kProgramKinds; ++kind) {
-    const Program& program = variant.program(static_cast<ProgramKind>(kind));
+  for (const Program& program : variant.programs()) {
     if (cache_.verdict(program.id) == Verdict::kFailed) return OCRC_VARIANT_WRONG;
   }
   return OCRC_VARIANT_UNFIT;
 }
 
 Status Loader::load_variant(Variant& variant) {
-  Program* const ocr[] = {&variant.program(ProgramKind::kDet), &variant.program(ProgramKind::kRec)};
-  Program* const network = &variant.program(ProgramKind::kNetwork);
-  const auto programs =
-      plan_->ocr() != nullptr ? Span<Program* const>(ocr, 2) : Span<Program* const>(&network, 1);
+  Vector<Program*> wanted;
+  for (Program& program : variant.programs()) {
+    if (loads_at_start(*program.spec)) OCRC_TRY(wanted.push(&program));
+  }
+  const Span<Program* const> programs = wanted.view();
   OCRC_TRY(refuse_known_failures(programs));
   Stream stream;
   OCRC_TRY(stream.create(*device_));
@@ -150,7 +148,7 @@ Status Loader::compile_and_test(Variant& variant, Span<Program* const> programs)
   for (Program* program : programs) {
     if (cache_.verdict(program->id) != Verdict::kPassed) {
       Context context;  // its own, because the caller's may hold a page
-      OCRC_TRY(context.create(*device_, {program_count()}));
+      OCRC_TRY(context.create(*device_, {program_count(*plan_)}));
       const Status status = run_self_test(context, *program);
       if (status == OCRC_UNSUPPORTED) cache_.set_verdict(program->id, Verdict::kFailed);
       OCRC_TRY(status);
@@ -174,7 +172,8 @@ Status Loader::make_ready(Variant& variant, Program& program) {
   if (status == OCRC_OK) return OCRC_OK;
   if (!is_fault_of_variant(status)) return fail(status, "%s", reason.text());
   Fate& fate = fates_[variant.index()];
-  fate.set(fate.state, "it is used, except for pages that need CLS: ", reason.text());
+  fate.set(fate.state, "it is used, except for pages that need ");
+  fate.reason.append("\"%s\": %s", program.name(), reason.text());
   return fail(OCRC_UNSUPPORTED, "%s", reason.text());
 }
 

@@ -16,14 +16,14 @@ class Loader {
   // Finds the variants that fit, and all their features, since any of them may turn out to be
   // needed. Fails, saying what the device lacks, if none fits.
   Status survey(const fb::Plan& plan, const PhysicalDevice& device, Features& features);
-  // Loads the first of them that passes its self-tests. "cls" waits.
+  // Loads the first of them that passes its self-tests, with its programs that load at start.
   Status load(Device& device, uint64_t plan_checksum, const char* cache_folder, const Log& log);
 
   [[nodiscard]] const fb::Plan& plan() const { return *plan_; }
   [[nodiscard]] Variant& chosen() const { return *chosen_; }
-  [[nodiscard]] uint32_t program_count() const;
-  // The most cells in one run that every variant allows: a limit that no device changes.
-  [[nodiscard]] uint32_t common_max_cells(ProgramKind kind) const;
+  // The most cells in one run that every variant allows a program of this name: a limit that no
+  // device changes.
+  [[nodiscard]] uint32_t common_max_cells(const Program& program) const;
   Status explain(uint32_t index, ocrc_variant_info& info) const;
 
   // Compiles and tests `program` unless that has been done.

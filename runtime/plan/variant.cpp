@@ -45,19 +45,36 @@ Status Program::admit(uint64_t cells) const {
               static_cast<double>(cells) / std::max(max_cells, 1U), name());
 }
 
-void Variant::describe(const fb::Plan& plan, uint32_t index, const ocrc_device_info& device) {
+uint32_t program_count(const fb::Plan& plan, uint32_t variants) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < std::min(variants, plan.variants()->size()); ++i) {
+    count += plan.variants()->Get(i)->programs()->size();
+  }
+  return count;
+}
+
+Status Variant::describe(const fb::Plan& plan, uint32_t index, const ocrc_device_info& device) {
   plan_ = &plan;
   spec_ = plan.variants()->Get(index);
   index_ = index;
-  for (uint32_t kind = 0; kind < kProgramKinds; ++kind) {
-    Program& program = programs_[kind];
+  OCRC_TRY(programs_.create(spec_->programs()->size()));
+  const uint32_t first_id = program_count(plan, index);
+  for (uint32_t i = 0; i < programs_.size(); ++i) {
+    Program& program = programs_[i];
     program.variant = this;
-    program.id = index * kProgramKinds + kind;
-    program.spec = find_program(*spec_, static_cast<ProgramKind>(kind));
-    if (program.spec == nullptr) continue;
+    program.id = first_id + i;
+    program.spec = spec_->programs()->Get(i);
     program.max_cells = max_cells_within(*program.spec, device.max_storage_range);
     program.bytes_per_cell = bytes_per_cell(*program.spec);
   }
+  return OCRC_OK;
+}
+
+Program* Variant::program(const char* name) const {
+  for (Program& program : programs_) {
+    if (std::strcmp(program.name(), name) == 0) return &program;
+  }
+  return nullptr;
 }
 
 Status Variant::lay_out_weights(uint64_t max_range, uint64_t& total) {

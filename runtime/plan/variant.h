@@ -14,7 +14,7 @@ namespace ocrc::runtime {
 class Variant;
 
 struct Program {
-  const fb::Program* spec = nullptr;  // null when the variant has no program of this kind
+  const fb::Program* spec = nullptr;
   const Variant* variant = nullptr;
   uint32_t id = 0;                 // among all programs of the plan
   uint32_t max_cells = 0;          // in one run, on this device
@@ -26,10 +26,13 @@ struct Program {
   [[nodiscard]] Status admit(uint64_t cells) const;
 };
 
+// Of the first `variants` variants together: the limit of their Program::id.
+uint32_t program_count(const fb::Plan& plan, uint32_t variants = UINT32_MAX);
+
 class Variant {
  public:
   // Touches no GPU.
-  void describe(const fb::Plan& plan, uint32_t index, const ocrc_device_info& device);
+  Status describe(const fb::Plan& plan, uint32_t index, const ocrc_device_info& device);
   // Nor does this, which adds the bytes that the weights will take to `total`.
   Status lay_out_weights(uint64_t max_range, uint64_t& total);
 
@@ -43,7 +46,9 @@ class Variant {
   [[nodiscard]] const fb::Variant& spec() const { return *spec_; }
   [[nodiscard]] uint32_t index() const { return index_; }
   [[nodiscard]] const char* name() const { return spec_->target()->c_str(); }
-  Program& program(ProgramKind kind) { return programs_[index_of(kind)]; }
+  [[nodiscard]] Span<Program> programs() const { return programs_; }
+  // Null when there is none.
+  [[nodiscard]] Program* program(const char* name) const;
   [[nodiscard]] const Pipeline& pipeline(uint32_t index) const { return pipelines_[index]; }
   [[nodiscard]] VkDescriptorBufferInfo weights(uint32_t index) const;
 
@@ -51,7 +56,7 @@ class Variant {
   const fb::Plan* plan_ = nullptr;
   const fb::Variant* spec_ = nullptr;
   uint32_t index_ = 0;
-  Program programs_[kProgramKinds];
+  Array<Program> programs_;
   Array<Pipeline> pipelines_;
   UploadBuffer weights_;
   Vector<uint64_t> weight_offsets_;  // for each of the plan's blobs

@@ -5,20 +5,9 @@
 
 #include "runtime/gpu/buffer.h"
 #include "runtime/gpu/pipeline.h"
-#include "schemas/checksum.h"
-
-// Leaves the enclosing check, naming the first rule that the plan breaks.
-#define OCRC_RULE(holds, rule) \
-  if (!(holds)) return rule
-#define OCRC_RULES(check) \
-  if (const Fault fault = (check)) return fault
 
 namespace ocrc::runtime {
 namespace {
-
-constexpr size_t kWord = sizeof(uint64_t);
-
-using Fault = const char*;  // null when all is well
 
 constexpr uint32_t kSpirvMagic = 0x07230203;
 constexpr uint32_t kSpirvHeaderWords = 5;
@@ -102,58 +91,12 @@ Fault check_steps(const fb::Plan& plan, const fb::Variant& variant, const fb::Pr
   return nullptr;
 }
 
-// Whether `extent` is exactly `count` for each `per`; in a program whose cross is 1, Cell will do
-// for Granule.
-bool is_exactly(const fb::Extent& extent, uint64_t count, fb::Per per) {
-  const bool same =
-      extent.per() == per || (per == fb::Per::Granule && extent.per() == fb::Per::Cell);
-  return same && extent.count() == count * extent.divisor();
-}
-
-const fb::Extent* port_bytes(const fb::Program& program, const char* name, bool output) {
-  const uint32_t index = find_port(program, name, output);
-  return index == kNone ? nullptr : program.ports()->Get(index)->bytes();
-}
-
-// Whether a port holds `count` bytes for each item, in a program whose items may be single cells.
-bool holds_per_item(const fb::Extent* bytes, uint64_t count, const fb::Program& program) {
-  if (bytes == nullptr) return false;
-  return bytes->count() >= count * bytes->divisor() &&
-         (bytes->per() == fb::Per::Item || bytes->per() == fb::Per::Granule ||
-          bytes->per() == fb::Per::Cell || !program.batched());
-}
-
-Fault check_sampled_ports(const fb::Program& program, ProgramKind kind) {
+Fault check_sampled_ports(const fb::Program& program) {
   OCRC_RULE(program.cell_width() >= 1 && program.cell_width() <= kMaxCellSide &&
                 program.cell_height() >= 1 && program.cell_height() <= kMaxCellSide,
             "a cell's size is invalid");
-  const fb::Extent* picture = port_bytes(program, "picture", false);
-  OCRC_RULE(picture != nullptr && picture->count() == 0 &&
-                holds_per_item(port_bytes(program, "samples", false), sizeof(fb::Sample), program),
+  OCRC_RULE(holds_per_item(port_bytes(program, "samples", false), sizeof(fb::Sample), program),
             "a program lacks its picture or samples");
-  if (kind == ProgramKind::kDet) {
-    const fb::Extent* map = port_bytes(program, "map", true);
-    const uint64_t pixels = uint64_t{program.cell_width()} * program.cell_height();
-    OCRC_RULE(map != nullptr && is_exactly(*map, pixels, fb::Per::Cell),
-              "the map is not the size of the picture");
-  } else if (kind == ProgramKind::kCls) {
-    OCRC_RULE(
-        holds_per_item(port_bytes(program, "probabilities", true), 2 * sizeof(float), program),
-        "CLS lacks its probabilities");
-  } else {
-    const fb::Extent* classes = port_bytes(program, "classes", true);
-    const fb::Extent* scores = port_bytes(program, "scores", true);
-    OCRC_RULE(classes != nullptr && scores != nullptr, "REC lacks its classes or scores");
-    const uint64_t steps = steps_per_granule(program);
-    OCRC_RULE(steps != 0 && is_exactly(*classes, steps * sizeof(uint32_t), fb::Per::Granule) &&
-                  is_exactly(*scores, steps * 2 * sizeof(float), fb::Per::Granule),
-              "REC's classes and scores are not a whole number of steps for each granule");
-    for (const char* name : {"substitutes", "substitute_scores"}) {
-      const fb::Extent* bytes = port_bytes(program, name, true);
-      OCRC_RULE(bytes != nullptr && is_exactly(*bytes, steps * sizeof(uint32_t), fb::Per::Granule),
-                "REC lacks a substitute for each step");
-    }
-  }
   return nullptr;
 }
 
@@ -209,8 +152,7 @@ Fault check_test_inputs(const fb::Program& program, const BatchSize& size) {
     if (is_picture(*port)) picture_bytes = bytes.size();
     if (std::strcmp(port->name()->c_str(), "samples") == 0) samples = bytes;
   }
-  const bool sampled = kind_index(program.name()->c_str()) != index_of(ProgramKind::kNetwork);
-  return sampled ? check_test_samples(samples, picture_bytes, size.items) : nullptr;
+  return takes_pictures(program) ? check_test_samples(samples, picture_bytes, size.items) : nullptr;
 }
 
 Fault check_self_test(const fb::Plan& plan, const fb::Program& program) {
@@ -244,109 +186,60 @@ Fault check_self_test(const fb::Plan& plan, const fb::Program& program) {
 }
 
 Fault check_program(const fb::Plan& plan, const fb::Variant& variant, const fb::Program& program) {
-  const uint32_t index = kind_index(program.name()->c_str());
-  OCRC_RULE(index != kNone, "a program's name is unknown");
-  const auto kind = static_cast<ProgramKind>(index);
-  OCRC_RULE(find_program(variant, kind) == &program, "two programs share a name");
+  OCRC_RULE(find_program(variant, program.name()->c_str()) == &program,
+            "two programs share a name");
+  OCRC_RULE(known(program.loading()), "a program's way of loading is unknown");
+  const bool sampled = takes_pictures(program);
   OCRC_RULE(program.max_cells() != 0 && program.arena_bytes_per_cell() <= kMaxBytesPerCell,
             "a program's size is invalid");
   for (const fb::Port* port : *program.ports()) {
     OCRC_RULE(known(port->element()) && valid(*port->bytes()), "a port's size is invalid");
     OCRC_RULE(!is_picture(*port) || !port->output(), "an output has no size");
-    if (kind == ProgramKind::kNetwork) OCRC_RULES(check_tensor_port(*port));
+    if (!sampled) OCRC_RULES(check_tensor_port(*port));
   }
-  if (kind != ProgramKind::kNetwork) OCRC_RULES(check_sampled_ports(program, kind));
+  if (sampled) OCRC_RULES(check_sampled_ports(program));
   OCRC_RULES(check_steps(plan, variant, program));
   return program.self_test() != nullptr ? check_self_test(plan, program) : nullptr;
 }
 
 Fault check_variant(const fb::Plan& plan, const fb::Variant& variant) {
+  const fb::Variant& first = *plan.variants()->Get(0);
+  OCRC_RULE(variant.programs()->size() == first.programs()->size(), "a variant lacks a program");
   for (const fb::Program* program : *variant.programs()) {
+    OCRC_RULE(find_program(first, program->name()->c_str()) != nullptr,
+              "a variant lacks a program");
     OCRC_RULES(check_program(plan, variant, *program));
   }
   for (const fb::Pipeline* pipeline : *variant.pipelines()) {
     OCRC_RULES(check_pipeline(*pipeline, *variant.requirements()));
   }
-  const auto has = [&](ProgramKind kind) { return find_program(variant, kind) != nullptr; };
-  OCRC_RULE(plan.ocr() != nullptr ? has(ProgramKind::kDet) && has(ProgramKind::kRec)
-                                  : has(ProgramKind::kNetwork),
-            "a variant lacks a program");
   return nullptr;
-}
-
-Fault check_contents(const fb::Plan& plan) {
-  OCRC_RULE(!plan.variants()->empty(), "it has no variant");
-  if (const fb::OcrSettings* ocr = plan.ocr()) {
-    const auto within = [](float value, float low, float high) {
-      return value >= low && value <= high;
-    };
-    OCRC_RULE(ocr->characters()->size() >= 2, "its dictionary is empty");
-    OCRC_RULE(within(ocr->pixel_threshold(), 0, 1) && within(ocr->box_threshold(), 0, 1) &&
-                  within(ocr->unclip_ratio(), 0, kMaxUnclipRatio) &&
-                  within(ocr->squeeze(), kMinSqueeze, kMaxSqueeze),
-              "a threshold is out of range");
-  }
-  for (const fb::Variant* variant : *plan.variants()) OCRC_RULES(check_variant(plan, *variant));
-  return nullptr;
-}
-
-Status damaged(const char* name, Fault fault) {
-  return fail(OCRC_BAD_PLAN, "%s is damaged: %s. Copy or compile it again.", name, fault);
-}
-
-// It relies on nothing else, which a newer format may have changed. 0 if it cannot be read.
-uint32_t format_version(Span<const uint8_t> body) {
-  flatbuffers::Verifier verifier(body.data(), body.size());
-  if (verifier.VerifyOffset(0) == 0) return 0;
-  const auto* root = flatbuffers::GetRoot<flatbuffers::Table>(body.data());
-  constexpr flatbuffers::voffset_t kField = fb::Plan::VT_FORMAT_VERSION;
-  const bool readable = root->VerifyTableStart(verifier) &&
-                        root->VerifyField<uint32_t>(verifier, kField, sizeof(uint32_t));
-  return readable ? root->GetField<uint32_t>(kField, 0) : 0;
-}
-
-Status verify_body(Span<const uint8_t> body, const char* name, VerifiedPlan& plan) {
-  if (body.size() >= FLATBUFFERS_MAX_BUFFER_SIZE) return damaged(name, "it is too large");
-  constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::Current);
-  if (const uint32_t version = format_version(body); version > kNewest) {
-    return fail(OCRC_BAD_PLAN,
-                "%s is in format %u, and this runtime reads up to format %u. Update the runtime, "
-                "or compile the plan again with this version of ocrc.",
-                name, version, kNewest);
-  }
-  flatbuffers::Verifier verifier(body.data(), body.size());
-  if (!fb::VerifyPlanBuffer(verifier)) return damaged(name, "its structure is invalid");
-  const fb::Plan* root = fb::GetPlan(body.data());
-  if (const Fault fault = check_contents(*root)) return damaged(name, fault);
-  plan.root = root;
-  return OCRC_OK;
 }
 
 }  // namespace
 
-bool checksum_holds(Span<const uint8_t> file, const VerifiedPlan& plan) {
-  return checksum(file.data(), file.size() - kWord) == plan.checksum;
+bool is_exactly(const fb::Extent& extent, uint64_t count, fb::Per per) {
+  const bool same =
+      extent.per() == per || (per == fb::Per::Granule && extent.per() == fb::Per::Cell);
+  return same && extent.count() == count * extent.divisor();
 }
 
-Status refuse_damaged(const char* name) {
-  return damaged(name, "it is cut short or its checksum is wrong");
+const fb::Extent* port_bytes(const fb::Program& program, const char* name, bool output) {
+  const uint32_t index = find_port(program, name, output);
+  return index == kNone ? nullptr : program.ports()->Get(index)->bytes();
 }
 
-Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& plan) {
-  OCRC_TRY(verify_structure(file, name, plan));
-  return checksum_holds(file, plan) ? OCRC_OK : refuse_damaged(name);
+bool holds_per_item(const fb::Extent* bytes, uint64_t count, const fb::Program& program) {
+  if (bytes == nullptr) return false;
+  return bytes->count() >= count * bytes->divisor() &&
+         (bytes->per() == fb::Per::Item || bytes->per() == fb::Per::Granule ||
+          bytes->per() == fb::Per::Cell || !program.batched());
 }
 
-Status verify_structure(Span<const uint8_t> file, const char* name, VerifiedPlan& plan) {
-  if (file.size() < 2 * kWord || !fb::PlanBufferHasIdentifier(file.data())) {
-    return fail(OCRC_BAD_PLAN, "%s is not an ocrc plan. Make one with `ocrc compile`.", name);
-  }
-  const size_t body = file.size() - kWord;
-  std::memcpy(&plan.checksum, file.data() + body, kWord);
-  if (body % kWord != 0) return refuse_damaged(name);
-  const Status status = verify_body({file.data(), body}, name, plan);
-  // Damage explains any other fault.
-  return status == OCRC_OK || checksum_holds(file, plan) ? status : refuse_damaged(name);
+Fault check_variants(const fb::Plan& plan) {
+  OCRC_RULE(!plan.variants()->empty(), "it has no variant");
+  for (const fb::Variant* variant : *plan.variants()) OCRC_RULES(check_variant(plan, *variant));
+  return nullptr;
 }
 
 }  // namespace ocrc::runtime

@@ -1,24 +1,30 @@
+// The rules that keep a plan's indices and ranges inside its memory, whatever its programs are for.
 #pragma once
 
 #include <cstdint>
 
 #include "runtime/plan/layout.h"
 
+// Leaves the enclosing check, naming the first rule that the plan breaks.
+#define OCRC_RULE(holds, rule) \
+  if (!(holds)) return rule
+#define OCRC_RULES(check) \
+  if (const Fault fault = (check)) return fault
+
 namespace ocrc::runtime {
 
-struct VerifiedPlan {
-  const fb::Plan* root = nullptr;
-  uint64_t checksum = 0;
-};
+using Fault = const char*;  // null when all is well
 
-// Checks the checksum, the flatbuffer, then every index and range, so that the rest of the runtime
-// can use a plan without checking it. Messages call the plan `name`.
-Status verify_plan(Span<const uint8_t> file, const char* name, VerifiedPlan& plan);
+Fault check_variants(const fb::Plan& plan);
 
-// The same in two parts, since the checksum reads every byte and can run beside other work. After
-// the first, the plan is safe to read; nothing of it may reach a GPU before the second holds.
-Status verify_structure(Span<const uint8_t> file, const char* name, VerifiedPlan& plan);
-bool checksum_holds(Span<const uint8_t> file, const VerifiedPlan& plan);
-Status refuse_damaged(const char* name);
+// For the checks that a program's user makes of its ports.
+
+// Null when there is no such port.
+const fb::Extent* port_bytes(const fb::Program& program, const char* name, bool output);
+// Whether `extent` is exactly `count` for each `per`; in a program whose cross is 1, Cell will do
+// for Granule.
+bool is_exactly(const fb::Extent& extent, uint64_t count, fb::Per per);
+// Whether a port holds `count` bytes for each item, in a program whose items may be single cells.
+bool holds_per_item(const fb::Extent* bytes, uint64_t count, const fb::Program& program);
 
 }  // namespace ocrc::runtime

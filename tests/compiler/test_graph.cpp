@@ -12,6 +12,7 @@ Window same(Pair size, Pair stride, Pair dilation) {
 
 TensorId TestGraph::input(Dim rows, Dim columns, int channels) {
   if (columns.cross) graph_.batched = false;
+  if (rows.ragged && !columns.cross) graph_.typical = kTypicalLines;
   if (rows.ragged) graph_.granule = static_cast<int>(rows.count);
   const Input port{formatted("x{}", graph_.nodes.size()),
                    {{1}, rows, columns, {channels}},
@@ -22,9 +23,12 @@ TensorId TestGraph::input(Dim rows, Dim columns, int channels) {
 
 TensorId TestGraph::picture(Dim rows, Dim columns, bool transposed) {
   graph_.batched = !columns.cross;
+  if (graph_.batched) graph_.typical = kTypicalLines;
   graph_.granule = static_cast<int>(rows.count);
-  return add(SampleImage{true, {0.004F, 0.006F, 0.008F}, {-0.5F, -0.7F, -1}, transposed}, {},
-             {rows, columns, 3});
+  return add(
+      SampleImage{
+          true, {0.004F, 0.006F, 0.008F}, {-0.5F, -0.7F, -1}, transposed, false, !columns.cross},
+      {}, {rows, columns, 3});
 }
 
 TensorId TestGraph::add(Operation operation, std::vector<TensorId> inputs, Tensor output) {

@@ -35,7 +35,7 @@ add_fuzzer(boxes runtime/base/*.cpp runtime/ocr/boxes.cpp runtime/ocr/regions.cp
 add_fuzzer(order runtime/base/*.cpp
   runtime/ocr/bidi.cpp runtime/ocr/order/*.cpp runtime/ocr/reading_order.cpp)
 add_fuzzer(plan runtime/base/*.cpp runtime/gpu/*.cpp runtime/plan/*.cpp
-  runtime/ocr/alphabet.cpp runtime/ocr/ctc.cpp runtime/ocr/map_layout.cpp)
+  runtime/ocr/*.cpp runtime/ocr/order/*.cpp runtime/api/plan_check.cpp)
 target_sources(fuzz_plan PRIVATE ${PROJECT_BINARY_DIR}/runtime/volk/volk.c)
 set_source_files_properties(${PROJECT_BINARY_DIR}/runtime/volk/volk.c PROPERTIES LANGUAGE CXX)
 

@@ -3,12 +3,12 @@
 #include <cstring>
 #include <vector>
 
+#include "runtime/api/plan_check.h"
 #include "runtime/ocr/ctc.h"
 #include "runtime/ocr/map_layout.h"
 #include "runtime/plan/network.h"
 #include "runtime/plan/requirements.h"
 #include "runtime/plan/variant.h"
-#include "runtime/plan/verify.h"
 #include "schemas/checksum.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -63,19 +63,19 @@ void derive_variant(const fb::Plan& plan, uint32_t index) {
   PhysicalDevice device{};
   device.info.max_storage_range = 128 * kMebibyte;
   Variant variant;
-  variant.describe(plan, index, device.info);
+  if (variant.describe(plan, index, device.info) != OCRC_OK) return;
   require(!unmet_needs(variant.spec(), device).empty(), "a device without a queue is refused");
   Features features;
   add_features(variant.spec(), features);
   uint64_t weight_bytes = 0;
   if (variant.lay_out_weights(device.info.max_storage_range, weight_bytes) != OCRC_OK) return;
-  for (uint32_t i = 0; i < kProgramKinds; ++i) {
-    const auto kind = static_cast<ProgramKind>(i);
-    const Program& program = variant.program(kind);
-    if (program.spec == nullptr) continue;
+  for (const Program& program : variant.programs()) {
     check_port_sizes(program, device.info.max_storage_range);
-    if (kind == ProgramKind::kDet) check_tiles(program);
-    if (kind == ProgramKind::kNetwork) derive_shapes(*program.spec);
+    if (takes_pictures(*program.spec)) {
+      check_tiles(program);
+    } else {
+      derive_shapes(*program.spec);
+    }
   }
 }
 

@@ -150,6 +150,41 @@ TEST_CASE("turning can be switched off") {
   CHECK(read.statistics().submits == 2);
 }
 
+TEST_CASE("without finding, the page is one line") {
+  const TestEngine engine(ocr_plan());
+  const ToyPage page = ToyPage(700, 300).write(40, 30, "faced");
+  const Outcome read =
+      engine.read(page.image(), {.flags = OCRC_READ_NO_FINDING | OCRC_READ_DETECT_ONLY});
+  REQUIRE(read.texts().size() == 1);
+  CHECK(read.line(0).box[2].x == 700);
+  CHECK(read.line(0).box[2].y == 300);
+  CHECK(read.statistics().submits == 0);
+}
+
+TEST_CASE("without ordering, lines come as they were found") {
+  const TestEngine engine(ocr_plan());
+  const ToyPage page = ToyPage(900, 300).write(40, 34, "bad").write(500, 30, "faced");
+  CHECK(engine.read(page.image()).texts() == Texts{"bad", "faced"});
+  const Outcome read = engine.read(page.image(), {.flags = OCRC_READ_NO_ORDER});
+  REQUIRE(read.texts() == Texts{"faced", "bad"});
+  CHECK(read.line(1).block == 1);
+}
+
+TEST_CASE("a plain page reads the same without the stages that it does not need") {
+  const TestEngine engine(ocr_plan());
+  const Texts expected = engine.read(two_lines().image()).texts();
+  for (const uint32_t flags : {OCRC_READ_NO_STACKS, OCRC_READ_NO_SMALL_PRINT, OCRC_READ_NO_RETRY}) {
+    CHECK(engine.read(two_lines().image(), {.flags = flags}).texts() == expected);
+  }
+}
+
+TEST_CASE("a plan may hold programs of any name, each name once") {
+  const TestEngine engine(ocr_plan({.variants = 2, .further_program = "script"}));
+  CHECK(engine.read(two_lines().image()).texts().size() == 2);
+  check_failure(TestEngine(ocr_plan({.further_program = "det"})).status(), OCRC_BAD_PLAN,
+                "share a name");
+}
+
 TEST_CASE("options that make no sense are refused") {
   const TestEngine engine(ocr_plan());
   const ToyPage page(10, 10);

@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 #endif
 
+#include "runtime/api/plan_check.h"
 #include "runtime/base/file.h"
-#include "runtime/plan/verify.h"
 #include "tests/runtime/harness.h"
 
 namespace ocrc::test {
@@ -53,7 +53,7 @@ TEST_CASE("damage under a right checksum meets the structural checks") {
     if (verify(seal(changed)) != OCRC_OK) reasons += ocrc_error_message();
   }
   for (const char* reason : {"structure", "not SPIR-V", "absent kernel", "absent port",
-                             "space is unknown", "name is unknown", "arguments"}) {
+                             "space is unknown", "lacks a program", "arguments"}) {
     CHECK(reasons.find(reason) != std::string::npos);
   }
 }

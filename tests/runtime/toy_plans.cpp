@@ -148,9 +148,10 @@ PlanFile ocr_plan(const OcrPlanOptions& options) {
            port(builder, "scores", true, Element::F32, {16, Per::Granule, 1}),
            port(builder, "substitutes", true, Element::U32, {8, Per::Granule, 1}),
            port(builder, "substitute_scores", true, Element::F32, {8, Per::Granule, 1})})};
-  if (options.with_cls) {
+  for (const char* name : {options.with_cls ? "cls" : nullptr, options.further_program}) {
+    if (name == nullptr) continue;
     programs.push_back(
-        sampled_program(builder, "cls", 2, {1, Per::Item, 1}, 64,
+        sampled_program(builder, name, 2, {1, Per::Item, 1}, 64,
                         {port(builder, "probabilities", true, Element::F32, {8, Per::Item, 1})}));
   }
   const Offsets<fb::Pipeline> pipelines = {pipeline(builder, "det", kDet, 5),

@@ -41,7 +41,8 @@ struct OcrPlanOptions {
   bool with_cls = true;
   uint32_t det_max_cells = 1 << 16;
   uint32_t rec_max_cells = 1 << 16;
-  uint32_t variants = 1;  // all alike
+  uint32_t variants = 1;                  // all alike
+  const char* further_program = nullptr;  // another CLS, by this name, that no stage asks for
 };
 
 PlanFile ocr_plan(const OcrPlanOptions& options = {});

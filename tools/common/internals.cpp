@@ -23,7 +23,9 @@ void with_internals(const Engine& engine, const std::function<void(const runtime
 }
 
 const runtime::Program& program_named(const runtime::Call& call, const std::string& name) {
-  return call.variant.program(static_cast<runtime::ProgramKind>(runtime::kind_index(name.c_str())));
+  const runtime::Program* program = call.variant.program(name.c_str());
+  if (program == nullptr) sdk::fail("the plan has no program \"{}\".", name);
+  return *program;
 }
 
 const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance,
@@ -37,8 +39,8 @@ const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance
 bool has_run(const Engine& engine, const std::string& program) {
   bool ran = false;
   with_internals(engine, [&](const runtime::Call& call) {
-    const runtime::Program& found = program_named(call, program);
-    ran = found.spec != nullptr && call.context.ports(found).batch().items != 0;
+    const runtime::Program* found = call.variant.program(program.c_str());
+    ran = found != nullptr && call.context.ports(*found).batch().items != 0;
   });
   return ran;
 }

@@ -14,7 +14,6 @@ namespace ocrc::tools {
 // Calls `work` with the context of the last call. No other call may be in flight.
 void with_internals(const Engine& engine, const std::function<void(const runtime::Call&)>& work);
 
-// Its spec is null if the plan has no such program.
 const runtime::Program& program_named(const runtime::Call& call, const std::string& name);
 
 // Without an index, the default one.

@@ -5,12 +5,10 @@
 namespace ocrc::tools {
 namespace {
 
-// Returns whether all of them pass. Loading has tested all but CLS.
+// Returns whether all of them pass. Loading has tested those that load at start.
 bool test_programs(runtime::Loader& loader, runtime::Variant& variant) {
   bool passed = true;
-  for (uint32_t kind = 0; kind < runtime::kProgramKinds; ++kind) {
-    runtime::Program& program = variant.program(static_cast<runtime::ProgramKind>(kind));
-    if (program.spec == nullptr) continue;
+  for (runtime::Program& program : variant.programs()) {
     const bool passes = loader.make_ready(variant, program) == OCRC_OK;
     sdk::print(std::format("test     {} {}: {}\n", variant.name(), program.name(),
                            passes ? "passed" : ocrc_error_message()));

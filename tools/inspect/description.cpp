@@ -4,6 +4,7 @@
 #include <format>
 #include <set>
 
+#include "runtime/internals.h"
 #include "sdk/engine/plan_facts.h"
 #include "sdk/support/text.h"
 #include "tools/inspect/memory_plan.h"
@@ -105,6 +106,11 @@ sdk::Json describe(const ArenaBuffers& buffers) {
   return described;
 }
 
+sdk::Json typical_batch(const fb::TypicalBatch* batch) {
+  if (batch == nullptr) return nullptr;
+  return {{"items", batch->items()}, {"granules", batch->granules()}, {"cross", batch->cross()}};
+}
+
 sdk::Json describe(const fb::Program& program, const fb::Variant& variant) {
   sdk::Json ports = sdk::Json::array();
   for (const fb::Port* port : *program.ports()) ports.push_back(describe(*port));
@@ -135,6 +141,9 @@ sdk::Json describe(const fb::Program& program, const fb::Variant& variant) {
           {"cell_width", program.cell_width()},
           {"cell_height", program.cell_height()},
           {"max_cells", program.max_cells()},
+          {"takes", runtime::takes_pictures(program) ? "pictures" : "tensors"},
+          {"loads", runtime::loads_at_start(program) ? "at_start" : "on_first_use"},
+          {"typical_batch", typical_batch(program.typical())},
           {"arena_bytes_per_cell", program.arena_bytes_per_cell()},
           {"peak_live_bytes_per_cell",
            has_sources(program) ? sdk::Json(peak_live_bytes(buffers)) : sdk::Json()},

@@ -16,8 +16,7 @@ constexpr const char* kWayOut =
     "\n  Give the model that the plan was compiled from; `ocrc inspect` names it.";
 
 const fb::Program* find_program(const fb::Plan& plan, const std::string& name) {
-  const auto kind = static_cast<runtime::ProgramKind>(runtime::kind_index(name.c_str()));
-  return runtime::find_program(*plan.variants()->Get(0), kind);
+  return runtime::find_program(*plan.variants()->Get(0), name.c_str());
 }
 
 bool is_source(const fb::Plan& plan, const std::string& role, const std::filesystem::path& file,

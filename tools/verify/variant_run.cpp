@@ -18,18 +18,17 @@ runtime::Batch batch_of(const compiler::Expectation& expected) {
 
 VariantRun::VariantRun(runtime::Instance& instance, const runtime::PhysicalDevice& physical,
                        const fb::Plan& plan, uint32_t variant) {
-  variant_.describe(plan, variant, physical.info);
+  check(variant_.describe(plan, variant, physical.info));
   runtime::Features features;
   runtime::add_features(variant_.spec(), features);
   // A value that no kernel writes is then NaN.
   check(device_.open(instance.share(), physical, features, {.flags = OCRC_POISON_MEMORY}));
-  check(context_.create(device_, {plan.variants()->size() * runtime::kProgramKinds}));
+  check(context_.create(device_, {runtime::program_count(plan)}));
   check(variant_.upload_weights(context_.stream()));
 }
 
 void VariantRun::load(const fb::Program& program) {
-  const uint32_t kind = runtime::kind_index(program.name()->c_str());
-  program_ = &variant_.program(static_cast<runtime::ProgramKind>(kind));
+  program_ = variant_.program(program.name()->c_str());
   check(variant_.create_pipelines(device_, VK_NULL_HANDLE, {&program_, 1}));
 }
 

@@ -1,0 +1,232 @@
+#include "runtime/ocr/stages.h"
+
+#include <algorithm>
+
+#include "runtime/ocr/frame.h"
+#include "runtime/ocr/stage_timer.h"
+
+namespace ocrc::runtime {
+namespace {
+
+// The cost of attention grows with the square of a line's length.
+constexpr uint32_t kMaxPieceGranules = 512;
+constexpr Point kPixelMiddle = {0.5F, 0.5F};  // boxes are found in pixel indices
+constexpr float kMinBoxSide = 4;
+constexpr float kTallBox = 1.5F;
+constexpr uint32_t kNoReading = OCRC_READ_DETECT_ONLY;
+
+uint32_t pass_cells(const Call& call, const Program& program, uint32_t least) {
+  return std::max(least >> call.halvings, call.context.cells_that_fit(program));
+}
+
+// `wanted`, or less if the plan, or else this device, allows less in one run.
+uint32_t run_limit(const Call& call, const Program& program, uint64_t wanted) {
+  const uint32_t allowed = std::min(call.loader.common_max_cells(program), program.max_cells);
+  return static_cast<uint32_t>(std::max<uint64_t>(std::min<uint64_t>(wanted, allowed), 1));
+}
+
+Point inside(const Picture& picture, Point point) {
+  return {std::clamp(point.x, 0.0F, static_cast<float>(picture.width)),
+          std::clamp(point.y, 0.0F, static_cast<float>(picture.height))};
+}
+
+template <typename User>
+Fault check_program(const fb::Variant& variant, bool optional) {
+  const fb::Program* program = find_program(variant, User::kProgram);
+  if (program == nullptr && optional) return nullptr;
+  OCRC_RULE(program != nullptr, "a variant lacks a program");
+  OCRC_RULE(takes_pictures(*program), "a program lacks its picture or samples");
+  return User::check_ports(*program);
+}
+
+// Compiles and tests it on first use.
+Status ready_program(const Call& call, const char* name, Program*& program) {
+  program = call.variant.program(name);
+  return call.loader.make_ready(call.variant, *program);
+}
+
+}  // namespace
+
+const Stages::Stage Stages::kStages[] = {
+    {&Stages::upload, 0, nullptr, false},
+    {&Stages::find, OCRC_READ_NO_FINDING, nullptr, false},
+    {&Stages::propose_stacks, OCRC_READ_NO_STACKS | kNoReading, &ocrc_statistics::boxes_us, false},
+    {&Stages::read, kNoReading, &ocrc_statistics::rec_us, true},
+    {&Stages::settle_stacks, OCRC_READ_NO_STACKS | kNoReading, &ocrc_statistics::boxes_us, false},
+    {&Stages::find_small_print, OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_FINDING, nullptr, false},
+    {&Stages::turn, OCRC_READ_NO_TURNING | kNoReading, &ocrc_statistics::rec_us, false},
+    {&Stages::retry, OCRC_READ_NO_RETRY | kNoReading, &ocrc_statistics::rec_us, true},
+    {&Stages::drop_doubtful, kNoReading, nullptr, false},
+    {&Stages::remove_frame, 0, nullptr, false},
+    {&Stages::order, OCRC_READ_NO_ORDER, &ocrc_statistics::decode_us, false},
+};
+
+Line whole_picture_line(const Picture& picture) {
+  const auto width = static_cast<float>(picture.width);
+  const auto height = static_cast<float>(picture.height);
+  return {&picture, {{{0, 0}, {width, 0}, {width, height}, {0, height}}}, {}};
+}
+
+Fault Stages::check_programs(const fb::Variant& variant) {
+  OCRC_RULES(check_program<Detector>(variant, false));
+  OCRC_RULES(check_program<Recognizer>(variant, false));
+  return check_program<Orienter>(variant, true);
+}
+
+Status Stages::begin(const Call& call, const ReadSettings& settings) {
+  call_ = &call;
+  settings_ = &settings;
+  return alphabet_.choose(*call.loader.plan().ocr(), settings.allow, settings.deny);
+}
+
+Status Stages::run(Page& page, bool lines_only) {
+  page.turn = 0;
+  page.order.clear();
+  for (const Stage& stage : kStages) {
+    if (settings_->has(stage.off_with) || (lines_only && !stage.for_lines)) continue;
+    double uncharged = 0;
+    ocrc_statistics& statistics = call_->statistics;
+    const StageTimer timer(statistics, stage.time != nullptr ? statistics.*stage.time : uncharged);
+    OCRC_TRY((this->*stage.run)(page));
+  }
+  // Lines that no stage has ordered stay as they were found.
+  for (auto i = static_cast<uint32_t>(page.order.size()); i < page.lines.size(); ++i) {
+    OCRC_TRY(page.order.push({i, i, i, false}));
+  }
+  return OCRC_OK;
+}
+
+Status Stages::read_page(Page& page) { return run(page, false); }
+
+Status Stages::read_lines(Page& page) {
+  OCRC_TRY(sampler_.begin(call_->context, nullptr, call_->statistics.upload_us));
+  return run(page, true);
+}
+
+Status Stages::detect_map(const Call& call, const Picture& picture, ProbabilityMap& map) {
+  Program* det = nullptr;
+  OCRC_TRY(ready_program(call, Detector::kProgram, det));
+  OCRC_TRY(sampler_.begin(call.context, &picture, call.statistics.upload_us));
+  return detector_.run(sampler_, *det, picture, {1, {}, picture.width, picture.height}, UINT32_MAX,
+                       map);
+}
+
+// Until a stage finds better, the whole picture is one line.
+Status Stages::upload(Page& page) {
+  page.sampled = page.picture;
+  const bool tight = is_tight(page.picture.width, page.picture.height);
+  if (tight) OCRC_TRY(add_frame(page.picture, framed_pixels_, page.sampled));
+  page.layout = layout_for_page(page.sampled.width, page.sampled.height, tight);
+  OCRC_TRY(page.lines.assign(1, whole_picture_line(page.sampled)));
+  return sampler_.begin(call_->context, &page.sampled, call_->statistics.upload_us);
+}
+
+Status Stages::add_found_lines(Page& page, const MapLayout& layout) {
+  const Call& call = *call_;
+  ProbabilityMap map;
+  {
+    const StageTimer timer(call.statistics, call.statistics.det_us);
+    Program* det = nullptr;
+    OCRC_TRY(ready_program(call, Detector::kProgram, det));
+    const uint64_t cell_pixels = uint64_t{det->spec->cell_width()} * det->spec->cell_height();
+    const uint32_t tile_cells = run_limit(call, *det, (kTilePixels >> call.halvings) / cell_pixels);
+    OCRC_TRY(detector_.run(sampler_, *det, page.sampled, layout, tile_cells, map));
+  }
+  const StageTimer timer(call.statistics, call.statistics.boxes_us);
+  OCRC_TRY(box_finder_.find(map, settings_->boxes, boxes_));
+  for (ScoredBox box : boxes_) {
+    for (Point& corner : box.corners) {
+      corner = inside(page.sampled, layout.to_picture(corner + kPixelMiddle));
+    }
+    const float width = length(box.across());
+    const float height = length(box.down());
+    if (std::min(width, height) < kMinBoxSide) continue;
+    OCRC_TRY(page.lines.push({&page.sampled, box.turned(height >= kTallBox * width ? 1 : 0), {}}));
+    page.lines.back().reading.score = box.score;
+  }
+  return OCRC_OK;
+}
+
+Status Stages::find(Page& page) {
+  page.lines.clear();
+  return add_found_lines(page, page.layout);
+}
+
+Status Stages::propose_stacks(Page& page) { return stack_joiner_.propose(page.lines); }
+
+Status Stages::read(Page& page) {
+  const Call& call = *call_;
+  Program* rec = nullptr;
+  OCRC_TRY(ready_program(call, Recognizer::kProgram, rec));
+  recognizer_.begin(sampler_,
+                    {rec, &alphabet_, settings_->squeeze, pass_cells(call, *rec, kRecPassCells),
+                     run_limit(call, *rec, kMaxPieceGranules), &call.statistics.decode_us});
+  return recognizer_.read(page.lines);
+}
+
+Status Stages::settle_stacks(Page& page) {
+  stack_joiner_.settle(page.lines);
+  return OCRC_OK;
+}
+
+Status Stages::find_small_print(Page& page) {
+  ocrc_statistics& statistics = call_->statistics;
+  const bool reads = !settings_->has(kNoReading);
+  {
+    const StageTimer timer(statistics, statistics.boxes_us);
+    OCRC_TRY(small_print_.find_bands(page.sampled, page.layout.scale, page.lines.view(), reads));
+  }
+  const size_t found_before = page.lines.size();
+  for (const MapLayout& band : small_print_.bands()) {
+    const size_t first = page.lines.size();
+    OCRC_TRY(add_found_lines(page, band));
+    small_print_.keep_small_lines(band, first, page.lines);
+  }
+  const Span<Line> added = small_print_.merge(found_before, page.lines);
+  const StageTimer timer(statistics, statistics.rec_us);
+  return reads ? recognizer_.read(added) : OCRC_OK;
+}
+
+Status Stages::turn(Page& page) {
+  OCRC_TRY(orienter_.find_doubts(page.lines.view()));
+  if (orienter_.page_is_sideways()) {
+    OCRC_TRY(orienter_.try_whole_page(recognizer_, page.lines));
+  } else if (orienter_.has_doubts() && call_->variant.program(Orienter::kProgram) != nullptr) {
+    Program* cls = nullptr;
+    OCRC_TRY(ready_program(*call_, Orienter::kProgram, cls));
+    OCRC_TRY(orienter_.resolve(sampler_, recognizer_, *cls, pass_cells(*call_, *cls, kClsPassCells),
+                               page.lines));
+  }
+  return turn_finder_.find(recognizer_, page.lines, page.turn);
+}
+
+Status Stages::retry(Page& page) { return recognizer_.read_crowded_again(page.lines); }
+
+Status Stages::drop_doubtful(Page& page) {
+  for (Line& line : page.lines) {
+    if (line.reading.text_size == 0 || line.reading.score < settings_->line_threshold) line.drop();
+  }
+  remove_dropped(page.lines);
+  return OCRC_OK;
+}
+
+// Boxes keep the frame until they are read: ink that touches a box's edge reads badly.
+Status Stages::remove_frame(Page& page) {
+  const float frame = static_cast<float>(page.sampled.width - page.picture.width) / 2;
+  for (Line& line : page.lines) {
+    for (Point& corner : line.box.corners) {
+      if (frame != 0) corner = inside(page.picture, corner - Point{frame, frame});
+    }
+  }
+  return OCRC_OK;
+}
+
+Status Stages::order(Page& page) {
+  page_lines_.clear();
+  for (const Line& line : page.lines) {
+    OCRC_TRY(page_lines_.push({line.box, transcript().text_of(line.reading)}));
+  }
+  return line_sorter_.sort(page_lines_.view(), page.turn, settings_->order, page.order);
+}
+
+}  // namespace ocrc::runtime

@@ -1,0 +1,93 @@
+// Reading a page is a list of stages, each of which passes the page on to the next. A flag of the
+// caller's switches any of them off.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/ocr/detector.h"
+#include "runtime/ocr/orientation.h"
+#include "runtime/ocr/page_turn.h"
+#include "runtime/ocr/settings.h"
+#include "runtime/ocr/small_print.h"
+#include "runtime/ocr/stacks.h"
+#include "runtime/plan/call.h"
+
+namespace ocrc::runtime {
+
+// These bound a context's memory. A tile holds a 1600 x 1600 map; a pass of REC, a dense form.
+constexpr uint64_t kTilePixels = 1600 * 1600;
+constexpr uint32_t kRecPassCells = 2048;
+constexpr uint32_t kClsPassCells = 32;
+
+struct Page {
+  Picture picture;
+  Picture sampled;  // what the device has: that picture, perhaps in a frame
+  MapLayout layout{};
+  Vector<Line> lines;
+  int turn = 0;         // in quarters, clockwise
+  Vector<Place> order;  // of the lines
+};
+
+// Holds the stages' working memory, which serves one call after another.
+class Stages {
+ public:
+  static Fault check_programs(const fb::Variant& variant);
+
+  // Starts a call. The arguments must outlive it.
+  Status begin(const Call& call, const ReadSettings& settings);
+  // From page.picture to its lines and their order.
+  Status read_page(Page& page);
+  // For lines that are whole pictures of their own.
+  Status read_lines(Page& page);
+  // At the picture's own size, and in one piece.
+  Status detect_map(const Call& call, const Picture& picture, ProbabilityMap& map);
+
+  // The text that the lines' readings point into.
+  [[nodiscard]] const Transcript& transcript() const { return recognizer_.transcript(); }
+
+ private:
+  struct Stage {
+    Status (Stages::*run)(Page& page);
+    uint32_t off_with;               // any of these flags
+    double ocrc_statistics::* time;  // null if it charges its own parts
+    bool for_lines;                  // part of read_lines too
+  };
+  static const Stage kStages[];
+
+  Status run(Page& page, bool lines_only);
+
+  Status upload(Page& page);
+  Status find(Page& page);
+  Status propose_stacks(Page& page);
+  Status read(Page& page);
+  Status settle_stacks(Page& page);
+  Status find_small_print(Page& page);
+  Status turn(Page& page);
+  Status retry(Page& page);
+  Status drop_doubtful(Page& page);
+  Status remove_frame(Page& page);
+  Status order(Page& page);
+
+  // Adds lines that are in the coordinates of page.sampled, and have DET's scores.
+  Status add_found_lines(Page& page, const MapLayout& layout);
+
+  const Call* call_ = nullptr;
+  const ReadSettings* settings_ = nullptr;
+  Sampler sampler_;
+  Detector detector_;
+  BoxFinder box_finder_;
+  SmallPrintFinder small_print_;
+  Alphabet alphabet_;
+  Recognizer recognizer_;
+  StackJoiner stack_joiner_;
+  Orienter orienter_;
+  TurnFinder turn_finder_;
+  LineSorter line_sorter_;
+  Vector<uint8_t> framed_pixels_;
+  Vector<ScoredBox> boxes_;
+  Vector<PageLine> page_lines_;
+};
+
+Line whole_picture_line(const Picture& picture);
+
+}  // namespace ocrc::runtime
