@@ -91,7 +91,6 @@ def test_a_variable_that_names_no_device_is_an_error(ocrc, read, two, value):
     assert f'OCRC_DEVICE is "{value}"' in message and "1: llvmpipe" in message
 
 
-@pytest.mark.xfail(strict=True, reason="it takes any failure to list devices for having none")
 def test_verify_fails_for_such_a_variable(ocrc, relu_plan, two):
     ocrc("verify", relu_plan, status=1, **two | {"OCRC_DEVICE": "9"})
 

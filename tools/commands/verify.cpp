@@ -41,7 +41,7 @@ class Verifier {
     const std::vector<uint32_t> variants = chosen_variants();
     runtime::Instance::Reference instance;
     if (const ocrc_status status = runtime::Instance::create(instance); status != OCRC_OK) {
-      if (must_run()) throw sdk::RuntimeError(status);
+      if (must_run() || status == OCRC_INVALID_ARGUMENT) throw sdk::RuntimeError(status);
       say("not run, since there is no device: " + sdk::first_line(ocrc_error_message()));
       return;
     }
