@@ -138,10 +138,10 @@ compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance) {
   Network rec(files, "rec");
   compiler::OcrSet set{.det = det.picture_model(),
                        .rec = rec.picture_model(),
-                       .pixel_threshold = det.settings().number("thresh", 0, 1),
-                       .box_threshold = det.settings().number("box_thresh", 0, 1),
-                       .unclip_ratio = det.settings().number("unclip_ratio", 0, 16),
-                       .squeeze = rec.settings().number("squeeze", 0.25F, 2)};
+                       .pixel_threshold = det.settings().read_option("thresh"),
+                       .box_threshold = det.settings().read_option("box_thresh"),
+                       .unclip_ratio = det.settings().read_option("unclip_ratio"),
+                       .squeeze = rec.settings().read_option("squeeze")};
   read_dictionary(files, rec, set);
   const auto account_for = [&](const Network& network) {
     if (files.name.empty()) network.note_assumptions();

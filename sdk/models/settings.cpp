@@ -15,25 +15,10 @@ constexpr const char* kOrder = "The order of its input's channels";
 constexpr const char* kMean = "Its input is (pixel / 255 - mean) / std";
 constexpr const char* kStd = "Likewise";
 
-constexpr SettingKind kKinds[] = {
-    {"det", "thresh", "--pixel-threshold", "P", "A pixel is text above this probability"},
-    {"det", "box_thresh", "--box-threshold", "P", "A box is kept from this mean probability"},
-    {"det", "unclip_ratio", "--unclip-ratio", "R", "How much a box grows"},
-    {"rec", "squeeze", "--squeeze", "F", "Read lines at this fraction of their width"},
-    {"rec", "use_space_char", "--use-space-char", "true|false", "REC's last class is the space"},
-    {"det", "img_mode", "--det-img-mode", "BGR|RGB", kOrder},
-    {"det", "mean", "--det-mean", "A,B,C", kMean},
-    {"det", "std", "--det-std", "A,B,C", kStd},
-    {"rec", "img_mode", "--rec-img-mode", "BGR|RGB", kOrder},
-    {"rec", "mean", "--rec-mean", "A,B,C", kMean},
-    {"rec", "std", "--rec-std", "A,B,C", kStd},
-    {"rec", "height", "--rec-height", "N", "Its input's height, where the file leaves it open"},
-    {"cls", "img_mode", "--cls-img-mode", "BGR|RGB", kOrder},
-    {"cls", "mean", "--cls-mean", "A,B,C", kMean},
-    {"cls", "std", "--cls-std", "A,B,C", kStd},
-    {"cls", "height", "--cls-height", "N", "Its input's height, where the file leaves it open"},
-    {"cls", "width", "--cls-width", "N", "Likewise"},
-};
+SettingKind for_read_option(std::string_view role, std::string_view key, std::string_view name) {
+  const Option& option = *find_option(name);
+  return {role, key, option.spelling(FrontEnd::kCommandLine), option.form, option.help, &option};
+}
 
 // Empty unless all are numbers within the limits. A list may be written as Python prints one.
 std::vector<float> numbers_in(std::string text, float least, float most) {
@@ -52,10 +37,31 @@ std::vector<float> numbers_in(std::string text, float least, float most) {
 
 }  // namespace
 
-std::span<const SettingKind> setting_kinds() { return kKinds; }
+std::span<const SettingKind> setting_kinds() {
+  static const SettingKind kKinds[] = {
+      for_read_option("det", "thresh", "pixel_threshold"),
+      for_read_option("det", "box_thresh", "box_threshold"),
+      for_read_option("det", "unclip_ratio", "unclip_ratio"),
+      for_read_option("rec", "squeeze", "squeeze"),
+      {"rec", "use_space_char", "--use-space-char", "true|false", "REC's last class is the space"},
+      {"det", "img_mode", "--det-img-mode", "BGR|RGB", kOrder},
+      {"det", "mean", "--det-mean", "A,B,C", kMean},
+      {"det", "std", "--det-std", "A,B,C", kStd},
+      {"rec", "img_mode", "--rec-img-mode", "BGR|RGB", kOrder},
+      {"rec", "mean", "--rec-mean", "A,B,C", kMean},
+      {"rec", "std", "--rec-std", "A,B,C", kStd},
+      {"rec", "height", "--rec-height", "N", "Its input's height, where the file leaves it open"},
+      {"cls", "img_mode", "--cls-img-mode", "BGR|RGB", kOrder},
+      {"cls", "mean", "--cls-mean", "A,B,C", kMean},
+      {"cls", "std", "--cls-std", "A,B,C", kStd},
+      {"cls", "height", "--cls-height", "N", "Its input's height, where the file leaves it open"},
+      {"cls", "width", "--cls-width", "N", "Likewise"},
+  };
+  return kKinds;
+}
 
 Settings::Settings(std::string_view role, const SettingTexts& given) : role_(role) {
-  for (const SettingKind& kind : kKinds) {
+  for (const SettingKind& kind : setting_kinds()) {
     if (kind.role == role && given.contains(kind.name())) {
       offer(std::string(kind.key), given.at(kind.name()), kind.flag);
     }
@@ -78,7 +84,7 @@ void Settings::offer_usual(const std::map<std::string, std::string>& usual) {
 }
 
 std::string Settings::flag_of(std::string_view key) const {
-  for (const SettingKind& kind : kKinds) {
+  for (const SettingKind& kind : setting_kinds()) {
     if (kind.role == role_ && kind.key == key) return kind.flag;
   }
   return "";
@@ -101,6 +107,11 @@ float Settings::number(const std::string& key, float least, float most) {
   if (numbers.size() != 1) refuse(key, std::format("a number from {} to {}", least, most));
   use(key, std::format("{}", numbers[0]));
   return numbers[0];
+}
+
+float Settings::read_option(const std::string& key) {
+  const Option& option = *std::ranges::find(setting_kinds(), key, &SettingKind::key)->read_option;
+  return number(key, static_cast<float>(option.least), static_cast<float>(option.most));
 }
 
 int Settings::size(const std::string& key) {

@@ -7,14 +7,17 @@
 #include <string>
 #include <string_view>
 
+#include "sdk/options/table.h"
+
 namespace ocrc::sdk {
 
 struct SettingKind {
   std::string_view role;
   std::string_view key;  // PaddleOCR's own name where it has one; also the key in ONNX metadata
-  const char* flag;
+  std::string flag;
   const char* form;
   const char* help;
+  const Option* read_option = nullptr;  // if it is the plan's value for one
 
   std::string name() const { return std::string(role) + "." + std::string(key); }
 };
@@ -39,6 +42,7 @@ class Settings {
 
   // Each fails on a value that makes no sense.
   float number(const std::string& key, float least, float most);
+  float read_option(const std::string& key);  // within the range that it has in a reading
   int size(const std::string& key);
   std::array<float, 3> triple(const std::string& key, float least, float most);
   bool choice(const std::string& key, const std::string& yes, const std::string& no);

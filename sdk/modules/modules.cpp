@@ -9,19 +9,24 @@ namespace ocrc::sdk {
 
 namespace {
 
+constexpr const char* kProgram = "/proc/self/exe";
+
 // The program, or the Python module.
 std::filesystem::path own_binary() {
   Dl_info unused;
   link_map* map = nullptr;
   dladdr1(reinterpret_cast<void*>(&own_binary), &unused, reinterpret_cast<void**>(&map),
           RTLD_DL_LINKMAP);
-  return map != nullptr && map->l_name[0] != '\0' ? map->l_name : "/proc/self/exe";
+  return map != nullptr && map->l_name[0] != '\0' ? map->l_name : kProgram;
 }
 
 std::filesystem::path module_path(const char* file) {
   const auto folder = std::filesystem::canonical(own_binary()).parent_path();
-  const auto built = folder / file;
-  return std::filesystem::exists(built) ? built : folder.parent_path() / "lib/ocrc" / file;
+  // In a build, and in a wheel.
+  for (const auto& path : {folder / file, folder / "lib/ocrc" / file}) {
+    if (std::filesystem::exists(path)) return path;
+  }
+  return folder.parent_path() / "lib/ocrc" / file;
 }
 
 }  // namespace
@@ -29,6 +34,7 @@ std::filesystem::path module_path(const char* file) {
 std::vector<std::filesystem::path> compiler_binaries() {
   std::vector binaries = {std::filesystem::weakly_canonical(own_binary())};
   // Python's module holds the whole compiler.
+  if (own_binary() != kProgram) return binaries;
   if (auto formats = module_path(kFormatsModule); exists(formats)) binaries.push_back(formats);
   return binaries;
 }

@@ -1,5 +1,6 @@
 #include "sdk/options/read_options.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "sdk/support/messages.h"
@@ -8,14 +9,94 @@
 namespace ocrc::sdk {
 namespace {
 
-Format implied_format(const ReadChoices& choices) {
-  if (!choices.output.has_extension()) {
+template <typename Number>
+std::optional<Number> number_in(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number number = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && stop == text.end() ? std::optional(number) : std::nullopt;
+}
+
+// One for each kind of option. False if the text will not do.
+bool parse(const Option& /*option*/, std::string_view text, bool& flag) {
+  const std::string word = lower_case(std::string(text));
+  flag = word.empty() || word == "true" || word == "1";
+  return flag || word == "false" || word == "0";
+}
+
+template <typename Number>
+bool parse(const Option& option, std::string_view text, std::optional<Number>& number) {
+  number = number_in<Number>(text);
+  return number && *number >= option.least && *number <= option.most;
+}
+
+bool parse(const Option& /*option*/, std::string_view text, std::string& field) {
+  field = text;
+  return true;
+}
+
+bool parse(const Option& option, std::string_view text, uint32_t& choice) {
+  const std::vector<std::string> names = split(text, ',');
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(option.values, name, &NamedValue::name);
+    if (found == option.values.end()) return false;
+    choice = (option.repeats ? choice : 0) | found->value;
+  }
+  return option.repeats || names.size() == 1;
+}
+
+bool parse(const Option& option, std::string_view text, std::optional<Format>& format) {
+  uint32_t choice = 0;
+  if (!parse(option, text, choice)) return false;
+  format = static_cast<Format>(choice);
+  return true;
+}
+
+bool parse(const Option& /*option*/, std::string_view text, std::vector<ocrc_region>& regions) {
+  std::vector<uint32_t> numbers;
+  for (const std::string& field : split(text, ',')) {
+    const auto number = number_in<uint32_t>(field);
+    if (!number) return false;
+    numbers.push_back(*number);
+  }
+  if (numbers.size() != 4 || numbers[2] == 0 || numbers[3] == 0) return false;
+  regions.push_back({numbers[0], numbers[1], numbers[2], numbers[3]});
+  return true;
+}
+
+bool is_given(const ReadChoices& choices, const Option& option) {
+  return std::visit(
+      [&](auto field) {
+        if constexpr (requires { (choices.*field).empty(); }) {
+          return !(choices.*field).empty();
+        } else {
+          return static_cast<bool>(choices.*field);
+        }
+      },
+      option.field);
+}
+
+void check_exclusions(const ReadChoices& choices, FrontEnd front_end) {
+  for (const Option& option : option_table()) {
+    if (option.excludes.empty() || !is_given(choices, option)) continue;
+    for (const std::string& name : split(option.excludes, ',')) {
+      if (const Option& other = *find_option(name); is_given(choices, other)) {
+        throw UsageError(
+            std::format("{} excludes {}", option.spelling(front_end), other.spelling(front_end)));
+      }
+    }
+  }
+}
+
+Format implied_format(const ReadChoices& choices, const std::filesystem::path& output,
+                      FrontEnd front_end) {
+  if (!output.has_extension()) {
     const bool boxes = choices.words || choices.characters || choices.detect_only;
     return boxes ? Format::kJson : Format::kText;
   }
-  if (const auto format = format_by_extension(choices.output)) return *format;
-  throw UsageError(std::format("the format of {} cannot be told from its extension: give --format",
-                               choices.output.string()));
+  if (const auto format = format_by_extension(output)) return *format;
+  throw UsageError(std::format("the format of {} cannot be told from its extension: give {}",
+                               output.string(), find_option("format")->spelling(front_end)));
 }
 
 // To the runtime, zero is the default, and a negative number is zero.
@@ -23,59 +104,61 @@ float setting(std::optional<float> given) { return given == 0.0F ? -1 : given.va
 
 }  // namespace
 
-ocrc_region parse_region(const std::string& text) {
-  std::vector<uint32_t> numbers;
-  const std::vector<std::string> fields = split(text, ',');
-  for (const std::string& field : fields) {
-    uint32_t number = 0;
-    const char* end = field.data() + field.size();
-    const auto [stop, error] = std::from_chars(field.data(), end, number);
-    if (error == std::errc() && stop == end) numbers.push_back(number);
+std::string wanted_by(const Option& option) {
+  if (option.is<Option::Flag>()) return "true or false";
+  if (option.is<Option::Text>()) return "text";
+  if (option.is<Option::Regions>()) {
+    return std::format("{} in whole pixels, such as {}", option.form, option.example);
   }
-  if (fields.size() != 4 || numbers.size() != 4 || numbers[2] == 0 || numbers[3] == 0) {
-    throw UsageError(std::format(
-        "--region {}: give LEFT,TOP,WIDTH,HEIGHT in whole pixels, such as 0,100,640,80", text));
+  if (option.values.empty()) {
+    return std::format("a {}number in the range {} to {}",
+                       option.is<Option::Count>() ? "whole " : "", option.least, option.most);
   }
-  return {numbers[0], numbers[1], numbers[2], numbers[3]};
+  std::vector<std::string> names;
+  for (const NamedValue& value : option.values) names.push_back(std::format("'{}'", value.name));
+  return (option.repeats ? "any of " : "one of ") + join(names, ", ");
 }
 
-Format output_format(const ReadChoices& choices) {
-  const FormatFacts& facts = facts_of(choices.format ? *choices.format : implied_format(choices));
-  const auto refuse = [&](const char* option) {
-    throw UsageError(
-        std::format("{} has no place in {} output: use --format json", option, facts.name));
+void set_option(ReadChoices& choices, const Option& option, std::string_view text,
+                FrontEnd front_end) {
+  if (!std::visit([&](auto field) { return parse(option, text, choices.*field); }, option.field)) {
+    throw UsageError(std::format("{} cannot be '{:.80}': give {}", option.spelling(front_end), text,
+                                 wanted_by(option)));
+  }
+}
+
+void settle_format(ReadChoices& choices, const std::filesystem::path& output, FrontEnd front_end) {
+  check_exclusions(choices, front_end);
+  if (!choices.format) choices.format = implied_format(choices, output, front_end);
+  const FormatFacts& facts = facts_of(*choices.format);
+  if (facts.format == Format::kJson) return;
+  const auto refuse = [&](std::string_view name) {
+    throw UsageError(std::format("{} has no place in {} output: use {} json",
+                                 find_option(name)->spelling(front_end), facts.name,
+                                 find_option("format")->spelling(front_end)));
   };
-  if (facts.format != Format::kJson) {
-    if (choices.characters) refuse("--characters");
-    if (choices.words && !(facts.words && facts.boxes)) refuse("--words");
-    if (choices.detect_only && !facts.boxes) refuse("--detect-only");
-  }
-  return facts.format;
-}
-
-JsonDetail json_detail(const ReadChoices& choices) {
-  return {.words = choices.words || choices.characters,
-          .characters = choices.characters,
-          .regions = !choices.regions.empty()};
+  if (choices.characters) refuse("characters");
+  if (choices.words && !(facts.words && facts.boxes)) refuse("words");
+  if (choices.detect_only && !facts.boxes) refuse("detect_only");
 }
 
 ocrc_read_options runtime_options(const ReadChoices& choices) {
-  const bool words = json_detail(choices).words || facts_of(output_format(choices)).words;
-  return {.struct_size = sizeof(ocrc_read_options),
-          .pixel_threshold = setting(choices.pixel_threshold),
-          .box_threshold = setting(choices.box_threshold),
-          .unclip_ratio = setting(choices.unclip_ratio),
-          .squeeze = setting(choices.squeeze),
-          .line_threshold = setting(choices.line_threshold),
-          .flags = (choices.detect_only ? OCRC_READ_DETECT_ONLY
-                    : words             ? OCRC_READ_WORDS
-                                        : 0) |
-                   (choices.no_turning ? OCRC_READ_NO_TURNING : 0),
-          .order = choices.order,
-          .allow = choices.allow.c_str(),
-          .deny = choices.deny.c_str(),
-          .regions = choices.regions.data(),
-          .region_count = static_cast<uint32_t>(choices.regions.size())};
+  ocrc_read_options options{.struct_size = sizeof(ocrc_read_options),
+                            .flags = choices.skip,
+                            .order = static_cast<ocrc_reading_order>(choices.order),
+                            .allow = choices.allow.c_str(),
+                            .deny = choices.deny.c_str(),
+                            .regions = choices.regions.data(),
+                            .region_count = static_cast<uint32_t>(choices.regions.size())};
+  for (const Option& option : option_table()) {
+    if (option.runtime_flag != 0 && is_given(choices, option)) options.flags |= option.runtime_flag;
+    if (option.runtime_number != nullptr) {
+      options.*option.runtime_number = setting(choices.*std::get<Option::Number>(option.field));
+    }
+  }
+  if (choices.format && facts_of(*choices.format).words) options.flags |= OCRC_READ_WORDS;
+  if (choices.detect_only) options.flags &= ~OCRC_READ_WORDS;
+  return options;
 }
 
 }  // namespace ocrc::sdk

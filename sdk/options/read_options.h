@@ -1,43 +1,23 @@
-// What `ocrc read` is asked to find and to write.
+// From the text of options to choices, and from those to the runtime's options. What makes no sense
+// is a UsageError, which spells names as the front end does.
 #pragma once
 
-#include <ocrc.h>
-
 #include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "sdk/outputs/format.h"
+#include "sdk/options/table.h"
 
 namespace ocrc::sdk {
 
-struct ReadChoices {
-  std::filesystem::path output;
-  std::optional<Format> format;
-  bool words = false;
-  bool characters = false;
-  bool detect_only = false;
-  bool recognize_only = false;
-  bool no_turning = false;
-  ocrc_reading_order order = OCRC_ORDER_AUTO;
-  std::string allow;
-  std::string deny;
-  std::vector<ocrc_region> regions;
-  std::optional<float> pixel_threshold;
-  std::optional<float> box_threshold;
-  std::optional<float> line_threshold;
-  std::optional<float> unclip_ratio;
-  std::optional<float> squeeze;
-};
+// The values that it takes, in words, such as "a number in the range 0 to 1".
+std::string wanted_by(const Option& option);
 
-// From LEFT,TOP,WIDTH,HEIGHT.
-ocrc_region parse_region(const std::string& text);
+// An option that repeats adds to what it has.
+void set_option(ReadChoices& choices, const Option& option, std::string_view text,
+                FrontEnd front_end);
 
-// The one named, or else implied. Refuses one that cannot show what was asked for.
-Format output_format(const ReadChoices& choices);
-
-JsonDetail json_detail(const ReadChoices& choices);
+// Refuses options that exclude each other, or that the format cannot show. Without a format, takes
+// the one that they or `output` imply.
+void settle_format(ReadChoices& choices, const std::filesystem::path& output, FrontEnd front_end);
 
 // Points into `choices`.
 ocrc_read_options runtime_options(const ReadChoices& choices);

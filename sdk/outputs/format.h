@@ -20,8 +20,9 @@ struct FormatFacts {
   std::string_view name;
   std::string_view media_type = "text/plain; charset=utf-8";
   std::array<std::string_view, 2> extensions;
-  bool words = false;  // it needs each line's words
-  bool boxes = false;  // it shows boxes, and so is of use without any text
+  bool words = false;    // it needs each line's words
+  bool boxes = false;    // it shows boxes, and so is of use without any text
+  bool picture = false;  // it shows the page's picture
 };
 
 inline constexpr FormatFacts kFormats[] = {
@@ -48,12 +49,14 @@ inline constexpr FormatFacts kFormats[] = {
      .name = "pdf",
      .media_type = "application/pdf",
      .extensions = {".pdf"},
-     .words = true},
+     .words = true,
+     .picture = true},
     {.format = Format::kHtml,
      .name = "html",
      .media_type = "text/html; charset=utf-8",
      .extensions = {".html", ".htm"},
-     .boxes = true},
+     .boxes = true,
+     .picture = true},
 };
 
 inline const FormatFacts& facts_of(Format format) {

@@ -33,6 +33,12 @@ Page page_of(const PictureFile& file, int index, const Picture& picture) {
           .picture = [&] { return store_picture(file.picture_content(), picture.image()); }};
 }
 
+Page page_of(const ocrc_image& pixels) {
+  return {.width = pixels.width, .height = pixels.height, .picture = [&] {
+            return store_picture({}, pixels);
+          }};
+}
+
 std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop) {
   if (crop != 0) {
     return {

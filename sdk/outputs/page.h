@@ -52,6 +52,7 @@ struct Page {
 
 // All but what was read. Valid as long as the arguments; `index` counts from 0.
 Page page_of(const PictureFile& file, int index, const Picture& picture);
+Page page_of(const ocrc_image& pixels);
 
 std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop);
 

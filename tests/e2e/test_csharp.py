@@ -61,6 +61,7 @@ def test_pages_are_what_the_program_reads(ocrc, seen, tiny_plan, pictures):
     for name, picture, options in [
         ("page", page, "--characters"),
         ("chosen", page, f"{chosen} --unclip-ratio 2 --no-turning"),
+        ("skipped", page, "--skip order,retry"),
         ("boxes", word, "--detect-only"),
     ]:
         (expected,) = ocrc.pages(picture, "--plan", tiny_plan, *options.split())

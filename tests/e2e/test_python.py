@@ -5,10 +5,13 @@ import html
 import itertools
 import mmap
 import pickle
-import queue
+import re
+import signal
 import subprocess
 import sys
 import threading
+import time
+import typing
 import weakref
 from pathlib import Path
 
@@ -57,6 +60,8 @@ def test_a_page_is_what_the_program_reads(ocrc, reader, tiny_plan):
         ({"deny": "e", "squeeze": 1, "order": "rows"}, "--deny e --squeeze 1 --order rows"),
         ({"detect_only": True, "unclip_ratio": 0}, "--detect-only --unclip-ratio 0"),
         ({"regions": [(0, 0, 62, 40)], "words": True}, "--region 0,0,62,40 --words"),
+        ({"skip": ["find", "order"]}, "--skip find,order"),
+        ({"recognize_only": True}, "--recognize-only"),
     ],
 )
 def test_options_mean_what_the_programs_do(ocrc, reader, tiny_plan, options, arguments):
@@ -72,6 +77,9 @@ def test_options_mean_what_the_programs_do(ocrc, reader, tiny_plan, options, arg
         ({"order": "up"}, ValueError, "order cannot be 'up'.*'rows'"),
         ({"regions": [(0, -1, 5, 5)]}, ValueError, "regions cannot be"),
         ({"box_threshold": 2}, ValueError, "box_threshold"),
+        ({"squeeze": 4.1}, ValueError, "squeeze cannot be '4.1'.* 0.1 to 4"),
+        ({"words": "yes"}, ValueError, "words cannot be 'yes'.*True or False"),
+        ({"skip": ["order", "all"]}, ValueError, "skip cannot be 'all'"),
         ({"dpi": 0}, ValueError, "10 to 2400"),
         ({"page": 2}, ValueError, "no page 2"),
     ],
@@ -79,6 +87,25 @@ def test_options_mean_what_the_programs_do(ocrc, reader, tiny_plan, options, arg
 def test_a_wrong_option_is_named(reader, options, error, message):
     with pytest.raises(error, match=message):
         reader(word("one"), **options)
+
+
+def test_the_types_and_the_help_follow_the_table_of_options(package, reader):
+    table = package._native.KEYWORDS
+    hints = typing.get_type_hints(package.ReadOptions)
+    assert list(hints) == [*table, "bgr"]
+
+    def literals(hint):
+        inner = [hint] if isinstance(hint, str) else map(literals, typing.get_args(hint))
+        return set(inner) if isinstance(hint, str) else set().union(*inner)
+
+    plain = {"True or False": bool, "text": str, "a number": float | None}
+    for keyword, (_, text, wanted) in table.items():
+        assert f"{keyword}: {text}" in package.ReadOptions.__doc__
+        assert literals(hints[keyword]) == set(re.findall("'(.*?)'", wanted))
+        assert all(hints[keyword] == plain[kind] for kind in plain if wanted.startswith(kind))
+    with pytest.raises(ValueError, match="format cannot be") as refusal:
+        reader.write([], "out", format="")
+    assert literals(package._options.Format) == set(re.findall(r"'(\w+)'", str(refusal.value)))
 
 
 def test_crops_are_read_in_one_batch(reader):
@@ -148,18 +175,35 @@ def test_pages_that_a_stream_gave_come_before_its_failure(reader):
         next(pages)
 
 
-def test_a_stream_may_be_collected_on_one_of_its_own_threads(package):
-    started, held, closed = threading.Event(), queue.SimpleQueue(), queue.SimpleQueue()
+def test_a_stream_may_be_dropped_on_any_thread_and_leaves_none_of_its_own(reader):
+    def thread_count():
+        return len(list(Path("/proc/self/task").iterdir()))
 
-    def jobs():
-        yield started.wait
-        yield lambda: (started.set(), closed.put(held.get().close()))
-        yield from itertools.repeat(list)
+    reader(word("one"))
+    before = thread_count()
+    held = [reader.read_many(itertools.repeat(word("one")), threads=3)]
+    assert next(held[0]).text == "one"
+    assert thread_count() > before
+    dropper = threading.Thread(target=held.clear)
+    dropper.start()
+    dropper.join()
+    deadline = time.monotonic() + 60  # the system lists a thread for a moment after its end
+    while thread_count() > before:
+        assert time.monotonic() < deadline
 
-    pages = package._in_order.in_order(jobs(), 2, None)
-    next(pages)
-    held.put(pages)
-    closed.get(timeout=60)
+
+def test_ctrl_c_ends_a_stream(reader):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            reader.write(itertools.repeat(word("one")), "out.txt")
+    finally:
+        signal.signal(signal.SIGALRM, usual)
+    assert not list(Path().iterdir())
 
 
 def test_other_threads_run_during_a_call_and_may_close_the_reader(package, tiny_plan):
@@ -295,10 +339,11 @@ def python(ocrc, *arguments):
 
 @pytest.mark.parametrize("call", ["network([])", "list(pages)"])
 def test_a_forked_process_is_refused_and_does_not_hang(ocrc, relu_plan, call):
+    word("one").save("word.png")
     script = f"""
 import multiprocessing, ocrc
 network = ocrc.Network({str(relu_plan)!r})
-pages = ocrc._in_order.in_order(iter(9 * [list]), 1, None)
+pages = ocrc.Reader("latin-mini").read_many(9 * ["word.png"], threads=1)
 next(pages)
 child = multiprocessing.get_context("fork").Process(target=lambda: {call}, daemon=True)
 child.start()
@@ -312,15 +357,17 @@ raise SystemExit(child.exitcode)
 def test_a_program_may_end_while_daemon_threads_work(ocrc, relu_plan):
     word("one").save("word.png")
     script = f"""
-import threading, numpy, ocrc
+import itertools, threading, numpy, ocrc
 network = ocrc.Network({str(relu_plan)!r})
-started = threading.Barrier(4)
+started = threading.Barrier(5)
+pages = ocrc.Reader("latin-mini").read_many(itertools.repeat("word.png"))
 def repeat(call, *arguments):
     call(*arguments)
     started.wait()
     while True:
         call(*arguments)
 for work in [
+    (next, pages),
     (network, numpy.zeros((1, 3, 4, 5))),
     (ocrc._images.load_image, "word.png", None, {{}}),
     (ocrc.Network, {str(relu_plan)!r}),

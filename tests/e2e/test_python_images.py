@@ -2,6 +2,7 @@
 
 import io
 import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -99,6 +100,31 @@ def test_files_by_any_name_and_pdf(reader, colour):
         assert (page.text, page.file, page.to_dict()["page"]) == ("Invoice", name, 1)
     page = reader(bytearray(saved(colour, "PDF")), dpi=144)
     assert (page.text, page.width) == ("Invoice", 242)
+
+
+def test_boolean_arrays_are_white_where_true(reader, colour):
+    bilevel = colour.convert("1", dither=Image.Dither.NONE)
+    expected = exactly(reader(saved(bilevel)))
+    for array in np.asarray(bilevel), np.asarray(bilevel.convert("L")) > 0:
+        assert array.dtype == bool and exactly(reader(array)) == expected
+    assert reader(np.asarray(bilevel)).to_html() == reader(bilevel).to_html()
+
+
+def test_open_files_are_read_whole_and_left_as_they_were(package, reader, colour):
+    expected = exactly(reader(saved(colour)))
+    colour.save(written := io.BytesIO(), "PNG")
+    assert exactly(reader(written)) == expected and written.tell() == len(saved(colour))
+    colour.save("a.png")
+    with Path("a.png").open("rb") as file:
+        assert [exactly(page) for page in reader.read_many([file, file])] == 2 * [expected]
+        with pytest.raises(TypeError, match="in a list"):
+            reader.read_many(file)
+    with subprocess.Popen(["cat", "a.png"], stdout=subprocess.PIPE) as pipe:
+        assert exactly(reader(pipe.stdout)) == expected
+    with Path("a.png").open() as text, pytest.raises(TypeError, match="a.png is open as text"):
+        reader(text)
+    with Path("b.png").open("wb") as file, pytest.raises(package.PictureError, match="b.png"):
+        reader(file)
 
 
 def test_what_is_no_picture_is_refused(package, reader, colour):

@@ -16,16 +16,15 @@ import pytest
 from harness import ROOT
 from PIL import Image
 from served import (
-    API,
-    DESCRIPTION,
     MODEL,
-    OPENAPI,
     PICTURE,
     TEXT,
     Answer,
     as_json,
     form,
+    resolved,
     serving,
+    yaml,
 )
 from small_pictures import document, drawn, saved
 
@@ -94,6 +93,11 @@ def test_lines_read_together_give_what_each_gives_alone(ocrc, server):
 def test_a_picture_comes_in_any_kind_of_body(server, body, headers, name):
     answer = server.post(body, headers)
     assert (answer.json()["file"], answer.text()) == (name, TEXT)
+
+
+def test_a_stage_can_be_skipped(server):
+    assert len(server.post(skip=["find", "retry"], line_threshold=0).json()["lines"]) == 1
+    assert len(server.post(skip="retry").json()["lines"]) == 2
 
 
 def test_other_formats(server):
@@ -185,10 +189,14 @@ def test_a_bad_body_is_refused_with_its_cause(server, case):
         ({"wrds": 1}, "no parameter `wrds`"),
         ({"output": "file.txt"}, "no parameter `output`"),
         ({"help": 1}, "no parameter `help`"),
-        ({"words": "maybe"}, "words is either true or false"),
-        ({"box_threshold": 2}, "box_threshold: Value 2 not in range"),
-        ({"box_threshold": "nan"}, "box_threshold: nan is no number"),
-        ({"region": "1,2"}, "region 1,2: give LEFT,TOP,WIDTH,HEIGHT"),
+        ({"words": "maybe"}, "words cannot be 'maybe': give true or false"),
+        ({"box_threshold": 2}, "box_threshold cannot be '2': give a number in the range 0 to 1"),
+        ({"box_threshold": "nan"}, "box_threshold cannot be 'nan'"),
+        ({"squeeze": [1, 2]}, "squeeze is given twice"),
+        ({"page": 1}, "no parameter `page`"),
+        ({"path": "/v1/page", "words": 1}, "no parameter `words`"),
+        ({"skip": "order,all"}, "give any of 'find', "),
+        ({"region": "1,2"}, "region cannot be '1,2': give LEFT,TOP,WIDTH,HEIGHT"),
         ({"format": "text", "words": 1}, "words has no place in text output"),
         ({"path": "/v1/recognize", "detect_only": 1}, "excludes"),
         ({"allow": "a", "deny": "a"}, "allow"),
@@ -263,31 +271,39 @@ def test_metrics_and_timings_count_the_work(server):
     server.wait_for("ocrc_held_bytes", 0)
 
 
+def served_api(server):
+    description = yaml.safe_load(server.get("/openapi.yaml").body)
+    return resolved(description, description)
+
+
 def test_the_openapi_file_is_valid_and_served(server):
-    pytest.importorskip("openapi_spec_validator").validate(DESCRIPTION)
-    assert server.get("/openapi.yaml").body == OPENAPI.read_bytes()
-    for path, operations in API["paths"].items():
+    validator = pytest.importorskip("openapi_spec_validator")
+    validator.validate(yaml.safe_load(server.get("/openapi.yaml").body))
+    for path, operations in served_api(server)["paths"].items():
         for method in operations:
             body = PICTURE if method == "post" else None
             assert server.request(method.upper(), path, body).status == 200
 
 
-def test_the_openapi_file_has_every_option_of_read(ocrc):
+def test_the_openapi_file_has_every_option_of_read(ocrc, server):
     options = set(re.findall(r"(?m)^ +(?:-\w, +)?--([\w-]+)", ocrc("read", "--help").stdout))
     options -= {"help", "model", "plan", "device", "quiet", "verbose", "output"}
-    described = {one["name"] for one in API["paths"]["/v1/ocr"]["post"]["parameters"]}
+    described = {
+        one["name"] for one in served_api(server)["paths"]["/v1/ocr"]["post"]["parameters"]
+    }
     assert described == {"name", *(option.replace("-", "_") for option in options)}
 
 
-@pytest.mark.parametrize("path", [path for path in API["paths"] if "post" in API["paths"][path]])
+@pytest.mark.parametrize("path", ["/v1/ocr", "/v1/recognize", "/v1/page"])
 def test_parameters_take_the_values_that_the_openapi_file_gives(server, path):
     def status(name, value):  # 422: the parameter was taken, and the picture was not
         return server.post(b"?", path=path, **{name: value}).status
 
-    for parameter in API["paths"][path]["post"]["parameters"]:
+    for parameter in served_api(server)["paths"][path]["post"]["parameters"]:
         name, schema = parameter["name"], parameter["schema"]
         good = [schema[key] for key in ("default", "minimum", "maximum") if key in schema]
-        good += schema.get("enum", []) + ([parameter["example"]] if "example" in parameter else [])
+        good += schema.get("items", schema).get("enum", [])
+        good += [parameter["example"]] if "example" in parameter else []
         bad = [schema[k] + step for k, step in [("minimum", -0.1), ("maximum", 0.1)] if k in schema]
         assert {status(name, value) for value in good} == {422}, name
         assert {status(name, value) for value in bad} <= {400}, name

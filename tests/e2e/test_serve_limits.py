@@ -40,6 +40,8 @@ def test_pixels_and_pages_past_their_limits_are_refused_without_the_gpu(server):
     with server.stalled():
         assert "--max-pixels" in server.post(saved(drawn(size=(201, 100)))).error(413, "too_large")
         assert "lower dpi" in server.post(document("PDF", drawn()), dpi=300).error(413, "too_large")
+        later = document("PDF", drawn(), drawn(size=(201, 100)))
+        assert "page 2" in server.post(later, dpi=72).error(413, "too_large")
         two = document("TIFF", drawn(), drawn())
         assert "3 pages" in server.post(*form(("a", two), ("b", two))).error(413, "too_large")
 

@@ -1,77 +1,18 @@
-#include "sdk/support/text.h"
+#include <cmath>
+
 #include "tools/command_line/reading_options.h"
 #include "tools/commands/serve.h"
 
 namespace ocrc::tools {
 namespace {
 
-void give_parameter(CLI::App& parser, Parameter parameter) {
-  std::string name = "--" + parameter.name;
-  std::ranges::replace(name, '_', '-');
-  CLI::Option* option = parser.get_option_no_throw(name);
-  if (option == nullptr) {
-    refuse(kBadRequest, "there is no parameter `{}` here. See /openapi.yaml.", parameter.name);
-  }
-  if (option->get_expected_max() > 0) {
-    option->add_result(std::move(parameter.value));
-    return;
-  }
-  const std::string value = sdk::lower_case(parameter.value);
-  if (value.empty() || value == "true" || value == "1") {
-    option->add_result("true");
-  } else if (value != "false" && value != "0") {
-    refuse(kBadRequest, "{} is either true or false.", parameter.name);
-  }
-}
-
-// From "--box-threshold" to "box_threshold".
-std::string in_terms_of_parameters(std::string message, const CLI::App& parser) {
-  for (const CLI::Option* option : parser.get_options()) {
-    std::string name = option->get_single_name();
-    const std::string flag = "--" + name;
-    std::ranges::replace(name, '-', '_');
-    message = CLI::detail::find_and_replace(std::move(message), flag, name);
-  }
-  return message;
-}
-
-// A request's parameters are `ocrc read`'s options, so the same parser takes them.
-class ParameterParser {
- public:
-  explicit ParameterParser(Task task) : task_(task) {
-    parser_.set_help_flag();
-    add_pdf_resolution(parser_, options_.pdf_dpi);
-    if (task == Task::kDrawPage) {
-      parser_.add_option("--page", options_.page)->check(CLI::Range(1, INT_MAX));
-    } else {
-      add_read_choices(parser_, options_.choices);
-    }
-  }
-
-  RequestOptions parse(const std::vector<Parameter>& parameters) {
-    options_ = {};
-    parser_.clear();
-    if (task_ == Task::kRecognize) give_parameter(parser_, {"recognize_only"});
-    for (const Parameter& parameter : parameters) give_parameter(parser_, parameter);
-    try {
-      parser_.parse(std::vector<std::string>());
-      sdk::output_format(options_.choices);  // for its checks
-    } catch (const std::runtime_error& error) {
-      throw Refusal(kBadRequest, in_terms_of_parameters(error.what(), parser_));
-    }
-    return options_;
-  }
-
- private:
-  const Task task_;
-  RequestOptions options_;
-  CLI::App parser_;
-};
-
-RequestOptions parse_parameters(Task task, const std::vector<Parameter>& parameters) {
-  // Making one takes a quarter as long as reading a word.
-  thread_local std::map<Task, ParameterParser> parsers;
-  return parsers.try_emplace(task, task).first->second.parse(parameters);
+// Unlike CLI::Range, refuses NaN.
+CLI::Validator within(double least, double most) {
+  const CLI::Range range(least, most);
+  const auto check = [range](const std::string& given) -> std::string {
+    return std::isnan(std::strtod(given.c_str(), nullptr)) ? given + " is no number" : range(given);
+  };
+  return {check, range.get_description()};
 }
 
 void add_limits(CLI::App& command, ServerLimits& limits) {
@@ -98,7 +39,6 @@ void add_serve(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("serve", "Read pictures sent over HTTP, or to a web page");
   ServeArguments& arguments = arguments_for(command, serve_command);
-  arguments.parse_parameters = parse_parameters;
   add_model_or_plan(command, arguments.model, arguments.plan);
   command.add_option("--port", arguments.http.port, "0 takes any that is free")
       ->type_name("N")

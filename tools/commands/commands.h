@@ -10,7 +10,7 @@
 #include "sdk/compiling/compile.h"
 #include "sdk/compiling/model.h"
 #include "sdk/engine/session.h"
-#include "sdk/options/read_options.h"
+#include "sdk/options/read_choices.h"
 #include "tools/benchmark/bench.h"
 #include "tools/tuning/search.h"
 
@@ -32,7 +32,7 @@ struct ReadArguments {
   sdk::SessionOptions session;
   std::string model;  // used when the session has no plan
   sdk::ReadChoices choices;
-  std::optional<double> pdf_dpi;
+  std::filesystem::path output;
   bool quiet = false;
   bool verbose = false;
 };

@@ -49,7 +49,7 @@ void serve_command(const ServeArguments& arguments) {
                             options.log_requests);
   };
   Engines engines(open, arguments.devices);
-  ReadingService service(engines, options.limits, arguments.parse_parameters,
+  ReadingService service(engines, options.limits,
                          arguments.threads.value_or(sdk::reading_threads(engines.status().size())));
   server->run(service);
 }

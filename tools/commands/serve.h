@@ -15,7 +15,6 @@ struct ServeArguments {
   std::optional<unsigned> threads;
   std::filesystem::path key_file;
   HttpOptions http;
-  OptionParser parse_parameters = nullptr;
 };
 void serve_command(const ServeArguments& arguments);
 

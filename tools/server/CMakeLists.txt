@@ -15,8 +15,10 @@ add_asset(/page.js text/javascript page/page.js)
 add_asset(/sheet.js text/javascript page/sheet.js)
 add_asset(/client.js text/javascript page/client.js)
 add_asset(/icon.svg image/svg+xml page/icon.svg)
-add_asset(/openapi.yaml application/yaml openapi.yaml)
 file(CONFIGURE OUTPUT generated/assets.inc CONTENT "@assets@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS openapi.yaml)
+file(READ openapi.yaml openapi)
+file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "R\"asset(@openapi@)asset\"" @ONLY)
 
 # The header alone: the library's CMake package would bring in TLS and compression.
 find_path(OCRC_HTTPLIB_INCLUDE httplib.h REQUIRED)

@@ -15,50 +15,7 @@ paths:
       summary: Find and read the text of every page
       parameters:
         - $ref: "#/components/parameters/name"
-        - $ref: "#/components/parameters/dpi"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/words"
-        - $ref: "#/components/parameters/characters"
-        - $ref: "#/components/parameters/allow"
-        - $ref: "#/components/parameters/deny"
-        - $ref: "#/components/parameters/squeeze"
-        - name: region
-          in: query
-          description: Read only these parts of each page; LEFT,TOP,WIDTH,HEIGHT in pixels.
-          schema: {type: array, items: {type: string, pattern: '^\d+,\d+,\d+,\d+$'}}
-          example: ["0,0,400,80"]
-        - name: order
-          in: query
-          description: "`auto` follows columns and tables; `rows` goes straight across."
-          schema: {type: string, enum: [auto, rows, vertical-rtl, vertical-ltr], default: auto}
-        - name: no_turning
-          in: query
-          description: Take every page to be upright.
-          schema: {type: boolean, default: false}
-        - name: detect_only
-          in: query
-          description: Find boxes, and read no text.
-          schema: {type: boolean, default: false}
-        - name: recognize_only
-          in: query
-          description: The same as /v1/recognize.
-          schema: {type: boolean, default: false}
-        - name: pixel_threshold
-          in: query
-          description: A pixel is text above this probability.
-          schema: {type: number, minimum: 0, maximum: 1}
-        - name: box_threshold
-          in: query
-          description: Keep a box whose mean probability reaches this.
-          schema: {type: number, minimum: 0, maximum: 1}
-        - name: line_threshold
-          in: query
-          description: Keep a line whose score reaches this.
-          schema: {type: number, minimum: 0, maximum: 1}
-        - name: unclip_ratio
-          in: query
-          description: How much each box grows.
-          schema: {type: number, minimum: 0, maximum: 10}
+        # The server adds the options here.
       requestBody: {$ref: "#/components/requestBodies/Pictures"}
       responses:
         "200": {$ref: "#/components/responses/Pages"}
@@ -72,13 +29,7 @@ paths:
       description: Each picture gives a page with exactly one line, whose box is the whole picture.
       parameters:
         - $ref: "#/components/parameters/name"
-        - $ref: "#/components/parameters/dpi"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/words"
-        - $ref: "#/components/parameters/characters"
-        - $ref: "#/components/parameters/allow"
-        - $ref: "#/components/parameters/deny"
-        - $ref: "#/components/parameters/squeeze"
+        # The server adds the options here.
       requestBody: {$ref: "#/components/requestBodies/Pictures"}
       responses:
         "200": {$ref: "#/components/responses/Pages"}
@@ -91,10 +42,7 @@ paths:
       summary: Give one page of one file as the pixels that its boxes refer to
       parameters:
         - $ref: "#/components/parameters/name"
-        - $ref: "#/components/parameters/dpi"
-        - name: page
-          in: query
-          schema: {type: integer, minimum: 1, default: 1}
+        # The server adds the options here.
       requestBody: {$ref: "#/components/requestBodies/Pictures"}
       responses:
         "200":
@@ -150,42 +98,6 @@ components:
       in: query
       description: What to call a picture that has no file name. Several are numbered from 1.
       schema: {type: string, default: picture}
-    dpi:
-      name: dpi
-      in: query
-      description: The resolution of PDF pages; by default a scan's own, else 200.
-      schema: {type: number, minimum: 10, maximum: 2400}
-    format:
-      name: format
-      in: query
-      schema: {type: string, enum: [json, text, layout, tsv, hocr, pdf, html], default: json}
-    words:
-      name: words
-      in: query
-      description: Give each line's words.
-      schema: {type: boolean, default: false}
-    characters:
-      name: characters
-      in: query
-      description: Give each word's characters too.
-      schema: {type: boolean, default: false}
-    allow:
-      name: allow
-      in: query
-      description: Read only these characters, and spaces.
-      schema: {type: string}
-      example: "0123456789"
-    deny:
-      name: deny
-      in: query
-      description: Never read these characters.
-      schema: {type: string}
-      example: e
-    squeeze:
-      name: squeeze
-      in: query
-      description: Read lines at this fraction of their width.
-      schema: {type: number, minimum: 0.25, maximum: 2}
 
   requestBodies:
     Pictures:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tools/server/parameters.h"
+
 namespace ocrc::tools {
 namespace {
 
@@ -10,14 +12,13 @@ constexpr size_t kPdfThreads = 4;
 
 }  // namespace
 
-ReadingService::ReadingService(Engines& engines, const ServerLimits& limits, OptionParser parse,
-                               size_t threads)
+ReadingService::ReadingService(Engines& engines, const ServerLimits& limits, size_t threads)
     : engines_(engines),
       limits_(limits),
-      parse_(parse),
       queue_(limits.queue),
       memory_(limits.memory_mib * kMebibyte),
-      pixels_(std::min<uint64_t>(4 * limits.pixels, OCRC_MAX_PIXELS)),
+      pixels_(
+          std::make_shared<sdk::Budget>(std::min<uint64_t>(4 * limits.pixels, OCRC_MAX_PIXELS))),
       pdf_workers_(std::min(threads, kPdfThreads)),
       workers_(threads) {}
 
@@ -31,22 +32,27 @@ Answer ReadingService::answer(Order order, const std::function<bool()>& client_h
   sdk::Share place(queue_);
   if (!place.try_grow(1)) refuse_as_full();
   const sdk::Stopwatch waiting;
-  const auto job = std::make_shared<Job>(
-      std::move(order), JobMeans{limits_, parse_, workers_, pdf_workers_, engines_, pixels_});
-  job->start();
-  for (double left = 0; (left = limits_.seconds - waiting.seconds()) > 0;) {
-    const std::chrono::duration<double> a_while(std::min(left, kClientCheckSeconds));
-    if (auto answer = job->wait(a_while)) return std::move(*answer);
-    if (client_has_left()) {
-      job->end();
-      refuse(kClientLeft, "the client closed the connection.");
+  double next_check = kClientCheckSeconds;
+  const auto patience = [&] {
+    const double now = waiting.seconds();
+    if (now >= next_check) {
+      if (client_has_left()) refuse(kClientLeft, "the client closed the connection.");
+      next_check = now + kClientCheckSeconds;
     }
-  }
-  job->end();
-  refuse(kTimeout,
-         "the request was not read within the limit of {} s. Try again later, send fewer pages, or "
-         "start the server with a longer --timeout.",
-         limits_.seconds);
+    if (now >= limits_.seconds) {
+      refuse(kTimeout,
+             "the request was not read within the limit of {} s. Try again later, send fewer "
+             "pages, or start the server with a longer --timeout.",
+             limits_.seconds);
+    }
+    return sdk::PageStream::Seconds(std::min(next_check, limits_.seconds) - now);
+  };
+  const JobMeans means{limits_, workers_, pdf_workers_, engines_, pixels_};
+  return std::make_shared<Job>(std::move(order), means)->run(patience);
+}
+
+std::vector<std::string> ReadingService::parameters_of(Task task) const {
+  return describe_parameters(task);
 }
 
 ServiceStatus ReadingService::status() const {

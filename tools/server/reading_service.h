@@ -7,24 +7,24 @@ namespace ocrc::tools {
 
 class ReadingService : public Service {
  public:
-  ReadingService(Engines& engines, const ServerLimits& limits, OptionParser parse, size_t threads);
+  ReadingService(Engines& engines, const ServerLimits& limits, size_t threads);
 
   Order new_order(Task task) override;
   Answer answer(Order order, const std::function<bool()>& client_has_left) override;
   ServiceStatus status() const override;
+  std::vector<std::string> parameters_of(Task task) const override;
 
  private:
   [[noreturn]] void refuse_as_full() const;
 
   Engines& engines_;
   const ServerLimits limits_;
-  const OptionParser parse_;
   sdk::Budget queue_;
   sdk::Budget memory_;
-  sdk::Budget pixels_;
+  const std::shared_ptr<sdk::Budget> pixels_;
   // PDFium renders one page at a time. With workers of their own, PDFs cannot hold up pictures.
-  Workers pdf_workers_;
-  Workers workers_;  // they stop first, since they pass work to the others
+  sdk::Workers pdf_workers_;
+  sdk::Workers workers_;
 };
 
 }  // namespace ocrc::tools

@@ -84,6 +84,8 @@ class Service {
   virtual Order new_order(Task task) = 0;
   virtual Answer answer(Order order, const std::function<bool()>& client_has_left) = 0;
   virtual ServiceStatus status() const = 0;
+  // OpenAPI's object for each of the task's options, as a row of JSON.
+  virtual std::vector<std::string> parameters_of(Task task) const = 0;
 };
 
 [[noreturn]] inline void refuse_for_no_picture() {

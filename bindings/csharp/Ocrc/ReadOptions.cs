@@ -2,6 +2,19 @@ namespace Ocrc;
 
 public enum ReadingOrder { Auto, Rows, VerticalRightToLeft, VerticalLeftToRight }
 
+/// <summary>Stages of reading that can be switched off. The values are ocrc.h's flags.</summary>
+[Flags]
+public enum Stages : uint
+{
+    None = 0,
+    Find = 0x100,
+    Stacks = 0x200,
+    SmallPrint = 0x400,
+    Turn = 0x4,
+    Retry = 0x800,
+    Order = 0x1000,
+}
+
 /// <summary>A part of a page, in pixels.</summary>
 public readonly record struct Region(uint Left, uint Top, uint Width, uint Height);
 
@@ -14,6 +27,8 @@ public sealed record ReadOptions
     public bool DetectOnly { get; init; }
     /// <summary>Take the page to be upright.</summary>
     public bool NoTurning { get; init; }
+    /// <summary>Switch off these stages of reading.</summary>
+    public Stages Skip { get; init; }
     public ReadingOrder Order { get; init; }
     /// <summary>Read only these characters, and spaces.</summary>
     public string? Allow { get; init; }
@@ -37,7 +52,8 @@ public sealed record ReadOptions
         LineThreshold = Setting(LineThreshold),
         Flags = (Words ? Native.ReadWords : 0)
             | (DetectOnly ? Native.ReadDetectOnly : 0)
-            | (NoTurning ? Native.ReadNoTurning : 0),
+            | (NoTurning ? Native.ReadNoTurning : 0)
+            | (uint)Skip,
         Order = Order,
         Allow = allow,
         Deny = deny,

@@ -62,6 +62,7 @@ seen["chosen"] = Read(page, new()
     UnclipRatio = 2,
     NoTurning = true,
 });
+seen["skipped"] = Read(page, new() { Skip = Stages.Order | Stages.Retry });
 seen["boxes"] = Read(word, new() { DetectOnly = true });
 seen["crops"] = reader.Recognize([word, word]).Select(line => line.Text);
 seen["one buffer"] = reader.Recognize(WordThenBlank()).Select(line => line.Text.Trim());

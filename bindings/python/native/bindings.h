@@ -4,25 +4,22 @@
 
 #include <nanobind/nanobind.h>
 
-#include <stdexcept>
-
 #include "bindings/python/native/gil.h"
 
 namespace ocrc::python {
 
 namespace nb = nanobind;
 
-// A fault of one picture, which need not stop the reading of others.
-class PictureError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+// A message may hold a file's name, which need not be UTF-8.
+nb::object message_of(const std::exception& error);
 
 void translate_errors();
 void add_images(nb::module_& module);
 void add_engines(nb::module_& module);
 void add_results(nb::module_& module);
+void add_options(nb::module_& module);
 void add_reading(nb::module_& module);
+void add_streams(nb::module_& module);
 void add_networks(nb::module_& module);
 void add_compiling(nb::module_& module);
 

@@ -64,14 +64,14 @@ std::shared_ptr<const sdk::Session> Engine::session() const {
 }
 
 void add_engines(nb::module_& module) {
-  nb::class_<Engine>(module, "Engine")
+  nb::class_<Engine>(module, "Engine", nb::is_weak_referenceable())
       .def("__init__", open, "model"_a, "plan"_a, "device"_a.none(), WithoutGil())
       .def("close", &Engine::close)
+      .def_prop_ro("is_open", &Engine::is_open)
       .def_prop_ro("reads_text", [](const Engine& self) { return info_of(self).reads_text != 0; })
       .def_prop_ro("variant", [](const Engine& self) { return info_of(self).variant; })
       .def_prop_ro("device", [](const Engine& self) { return describe(*info_of(self).device); });
   module.def("devices", list_devices);
-  module.def("claim_driver", claim_driver);
 }
 
 }  // namespace ocrc::python

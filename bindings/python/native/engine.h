@@ -20,6 +20,7 @@ class Engine {
   // These need the GIL. A call holds the session, so that closing waits for no one and harms no
   // one.
   std::shared_ptr<const sdk::Session> session() const;
+  bool is_open() const { return session_ != nullptr; }
   void close() { session_.reset(); }
 
  private:

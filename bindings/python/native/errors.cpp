@@ -3,16 +3,13 @@
 
 #include "bindings/python/native/bindings.h"
 #include "compiler/error.h"
-#include "sdk/engine/handles.h"
+#include "sdk/reading/page_error.h"
 
 namespace ocrc::python {
 namespace {
 
 void raise(nb::handle type, const std::exception& error) {
-  // A message may hold a file's name, which need not be UTF-8.
-  const nb::object message = nb::steal(PyUnicode_DecodeUTF8(
-      error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())), "backslashreplace"));
-  PyErr_SetObject(type.ptr(), message.ptr());
+  PyErr_SetObject(type.ptr(), message_of(error).ptr());
 }
 
 nb::object error_class(const char* name) { return nb::module_::import_("ocrc._errors").attr(name); }
@@ -20,8 +17,12 @@ nb::object error_class(const char* name) { return nb::module_::import_("ocrc._er
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
-  } catch (const PictureError& error) {
-    raise(error_class("PictureError"), error);
+  } catch (const sdk::PageError& error) {
+    if (error.status() == OCRC_INVALID_ARGUMENT) {
+      raise(PyExc_ValueError, error);
+    } else {
+      raise(error_class(error.is_fatal() ? "DeviceLostError" : "PictureError"), error);
+    }
   } catch (const sdk::RuntimeError& error) {
     if (error.status() == OCRC_INVALID_ARGUMENT) {
       raise(PyExc_ValueError, error);
@@ -38,6 +39,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 }  // namespace
+
+nb::object message_of(const std::exception& error) {
+  return nb::steal(PyUnicode_DecodeUTF8(
+      error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())), "backslashreplace"));
+}
 
 void translate_errors() { nb::register_exception_translator(translate); }
 

@@ -15,6 +15,7 @@ namespace {
 constexpr double kLongestWaitSeconds = 30;
 
 std::atomic<int> unlocked_threads = 0;
+std::atomic<bool> has_ended = false;
 
 }  // namespace
 
@@ -33,9 +34,16 @@ Unlocked::~Unlocked() {
   }
 }
 
+void run_unless_ended(const std::function<void()>& task) {
+  ++unlocked_threads;
+  if (!has_ended) task();
+  --unlocked_threads;
+}
+
 void await_unlocked_threads_at_exit() {
   pthread_atfork(nullptr, nullptr, [] { unlocked_threads = 0; });
   Py_AtExit([] {
+    has_ended = true;
     const sdk::Stopwatch waiting;
     while (unlocked_threads > 0 && waiting.seconds() < kLongestWaitSeconds) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -3,6 +3,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <functional>
+
 namespace ocrc::python {
 
 // In place of nanobind's gil_scoped_release, with which a daemon thread aborts an ending process.
@@ -18,6 +20,9 @@ class Unlocked {
 };
 
 using WithoutGil = nanobind::call_guard<Unlocked>;
+
+// For a thread that is not Python's. Does nothing once Python has ended.
+void run_unless_ended(const std::function<void()>& task);
 
 // Or libraries and the driver would be torn down under a daemon thread that is still in them.
 void await_unlocked_threads_at_exit();

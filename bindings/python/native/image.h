@@ -11,10 +11,16 @@
 
 namespace ocrc::python {
 
+struct File {
+  std::shared_ptr<const sdk::PictureFile> opened;
+};
+
 struct Image {
   ocrc_image pixels{};
   std::optional<sdk::Picture> decoded;
   std::shared_ptr<const void> lender;  // keeps borrowed pixels alive; to drop it needs the GIL
+  File file;                           // if it was decoded from one
+  int index = 0;
 };
 
 // A copy in the form that a file is decoded to: grey or RGBA.

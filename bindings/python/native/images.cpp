@@ -15,11 +15,13 @@
 #include "sdk/inputs/folders.h"
 #include "sdk/inputs/limits.h"
 #include "sdk/inputs/pixels.h"
+#include "sdk/reading/page_error.h"
 
 namespace ocrc::python {
 namespace {
 
 using namespace nb::literals;
+using sdk::blaming_the_picture;
 using Array = nb::ndarray<nb::ro, nb::device::cpu>;
 
 // The start of an array in Arrow's C data interface, through which Pillow lends its pixels.
@@ -36,6 +38,7 @@ struct Samples {
   int64_t row_step, pixel_step, channel_step;
   bool bgr;
   bool has_alpha;
+  bool is_boolean;
 
   int64_t row_bytes() const { return width * channels * sample_bytes; }
   const uint8_t* row(int64_t y) const { return first + y * row_step; }
@@ -44,15 +47,6 @@ struct Samples {
     return pixel_step == channels * sample_bytes && channel_step == sample_bytes;
   }
 };
-
-template <typename Work>
-auto blaming_the_picture(Work work) {
-  try {
-    return work();
-  } catch (const sdk::Error& error) {
-    throw PictureError(error.what());
-  }
-}
 
 Image holding(sdk::Picture picture) {
   const ocrc_image pixels = picture.image();
@@ -76,7 +70,7 @@ bool is_opaque(const Samples& samples) {
 }
 
 bool suits_the_runtime(const Samples& samples) {
-  return samples.sample_bytes == 1 && samples.has_dense_rows() &&
+  return samples.sample_bytes == 1 && !samples.is_boolean && samples.has_dense_rows() &&
          samples.row_step >= samples.row_bytes() && samples.row_step <= UINT32_MAX &&
          is_opaque(samples);
 }
@@ -107,7 +101,7 @@ sdk::Picture converted(const Samples& samples) {
     const uint8_t* from = samples.row(y);
     for (int64_t x = 0; x < samples.width; ++x, from += samples.pixel_step) {
       if (depth == 8) {
-        *to++ = *from;
+        *to++ = samples.is_boolean && *from != 0 ? 0xFF : *from;
       } else if (depth == 16) {
         uint16_t sample = 0;
         std::memcpy(&sample, from, sizeof(sample));
@@ -158,10 +152,12 @@ Samples samples_of(const Array& array, bool bgr, bool alpha) {
         "an array must have the shape (height, width), or (height, width, channels) with 1, 3 or "
         "4 channels.");
   }
-  if (array.dtype() != nb::dtype<uint8_t>() &&
-      (array.dtype() != nb::dtype<uint16_t>() || channels != 1)) {
+  const bool is_boolean = array.dtype() == nb::dtype<bool>();
+  const bool suits_grey = is_boolean || array.dtype() == nb::dtype<uint16_t>();
+  if (array.dtype() != nb::dtype<uint8_t>() && (!suits_grey || channels != 1)) {
     throw nb::type_error(
-        "an array must hold uint8, or uint16 if it is grey. Scale it to 0..255 and convert it.");
+        "an array must hold uint8, or uint16 or bool if it is grey. Scale it to 0..255 and convert "
+        "it.");
   }
   const auto bytes = static_cast<int64_t>(array.itemsize());
   Samples samples{.first = static_cast<const uint8_t*>(array.data()),
@@ -173,7 +169,8 @@ Samples samples_of(const Array& array, bool bgr, bool alpha) {
                   .pixel_step = array.stride(1) * bytes,
                   .channel_step = channels > 1 ? array.stride(2) * bytes : bytes,
                   .bgr = bgr,
-                  .has_alpha = alpha && channels == 4};
+                  .has_alpha = alpha && channels == 4,
+                  .is_boolean = is_boolean};
   if (channels == 3 && samples.channel_step == -1) {  // array[..., ::-1]
     samples.first -= 2;
     samples.channel_step = 1;
@@ -185,11 +182,11 @@ Samples samples_of(const Array& array, bool bgr, bool alpha) {
 Image from_array(nb::handle given, bool bgr, bool alpha, bool copy) {
   const auto array = std::make_shared<Array>();
   if (!nb::try_cast(given, *array, false)) {
-    throw nb::type_error(
-        std::format("{} is not a picture. Give a path, a file's bytes, a PIL image, or an array "
-                    "of uint8 in the host's memory.",
-                    nb::inst_name(given).c_str())
-            .c_str());
+    throw nb::type_error(std::format("{} is not a picture. Give a path, an open file, a file's "
+                                     "bytes, a PIL image, or an array "
+                                     "of uint8 in the host's memory.",
+                                     nb::inst_name(given).c_str())
+                             .c_str());
   }
   return image_of(samples_of(*array, bgr, alpha), array, copy);
 }
@@ -212,26 +209,31 @@ Image from_arrow(const nb::capsule& capsule, int64_t width, int64_t height, bool
                   std::make_shared<nb::capsule>(capsule), copy);
 }
 
-void open_path(sdk::PictureFile* file, const std::filesystem::path& path,
-               std::optional<double> dpi) {
+File open_path(const std::filesystem::path& path, std::optional<double> dpi) {
   // To a program, "-" is a file like any other.
   const bool dash = path == sdk::kStandardInput;
-  blaming_the_picture([&] { new (file) sdk::PictureFile(dash ? "." / path : path, dpi); });
+  return {blaming_the_picture(
+      [&] { return std::make_shared<sdk::PictureFile>(dash ? "." / path : path, dpi); })};
 }
 
-void open_bytes(sdk::PictureFile* file, const nb::bytes& content, std::optional<double> dpi) {
+File open_bytes(const nb::bytes& content, const std::filesystem::path& label,
+                std::optional<double> dpi) {
   const std::string_view bytes(content.c_str(), content.size());
   const Unlocked unlocked;
-  blaming_the_picture(
-      [&] { new (file) sdk::PictureFile(sdk::InputFile("the bytes", std::string(bytes)), dpi); });
+  return {blaming_the_picture([&] {
+    return std::make_shared<sdk::PictureFile>(sdk::InputFile(label, std::string(bytes)), dpi);
+  })};
 }
 
-Image decode(const sdk::PictureFile& file, int index) {
-  return blaming_the_picture([&] { return holding(file.decode(index)); });
+Image decode(const File& file, int index) {
+  Image image = blaming_the_picture([&] { return holding(file.opened->decode(index)); });
+  image.file = file;
+  image.index = index;
+  return image;
 }
 
-void check_whole(const sdk::PictureFile& file) {
-  if (const auto damage = file.damage()) throw PictureError(*damage);
+void check_whole(const File& file) {
+  if (const auto damage = file.opened->damage()) throw sdk::PageError(OCRC_FILE_ERROR, *damage);
 }
 
 }  // namespace
@@ -256,14 +258,16 @@ sdk::Picture as_decoded(const Image& image) {
 void add_images(nb::module_& module) {
   nb::class_<Image>(module, "Image", nb::is_weak_referenceable())
       .def_static("from_array", from_array, "array"_a.none(), "bgr"_a, "alpha"_a, "copy"_a)
-      .def_static("from_arrow", from_arrow);
-  nb::class_<sdk::PictureFile>(module, "File")
-      .def("__init__", open_bytes, "content"_a, "dpi"_a.none())
-      .def("__init__", open_path, "path"_a, "dpi"_a.none(), WithoutGil())
-      .def_prop_ro("page_count", &sdk::PictureFile::page_count)
+      .def_static("from_arrow", from_arrow)
+      .def("as_decoded", [](const Image& self) { return holding(as_decoded(self)); }, WithoutGil());
+  nb::class_<File>(module, "File")
+      .def_static("from_bytes", open_bytes, "content"_a, "label"_a, "dpi"_a.none())
+      .def_static("from_path", open_path, "path"_a, "dpi"_a.none(), WithoutGil())
+      .def_prop_ro("page_count", [](const File& self) { return self.opened->page_count(); })
       .def("check_whole", check_whole)
       .def("decode", decode, WithoutGil());
   module.def("expand_folders", sdk::expand_folders, WithoutGil());
+  module.def("refuse_to_overwrite", sdk::refuse_to_overwrite);
 }
 
 }  // namespace ocrc::python

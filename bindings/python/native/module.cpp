@@ -14,7 +14,9 @@ NB_MODULE(_native, module) {
   add_images(module);
   add_engines(module);
   add_results(module);
+  add_options(module);
   add_reading(module);
+  add_streams(module);
   add_networks(module);
   add_compiling(module);
 }

@@ -3,8 +3,7 @@
 
 #include <memory>
 
-#include "sdk/outputs/page.h"
-#include "sdk/outputs/text_document.h"
+#include "sdk/reading/page_work.h"
 
 namespace ocrc::python {
 
@@ -17,10 +16,13 @@ struct Reading {
   uint32_t height = 0;
   uint32_t turn = 0;
   double seconds = 0;
+  std::optional<std::array<double, 2>> dpi;
   std::vector<Line> lines;
   // For writing JSON. Pickle leaves them out.
   std::shared_ptr<ocrc_result> result;
   sdk::JsonDetail detail;
 };
+
+Reading reading_of(sdk::Outcome outcome, const sdk::ReadChoices& choices);
 
 }  // namespace ocrc::python

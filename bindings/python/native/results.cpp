@@ -1,5 +1,7 @@
 // Lines, words and characters. They become Python objects only when they are asked for.
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -10,6 +12,7 @@
 namespace ocrc::python {
 namespace {
 
+using namespace nb::literals;
 using sdk::TextSpan;
 using sdk::Word;
 
@@ -39,7 +42,8 @@ auto fields(Line& line) {
 }
 
 auto fields(Reading& reading) {
-  return std::tie(reading.width, reading.height, reading.turn, reading.seconds, reading.lines);
+  return std::tie(reading.width, reading.height, reading.turn, reading.seconds, reading.dpi,
+                  reading.lines);
 }
 
 template <typename... Fields>
@@ -68,7 +72,8 @@ sdk::Page page_of(const Reading& reading, const std::filesystem::path& file, int
           .number = number,
           .width = reading.width,
           .height = reading.height,
-          .result = reading.result.get()};
+          .result = reading.result.get(),
+          .turn = reading.turn};
 }
 
 // Keeps the GIL, since the runtime writes into the result.
@@ -78,13 +83,29 @@ std::string json_of(const Reading& reading, const std::filesystem::path& file, i
   return row;
 }
 
-std::string html_of(const Reading& reading, const std::filesystem::path& file, int number,
-                    const Image& image) {
-  sdk::Page page = page_of(reading, file, number);
-  page.lines.assign(reading.lines.begin(), reading.lines.end());
-  page.picture = [&] { return sdk::store_picture({}, as_decoded(image).image()); };
-  const sdk::TextDocument document = sdk::html();
-  return document.opening + document.page(page) + document.closing;
+// In any format but JSON. Only one that shows the picture needs `image`.
+nb::bytes document_of(const Reading& reading, const sdk::ReadChoices& choices,
+                      const std::filesystem::path& file, int number, const Image* image) {
+  std::string document;
+  {
+    const Unlocked unlocked;
+    sdk::Page page = page_of(reading, file, number);
+    page.lines.assign(reading.lines.begin(), reading.lines.end());
+    if (reading.dpi) page.dpi = {(*reading.dpi)[0], (*reading.dpi)[1]};
+    if (image != nullptr && image->file.opened && image->decoded) {
+      const sdk::Page source = sdk::page_of(*image->file.opened, image->index, *image->decoded);
+      page.from_pdf = source.from_pdf;
+      page.pdf_content = source.pdf_content;
+      page.picture = source.picture;
+    } else if (image != nullptr) {
+      page.picture = [&] { return sdk::store_picture({}, as_decoded(*image).image()); };
+    }
+    const auto writer = sdk::make_writer(choices.format.value_or(sdk::Format::kText), {},
+                                         [&](std::string_view bytes) { document += bytes; });
+    writer->add(writer->render(page), number);
+    writer->finish();
+  }
+  return nb::bytes(document.data(), document.size());
 }
 
 }  // namespace
@@ -111,7 +132,7 @@ void add_results(nb::module_& module) {
       .def_ro("lines", &Reading::lines)
       .def_prop_ro("text", text_of)
       .def("json", json_of)
-      .def("html", html_of, WithoutGil());
+      .def("document", document_of, "choices"_a, "file"_a, "number"_a, "image"_a.none());
 }
 
 }  // namespace ocrc::python

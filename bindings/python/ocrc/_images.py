@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import mmap
 import os
 import sys
@@ -24,12 +25,16 @@ class PillowImage(Protocol):
     def getbands(self) -> tuple[str, ...]: ...
 
 
+class ReadableFile(Protocol):
+    def read(self) -> bytes: ...
+
+
 Path: TypeAlias = str | os.PathLike[str]
-Picture: TypeAlias = Path | bytes | bytearray | PillowImage | Array
-"""A path, the bytes of a file, a PIL image, or an array such as NumPy's."""
+Picture: TypeAlias = Path | bytes | bytearray | ReadableFile | PillowImage | Array
+"""A path, the bytes of a file, an open binary file, a PIL image, or an array such as NumPy's."""
 
 
-def path_of(picture: Picture) -> str | None:
+def path_of(picture: object) -> str | None:
     if isinstance(picture, str):
         return picture
     return os.fsdecode(picture.__fspath__()) if hasattr(picture, "__fspath__") else None
@@ -47,15 +52,40 @@ def open_picture(
 ) -> _native.File | _native.Image:
     """With `copy`, what is returned stays the same if `picture` changes."""
     if (path := path_of(picture)) is not None:
-        return _native.File(path, dpi)
-    if isinstance(picture, bytes | bytearray) or (
+        return _native.File.from_path(path, dpi)
+    if isinstance(picture, bytes | bytearray | mmap.mmap) or (
         isinstance(picture, memoryview) and picture.ndim == 1
     ):
-        return _native.File(bytes(picture), dpi)
+        return _native.File.from_bytes(bytes(picture), "the bytes", dpi)
     pillow = sys.modules.get("PIL.Image")
     if pillow is not None and isinstance(picture, pillow.Image):
         return from_pillow(picture, copy)
+    if hasattr(picture, "read"):
+        label = name_of(picture) or "the open file"
+        return _native.File.from_bytes(content_of(picture, label), label, dpi)
     return _native.Image.from_array(picture, bgr, True, copy)
+
+
+def name_of(file: object) -> str:
+    """What an open file was opened by, if that was a path."""
+    name = getattr(file, "name", None)
+    return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
+
+
+def content_of(file: Any, label: str) -> bytes:
+    """From its start, since one that has just been written stands at its end."""
+    if isinstance(file, io.TextIOBase):
+        raise TypeError(f'{label} is open as text. Open it with "rb".')
+    try:
+        if not (hasattr(file, "seekable") and file.seekable()):
+            return bytes(file.read())
+        position = file.tell()
+        file.seek(0)
+        content = bytes(file.read())
+        file.seek(position)
+    except OSError as error:
+        raise PictureError(f'{label} cannot be read: {error}.\n  Open it with "rb".') from None
+    return content
 
 
 def load_image(

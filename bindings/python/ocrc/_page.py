@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import weakref
 from collections import deque
 from collections.abc import Iterator
@@ -9,8 +10,8 @@ from typing import Any
 
 from ocrc import _native
 from ocrc._errors import Error
-from ocrc._images import Picture, load_image
-from ocrc._options import ReadOptions
+from ocrc._images import Path, Picture, load_image
+from ocrc._options import ReadOptions, TextFormat, choices_of
 
 LATEST_IMAGES: deque[_native.Image] = deque(maxlen=4)
 
@@ -21,10 +22,41 @@ def keep_briefly(image: _native.Image) -> weakref.ref[_native.Image]:
     return weakref.ref(image)
 
 
+class Origin:
+    """The reader that a page came from. A page does not keep the GPU's memory in use."""
+
+    def __init__(
+        self, model: str, plan: Path, device: int | None, engine: _native.Engine | None = None
+    ) -> None:
+        self.model, self.device = model, device
+        self.plan = plan and os.path.abspath(plan)  # noqa: PTH100 (pathlib is slow to import)
+        self._engine = None if engine is None else weakref.ref(engine)
+
+    def engine(self) -> _native.Engine:
+        """Its own while that is open, and after that a new one."""
+        engine = None if self._engine is None else self._engine()
+        if engine is not None and engine.is_open:
+            return engine
+        return _native.Engine(self.model, self.plan, self.device)
+
+    def __reduce__(self) -> tuple[type[Origin], tuple[object, ...]]:
+        return Origin, (self.model, self.plan, self.device)
+
+
 class Page:
     """The lines of one page, in reading order. A notebook shows it with its boxes."""
 
-    __slots__ = ("_json", "_kept", "_options", "_reading", "file", "index", "number")
+    __slots__ = (
+        "_json",
+        "_kept",
+        "_options",
+        "_origin",
+        "_reading",
+        "_worded",
+        "file",
+        "index",
+        "number",
+    )
 
     def __init__(
         self,
@@ -33,13 +65,16 @@ class Page:
         number: int,
         index: int,
         options: ReadOptions,
+        origin: Origin,
         kept: weakref.ref[_native.Image] | None = None,
         json: str | None = None,
     ) -> None:
         self._json = json  # an unpickled reading cannot write it
         self._reading = reading
         self._options = options
+        self._origin = origin
         self._kept = kept
+        self._worded: _native.Reading | None = None
         self.file = file
         """Its path, if it came from one."""
         self.number = number
@@ -89,13 +124,54 @@ class Page:
 
         It needs the picture again, unless that was a path, or among the last four read one by one.
         """
-        image = self._kept() if self._kept and picture is None else None
-        if image is None:
-            picture = self.file if picture is None else picture
-            if picture is None:
-                raise Error("this page has not kept its picture.\n  Give that to to_html.")
-            image = load_image(picture, self.number, self._options)
-        return self._reading.html(self.file or "", self.number, image)
+        return self.to_text("html", picture)
+
+    def to_text(self, format: TextFormat = "text", picture: Picture | None = None) -> str:
+        """What `ocrc read --format` writes for this page.
+
+        layout, tsv and hocr need words. A page that was read without `words=True` is read once more
+        for them, and so needs its picture as `to_html` does.
+        """
+        if format == "json":
+            return self.to_json() + "\n"
+        choices = self._choices_for(format)
+        if choices.format == "pdf":
+            raise ValueError("a PDF is not text. Use to_pdf.")
+        return self._document(choices, picture).decode()
+
+    def to_pdf(self, picture: Picture | None = None) -> bytes:
+        """A searchable PDF of this page. It needs words and the picture, as `to_text` says."""
+        return self._document(self._choices_for("pdf"), picture)
+
+    def _choices_for(self, format: str) -> _native.Choices:
+        detect_only = self._options.get("detect_only", False)
+        return choices_of({"detect_only": detect_only}).for_writing(format, "")
+
+    def _document(self, choices: _native.Choices, picture: Picture | None) -> bytes:
+        image = self._image(picture) if choices.needs_picture else None
+        reading = self._reading
+        has_words = any(map(self._options.get, ["words", "characters", "detect_only"]))
+        if choices.needs_words and not has_words:
+            reading = self._worded = self._worded or self._read_words(image or self._image(picture))
+        return reading.document(choices, self.file or "", self.number, image)
+
+    def _read_words(self, image: _native.Image) -> _native.Reading:
+        choices = choices_of(self._options | {"words": True})
+        reading = _native.read(self._origin.engine(), image, choices)
+        if reading.text != self.text:
+            raise Error("the picture no longer gives this page.\n  Read it with words=True.")
+        return reading
+
+    def _image(self, picture: Picture | None) -> _native.Image:
+        if picture is None and self._kept and (image := self._kept()):
+            return image
+        picture = self.file if picture is None else picture
+        if picture is None:
+            raise Error(
+                "this page has not kept its picture.\n"
+                "  Give that as picture=. For layout, tsv and hocr, words=True will do instead."
+            )
+        return load_image(picture, self.number, self._options)
 
     def _repr_html_(self) -> str:
         import html
@@ -123,4 +199,4 @@ class Page:
 
     def __reduce__(self) -> tuple[type[Page], tuple[object, ...]]:
         place = self.file, self.number, self.index
-        return Page, (self._reading, *place, self._options, None, self.to_json())
+        return Page, (self._reading, *place, self._options, self._origin, None, self.to_json())

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ocrc import _native
 from ocrc._engine import EngineOwner
-from ocrc._errors import Error, PictureError
-from ocrc._images import Path, Picture, is_borrowed, load_image, located, open_picture, path_of
-from ocrc._in_order import Job, in_order
-from ocrc._options import ReadOptions, choices_of
-from ocrc._page import Page, keep_briefly
+from ocrc._errors import Error
+from ocrc._images import Path, Picture, is_borrowed, load_image, name_of, path_of
+from ocrc._options import Format, ReadOptions, choices_of
+from ocrc._page import Origin, Page, keep_briefly
+from ocrc._stream import OnError, expanded, feed, pages_of, thread_count
+from ocrc._writing import WritableFile, as_file_name, check_writable, refuse_to_overwrite, write_all
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-# A thread spends much of its time waiting for the GPU, so even few cores can use the least.
-MIN_THREADS, MAX_THREADS = 4, 16
 
 
 class Reader(EngineOwner):
@@ -37,6 +35,7 @@ class Reader(EngineOwner):
         super().__init__(_native.Engine(model or _native.DEFAULT_MODEL, plan or "", device))
         if not self._engine.reads_text:
             raise Error(f"{plan} holds a single network, not an OCR set.\n  Use ocrc.Network.")
+        self._origin = Origin(model or _native.DEFAULT_MODEL, plan or "", device, self._engine)
 
     def __call__(
         self, picture: Picture, *, page: int | None = None, **options: Unpack[ReadOptions]
@@ -47,7 +46,7 @@ class Reader(EngineOwner):
         reading = _native.read(self._engine, image, choices)
         path = path_of(picture)
         kept = keep_briefly(image) if path is None and not is_borrowed(picture) else None
-        return Page(reading, path, page or 1, 0, options, kept)
+        return Page(reading, path, page or 1, 0, options, self._origin, kept)
 
     def recognize(
         self, crops: Iterable[Picture], **options: Unpack[ReadOptions]
@@ -63,7 +62,7 @@ class Reader(EngineOwner):
         self,
         pictures: Iterable[Picture],
         *,
-        on_error: Callable[[PictureError], object] | None = None,
+        on_error: OnError = None,
         threads: int | None = None,
         **options: Unpack[ReadOptions],
     ) -> Iterator[Page]:
@@ -73,53 +72,76 @@ class Reader(EngineOwner):
         raises in its turn; with `on_error`, that is called instead, and the rest are still read.
         """
         choices = choices_of(options)
-        if (path := path_of(pictures)) is not None:  # type: ignore[arg-type]
+        if (path := path_of(pictures)) is not None:
             pictures = [path]
         refuse_one_picture(pictures)
-        if threads is None:
-            threads = min(max(len(os.sched_getaffinity(0)), MIN_THREADS), MAX_THREADS)
-        return in_order(self._jobs(pictures, choices, options), threads, on_error)
+        return self._pages(pictures, choices, options, thread_count(threads), on_error)
 
-    def _jobs(
-        self, pictures: Iterable[Picture], choices: _native.Choices, options: ReadOptions
-    ) -> Iterator[Job]:
-        def read(
-            source: _native.File | _native.Image, path: str | None, number: int, index: int
-        ) -> Page:
-            try:
-                image = source.decode(number - 1) if isinstance(source, _native.File) else source
-                reading = _native.read(self._engine, image, choices)
-            except PictureError as error:
-                raise located(error, index, path, number) from None
-            return Page(reading, path, number, index, options)
+    def _pages(
+        self,
+        pictures: Iterable[Picture],
+        choices: _native.Choices,
+        options: ReadOptions,
+        threads: int,
+        on_error: OnError,
+    ) -> Iterator[Page]:
+        stream = _native.Stream(self._engine, choices, threads, None)
+        feeding = feed(stream, pictures, choices, options)
+        with closing(pages_of(stream, feeding, on_error)) as pages:
+            for fed, number, reading in pages:
+                assert reading is not None
+                yield Page(reading, fed.path, number, fed.place, options, self._origin)
 
-        # An iterator may yield one buffer again and again, as a video's reader does.
-        copy = not isinstance(pictures, Sequence)
-        for index, given in enumerate(pictures):
-            for picture in expand_folder(given):
-                path = path_of(picture)
-                try:
-                    source = open_picture(
-                        picture, options.get("dpi"), options.get("bgr", False), copy
-                    )
-                    count = source.page_count if isinstance(source, _native.File) else 1
-                    for number in range(1, count + 1):
-                        yield partial(read, source, path, number, index)
-                    if isinstance(source, _native.File):
-                        source.check_whole()
-                except PictureError as error:
-                    yield located(error, index, path, None)
+    def write(
+        self,
+        pictures: Picture | Iterable[Picture],
+        output: Path | WritableFile,
+        *,
+        format: Format | None = None,
+        on_error: OnError = None,
+        threads: int | None = None,
+        **options: Unpack[ReadOptions],
+    ) -> int:
+        """Writes every page as one document, as `ocrc read -o` does. Returns the number of pages.
+
+        `output` is a path or an open binary file. Its extension gives the format unless `format`
+        does. A path appears whole or not at all, and may not be an input. A picture that cannot be
+        read raises. With `on_error` the rest are written; if the path exists, to NAME.partial.EXT.
+        """
+        given: Any = [pictures] if is_one_picture(pictures) else pictures
+        path = path_of(output)
+        if path == "":
+            raise ValueError("the output's path is empty.")
+        choices = choices_of(options).for_writing(format, path or name_of(output))
+        to: str | Callable[[bytes], None]
+        check = None
+        if path is None:
+            file: Any = output
+            check_writable(file, choices)
+            to = partial(write_all, file)
+        else:
+            to = as_file_name(path)
+            check = partial(refuse_to_overwrite, to)
+            check(self._origin.plan)
+            if isinstance(given, Sequence):  # then all of them can be checked before any work
+                for _, picture in expanded(given):
+                    check(picture)
+        stream = _native.Stream(self._engine, choices, thread_count(threads), to)
+        feeding = feed(stream, given, choices, options, check)
+        with closing(pages_of(stream, feeding, on_error, finish=True)) as pages:
+            return sum(1 for _ in pages)
+
+
+def is_one_picture(given: object) -> bool:
+    """Most of these can be iterated too, and would give rows of pixels or letters."""
+    shape: Sequence[int] = getattr(given, "shape", ())
+    is_array = len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
+    is_file = hasattr(given, "read") and hasattr(given, "readline")
+    if is_array or is_file or isinstance(given, str | bytes | bytearray):
+        return True
+    return any(hasattr(given, name) for name in ("__fspath__", "getbands"))
 
 
 def refuse_one_picture(pictures: object) -> None:
-    """One of these can be iterated too, and would give rows of pixels or letters."""
-    shape: Sequence[int] = getattr(pictures, "shape", ())
-    is_array = len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
-    if is_array or isinstance(pictures, str | bytes | bytearray):
+    if is_one_picture(pictures):
         raise TypeError("this takes several pictures. Put the one in a list.")
-
-
-def expand_folder(picture: Picture) -> Sequence[Picture]:
-    path = path_of(picture)
-    is_folder = path is not None and os.path.isdir(path)  # noqa: PTH112 (pathlib is slower)
-    return _native.expand_folders([path]) if path and is_folder else [picture]

@@ -9,4 +9,10 @@ std::span<const Asset> assets() {
   return kAssets;
 }
 
+const char* openapi_outline() {
+  return
+#include "openapi.inc"
+      ;
+}
+
 }  // namespace ocrc::tools

@@ -13,4 +13,7 @@ struct Asset {
 
 std::span<const Asset> assets();
 
+// All of the OpenAPI description but the options.
+const char* openapi_outline();
+
 }  // namespace ocrc::tools

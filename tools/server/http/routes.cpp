@@ -82,6 +82,7 @@ class Routes : public HttpServer {
                                response.set_content(asset.content, asset.media_type);
                              }};
     }
+    routes_["/openapi.yaml"] = {Access::kOpen, std::bind_front(&Routes::get_openapi, this)};
     routes_["/healthz"] = {Access::kOpen, std::bind_front(&Routes::get_health, this)};
     routes_["/v1/info"] = {Access::kKeyed, std::bind_front(&Routes::get_info, this)};
     routes_["/metrics"] = {Access::kKeyed, std::bind_front(&Routes::get_metrics, this)};
@@ -128,6 +129,18 @@ class Routes : public HttpServer {
       write_failure(request, response, std::current_exception());
     }
     return HandlerResponse::Handled;
+  }
+
+  void get_openapi(Response& response) const {
+    constexpr std::string_view kMark = "        # The server adds the options here.\n";
+    std::string text = openapi_outline();
+    for (const auto& [path, task] : kTasks) {
+      std::string rows;
+      for (const std::string& row : service_->parameters_of(task))
+        rows += "        - " + row + "\n";
+      text.replace(text.find(kMark, text.find(path + std::string(":\n"))), kMark.size(), rows);
+    }
+    response.set_content(text, "application/yaml; charset=utf-8");
   }
 
   void get_health(Response& response) const {

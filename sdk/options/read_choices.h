@@ -1,0 +1,41 @@
+// What a reading is asked to find and to write. table.cpp has a row for each field.
+#pragma once
+
+#include <ocrc.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sdk/outputs/format.h"
+
+namespace ocrc::sdk {
+
+struct ReadChoices {
+  std::optional<double> dpi;
+  std::optional<uint32_t> page;
+  std::optional<Format> format;
+  bool words = false;
+  bool characters = false;
+  std::string allow;
+  std::string deny;
+  std::vector<ocrc_region> regions;
+  uint32_t order = OCRC_ORDER_AUTO;
+  uint32_t skip = 0;  // flags of ocrc_read_options
+  bool no_turning = false;
+  bool detect_only = false;
+  bool recognize_only = false;
+  std::optional<double> pixel_threshold;
+  std::optional<double> box_threshold;
+  std::optional<double> line_threshold;
+  std::optional<double> unclip_ratio;
+  std::optional<double> squeeze;
+};
+
+inline JsonDetail json_detail(const ReadChoices& choices) {
+  return {.words = choices.words || choices.characters,
+          .characters = choices.characters,
+          .regions = !choices.regions.empty()};
+}
+
+}  // namespace ocrc::sdk

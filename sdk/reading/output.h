@@ -1,0 +1,40 @@
+// The outcomes of a stream, written as one document.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "sdk/outputs/destination.h"
+#include "sdk/reading/page_work.h"
+
+namespace ocrc::sdk {
+
+// The choices have been through settle_format().
+class Output {
+ public:
+  Output(const ReadChoices& choices, Sink sink);
+  // To a Destination.
+  Output(const ReadChoices& choices, const std::filesystem::path& file);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  // For a Recipe.
+  std::string render(Page& page, ocrc_result* result, uint32_t crop) const;
+  // In order. A failure writes nothing, but keeps its page number.
+  void add(const Outcome& outcome);
+  // Without a page, writes nothing. After a failure, replaces no file.
+  void finish();
+
+  int pages() const { return pages_; }
+  int failures() const { return failures_; }
+
+ private:
+  const Format format_;
+  std::optional<Destination> destination_;
+  std::unique_ptr<Writer> writer_;
+  int pages_ = 0;
+  int failures_ = 0;
+};
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,164 @@
+#include "sdk/reading/page_stream.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+
+#include "sdk/support/stopwatch.h"
+
+namespace ocrc::sdk {
+
+struct PageStream::Call {
+  size_t number = 0;
+  Stopwatch age;
+  std::optional<PageWork> work;
+  std::vector<Outcome> outcomes;
+  size_t given = 0;
+  std::exception_ptr fatal;
+  std::atomic<bool> done = false;
+};
+
+struct PageStream::Shared {
+  explicit Shared(bool ends_at_failure) : all_or_nothing(ends_at_failure) {}
+
+  bool wants(const Call& call) const { return call.number < end; }
+
+  void decode(Call& call) const {
+    if (!call.work->is_decoded()) call.work->decode([&] { return wants(call); });
+  }
+
+  void run(Call& call) {
+    call.outcomes[0].queue_us = call.age.microseconds();
+    const bool went_well = attempt(call, [&] {
+      if (wants(call)) decode(call);
+      if (wants(call)) call.work->read(call.outcomes);
+    });
+    if (went_well) finish(call);
+  }
+
+  // Finishes the call if the step fails.
+  bool attempt(Call& call, const std::function<void()>& step) {
+    try {
+      step();
+      return true;
+    } catch (const PageError& error) {
+      for (Outcome& outcome : call.outcomes) outcome.failure = error;
+      if (error.is_fatal() || all_or_nothing) call.fatal = std::current_exception();
+    } catch (...) {
+      call.fatal = std::current_exception();
+    }
+    finish(call);
+    return false;
+  }
+
+  void finish(Call& call) {
+    call.work.reset();
+    {
+      const std::lock_guard lock(mutex);
+      if (call.fatal && wants(call)) {
+        end = all_or_nothing ? 0 : call.number + 1;
+        if (all_or_nothing) failure = call.fatal;
+      }
+      call.done = true;
+      --unfinished;
+    }
+    finished.notify_one();
+  }
+
+  const bool all_or_nothing;
+  std::atomic<size_t> end = SIZE_MAX;  // the first call that is no longer wanted
+  std::atomic<size_t> unfinished = 0;
+  std::mutex mutex;
+  std::condition_variable finished;
+  std::exception_ptr failure;  // one that does not wait for its turn
+};
+
+PageStream::PageStream(Workers& workers, Recipe recipe, StreamOptions options)
+    : workers_(workers),
+      recipe_(std::make_shared<Recipe>(std::move(recipe))),
+      options_(std::move(options)),
+      shared_(std::make_shared<Shared>(options_.all_or_nothing)) {}
+
+PageStream::~PageStream() {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->end = 0;
+}
+
+bool PageStream::has_room() const {
+  return calls_started_ < shared_->end && shared_->unfinished < options_.calls_at_once &&
+         calls_.size() < options_.calls_ahead;
+}
+
+bool PageStream::wants_input() const { return !closed_ && waiting_.empty() && has_room(); }
+
+void PageStream::add(Input input) {
+  const auto damage = input.file ? input.file->damage() : std::nullopt;
+  waiting_.push_back({std::move(input), inputs_added_});
+  if (damage) waiting_.push_back({{.failure = PageError(OCRC_FILE_ERROR, *damage)}, inputs_added_});
+  ++inputs_added_;
+}
+
+std::optional<Outcome> PageStream::next(Seconds at_most) {
+  const auto deadline = std::chrono::steady_clock::now() + at_most;
+  const auto can_start = [&] { return !waiting_.empty() && has_room(); };
+  const auto can_give = [&] { return !calls_.empty() && calls_.front()->done; };
+  for (;;) {
+    while (can_start()) start_call();
+    std::unique_lock lock(shared_->mutex);
+    const bool in_time = shared_->finished.wait_until(lock, deadline, [&] {
+      return shared_->failure || can_give() || can_start() || wants_input() || has_ended();
+    });
+    if (shared_->failure) std::rethrow_exception(shared_->failure);
+    if (can_give()) return take_outcome();
+    if (!in_time || !can_start()) return std::nullopt;
+  }
+}
+
+// One page, or as many single lines as go into one call. A PDF's size is not known beforehand.
+std::vector<Sheet> PageStream::take_sheets() {
+  std::vector<Sheet> sheets;
+  for (uint64_t pixels = 0; !waiting_.empty() && sheets.size() < options_.lines_in_call;) {
+    Sheet& sheet = waiting_.front();
+    const std::shared_ptr<const PictureFile> file = sheet.input.file;
+    const bool joins = options_.lines_in_call > 1 && file && !file->is_pdf();
+    if (joins) pixels += blaming_the_picture([&] { return file->pixel_count(sheet.index); });
+    if (!sheets.empty() && (!joins || pixels > options_.pixels_in_call)) break;
+    sheets.push_back(sheet);
+    if (!file || ++sheet.index == file->page_count()) waiting_.pop_front();
+    if (!joins) break;
+  }
+  return sheets;
+}
+
+void PageStream::start_call() {
+  std::vector<Sheet> sheets = take_sheets();
+  const auto call = std::make_shared<Call>();
+  call->number = calls_started_++;
+  for (const Sheet& sheet : sheets) {
+    call->outcomes.push_back({.input = sheet.input_number,
+                              .page = sheet.input.failure ? 0 : sheet.index + 1,
+                              .page_count = sheet.input.file ? sheet.input.file->page_count() : 1});
+  }
+  const std::optional<PageError> failure = sheets[0].input.failure;
+  call->work.emplace(recipe_, std::move(sheets));
+  calls_.push_back(call);
+  ++shared_->unfinished;
+
+  const bool can_be_read = shared_->attempt(*call, [&] {
+    if (failure) throw PageError(*failure);
+    if (options_.prepare) shared_->decode(*call);
+  });
+  if (!can_be_read) return;
+  if (options_.prepare) std::exchange(options_.prepare, nullptr)();
+  workers_.post([shared = shared_, call] { shared->run(*call); });
+}
+
+Outcome PageStream::take_outcome() {
+  Call& call = *calls_.front();
+  if (call.fatal) std::rethrow_exception(call.fatal);
+  Outcome outcome = std::move(call.outcomes[call.given++]);
+  if (call.given == call.outcomes.size()) calls_.pop_front();
+  return outcome;
+}
+
+}  // namespace ocrc::sdk

@@ -1,0 +1,91 @@
+// The work on a page of a stream: it is decoded, read and rendered.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sdk/options/read_choices.h"
+#include "sdk/reading/page_error.h"
+#include "sdk/support/budget.h"
+
+namespace ocrc::sdk {
+
+// A file; or else pixels; or else the reason why there are none.
+struct Input {
+  std::string name;  // as the output shows it
+  std::shared_ptr<const PictureFile> file;
+  // The caller keeps them until their outcome has come, or the workers have stopped. Only grey and
+  // RGBA can be rendered in a format that shows the picture.
+  ocrc_image pixels{};
+  std::optional<PageError> failure;
+};
+
+// A file that cannot be opened gives a failure.
+Input open_input(const std::filesystem::path& path, std::optional<double> dpi);
+
+// A page that is yet to be read.
+struct Sheet {
+  Input input;
+  size_t input_number = 0;  // in its stream, from 0
+  int index = 0;            // in its input, from 0
+};
+
+struct Outcome {
+  size_t input = 0;  // its number in the stream, from 0
+  int page = 0;      // in that input, from 1; 0 for a failure of the whole input
+  int page_count = 1;
+  std::optional<PageError> failure;
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::optional<Resolution> dpi;
+  std::string rendered;
+  Result result;  // if the recipe renders nothing
+  double queue_us = 0;
+  double decode_us = 0;
+};
+
+using Images = std::span<const ocrc_image>;
+
+// One page; or, with `recognize_only`, any number of single lines.
+Result read_images(const Engine& engine, Images images, const ReadChoices& choices);
+
+// How the pages of a stream are read. Its functions are called from many threads at once.
+struct Recipe {
+  std::function<Result(Images images)> read;
+  // May be empty. Is given a page that lacks only its result; `crop` is as for add_result().
+  std::function<std::string(Page& page, ocrc_result* result, uint32_t crop)> render;
+  // May be empty. May refuse a page, by throwing, before its pixels are allocated.
+  std::function<void(const PictureFile& file, int index, uint64_t pixels)> admit;
+  // For all that is decoded at one time.
+  std::shared_ptr<Budget> pixels = std::make_shared<Budget>(OCRC_MAX_PIXELS);
+};
+
+// Sheets that go to the runtime in one call. Several must all be from picture files, not PDFs.
+class PageWork {
+ public:
+  PageWork(std::shared_ptr<const Recipe> recipe, std::vector<Sheet> sheets);
+
+  // Waits for room, and then does nothing more unless it is still `wanted`.
+  void decode(const std::function<bool()>& wanted);
+  bool is_decoded() const { return images_.size() == sheets_.size(); }
+  Images images() const { return images_; }
+
+  // After decode(). Fills in an outcome for each sheet.
+  void read(std::span<Outcome> outcomes) const;
+
+ private:
+  Page page_of(size_t place) const;
+
+  const std::shared_ptr<const Recipe> recipe_;
+  const std::vector<Sheet> sheets_;
+  Share room_;
+  std::vector<Picture> pictures_;
+  std::vector<ocrc_image> images_;
+  double decode_us_ = 0;
+};
+
+}  // namespace ocrc::sdk
