@@ -26,11 +26,17 @@ struct Word : TextSpan {
   std::vector<TextSpan> characters;
 };
 
+enum class Origin : uint8_t {
+  kPixels,  // recognised
+  kFile,    // the PDF's own text
+};
+
 struct Line : TextSpan {
   bool vertical = false;
   uint32_t block = 0;
   uint32_t row = 0;
   std::vector<Word> words;
+  Origin origin = Origin::kPixels;
 };
 
 struct Page {
@@ -45,6 +51,7 @@ struct Page {
   uint32_t crop = 0;  // counts from 1, in a result of several single lines
   uint32_t turn = 0;
   std::vector<Line> lines;
+  bool replaces_hidden_text = false;  // the lines take the place of an earlier reading in the PDF
   // These are slow, and left to the formats that show the picture.
   std::function<std::string()> pdf_content;
   std::function<StoredPicture()> picture;
