@@ -22,15 +22,21 @@ std::vector<Word> words_of(const ocrc_result* result, uint32_t line) {
 
 }  // namespace
 
-Page page_of(const PictureFile& file, int index, const Picture& picture) {
+Page source_of(const PictureFile& file, int index) {
   return {.file = file.name(),
           .from_pdf = file.is_pdf(),
           .number = index + 1,
-          .width = picture.image().width,
-          .height = picture.image().height,
-          .dpi = picture.dpi(),
-          .pdf_content = [&] { return file.pdf_content(); },
-          .picture = [&] { return store_picture(file.picture_content(), picture.image()); }};
+          .page_count = file.page_count(),
+          .pdf_content = [&] { return file.pdf_content(); }};
+}
+
+Page page_of(const PictureFile& file, int index, const Picture& picture) {
+  Page page = source_of(file, index);
+  page.width = picture.image().width;
+  page.height = picture.image().height;
+  page.dpi = picture.dpi();
+  page.picture = [&] { return store_picture(file.picture_content(), picture.image()); };
+  return page;
 }
 
 Page page_of(const ocrc_image& pixels) {

@@ -43,7 +43,8 @@ struct Page {
   std::string file;
   size_t file_number = 0;  // tells apart different files of one name
   bool from_pdf = false;
-  int number = 1;  // within its file
+  int number = 1;      // within its file
+  int page_count = 1;  // of its file
   uint32_t width = 0;
   uint32_t height = 0;
   std::optional<Resolution> dpi;
@@ -52,11 +53,14 @@ struct Page {
   uint32_t turn = 0;
   std::vector<Line> lines;
   bool replaces_hidden_text = false;  // the lines take the place of an earlier reading in the PDF
+  std::vector<TextSpan> typed_words;  // with that: the PDF's own words that are visible, and stay
   // These are slow, and left to the formats that show the picture.
   std::function<std::string()> pdf_content;
   std::function<StoredPicture()> picture;
 };
 
+// Only which page of which file it is. Valid as long as the file.
+Page source_of(const PictureFile& file, int index);
 // All but what was read. Valid as long as the arguments; `index` counts from 0.
 Page page_of(const PictureFile& file, int index, const Picture& picture);
 Page page_of(const ocrc_image& pixels);

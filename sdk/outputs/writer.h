@@ -22,6 +22,8 @@ class Writer {
   // Takes what render() gave, one page at a time and in order. `place` counts from 1 through the
   // batch, and skips what could not be read.
   virtual void add(std::string_view rendered, int place) = 0;
+  // In the place of a PDF's page that could not be read. Only its source is filled in.
+  virtual void add_unread(const Page& /*page*/) {}
   // Called only if a page has been added.
   virtual void finish() = 0;
 };

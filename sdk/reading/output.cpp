@@ -21,6 +21,11 @@ std::string Output::render(Page& page, ocrc_result* result, uint32_t crop) const
 void Output::add(const Outcome& outcome) {
   if (outcome.failure) {
     ++failures_;
+    if (!outcome.source.file) return;
+    Page page = source_of(*outcome.source.file, outcome.page - 1);
+    page.file = outcome.source.name;
+    page.file_number = outcome.input;
+    writer_->add_unread(page);
   } else {
     writer_->add(outcome.rendered, ++pages_ + failures_);
   }

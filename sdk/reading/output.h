@@ -21,7 +21,7 @@ class Output {
 
   // For a Recipe.
   std::string render(Page& page, ocrc_result* result, uint32_t crop) const;
-  // In order. A failure writes nothing, but keeps its page number.
+  // In order. A failure keeps its page number, and in a PDF its page.
   void add(const Outcome& outcome);
   // Without a page, writes nothing. After a failure, replaces no file.
   void finish();

@@ -53,6 +53,7 @@ struct PageStream::Shared {
 
   void finish(Call& call) {
     call.work.reset();
+    if (!call.outcomes[0].failure) call.outcomes[0].source = {};
     {
       const std::lock_guard lock(mutex);
       if (call.fatal && wants(call)) {
@@ -138,6 +139,7 @@ void PageStream::start_call() {
     call->outcomes.push_back({.input = sheet.input_number,
                               .page = sheet.input.failure ? 0 : sheet.index + 1,
                               .page_count = sheet.input.file ? sheet.input.file->page_count() : 1});
+    if (sheet.input.file && sheet.input.file->is_pdf()) call->outcomes.back().source = sheet.input;
   }
   const std::optional<PageError> failure = sheets[0].input.failure;
   call->work.emplace(recipe_, std::move(sheets));

@@ -39,6 +39,7 @@ struct Outcome {
   int page = 0;      // in that input, from 1; 0 for a failure of the whole input
   int page_count = 1;
   std::optional<PageError> failure;
+  Input source;  // of a PDF's page that failed, so that it can still be copied
   uint32_t width = 0;
   uint32_t height = 0;
   std::optional<Resolution> dpi;

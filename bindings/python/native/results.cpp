@@ -95,6 +95,7 @@ nb::bytes document_of(const Reading& reading, const sdk::ReadChoices& choices,
     if (image != nullptr && image->file.opened && image->decoded) {
       const sdk::Page source = sdk::page_of(*image->file.opened, image->index, *image->decoded);
       page.from_pdf = source.from_pdf;
+      page.page_count = source.page_count;
       page.pdf_content = source.pdf_content;
       page.picture = source.picture;
     } else if (image != nullptr) {
