@@ -26,6 +26,7 @@ dependencies:
   - libtiff=4.7.2
   - pypdfium2=5.6.0  # for the libpdfium.so that it carries
   - qpdf=12.3.2
+  - poppler=26.09.0  # only its programs, for tests: it is GPL, and never linked
   - libwebp-base=1.6.0
   - icu=78.3
   - cli11=2.7.2

@@ -53,6 +53,7 @@ class PictureFile {
 
   // The file's bytes. Those of a PDF are not held, but read again.
   std::string_view picture_content() const { return content_; }
+  uint64_t tiff_directory(int page) const { return pdf_ ? 0 : directories_[page]; }  // or 0
   std::string pdf_content() const { return pdf_->content(); }
 
   // From a picture's header, or by parsing a PDF's page. Both refuse one that is past the runtime's

@@ -63,7 +63,7 @@ std::string page_element(const Page& page) {
   std::string xml;
   append(xml, R"(<div class="ocr_page" id="page_{}" title="image &quot;{}&quot;; )", kPlaceInBatch,
          image_name(page.file));
-  append(xml, "bbox 0 0 {} {}; ppageno {}", page.width, page.height, page.number - 1);
+  append(xml, "bbox 0 0 {} {}; ppageno {}", page.width, page.height, kIndexInBatch);
   if (page.dpi) append(xml, "; scan_res {:.0f} {:.0f}", page.dpi->x, page.dpi->y);
   xml += "\">\n";
   int blocks = 0, lines = 0, words = 0;

@@ -1,6 +1,7 @@
 // A page to look at: each picture with its boxes, beside its lines and their scores.
 #include <openssl/evp.h>
 
+#include "sdk/inputs/orientation.h"
 #include "sdk/outputs/append.h"
 #include "sdk/outputs/text_document.h"
 #include "sdk/outputs/unicode.h"
@@ -53,6 +54,17 @@ const char* tone_of(float score) {
   return score >= 0.75F ? "fair" : "weak";
 }
 
+// The picture has no EXIF, so the page turns it: about its centre, which is the figure's.
+std::string upright_style(int orientation, const Page& page) {
+  constexpr const char* kUpright[] = {"-1,0,0,1", "-1,0,0,-1", "1,0,0,-1", "0,1,1,0",
+                                      "0,1,-1,0", "0,-1,-1,0", "0,-1,1,0"};
+  if (orientation == 1) return "";
+  return std::format(R"( style="position:absolute;left:50%;top:50%;width:{:.4f}%;)"
+                     R"css(transform:translate(-50%,-50%) matrix({},0,0)")css",
+                     swaps_axes(orientation) ? 100.0 * page.height / page.width : 100,
+                     kUpright[orientation - 2]);
+}
+
 void append_base64(std::string& text, std::string_view bytes) {
   const size_t start = text.size();
   text.resize(start + (bytes.size() + 2) / 3 * 4);
@@ -77,9 +89,13 @@ std::string page_section(const Page& page) {
   append(html, "<section>\n<h2><bdi>{}</bdi> <small>page {}, {}&times;{}, {} line{}</small></h2>\n",
          markup_escaped(page.file), page.number, page.width, page.height, page.lines.size(),
          page.lines.size() == 1 ? "" : "s");
-  append(html, R"(<div><figure style="max-width:{}px">)", 2 * page.width);
-  append(html, R"(<img alt="" loading="lazy" width="{}" height="{}" src="data:image/{};base64,)",
-         page.width, page.height, picture.encoding == Encoding::kJpeg ? "jpeg" : "png");
+  append(html, R"(<div><figure style="max-width:{}px;aspect-ratio:{}/{}">)", 2 * page.width,
+         page.width, page.height);
+  const bool sideways = swaps_axes(picture.orientation);
+  append(html, R"(<img alt="" loading="lazy" width="{}" height="{}"{} src="data:image/{};base64,)",
+         sideways ? page.height : page.width, sideways ? page.width : page.height,
+         upright_style(picture.orientation, page),
+         picture.encoding == Encoding::kJpeg ? "jpeg" : "png");
   append_base64(html, picture.bytes);
   append(html, "\">\n<svg viewBox=\"0 0 {} {}\">\n{}</svg></figure>\n", page.width, page.height,
          boxes);

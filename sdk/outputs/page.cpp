@@ -1,5 +1,7 @@
 #include "sdk/outputs/page.h"
 
+#include "sdk/outputs/stored_scan.h"
+
 namespace ocrc::sdk {
 namespace {
 
@@ -36,6 +38,9 @@ Page page_of(const PictureFile& file, int index, const Picture& picture) {
   page.height = picture.image().height;
   page.dpi = picture.dpi();
   page.picture = [&] { return store_picture(file.picture_content(), picture.image()); };
+  page.scan = [&, index] {
+    return store_scan(file.picture_content(), file.tiff_directory(index), picture.image());
+  };
   return page;
 }
 

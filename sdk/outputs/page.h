@@ -45,6 +45,7 @@ struct Page {
   bool from_pdf = false;
   int number = 1;      // within its file
   int page_count = 1;  // of its file
+  bool alone = false;  // a searchable PDF is to hold only this page of it
   uint32_t width = 0;
   uint32_t height = 0;
   std::optional<Resolution> dpi;
@@ -57,6 +58,7 @@ struct Page {
   // These are slow, and left to the formats that show the picture.
   std::function<std::string()> pdf_content;
   std::function<StoredPicture()> picture;
+  std::function<std::optional<StoredPicture>()> scan;  // may be empty: what store_scan() gives
 };
 
 // Only which page of which file it is. Valid as long as the file.

@@ -3,9 +3,11 @@
 #include <allheaders.h>
 #include <turbojpeg.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "sdk/inputs/metadata.h"
+#include "sdk/outputs/jpeg_segments.h"
 #include "sdk/outputs/png_chunks.h"
 #include "sdk/outputs/png_encoder.h"
 
@@ -14,7 +16,6 @@ namespace {
 
 // 0 unless this is a JPEG of a kind that every reader decodes.
 int plain_jpeg_channels(std::string_view content) {
-  if (!content.starts_with("\xFF\xD8")) return 0;
   const std::unique_ptr<void, decltype(&tj3Destroy)> owner(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
   void* jpeg = owner.get();
   const auto* bytes = reinterpret_cast<const uint8_t*>(content.data());
@@ -34,23 +35,42 @@ int plain_jpeg_channels(std::string_view content) {
   return space == TJCS_RGB ? 3 : 4;
 }
 
-// Opaque, upright and in plain rows: what a PDF image can hold as it is.
+// Opaque and in plain rows: what a PDF image can hold as it is.
 bool is_plain_png(std::string_view content) {
   if (!content.starts_with(PngChunks::kSignature)) return false;
   const PngChunks png(content);
-  return png.complete && png.bits <= 8 && !png.transparent && !png.interlaced &&
-         read_exif(content, IFF_PNG).orientation == 1;
+  return png.complete && png.bits <= 8 && !png.transparent && !png.interlaced;
+}
+
+// Text, times and EXIF go, and whatever follows the picture.
+std::string png_without_metadata(std::string_view content) {
+  constexpr std::string_view kKept[] = {"IHDR", "PLTE", "IDAT", "IEND", "gAMA",
+                                        "cHRM", "sRGB", "iCCP", "sBIT", "pHYs"};
+  constexpr size_t kHeadBytes = 8;
+  std::string file(PngChunks::kSignature);
+  for (ChunkReader chunks(content, kPngChunks); const auto chunk = chunks.next();) {
+    if (std::ranges::count(kKept, chunk->name) == 0) continue;
+    file.append(chunk->body.data() - kHeadBytes,
+                kHeadBytes + chunk->body.size() + kPngChunks.tail_bytes);
+    if (chunk->name == "IEND") break;
+  }
+  return file;
 }
 
 }  // namespace
 
 StoredPicture store_picture(std::string_view file_content, const ocrc_image& pixels) {
-  if (const int channels = plain_jpeg_channels(file_content)) {
-    return {Encoding::kJpeg, std::string(file_content), channels,
-            read_exif(file_content, IFF_JFIF_JPEG).orientation};
+  if (file_content.starts_with("\xFF\xD8")) {
+    std::string jpeg = without_metadata(file_content);
+    if (const int channels = plain_jpeg_channels(jpeg)) {
+      return {Encoding::kJpeg, std::move(jpeg), channels,
+              read_exif(file_content, IFF_JFIF_JPEG).orientation};
+    }
+  } else if (is_plain_png(file_content)) {
+    return {Encoding::kPng, png_without_metadata(file_content), 0,
+            read_exif(file_content, IFF_PNG).orientation};
   }
-  return {Encoding::kPng,
-          is_plain_png(file_content) ? std::string(file_content) : encode_png(pixels)};
+  return {Encoding::kPng, encode_png(pixels)};
 }
 
 }  // namespace ocrc::sdk

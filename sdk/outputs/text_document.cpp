@@ -1,5 +1,6 @@
 #include "sdk/outputs/text_document.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ocrc::sdk {
@@ -15,9 +16,11 @@ class TextWriter : public Writer {
   void add(std::string_view rendered, int place) override {
     std::string text = std::exchange(started_, true) ? document_.between_pages : document_.opening;
     text.reserve(text.size() + rendered.size());
-    const std::string number = std::to_string(place);
-    for (size_t at = 0; (at = rendered.find(kPlaceInBatch)) != std::string_view::npos;) {
-      text.append(rendered.substr(0, at)).append(number);
+    const std::string numbers[] = {std::to_string(place), std::to_string(place - 1)};
+    const auto is_mark = [](char c) { return c == kPlaceInBatch || c == kIndexInBatch; };
+    for (size_t at = 0;
+         (at = std::ranges::find_if(rendered, is_mark) - rendered.begin()) < rendered.size();) {
+      text.append(rendered.substr(0, at)).append(numbers[rendered[at] - kPlaceInBatch]);
       rendered.remove_prefix(at + 1);
     }
     sink_(text.append(rendered));

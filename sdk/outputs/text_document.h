@@ -9,9 +9,10 @@
 
 namespace ocrc::sdk {
 
-// In a page's text, stands for its place in the batch. It is a control character, and so never
-// part of what was read.
+// In a page's text, these stand for its place in the batch, counted from 1 and from 0. They are
+// control characters, and so never part of what was read.
 inline constexpr char kPlaceInBatch = '\x01';
+inline constexpr char kIndexInBatch = '\x02';
 
 struct TextDocument {
   std::string opening;

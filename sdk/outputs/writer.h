@@ -7,10 +7,17 @@
 #include <string_view>
 
 #include "sdk/outputs/page.h"
+#include "sdk/support/messages.h"
 
 namespace ocrc::sdk {
 
 using Sink = std::function<void(std::string_view bytes)>;
+
+// An input that this format cannot hold without harm to it. The document is then not written.
+class RefusedInput : public Error {
+ public:
+  using Error::Error;
+};
 
 // Nothing reaches the sink until a page has been added.
 class Writer {

@@ -36,7 +36,8 @@ def line(text, left, top, degrees=0, *, block=0, vertical=False, cell=CELL, mirr
             characters = [span(i, i + 1) for i in range(first, end)]
             words.append(span(first, end) | {"characters": characters})
         first = end + 1
-    return span(0, len(text)) | {"block": block, "row": 0, "vertical": vertical, "words": words}
+    facts = {"block": block, "row": 0, "vertical": vertical, "typed": False}
+    return span(0, len(text)) | facts | {"words": words}
 
 
 def turned(lines, degrees, centre=300):
@@ -47,18 +48,19 @@ def turned(lines, degrees, centre=300):
         yield text, centre + x * cosine - y * sine, centre + x * sine + y * cosine, degrees
 
 
-def page(*lines, name="page.png", picture=None, number=1, turn=0):
+def page(*lines, name="page.png", picture=None, number=1, turn=0, **more):
     if picture is None:
         picture = "blank.png"
         Image.new("L", (600, 600), "white").save(picture, dpi=(144, 144))
     file = os.fsencode(name).hex()
-    return {"file": file, "picture": picture, "page": number, "turn": turn, "lines": lines}
+    given = {"file": file, "picture": picture, "page": number, "turn": turn, "lines": lines}
+    return given | {"alone": False, "replaces": False, "typed_words": []} | more
 
 
-def write(ocrc, output_format, *pages):
+def write(ocrc, output_format, *pages, **options):
     Path("pages.json").write_text(json.dumps(pages))
     with Path("written").open("wb") as output:
-        ocrc.sibling("write_pages")(output_format, "pages.json", stdout=output)
+        ocrc.sibling("write_pages")(output_format, "pages.json", stdout=output, **options)
     return Path("written").read_bytes()
 
 

@@ -11,19 +11,28 @@ class Pdf:
         self.objects = [b"", b""]
         self.pages = []
         self.named = []
+        self.states = ""
         self.font = self.add("/Type /Font /Subtype /Type1 /BaseFont /Helvetica")
 
-    def add(self, entries, stream=None):
+    def reserve(self, count):
+        """References to objects that are added later, with `into`."""
+        self.objects += count * [b"null"]
+        return [f"{n + 1} 0 R" for n in range(len(self.objects) - count, len(self.objects))]
+
+    def add(self, entries, stream=None, into=None):
         """Adds a dictionary or a stream, and returns a reference to it."""
         if stream is None:
-            self.objects.append(f"<< {entries} >>".encode())
+            body = f"<< {entries} >>".encode()
         else:
             head = f"<< {entries} /Length {len(stream)} >>\nstream\n"
-            self.objects.append(head.encode() + stream + b"\nendstream")
-        return f"{len(self.objects)} 0 R"
+            body = head.encode() + stream + b"\nendstream"
+        reference = into or self.reserve(1)[0]
+        self.objects[int(reference.split()[0]) - 1] = body
+        return reference
 
     def resources(self):
-        return f"/Resources << /Font << /F {self.font} >> /XObject << {' '.join(self.named)} >> >>"
+        named = f"/XObject << {' '.join(self.named)} >> /ExtGState << {self.states} >>"
+        return f"/Resources << /Font << /F {self.font} >> {named} >>"
 
     def form(self, size, content, entries=""):
         box = f"/BBox [0 0 {size[0]} {size[1]}]"
@@ -43,12 +52,13 @@ class Pdf:
         self.named.append(f"{name} {reference}")
         return f"q {scale[0]} 0 0 {scale[1]} {at[0]} {at[1]} cm {name} Do Q "
 
-    def page(self, size, content="", entries=""):
+    def page(self, size, content="", entries="", into=None):
         contents = self.add("", content.encode())
         self.pages.append(
             self.add(
                 f"/Type /Page /Parent {self.PAGE_TREE} /MediaBox [0 0 {size[0]} {size[1]}] "
-                f"/Contents {contents} {self.resources()} {entries}"
+                f"/Contents {contents} {self.resources()} {entries}",
+                into=into,
             )
         )
         self.named.clear()
@@ -57,16 +67,16 @@ class Pdf:
         size = points(picture.size, dpi)
         self.page(size, self.draw(self.grey(picture), size), entries)
 
-    def save(self, path, catalog=""):
+    def save(self, path, catalog="", trailer="", tree=""):
         kids = f"/Kids [{' '.join(self.pages)}] /Count {len(self.pages)}"
         self.objects[0] = f"<< /Type /Catalog /Pages {self.PAGE_TREE} {catalog} >>".encode()
-        self.objects[1] = f"<< /Type /Pages {kids} >>".encode()
+        self.objects[1] = f"<< /Type /Pages {kids} {tree} >>".encode()
         content = bytearray(b"%PDF-1.7\n")
         index = f"xref\n0 {len(self.objects) + 1}\n0000000000 65535 f \n"
         for number, body in enumerate(self.objects, 1):
             index += f"{len(content):010} 00000 n \n"
             content += b"%d 0 obj\n%b\nendobj\n" % (number, body)
-        trailer = f"trailer\n<< /Size {len(self.objects) + 1} /Root {self.CATALOG} >>\n"
+        trailer = f"trailer\n<< /Size {len(self.objects) + 1} /Root {self.CATALOG} {trailer} >>\n"
         content += f"{index}{trailer}startxref\n{len(content)}\n%%EOF\n".encode()
         Path(path).write_bytes(content)
         return Path(path)

@@ -4,8 +4,6 @@ import base64
 import csv
 import io
 import os
-import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
@@ -16,7 +14,7 @@ import pytest
 from html_files import Html
 from made_up_pages import bounds, cells, line, page, turned, write
 from pdf_files import Pdf
-from pdf_files import text as pdf_text
+from pdf_readers import tool
 from PIL import Image, ImageOps
 
 AWKWARD = [
@@ -149,6 +147,7 @@ def test_hocr_is_one_xml_document_that_keeps_text_as_text(ocrc):
     assert root.tag == XHTML + "html"
     ids = [element.get("id") for element in root.findall(".//*[@id]")]
     assert len(ids) == len(set(ids))
+    assert [properties(one)["ppageno"] for one in of_class(root, "ocr_page")] == ["0", "1", "2"]
     first, blank, _ = of_class(root, "ocr_page")
     assert not list(blank)
     assert unquote_to_bytes(properties(first)["image"][1:-1]) == os.fsencode(NAME)
@@ -189,8 +188,7 @@ def test_html_keeps_text_as_text_and_needs_nothing_else(ocrc):
 
 def pdf_pages(ocrc, *pages):
     document = pdfium.PdfDocument(write(ocrc, "pdf", *pages))
-    qpdf = Path(sys.executable).with_name("qpdf")
-    subprocess.run([qpdf if qpdf.exists() else "qpdf", "--check", "written"], check=True)
+    tool("qpdf", "--check", "written")
     return list(document)
 
 
@@ -230,6 +228,13 @@ def test_pdf_text_lies_on_the_words_of_a_page_shown_upright(ocrc, turn, skew):
         slack = 5 if skew % 90 else 2  # a short word lies level
         assert place_of(word["text"], pdf_page, 600) == pytest.approx(bounds(word), abs=slack)
     assert pdf_page.get_textpage().search("Hello wide world").get_next()
+
+
+@pytest.mark.parametrize("phrase", ["Green tea 4.50", "A 1 b", "第3章 茶 A4"])
+def test_pdf_lines_are_not_broken_on_a_page_whose_text_is_taller_than_wide(ocrc, phrase):
+    column = [line("ab", 0 if i % 2 else 500, 100 + 20 * i) for i in range(20)]
+    (pdf_page,) = pdf_pages(ocrc, page(line(phrase, 20, 80), *column))
+    assert pdf_page.get_textpage().get_text_range().splitlines()[0].strip() == phrase
 
 
 def test_pdf_text_lies_on_vertical_lines(ocrc):
@@ -290,7 +295,8 @@ def test_a_jpeg_is_kept_as_it_is_and_shown_upright(ocrc, mode, orientation):
     picture.convert(mode).save("photo.jpg", exif=exif)
     upright = ImageOps.exif_transpose(Image.open("photo.jpg")).convert("L")
     (pdf_page,) = pdf_pages(ocrc, page(picture="photo.jpg"))
-    assert Path("photo.jpg").read_bytes() in Path("written").read_bytes()
+    content = Path("photo.jpg").read_bytes()
+    assert content[content.index(b"\xff\xdb") :] in Path("written").read_bytes()  # all but EXIF
     shown = rendered(pdf_page, upright.width).convert("L")
     assert np.array_equal(np.array(shown) > 128, np.array(upright) > 128)
 
@@ -309,17 +315,7 @@ def test_a_scanned_pdf_page_is_kept_as_it_is_under_its_text(ocrc, rotation):
     given = page(word, picture="scan.pdf", number=2)
     width = int(tsv_rows(ocrc, given)[1][8])
 
-    copy, again = pdf_pages(ocrc, given, given)
+    _, copy = pdf_pages(ocrc, given)
     assert Path("written").read_bytes().count(jpeg.getvalue()) == 1
     assert rendered(copy, 100) == rendered(pdfium.PdfDocument("scan.pdf")[1], 100)
     assert place_of("word", copy, width) == pytest.approx(bounds(word), abs=2)
-    assert again.get_textpage().get_text_range().split() == ["word"]
-
-
-def test_a_pdf_page_with_text_of_its_own_is_not_found_twice(ocrc):
-    source = Pdf()
-    source.page((60, 30), source.draw(source.form((60, 30), pdf_text("word")), (1, 1)))
-    source.save("typed.pdf")
-    (pdf_page,) = pdf_pages(ocrc, page(line("word", 15, 40), picture="typed.pdf"))
-    assert pdf_page.get_textpage().get_text_range().split() == ["word"]
-    assert pdf_page.get_size() == pytest.approx((60, 30), abs=0.5)

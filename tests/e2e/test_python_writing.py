@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
+from pdf_readers import tool
 from PIL import Image
 from python_package import package  # noqa: F401
 from small_pictures import document, drawn, saved
@@ -44,6 +45,16 @@ def test_every_format_has_the_programs_bytes(ocrc, reader, plan, format):
     assert reader.write(["a.jpg", "b.pdf"], "ours", format=format) == 3
     reader.write(iter(["a.jpg", "b.pdf"]), memory := io.BytesIO(), format=format)
     assert Path("ours").read_bytes() == memory.getvalue() == theirs("a.jpg", "b.pdf")
+
+
+def test_a_page_of_a_pdf_is_written_alone_and_a_harmful_join_is_an_error(package, reader):
+    Path("a.pdf").write_bytes(document("PDF", drawn("First"), drawn("Second")))
+    tool("qpdf", "--encrypt", "--owner-password=o", "--bits=256", "--", "a.pdf", "locked.pdf")
+    _, second = reader.read_many(["locked.pdf"])
+    assert texts_in(second.to_pdf()) == [["Second"]] and b"/Encrypt" in second.to_pdf()
+    with pytest.raises(package.Error, match="would lose its encryption"):
+        reader.write(["a.pdf", "locked.pdf"], "out.pdf")
+    assert not Path("out.pdf").exists()
 
 
 def test_any_picture_may_be_written_and_the_extension_names_the_format(reader):

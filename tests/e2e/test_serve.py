@@ -14,6 +14,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 import pytest
 from harness import ROOT
+from pdf_readers import tool
 from PIL import Image
 from served import (
     MODEL,
@@ -113,6 +114,17 @@ def test_two_scans_of_one_name_keep_their_own_pages_in_a_pdf(server):
     pages = pdfium.PdfDocument(server.post(*form(("a", first), ("a", second)), format="pdf").body)
     found = [(page.get_textpage().get_text_range().strip(), page.get_width()) for page in pages]
     assert found == [("One", 96), ("Two", 128)]
+
+
+def test_a_pdf_keeps_its_encryption_and_is_not_joined_at_a_loss(server):
+    Path("a.pdf").write_bytes(document("PDF", drawn("One")))
+    content = tool("qpdf", "--encrypt", "--owner-password=o", "--bits=256", "--", "a.pdf", "-")
+    result = server.post(content, format="pdf").body
+    assert pdfium.PdfDocument(result)[0].get_textpage().get_text_range().split() == ["One"]
+    assert b"/Encrypt" in result
+    answer = server.post(*form(("a", content), ("b", PICTURE)), format="pdf")
+    assert answer.status == 422
+    assert "would lose its encryption" in answer.json()["error"]["message"]
 
 
 def test_a_page_is_drawn_as_it_is_read(server):

@@ -30,6 +30,7 @@ TextSpan span_from(const Json& json) {
 
 Line line_from(const Json& json) {
   Line line{span_from(json), json["vertical"], json["block"], json["row"]};
+  if (json["typed"]) line.origin = Origin::kFile;
   for (const Json& word : json["words"]) {
     line.words.push_back({span_from(word)});
     for (const Json& character : word["characters"]) {
@@ -47,6 +48,9 @@ struct MadeUpPage {
     page.file = from_hexadecimal(json["file"]);
     page.turn = json["turn"];
     for (const Json& line : json["lines"]) page.lines.push_back(line_from(line));
+    page.alone = json["alone"];
+    page.replaces_hidden_text = json["replaces"];
+    for (const Json& word : json["typed_words"]) page.typed_words.push_back(span_from(word));
   }
 
   PictureFile file;
@@ -68,7 +72,8 @@ void write_pages(std::string_view format_name, const char* file, int repeats) {
   double render_us = 0;
   int place = 0;
   for (int i = 0; i < repeats; ++i) {
-    for (const MadeUpPage& made_up : pages) {
+    for (MadeUpPage& made_up : pages) {
+      made_up.page.file_number = i;
       const double before = processor_us();
       const std::string rendered = writer->render(made_up.page);
       render_us += processor_us() - before;
@@ -83,6 +88,9 @@ void write_pages(std::string_view format_name, const char* file, int repeats) {
 }  // namespace
 }  // namespace ocrc::sdk
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   ocrc::sdk::write_pages(argv[1], argv[2], argc > 3 ? std::atoi(argv[3]) : 1);
+} catch (const ocrc::sdk::Error& error) {
+  ocrc::sdk::report_error(error.what());
+  return 1;
 }

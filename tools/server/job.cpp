@@ -41,6 +41,8 @@ Answer Job::run(const Patience& patience) try {
   return {std::move(order_.memory), media_type(), std::move(body_), timings_};
 } catch (const sdk::PageError& error) {
   refuse_page(error);
+} catch (const sdk::RefusedInput& error) {
+  throw Refusal(kBadPicture, error.what());
 }
 
 void Job::on_worker(const Patience& patience, std::function<void()> step) {

@@ -98,6 +98,8 @@ nb::bytes document_of(const Reading& reading, const sdk::ReadChoices& choices,
       page.page_count = source.page_count;
       page.pdf_content = source.pdf_content;
       page.picture = source.picture;
+      page.scan = source.scan;
+      page.alone = true;
     } else if (image != nullptr) {
       page.picture = [&] { return sdk::store_picture({}, as_decoded(*image).image()); };
     }

@@ -138,17 +138,17 @@ QPDFObjectHandle make_glyphs(QPDF& pdf) {
 
 }  // namespace
 
-QPDFObjectHandle make_blank_fonts(QPDF& pdf, const UsedBlocks& used) {
+std::map<char32_t, QPDFObjectHandle> make_blank_fonts(QPDF& pdf, const UsedBlocks& used) {
   const QPDFObjectHandle glyphs = make_glyphs(pdf);
-  QPDFObjectHandle fonts = QPDFObjectHandle::newDictionary();
-  for (char32_t plane = 0; plane < used.size() * kBlockSize / kPlaneSize; ++plane) {
+  std::map<char32_t, QPDFObjectHandle> fonts;
+  for (char32_t plane = 0; plane < kPlanes; ++plane) {
     const std::string ranges = unicode_ranges(plane, used);
     if (ranges.empty()) continue;
     const std::string font = std::format(
         "<</Type/Font /Subtype/Type0 /BaseFont/OcrcBlank /Encoding/Identity-H "
         "/DescendantFonts[{}] /ToUnicode {}>>",
         glyphs.unparse(), small_stream(pdf, unicode_map(ranges)).unparse());
-    fonts.replaceKey(font_name(plane), pdf.makeIndirectObject(QPDFObjectHandle::parse(&pdf, font)));
+    fonts.emplace(plane, pdf.makeIndirectObject(QPDFObjectHandle::parse(&pdf, font)));
   }
   return fonts;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bitset>
+#include <map>
 #include <qpdf/QPDF.hh>
 #include <string>
 
@@ -16,10 +17,15 @@ inline constexpr float kGlyphWidth = 0.5F;
 inline constexpr char32_t kBlockSize = 0x100;
 using UsedBlocks = std::bitset<0x110000 / kBlockSize>;
 
+inline constexpr char32_t kPlanes = 17;
 inline char32_t plane_of(char32_t code) { return code >> 16; }
-inline std::string font_name(char32_t plane) { return "/Ocrc" + std::to_string(plane); }
 
-// A dictionary of the fonts that these blocks need, by their names.
-QPDFObjectHandle make_blank_fonts(QPDF& pdf, const UsedBlocks& used);
+inline constexpr const char* kFontPrefix = "/Ocrc";
+inline std::string font_name(const std::string& prefix, char32_t plane) {
+  return prefix + std::to_string(plane);
+}
+
+// The fonts that these blocks need, by their planes.
+std::map<char32_t, QPDFObjectHandle> make_blank_fonts(QPDF& pdf, const UsedBlocks& used);
 
 }  // namespace ocrc::sdk

@@ -61,33 +61,51 @@ std::string png_entries(const PngChunks& png, uint32_t width) {
 
 }  // namespace
 
-PicturePage::PicturePage(const Page& page, Spool& spool) {
+PicturePage::PicturePage(const Page& page, Spool& spool) : turn_(page.turn) {
   std::tie(width_, height_) = size_in_points(page);
-  const StoredPicture picture = page.picture();
+  std::optional<StoredPicture> scan = page.scan ? page.scan() : std::nullopt;
+  StoredPicture picture = scan ? std::move(*scan) : page.picture();
   orientation_ = picture.orientation;
-  if (picture.encoding == Encoding::kJpeg) {
-    image_entries_ = jpeg_entries(picture.channels);
-    image_ = spool.write(picture.bytes);
-  } else {
-    const PngChunks png(picture.bytes);
-    std::string rows;
-    for (const std::string_view part : png.data) rows += part;
-    image_entries_ = png_entries(png, page.width);
-    image_ = spool.write(rows);
+  if (picture.width == 0) {
+    picture.width = swaps_axes(orientation_) ? page.height : page.width;
+    picture.height = swaps_axes(orientation_) ? page.width : page.height;
   }
-  const bool sideways = swaps_axes(orientation_);
-  append(image_entries_, " /Type/XObject /Subtype/Image /Width {} /Height {}",
-         sideways ? page.height : page.width, sideways ? page.width : page.height);
+  switch (picture.encoding) {
+    case Encoding::kJpeg:
+      image_entries_ = jpeg_entries(picture.channels);
+      break;
+    case Encoding::kJpeg2000:
+      image_entries_ = "/Filter/JPXDecode";  // the data says the rest
+      break;
+    case Encoding::kFax:
+      image_entries_ = std::format(
+          "/Filter/CCITTFaxDecode /BitsPerComponent 1 /ColorSpace/DeviceGray "
+          "/DecodeParms<</K -1 /Columns {} /Rows {} /BlackIs1 {}>>",
+          picture.width, picture.height, picture.inverted);
+      break;
+    case Encoding::kPng: {
+      const PngChunks png(picture.bytes);
+      std::string rows;
+      for (const std::string_view part : png.data) rows += part;
+      image_entries_ = png_entries(png, picture.width);
+      picture.bytes = std::move(rows);
+    }
+  }
+  image_ = spool.write(picture.bytes);
+  append(image_entries_, " /Type/XObject /Subtype/Image /Width {} /Height {}", picture.width,
+         picture.height);
 }
 
 QPDFObjectHandle PicturePage::make(QPDF& pdf, const Spool& spool) const {
   const QPDFObjectHandle image = spooled_stream(pdf, spool, image_, image_entries_);
-  const QPDFObjectHandle contents = pdf.newStream(std::format(
-      "{:.3f} 0 0 {:.3f} 0 0 cm {} cm /Picture Do\n", width_, height_, kUpright[orientation_ - 1]));
+  const QPDFObjectHandle contents =
+      pdf.newStream(std::format("q {:.3f} 0 0 {:.3f} 0 0 cm {} cm /Picture Do Q\n", width_, height_,
+                                kUpright[orientation_ - 1]));
   return pdf.makeIndirectObject(QPDFObjectHandle::parse(
-      &pdf, std::format("<</Type/Page /MediaBox[0 0 {:.3f} {:.3f}] /Contents {} "
-                        "/Resources<</XObject<</Picture {}>>>>>>",
-                        width_, height_, contents.unparse(), image.unparse())));
+      &pdf,
+      std::format("<</Type/Page /MediaBox[0 0 {:.3f} {:.3f}] /Rotate {} /Contents {} "
+                  "/Resources<</XObject<</Picture {}>>>>>>",
+                  width_, height_, (360 - turn_) % 360, contents.unparse(), image.unparse())));
 }
 
 }  // namespace ocrc::sdk

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <qpdf/QPDF.hh>
+#include <qpdf/QPDFMatrix.hh>
 #include <string>
 
 #include "sdk/outputs/page.h"
@@ -14,12 +15,14 @@ class PicturePage {
   // Does the slow part, and leaves the picture in the spool.
   PicturePage(const Page& page, Spool& spool);
 
+  QPDFMatrix displayed_to_page() const { return {width_, 0, 0, height_, 0, 0}; }
   QPDFObjectHandle make(QPDF& pdf, const Spool& spool) const;
 
  private:
   double width_;  // points
   double height_;
   int orientation_;
+  uint32_t turn_;
   std::string image_entries_;
   Extent image_;
 };

@@ -1,8 +1,14 @@
 #include "sdk/outputs/pdf/source_pdf.h"
 
 #include <algorithm>
+#include <mutex>
 #include <qpdf/InputSource.hh>
-#include <qpdf/QPDFPageObjectHelper.hh>
+#include <qpdf/Pl_Flate.hh>
+#include <qpdf/global.hh>
+
+#include "sdk/outputs/pdf/added_text.h"
+#include "sdk/outputs/pdf/blank_font.h"
+#include "sdk/outputs/pdf/page_tree.h"
 
 namespace ocrc::sdk {
 namespace {
@@ -26,7 +32,14 @@ class SpooledInput : public InputSource {
   size_t read(char* buffer, size_t length) override {
     last_offset = std::min(position_, size());
     length = std::min<size_t>(length, size() - last_offset);
-    spool_.read({extent_.offset + last_offset, length}).copy(buffer, length);
+    const auto end = last_offset + static_cast<qpdf_offset_t>(length);
+    if (last_offset < buffer_at_ || end > buffer_at_ + std::ssize(buffer_)) {
+      constexpr size_t kAtLeast = 4096;  // qpdf asks for a few bytes at a time
+      buffer_at_ = last_offset;
+      buffer_ = spool_.read({extent_.offset + buffer_at_,
+                             std::min<size_t>(std::max(length, kAtLeast), size() - buffer_at_)});
+    }
+    buffer_.copy(buffer, length, last_offset - buffer_at_);
     position_ += static_cast<qpdf_offset_t>(length);
     return length;
   }
@@ -50,52 +63,70 @@ class SpooledInput : public InputSource {
   const Extent extent_;
   const std::string name_ = "input";
   qpdf_offset_t position_ = 0;
+  qpdf_offset_t buffer_at_ = 0;
+  std::string buffer_;
 };
 
-bool shows_text(QPDFPageObjectHelper page) {
-  struct Finder : QPDFObjectHandle::ParserCallbacks {
-    bool found = false;
-    void handleObject(QPDFObjectHandle object) override {
-      for (const char* name : {"Tj", "TJ", "'", "\""}) {
-        found = found || (object.isOperator() && object.getOperatorValue() == name);
+// Signatures of people are in fields. Those that certify a file, or grant rights, are in /Perms.
+bool has_signature(const Object& catalog, const Objects& pages) {
+  Objects fields = items(at(catalog, "/AcroForm", "/Fields"));
+  QPDFObjGen::set seen;
+  for (const Object& page : pages) {
+    if (!seen.add(at(page, "/Annots").getObjGen())) continue;
+    for (const Object& annotation : items(at(page, "/Annots"))) fields.push_back(annotation);
+  }
+  return !entries(at(catalog, "/Perms")).empty() ||
+         std::ranges::any_of(descendants(fields, "/Kids"), [](const Object& field) {
+           return at(field, "/V", "/ByteRange").isArray();
+         });
+}
+
+std::string unused_font_prefix(const Objects& pages) {
+  for (std::string prefix = kFontPrefix;; prefix += 'x') {
+    const auto uses_it = [&](const Object& page) {
+      const Object fonts = at(inherited(page, "/Resources"), "/Font");
+      for (char32_t plane = 0; plane < kPlanes; ++plane) {
+        if (!at(fonts, font_name(prefix, plane)).isNull()) return true;
       }
-      if (found) terminateParsing();
-    }
-    void handleEOF() override {}
-  } finder;
-  page.parseContents(&finder);
-  page.forEachFormXObject(true, [&](QPDFObjectHandle& form, QPDFObjectHandle&, const std::string&) {
-    if (!finder.found) QPDFPageObjectHelper(form).parseContents(&finder);
-  });
-  return finder.found;
+      return false;
+    };
+    if (std::ranges::none_of(pages, uses_it)) return prefix;
+  }
 }
 
 }  // namespace
 
-SourcePdf::SourcePdf(std::string_view content, Spool& spool) : source_(std::make_unique<QPDF>()) {
-  const auto input = std::make_shared<SpooledInput>(spool, spool.write(content));
+SourcePdf::SourcePdf(std::string_view content, size_t page_count, Spool& spool)
+    : bytes(spool.write(content)) {
   try {
-    source_->setSuppressWarnings(true);
-    source_->processInputSource(input);
-    source_->pushInheritedAttributesToPage();
-    // Layers and forms decide how a page looks, and do not come with its copy.
-    const QPDFObjectHandle catalog = source_->getRoot();
-    if (catalog.hasKey("/OCProperties") || catalog.hasKey("/AcroForm")) source_.reset();
+    const auto [pdf, objects] = open(spool);
+    const Object catalog = pdf->getRoot();
+    // A repair may have dropped a page, and so moved the others.
+    if (objects.size() < page_count && pdf->everCalledGetAllPages()) return;
+    font_prefix = unused_font_prefix(objects);
+    tagged = at(catalog, "/StructTreeRoot").isDictionary();
+    encrypted = pdf->isEncrypted();
+    is_signed = has_signature(catalog, objects);
+    xfa_form = !at(catalog, "/AcroForm", "/XFA").isNull();
+    for (const Object& page : objects)
+      pages.push_back({displayed_to_page(page), layer_digest(page)});
   } catch (const std::runtime_error&) {
-    source_.reset();
+    pages.clear();
   }
 }
 
-std::optional<QPDFObjectHandle> SourcePdf::copy_scanned_page(int number, QPDF& pdf) {
-  if (!source_) return std::nullopt;
-  try {
-    const QPDFObjectHandle page = source_->getAllPages().at(number - 1);
-    // After a repair, qpdf may not see the pages that were rendered.
-    if (shows_text(page) || source_->anyWarnings()) return std::nullopt;
-    return QPDFPageObjectHelper(pdf.copyForeignObject(page)).shallowCopyPage().getObjectHandle();
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+OpenPdf SourcePdf::open(const Spool& spool) const {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    Pl_Flate::memory_limit(256 << 20);  // qpdf holds each stream of objects in memory, whole
+    // Or it would drop the long arrays of a damaged file.
+    qpdf::global::limits::parser_max_container_size_damaged(UINT32_MAX);
+  });
+  auto pdf = std::make_unique<QPDF>();
+  pdf->setSuppressWarnings(true);
+  pdf->processInputSource(std::make_shared<SpooledInput>(spool, bytes));
+  Objects objects = pages_of(*pdf);
+  return {std::move(pdf), std::move(objects)};
 }
 
 }  // namespace ocrc::sdk

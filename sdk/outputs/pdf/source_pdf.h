@@ -1,27 +1,39 @@
-// A PDF that was read. Its scanned pages are copied as they are, since any new encoding of them
-// would be larger or worse.
+// A PDF that is being read, and will be written again with text added.
 #pragma once
 
 #include <memory>
 #include <optional>
-#include <qpdf/QPDF.hh>
+#include <qpdf/QPDFMatrix.hh>
 #include <string_view>
 
+#include "sdk/outputs/pdf/objects.h"
 #include "sdk/outputs/pdf/spool.h"
 
 namespace ocrc::sdk {
 
-class SourcePdf {
- public:
-  // Keeps the content in the spool, and not in memory.
-  SourcePdf(std::string_view content, Spool& spool);
+struct OpenPdf {
+  std::unique_ptr<QPDF> pdf;
+  Objects pages;
+};
 
-  // A copy, owned by `pdf` but valid only as long as this object. Nothing for a page that is
-  // damaged, or has text of its own, which a search would then find twice.
-  std::optional<QPDFObjectHandle> copy_scanned_page(int number, QPDF& pdf);
+// It is parsed once for these facts, and again when it is written. In between, it waits in the
+// spool, and takes little memory.
+struct SourcePdf {
+  struct PageFacts {
+    QPDFMatrix displayed_to_page;
+    std::optional<long long> layer_digest;  // of the text that ocrc gave it before
+  };
 
- private:
-  std::unique_ptr<QPDF> source_;  // null if no page can be copied
+  SourcePdf(std::string_view content, size_t page_count, Spool& spool);
+  OpenPdf open(const Spool& spool) const;
+
+  Extent bytes;
+  std::vector<PageFacts> pages;  // none if the file is too damaged to be written again
+  std::string font_prefix;       // for names that none of its pages uses
+  bool tagged = false;
+  bool encrypted = false;
+  bool is_signed = false;
+  bool xfa_form = false;
 };
 
 }  // namespace ocrc::sdk

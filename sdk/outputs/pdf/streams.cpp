@@ -25,17 +25,21 @@ QPDFObjectHandle small_stream(QPDF& pdf, std::string_view bytes) {
   return stream;
 }
 
-QPDFObjectHandle spooled_stream(QPDF& pdf, const Spool& spool, Extent extent,
-                                std::string_view entries) {
+void fill_from_spool(QPDFObjectHandle stream, const Spool& spool, Extent extent,
+                     const QPDFObjectHandle& dictionary) {
   const auto provide = [&spool, extent](Pipeline* pipeline) {
     pipeline->writeString(spool.read(extent));
     pipeline->finish();
   };
-  QPDFObjectHandle dictionary = QPDFObjectHandle::parse(std::format("<<{}>>", entries));
-  QPDFObjectHandle stream = pdf.newStream();
+  // Empty handles leave the filters as they are.
   stream.replaceDict(dictionary);
-  stream.replaceStreamData(std::function<void(Pipeline*)>(provide), dictionary.getKey("/Filter"),
-                           dictionary.getKey("/DecodeParms"));
+  stream.replaceStreamData(std::function<void(Pipeline*)>(provide), {}, {});
+}
+
+QPDFObjectHandle spooled_stream(QPDF& pdf, const Spool& spool, Extent extent,
+                                std::string_view entries) {
+  QPDFObjectHandle stream = pdf.newStream();
+  fill_from_spool(stream, spool, extent, QPDFObjectHandle::parse(std::format("<<{}>>", entries)));
   return stream;
 }
 

@@ -1,5 +1,7 @@
 #include "sdk/outputs/pdf/text_layer.h"
 
+#include <utility>
+
 #include "sdk/outputs/append.h"
 #include "sdk/outputs/unicode.h"
 
@@ -43,36 +45,85 @@ std::vector<Run> runs_of(const Word& word, const TextFrame& frame) {
   return runs;
 }
 
+// PDFium cannot tell which way a lone glyph runs, and may take it for the start of a line.
+std::vector<Run> without_lone_glyphs(const std::vector<Run>& runs) {
+  std::vector<Run> joined;
+  for (const Run& run : runs) {
+    const bool joins = !joined.empty() &&
+                       plane_of(joined.back().codes[0]) == plane_of(run.codes[0]) &&
+                       (joined.back().codes.size() == 1 ||
+                        (run.codes.size() == 1 && &run != &runs.back()));  // a space follows that
+    joins ? void(joined.back().codes += run.codes) : joined.push_back(run);
+  }
+  return joined;
+}
+
 class TextLayer {
  public:
-  TextLayer(uint32_t page_height, UsedBlocks& used)
-      : page_height_(static_cast<float>(page_height)), used_(used) {}
+  TextLayer(uint32_t page_height, const LayerSettings& settings, UsedBlocks& used)
+      : page_height_(static_cast<float>(page_height)), settings_(settings), used_(used) {}
 
   void add(const Line& line) {
+    if (line.words.empty()) return;
     const float angle = angle_of(line.box);
-    const TextFrame frame(angle);
     size_ = std::max(1.0F, height_of(line.box));
     plane_.reset();
-    const auto words = from_left(line.words, frame);
-    for (size_t i = 0; i < words.size(); ++i) {
-      auto [bounds, word] = words[i];
-      // The last word has a space too, for readers that would join this line to one beside it.
-      const float space = kMinSpace * size_;
-      const float next = i + 1 < words.size() ? words[i + 1].first.left : bounds.right + space;
-      bounds.right = std::clamp(next - space, (bounds.left + bounds.right) / 2, bounds.right);
-      move_to_word(bounds, angle);
-      const std::vector<Run> runs = runs_of(*word, frame);
-      for (size_t k = 0; k < runs.size(); ++k) {
-        show(runs[k].codes,
-             (k + 1 < runs.size() ? runs[k + 1].start : bounds.right) - runs[k].start);
-      }
-      show(U" ", next - bounds.right);
-    }
+    const bool upside_down = (quarters_of(angle) + 4 - settings_.turn / 90) % 4 == 2;
+    upside_down ? add_in_one_piece(line, angle) : add_word_by_word(line, angle);
   }
 
   std::string finish() { return std::move(operators_ += "ET\n"); }
 
  private:
+  // Each word ends in a space; the last too, for readers that would join this line to the next.
+  void add_word_by_word(const Line& line, float angle) {
+    const TextFrame frame(angle);
+    const auto words = from_left(line.words, frame);
+    for (size_t i = 0; i < words.size(); ++i) {
+      auto [bounds, word] = words[i];
+      if (i + 1 < words.size()) {
+        const float before_space = words[i + 1].first.left - kMinSpace * size_;
+        bounds.right = std::clamp(before_space, (bounds.left + bounds.right) / 2, bounds.right);
+      }
+      move_to_word(bounds, angle);
+      const std::vector<Run> runs = without_lone_glyphs(runs_of(*word, frame));
+      for (size_t k = 0; k < runs.size(); ++k) {
+        const bool last = k + 1 == runs.size();
+        const float width = (last ? bounds.right : runs[k + 1].start) - runs[k].start;
+        set_glyph_width(std::max(kMinWidth, width) / static_cast<float>(runs[k].codes.size()));
+        show(last ? runs[k].codes + U' ' : runs[k].codes);
+      }
+      end_piece();
+    }
+  }
+
+  // PDFium sorts the pieces of a row from the left, which would reverse these words. In one piece
+  // all glyphs are equally wide, so the words lie less exactly.
+  void add_in_one_piece(const Line& line, float angle) {
+    const TextFrame frame(angle);
+    std::vector<Run> words;
+    float ink = 0;
+    float glyphs = 0;
+    for (const auto& [bounds, word] : from_left(line.words, frame)) {
+      words.push_back({bounds.left});
+      for (const Run& run : runs_of(*word, frame)) words.back().codes += run.codes;
+      ink += bounds.right - bounds.left;
+      glyphs += static_cast<float>(words.back().codes.size());
+    }
+    const float glyph = std::max(kMinWidth, ink / std::max(1.0F, glyphs));
+    Bounds whole = bounds_in(frame, line.box);
+    float pen = whole.left = words[0].start;
+    move_to_word(whole, angle);
+    set_glyph_width(glyph);
+    for (const Run& word : words) {
+      const float step = std::max(word.start - pen, std::min(0.0F, kMinSpace * size_ - glyph));
+      if (in_piece_) append_operand(-1000 * kGlyphWidth * step / glyph, 0);
+      pen += (in_piece_ ? step : 0) + glyph * static_cast<float>(word.codes.size() + 1);
+      show(word.codes + U' ');
+    }
+    end_piece();
+  }
+
   // Poppler breaks a word whose baseline slopes, so a word lies level where that still covers it.
   void move_to_word(const Bounds& word, float angle) {
     const float length = word.right - word.left;
@@ -93,24 +144,37 @@ class TextLayer {
     operators_ += ' ';
   }
 
-  void show(const std::u32string& codes, float width) {
-    if (plane_ != plane_of(codes[0])) {
-      plane_ = plane_of(codes[0]);
-      append(operators_, "{} {:.2f} Tf ", font_name(*plane_), size_);
-    }
-    const float stretch =
-        std::max(kMinWidth, width) / (size_ * kGlyphWidth * static_cast<float>(codes.size()));
-    append_operand(100 * stretch, 2);
-    operators_ += "Tz <";
+  void set_glyph_width(float width) {
+    end_piece();
+    append_operand(100 * width / (size_ * kGlyphWidth), 2);
+    operators_ += "Tz ";
+  }
+
+  void show(const std::u32string& codes) {
+    bool in_string = false;
     for (const char32_t code : codes) {
+      if (plane_ != plane_of(code)) {
+        if (std::exchange(in_string, false)) operators_ += '>';
+        end_piece();
+        plane_ = plane_of(code);
+        append(operators_, "{} {:.2f} Tf ", font_name(settings_.font_prefix, *plane_), size_);
+      }
+      if (!std::exchange(in_piece_, true)) operators_ += '[';
+      if (!std::exchange(in_string, true)) operators_ += '<';
       used_.set(code / kBlockSize);
       for (const int shift : {12, 8, 4, 0}) operators_ += "0123456789ABCDEF"[code >> shift & 0xF];
     }
-    operators_ += ">Tj\n";
+    if (in_string) operators_ += '>';
+  }
+
+  void end_piece() {
+    if (std::exchange(in_piece_, false)) operators_ += "]TJ\n";
   }
 
   const float page_height_;
+  const LayerSettings& settings_;
   UsedBlocks& used_;
+  bool in_piece_ = false;                // what one operator shows
   float size_ = 0;                       // of the font, and so the height of the line
   std::optional<char32_t> plane_;        // of the font that is set
   std::string operators_ = "BT 3 Tr\n";  // neither filled nor stroked
@@ -118,10 +182,15 @@ class TextLayer {
 
 }  // namespace
 
-std::string text_layer(const Page& page, UsedBlocks& used) {
-  TextLayer layer(page.height, used);
-  for (const Line& line : page.lines) layer.add(line);
-  return layer.finish();
+std::string text_layer(const Page& page, std::span<const Line> lines, const LayerSettings& settings,
+                       UsedBlocks& used) {
+  TextLayer layer(page.height, settings, used);
+  for (const Line& line : lines) layer.add(line);
+  QPDFMatrix m = settings.displayed_to_page;
+  m.scale(1.0 / page.width, 1.0 / page.height);
+  return std::format("{}q {:.7f} {:.7f} {:.7f} {:.7f} {:.3f} {:.3f} cm\n{}Q{}\n",
+                     settings.artifact ? "/Artifact BMC " : "", m.a, m.b, m.c, m.d, m.e, m.f,
+                     layer.finish(), settings.artifact ? " EMC" : "");
 }
 
 }  // namespace ocrc::sdk
