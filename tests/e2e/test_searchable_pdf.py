@@ -270,6 +270,16 @@ def test_a_joined_file_claims_a_standard_only_if_all_its_parts_do(ocrc, claim, k
     assert holdings(written(ocrc, *read("a.pdf", 1), *read("b.pdf", 1)))["xmp"] == kept
 
 
+@pytest.mark.parametrize("second", [b"one", b"other"])
+def test_a_joined_file_keeps_a_colour_profile_only_if_all_its_parts_have_it(ocrc, second):
+    for name, profile in [("a.pdf", b"one"), ("b.pdf", second)]:
+        pdf = Pdf()
+        pdf.page(SIZE)
+        pdf.save(name, f"/OutputIntents [<< /DestOutputProfile {pdf.add('/N 3', profile)} >>]")
+    written(ocrc, *read("a.pdf", 1), *read("b.pdf", 1))
+    assert ("/OutputIntents" in parsed("out.pdf").root_object) == (second == b"one")
+
+
 def test_a_long_chain_of_bookmarks_is_joined(ocrc):
     pdf = Pdf()
     pdf.page(SIZE)

@@ -8,8 +8,7 @@
 namespace ocrc::sdk {
 namespace {
 
-// What the file's metadata says of PDF/A, PDF/UA and PDF/X, with the colours that it keeps to
-// them in. Empty if it claims none.
+// What the file's metadata says of PDF/A, PDF/UA and PDF/X. Empty if it claims none.
 std::string standard_of(const Object& catalog) {
   const std::string xmp = decoded(at(catalog, "/Metadata")).value_or("");
   std::string claims;
@@ -20,11 +19,16 @@ std::string standard_of(const Object& catalog) {
     from = std::min(xmp.size(), xmp.find_first_not_of("=>\"' \r\n", from + property.size()));
     claims.append(property).append(xmp, from, xmp.find_first_of("<\"'", from) - from);
   }
-  if (claims.empty()) return claims;
-  for (const Object& intent : items(at(catalog, "/OutputIntents"))) {
-    claims += decoded(at(intent, "/DestOutputProfile")).value_or("");
-  }
   return claims;
+}
+
+// The colour profiles of the devices that the file is meant for.
+std::string colours_of(const Object& catalog) {
+  std::string profiles;
+  for (const Object& intent : items(at(catalog, "/OutputIntents"))) {
+    profiles += decoded(at(intent, "/DestOutputProfile")).value_or("");
+  }
+  return profiles;
 }
 
 }  // namespace
@@ -41,7 +45,7 @@ JoinedPdf::JoinedPdf(Spool& spool) : spool_(spool) {
 
 void JoinedPdf::add_page(const Object& page) {
   version_.updateIfGreater({1, 7});
-  note_part("", false);
+  note_part({}, false);
   add_labels({});
   pages_.push_back(page);
 }
@@ -60,7 +64,7 @@ void JoinedPdf::add_file(QPDF& source, const Objects& pages,
   copier.equate(structure, structure_);
 
   version_.updateIfGreater(source.getVersionAsPDFVersion());
-  note_part(standard_of(catalog), structure.isDictionary());
+  note_part({standard_of(catalog), colours_of(catalog)}, structure.isDictionary());
   add_form(at(catalog, "/AcroForm"), copier);  // first, since it changes the fields
   add_labels(read_number_tree(copier.copy(at(catalog, "/PageLabels"))));
   for (const Object& page : pages) pages_.push_back(copier.copy(page));
@@ -88,10 +92,11 @@ void JoinedPdf::add_file(QPDF& source, const Objects& pages,
   }
 }
 
-void JoinedPdf::note_part(const std::string& standard, bool tagged) {
-  if (!standard_) standard_ = standard;
-  any_standard_ = any_standard_ || !standard.empty();
-  same_standard_ = same_standard_ && standard == standard_;
+void JoinedPdf::note_part(const Promises& promises, bool tagged) {
+  if (!first_promises_) first_promises_ = promises;
+  any_standard_ = any_standard_ || !promises.standard.empty();
+  same_standard_ = same_standard_ && promises.standard == first_promises_->standard;
+  same_colours_ = same_colours_ && promises.colours == first_promises_->colours;
   all_tagged_ = all_tagged_ && tagged;
 }
 
@@ -208,6 +213,7 @@ void JoinedPdf::finish() {
   structure_.replaceKey("/ParentTreeNextKey", Object::newInteger(renaming_.next_parent_key()));
   if (!tag_names_.empty()) structure_.replaceKey("/IDTree", tree(tag_names_));
   if (!all_tagged_) catalog_.removeKey("/MarkInfo");
+  if (!same_colours_) catalog_.removeKey("/OutputIntents");  // it would tint the other parts
   if (loses_standard()) catalog_.removeKey("/Metadata");
 }
 

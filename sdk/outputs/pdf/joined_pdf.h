@@ -24,10 +24,16 @@ class JoinedPdf {
 
   const PDFVersion& version() const { return version_; }
   // Some input kept to a standard such as PDF/A, and the whole does not.
-  bool loses_standard() const { return any_standard_ && !same_standard_; }
+  bool loses_standard() const { return any_standard_ && !(same_standard_ && same_colours_); }
 
  private:
-  void note_part(const std::string& standard, bool tagged);
+  // These hold for a whole file, and so are kept only if all its parts agree.
+  struct Promises {
+    std::string standard;
+    std::string colours;
+  };
+
+  void note_part(const Promises& promises, bool tagged);
   void add_labels(const NumberTree& labels);
   void add_names(const Object& catalog, ObjectCopier& copier);
   void add_form(const Object& form, ObjectCopier& copier);
@@ -52,9 +58,10 @@ class JoinedPdf {
   bool any_labels_ = false;
   bool numbering_plainly_ = false;
   bool all_tagged_ = true;
-  std::optional<std::string> standard_;  // the first part's
+  std::optional<Promises> first_promises_;
   bool any_standard_ = false;
   bool same_standard_ = true;
+  bool same_colours_ = true;
 };
 
 }  // namespace ocrc::sdk
