@@ -69,7 +69,7 @@ void prune_links(QPDF& pdf, const Object& page) {
     annotations.setArrayFromVector(kept);
   }
   const Objects bookmarks = descendants({at(catalog, "/Outlines")}, bookmarks_under);
-  for (Object bookmark : bookmarks | std::views::reverse) {
+  for (const Object& bookmark : bookmarks | std::views::reverse) {
     Objects kept = bookmarks_under(bookmark);
     std::erase_if(kept, [&](const Object& child) {
       return is_dead_link(child) && at(child, "/First").isNull();
