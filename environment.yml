@@ -19,6 +19,7 @@ dependencies:
   - catch2=3.16.0
   - leptonica=1.87.0
   - libexif=0.6.26
+  - libheif=1.19.7=lgpl*  # its other builds link x265, which is under the GPL
   - libpng=1.6.59
   - zlib=1.3.2
   - giflib=5.2.2

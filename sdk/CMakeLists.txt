@@ -7,6 +7,7 @@ find_package(TIFF REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(heif REQUIRED IMPORTED_TARGET libheif)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
@@ -50,6 +51,10 @@ function(add_module name)
 endfunction()
 
 add_subdirectory(outputs)
+
+add_module(ocrc_heif inputs/heif/module.cpp)
+target_link_libraries(ocrc_heif PRIVATE PkgConfig::heif)
+add_dependencies(ocrc_sdk ocrc_heif)
 
 add_module(ocrc_formats modules/formats_module.cpp)
 target_link_libraries(ocrc_formats PRIVATE ocrc_compiler_formats)

@@ -20,8 +20,10 @@ file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ocrc oc
 foreach(module IN LISTS modules)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ocrc/${module} ${package}/${module} SYMBOLIC)
 endforeach()
-set(pdf_writer ${CMAKE_SHARED_MODULE_PREFIX}ocrc_pdf_writer${CMAKE_SHARED_MODULE_SUFFIX})
-file(CREATE_LINK ../../${pdf_writer} ${package}/${pdf_writer} SYMBOLIC)
+foreach(name IN ITEMS ocrc_heif ocrc_pdf_writer)
+  set(module ${CMAKE_SHARED_MODULE_PREFIX}${name}${CMAKE_SHARED_MODULE_SUFFIX})
+  file(CREATE_LINK ../../${module} ${package}/${module} SYMBOLIC)
+endforeach()
 
 if(SKBUILD)
   # Debian's pyconfig.h includes a file beside Python's folder, which is outside the compiler's sysroot.

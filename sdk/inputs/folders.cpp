@@ -13,10 +13,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Those from ".avif" on cannot be read. They are listed so that they are reported, not passed over.
-constexpr std::string_view kExtensions[] = {
-    ".bmp", ".gif", ".j2k", ".jfif", ".jp2",  ".jpe",  ".jpeg", ".jpg",  ".pbm",  ".pdf", ".pgm",
-    ".png", ".pnm", ".ppm", ".tif",  ".tiff", ".webp", ".avif", ".heic", ".heif", ".jxl"};
+// Those from ".jxl" on cannot be read. They are listed so that they are reported, not passed over.
+constexpr std::string_view kExtensions[] = {".avif", ".bmp",  ".gif",  ".heic", ".heif", ".hif",
+                                            ".j2k",  ".jfif", ".jp2",  ".jpe",  ".jpeg", ".jpg",
+                                            ".pbm",  ".pdf",  ".pgm",  ".png",  ".pnm",  ".ppm",
+                                            ".tif",  ".tiff", ".webp", ".jxl",  ".djvu", ".dng"};
 
 bool is_picture(const fs::directory_entry& entry) {
   std::error_code ignored;
@@ -33,9 +34,10 @@ void add_pictures_below(const fs::path& folder, std::vector<fs::path>& files) {
   });
   for (const fs::directory_entry& entry : entries) {
     if (entry.path().filename().string().starts_with('.')) continue;
-    if (fs::is_directory(entry.symlink_status(error))) {
+    // These go by the listing, which is all that is known of a folder that cannot be entered.
+    if (!entry.is_symlink(error) && entry.is_directory(error)) {
       add_pictures_below(entry.path(), files);
-    } else if (is_picture(entry)) {
+    } else if (error || is_picture(entry)) {
       files.push_back(entry.path());
     }
   }

@@ -13,7 +13,8 @@ namespace ocrc::sdk {
 
 void InputFile::Close::operator()(std::FILE* stream) const { std::fclose(stream); }
 
-InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()), label_(name_) {
+InputFile::InputFile(const std::filesystem::path& path)
+    : name_(path.string()), label_(escaped(name_)) {
   if (label_ == kStandardInput) {
     label_ = "standard input";
     stream_ = spool(stdin);
@@ -34,7 +35,10 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()), 
 }
 
 InputFile::InputFile(std::string name, std::string content)
-    : name_(std::move(name)), label_(name_), memory_(std::move(content)), size_(memory_.size()) {}
+    : name_(std::move(name)),
+      label_(escaped(name_)),
+      memory_(std::move(content)),
+      size_(memory_.size()) {}
 
 bool InputFile::read(uint64_t offset, std::span<char> bytes) const {
   if (!stream_) {

@@ -8,6 +8,7 @@
 #include "sdk/inputs/bmp.h"
 #include "sdk/inputs/folders.h"
 #include "sdk/inputs/gif.h"
+#include "sdk/inputs/heif.h"
 #include "sdk/inputs/input_file.h"
 #include "sdk/inputs/jpeg.h"
 #include "sdk/inputs/limits.h"
@@ -15,6 +16,7 @@
 #include "sdk/inputs/orientation.h"
 #include "sdk/inputs/pixels.h"
 #include "sdk/inputs/png.h"
+#include "sdk/inputs/refused_formats.h"
 #include "sdk/inputs/tiff.h"
 #include "sdk/inputs/webp.h"
 #include "sdk/support/messages.h"
@@ -23,6 +25,7 @@ namespace ocrc::sdk {
 namespace {
 
 constexpr size_t kSignatureBytes = 12;
+constexpr int kHeif = -1;  // beside Leptonica's formats
 
 void silence_leptonica() {
   static std::once_flag once;
@@ -31,6 +34,7 @@ void silence_leptonica() {
 
 int format_of(const InputFile& file) {
   const std::string start = file.first_bytes(kSignatureBytes);
+  if (is_heif(start)) return kHeif;
   int format = IFF_UNKNOWN;
   if (start.size() == kSignatureBytes) {
     findFileFormatBuffer(reinterpret_cast<const uint8_t*>(start.data()), &format);
@@ -39,7 +43,8 @@ int format_of(const InputFile& file) {
 }
 
 bool is_supported(int format) {
-  constexpr int kFormats[] = {IFF_BMP, IFF_GIF, IFF_JFIF_JPEG, IFF_JP2, IFF_PNG, IFF_PNM, IFF_WEBP};
+  constexpr int kFormats[] = {IFF_BMP, IFF_GIF, IFF_JFIF_JPEG, IFF_JP2,
+                              IFF_PNG, IFF_PNM, IFF_WEBP,      kHeif};
   return L_FORMAT_IS_TIFF(format) || std::ranges::count(kFormats, format) != 0;
 }
 
@@ -66,13 +71,12 @@ PictureFile::PictureFile(InputFile input, std::optional<double> pdf_dpi)
   if (is_supported(format_)) {
     content_ = std::move(input).take_content();
     if (L_FORMAT_IS_TIFF(format_)) directories_ = tiff_directories(content_);
+    if (L_FORMAT_IS_TIFF(format_) && is_camera_raw(content_)) refuse_format(label_, kCameraRaw);
+    if (format_ == kHeif) directories_ = heif_pictures(content_);
   } else if (has_pdf_header(input)) {
     pdf_ = std::make_unique<PdfFile>(std::move(input), pdf_dpi);
   } else {
-    fail(
-        "{}: not a picture that ocrc reads.\n"
-        "  Give a PDF, PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or JPEG 2000 file.",
-        label_);
+    refuse_format(label_, refused_kind(input));
   }
 }
 
@@ -104,6 +108,7 @@ Picture PictureFile::decode(int page, const Reserve& reserve) const {
 
 std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {
   if (L_FORMAT_IS_TIFF(format_)) return tiff_page_size(content_, directories_[page]);
+  if (format_ == kHeif) return heif_size(content_, directories_[page]);
   if (format_ == IFF_BMP) return bmp_size(content_);
   if (format_ == IFF_GIF) return gif_size(content_);
   if (format_ == IFF_JFIF_JPEG) return jpeg_size(content_);
@@ -115,6 +120,7 @@ std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {
 
 PixPointer PictureFile::decode_as_stored(int page) const {
   if (format_ == IFF_PNG) return decode_png(content_);
+  if (format_ == kHeif) return decode_heif(content_, directories_[page]);
   if (format_ == IFF_BMP) return decode_bmp(content_);
   if (format_ == IFF_WEBP) return decode_webp(content_);
   if (format_ == IFF_GIF) return decode_gif(content_);

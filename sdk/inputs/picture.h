@@ -73,7 +73,7 @@ class PictureFile {
   std::unique_ptr<PdfFile> pdf_;
   std::string content_;                   // of any other format
   int format_ = 0;                        // Leptonica's IFF_ number
-  std::vector<uint64_t> directories_{0};  // a TIFF's; other pictures have one page
+  std::vector<uint64_t> directories_{0};  // a TIFF's pages, or a HEIF's; others have one
 };
 
 // Every page of these files and folders, all in memory.

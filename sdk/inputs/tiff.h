@@ -1,6 +1,5 @@
-// The pages of a TIFF. Leptonica decodes those with one sample a pixel. The rest go through libtiff
-// itself: Leptonica refuses tiles, turns one orientation of colour pages wrongly, and does not
-// notice when they are cut short.
+// The pages of a TIFF, through libtiff itself. Leptonica refuses tiles, inverts or turns some pages
+// wrongly, and does not notice when they are cut short.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +13,11 @@
 namespace ocrc::sdk {
 
 // Where each page's directory lies, or 0 for a damaged page. The first page that is missing from a
-// file counts, so that it is reported. Going by a page's number would parse all those before it.
+// file counts, so that it is reported. Thumbnails and masks are not pages.
 std::vector<uint64_t> tiff_directories(std::string_view content);
+
+// Such a file, a DNG for one, is a TIFF whose only page is a preview of the sensor's data.
+bool is_camera_raw(std::string_view content);
 
 // For a damaged page, these give zero or null. The last two are of the upright page.
 std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, uint64_t directory);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sdk/inputs/page_ranges.h"
 #include "sdk/outputs/format.h"
 
 namespace ocrc::sdk {
@@ -14,7 +15,8 @@ namespace ocrc::sdk {
 struct ReadChoices {
   std::optional<double> dpi;
   std::optional<uint32_t> page;
-  std::optional<Format> format;
+  PageRanges pages;
+  std::vector<Format> formats;  // several only for a folder
   bool words = false;
   bool characters = false;
   std::string allow;
@@ -30,6 +32,8 @@ struct ReadChoices {
   std::optional<double> line_threshold;
   std::optional<double> unclip_ratio;
   std::optional<double> squeeze;
+
+  Format format() const { return formats.empty() ? Format::kText : formats[0]; }
 };
 
 inline JsonDetail json_detail(const ReadChoices& choices) {

@@ -1,21 +1,13 @@
 #include "sdk/options/read_options.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "sdk/support/files.h"
 #include "sdk/support/messages.h"
 #include "sdk/support/text.h"
 
 namespace ocrc::sdk {
 namespace {
-
-template <typename Number>
-std::optional<Number> number_in(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Number number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && stop == text.end() ? std::optional(number) : std::nullopt;
-}
 
 // One for each kind of option. False if the text will not do.
 bool parse(const Option& /*option*/, std::string_view text, bool& flag) {
@@ -45,11 +37,19 @@ bool parse(const Option& option, std::string_view text, uint32_t& choice) {
   return option.repeats || names.size() == 1;
 }
 
-bool parse(const Option& option, std::string_view text, std::optional<Format>& format) {
-  uint32_t choice = 0;
-  if (!parse(option, text, choice)) return false;
-  format = static_cast<Format>(choice);
+bool parse(const Option& option, std::string_view text, std::vector<Format>& formats) {
+  for (const std::string& name : split(text, ',')) {
+    uint32_t choice = 0;
+    if (!parse(option, name, choice)) return false;
+    const auto format = static_cast<Format>(choice);
+    if (std::ranges::count(formats, format) == 0) formats.push_back(format);
+  }
   return true;
+}
+
+bool parse(const Option& /*option*/, std::string_view text, PageRanges& pages) {
+  pages = PageRanges::parse(text).value_or(PageRanges());
+  return !pages.empty();
 }
 
 bool parse(const Option& /*option*/, std::string_view text, std::vector<ocrc_region>& regions) {
@@ -90,7 +90,7 @@ void check_exclusions(const ReadChoices& choices, FrontEnd front_end) {
 
 Format implied_format(const ReadChoices& choices, const std::filesystem::path& output,
                       FrontEnd front_end) {
-  if (!output.has_extension()) {
+  if (!output.has_extension() || names_folder(output)) {
     const bool boxes = choices.words || choices.characters || choices.detect_only;
     return boxes ? Format::kJson : Format::kText;
   }
@@ -109,6 +109,9 @@ std::string wanted_by(const Option& option) {
   if (option.is<Option::Text>()) return "text";
   if (option.is<Option::Regions>()) {
     return std::format("{} in whole pixels, such as {}", option.form, option.example);
+  }
+  if (option.is<Option::Pages>()) {
+    return std::format("pages from 1 and rising ranges, such as {}", option.example);
   }
   if (option.values.empty()) {
     return std::format("a {}number in the range {} to {}",
@@ -129,17 +132,30 @@ void set_option(ReadChoices& choices, const Option& option, std::string_view tex
 
 void settle_format(ReadChoices& choices, const std::filesystem::path& output, FrontEnd front_end) {
   check_exclusions(choices, front_end);
-  if (!choices.format) choices.format = implied_format(choices, output, front_end);
-  const FormatFacts& facts = facts_of(*choices.format);
-  if (facts.format == Format::kJson) return;
-  const auto refuse = [&](std::string_view name) {
+  if (choices.formats.empty()) choices.formats = {implied_format(choices, output, front_end)};
+  if (choices.formats.size() > 1 && !names_folder(output)) {
+    throw UsageError(std::format(
+        "several formats need {}",
+        front_end == FrontEnd::kHttp ? "a request each" : "a folder as the output, such as out/"));
+  }
+  const auto refuse = [&](std::string_view name, Format format) {
     throw UsageError(std::format("{} has no place in {} output: use {} json",
-                                 find_option(name)->spelling(front_end), facts.name,
+                                 find_option(name)->spelling(front_end), facts_of(format).name,
                                  find_option("format")->spelling(front_end)));
   };
-  if (choices.characters) refuse("characters");
-  if (choices.words && !(facts.words && facts.boxes)) refuse("words");
-  if (choices.detect_only && !facts.boxes) refuse("detect_only");
+  const auto is_json = [](Format format) { return format == Format::kJson; };
+  const auto shows_words = [&](Format format) {
+    return is_json(format) || (facts_of(format).words && facts_of(format).boxes);
+  };
+  if (choices.characters && std::ranges::none_of(choices.formats, is_json)) {
+    refuse("characters", choices.format());
+  }
+  if (choices.words && std::ranges::none_of(choices.formats, shows_words)) {
+    refuse("words", choices.format());
+  }
+  for (const Format format : choices.formats) {
+    if (choices.detect_only && !facts_of(format).boxes) refuse("detect_only", format);
+  }
 }
 
 ocrc_read_options runtime_options(const ReadChoices& choices) {
@@ -156,7 +172,9 @@ ocrc_read_options runtime_options(const ReadChoices& choices) {
       options.*option.runtime_number = setting(choices.*std::get<Option::Number>(option.field));
     }
   }
-  if (choices.format && facts_of(*choices.format).words) options.flags |= OCRC_READ_WORDS;
+  for (const Format format : choices.formats) {
+    if (facts_of(format).words) options.flags |= OCRC_READ_WORDS;
+  }
   if (choices.detect_only) options.flags &= ~OCRC_READ_WORDS;
   return options;
 }

@@ -16,7 +16,7 @@ void set_option(ReadChoices& choices, const Option& option, std::string_view tex
                 FrontEnd front_end);
 
 // Refuses options that exclude each other, or that the format cannot show. Without a format, takes
-// the one that they or `output` imply.
+// the one that they or `output` imply. Only a folder takes several.
 void settle_format(ReadChoices& choices, const std::filesystem::path& output, FrontEnd front_end);
 
 // Points into `choices`.

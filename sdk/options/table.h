@@ -33,11 +33,12 @@ struct Option {
   using Count = Field<std::optional<uint32_t>>;
   using Text = Field<std::string>;
   using Choice = Field<uint32_t>;  // one of `values`; with `repeats`, any of them, as bits
-  using FormatName = Field<std::optional<Format>>;
+  using FormatName = Field<std::vector<Format>>;
+  using Pages = Field<PageRanges>;
   using Regions = Field<std::vector<ocrc_region>>;
 
   std::string_view name;  // as in HTTP
-  std::variant<Flag, Number, Count, Text, Choice, FormatName, Regions> field;
+  std::variant<Flag, Number, Count, Text, Choice, FormatName, Pages, Regions> field;
   const char* help;
   const char* group = "READING";  // its heading in --help
   const char* form = "";          // stands for its value there

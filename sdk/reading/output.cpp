@@ -3,7 +3,7 @@
 namespace ocrc::sdk {
 
 Output::Output(const ReadChoices& choices, Sink sink)
-    : format_(choices.format.value_or(Format::kText)),
+    : format_(choices.format()),
       writer_(make_writer(format_, json_detail(choices), std::move(sink))) {}
 
 Output::Output(const ReadChoices& choices, const std::filesystem::path& file)

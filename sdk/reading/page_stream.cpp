@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <ranges>
 
 #include "sdk/support/stopwatch.h"
 
@@ -94,7 +95,11 @@ bool PageStream::wants_input() const { return !closed_ && waiting_.empty() && ha
 
 void PageStream::add(Input input) {
   const auto damage = input.file ? input.file->damage() : std::nullopt;
-  waiting_.push_back({std::move(input), inputs_added_});
+  const int page_count = input.file ? input.file->page_count() : 1;
+  const auto fault =
+      options_.pages.fault_for(input.name.empty() ? "the picture" : input.name, page_count);
+  if (fault && !input.failure) input = {.failure = PageError(OCRC_FILE_ERROR, *fault)};
+  waiting_.push_back({std::move(input), inputs_added_, options_.pages.first_from(0)});
   if (damage) waiting_.push_back({{.failure = PageError(OCRC_FILE_ERROR, *damage)}, inputs_added_});
   ++inputs_added_;
 }
@@ -125,7 +130,8 @@ std::vector<Sheet> PageStream::take_sheets() {
     if (joins) pixels += blaming_the_picture([&] { return file->pixel_count(sheet.index); });
     if (!sheets.empty() && (!joins || pixels > options_.pixels_in_call)) break;
     sheets.push_back(sheet);
-    if (!file || ++sheet.index == file->page_count()) waiting_.pop_front();
+    if (file) sheet.index = options_.pages.first_from(sheet.index + 1);
+    if (!file || sheet.index >= file->page_count()) waiting_.pop_front();
     if (!joins) break;
   }
   return sheets;
@@ -140,6 +146,10 @@ void PageStream::start_call() {
                               .page = sheet.input.failure ? 0 : sheet.index + 1,
                               .page_count = sheet.input.file ? sheet.input.file->page_count() : 1});
     if (sheet.input.file && sheet.input.file->is_pdf()) call->outcomes.back().source = sheet.input;
+  }
+  size_t following = waiting_.empty() ? inputs_added_ : waiting_.front().input_number;
+  for (Outcome& outcome : std::views::reverse(call->outcomes)) {
+    outcome.ends_input = std::exchange(following, outcome.input) != outcome.input;
   }
   const std::optional<PageError> failure = sheets[0].input.failure;
   call->work.emplace(recipe_, std::move(sheets));

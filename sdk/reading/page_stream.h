@@ -22,6 +22,7 @@ struct StreamOptions {
   size_t lines_in_call = 1;  // more only for single lines that are rendered
   uint64_t pixels_in_call = 0;  // of several lines
   bool all_or_nothing = false;  // any failure is thrown, and at once
+  PageRanges pages;             // of each input; one that has none of them is a failure
   // Called once, on the stream's own thread, when a picture has been decoded and none yet read.
   std::function<void()> prepare;
 };

@@ -38,6 +38,7 @@ struct Outcome {
   size_t input = 0;  // its number in the stream, from 0
   int page = 0;      // in that input, from 1; 0 for a failure of the whole input
   int page_count = 1;
+  bool ends_input = false;  // it is that input's last
   std::optional<PageError> failure;
   Input source;  // of a PDF's page that failed, so that it can still be copied
   uint32_t width = 0;

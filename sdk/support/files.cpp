@@ -10,6 +10,7 @@
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <fcntl.h>
 #include <unistd.h>
 #endif
 
@@ -23,7 +24,7 @@ namespace {
 
 [[noreturn]] void fail_to_write(const fs::path& file, int error) {
   fail("{} cannot be written: {}.\n  Check that its folder exists, is writable and has room.",
-       file.string(), std::strerror(error));
+       escaped(file.string()), std::strerror(error));
 }
 
 // A device, a pipe, or whatever the shell has opened: that may be a log, which must not be
@@ -57,7 +58,8 @@ std::string read_file(const fs::path& file) {
     content.append(chunk, std::fread(chunk, 1, sizeof(chunk), stream.get()));
   }
   if (!stream || std::ferror(stream.get())) {
-    fail("{}: {}.\n  Check the path and its permissions.", file.string(), std::strerror(errno));
+    fail("{}: {}.\n  Check the path and its permissions.", escaped(file.string()),
+         std::strerror(errno));
   }
   return content;
 }
@@ -116,6 +118,11 @@ void write_file(const fs::path& file, std::string_view bytes) {
   output.commit();
 }
 
+bool names_folder(const fs::path& path) {
+  std::error_code ignored;
+  return !path.empty() && path != "-" && (!path.has_filename() || fs::is_directory(path, ignored));
+}
+
 void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -128,7 +135,7 @@ void refuse_to_overwrite(const fs::path& output, const Paths& inputs) {
   for (const fs::path& input : inputs) {
     if (fs::equivalent(output, input == kStandardInput ? "/dev/stdin" : input, ignored)) {
       fail("{} is also an input, and would be lost.\n  Give the output another name or folder.",
-           output.string());
+           escaped(output.string()));
     }
   }
 }
@@ -144,6 +151,14 @@ void check_outputs(const Paths& outputs, const Paths& inputs) {
           std::format("{} is named twice: outputs need files of their own", output.string()));
     }
   }
+}
+
+void hold_closed_standard_streams() {
+#ifndef _WIN32
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_PATH);  // takes the lowest free number
+  }
+#endif
 }
 
 std::optional<std::string> environment_variable(const char* name) {

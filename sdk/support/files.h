@@ -45,6 +45,9 @@ class AtomicFile {
 
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 
+// Whether it ends in a slash, or is a folder already.
+bool names_folder(const std::filesystem::path& path);
+
 // With those above it.
 void make_folder(const std::filesystem::path& folder);
 
@@ -54,6 +57,10 @@ void refuse_to_overwrite(const std::filesystem::path& output, const Paths& input
 // For before slow work: fails unless each output can be written, and is neither an input nor
 // another output. Empty paths are passed over.
 void check_outputs(const Paths& outputs, const Paths& inputs);
+
+// For a program's start. Else the next file to be opened would take the place of a closed standard
+// stream, and be written to or read in its stead. The stream then fails as a closed one should.
+void hold_closed_standard_streams();
 
 inline std::string_view as_chars(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

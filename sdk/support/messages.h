@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "sdk/support/text.h"
+
 namespace ocrc::sdk {
 
 // The message names the fault, then on an indented line the way out.
@@ -37,7 +39,9 @@ template <typename... Args>
 
 template <typename... Args>
 void progress(std::format_string<Args...> format, Args&&... args) {
-  std::fprintf(stderr, "%s\n", std::format(format, std::forward<Args>(args)...).c_str());
+  // Any message may quote a name or a file's content, which must not drive the terminal.
+  const std::string message = escaped(std::format(format, std::forward<Args>(args)...), "\n\t");
+  std::fprintf(stderr, "%s\n", message.c_str());
 }
 
 template <typename... Args>
@@ -45,12 +49,13 @@ void note(std::format_string<Args...> format, Args&&... args) {
   progress("note: {}", std::format(format, std::forward<Args>(args)...));
 }
 
-inline void report_error(const char* message) { std::fprintf(stderr, "error: %s\n", message); }
+inline void report_error(const char* message) { progress("error: {}", message); }
 
 // Writes results to standard output, at once, so that a pipe sees each as it is ready.
 inline void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    fail("standard output cannot be written.\n  Check that its disk has room.");
+    fail(
+        "standard output cannot be written.\n  Check that it is open, and that its disk has room.");
   }
 }
 

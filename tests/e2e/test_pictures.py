@@ -1,17 +1,24 @@
 """However the sample page is stored, it reads the same."""
 
+import base64
+import io
 import json
 import os
+import re
 import struct
 import subprocess
 import zlib
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import pytest
 from harness import SAMPLE_PAGE, SAMPLE_TEXT, text_of
 from PIL import Image, ImageOps
 from small_pictures import saved
+from tiff_files import KIND, SUB_DIRECTORY, grey_page, tiff
+
+pillow_heif.register_heif_opener()
 
 PAGE = Image.open(SAMPLE_PAGE).crop((0, 0, 270, 46))
 TEXT = SAMPLE_TEXT.splitlines(keepends=True)[0]
@@ -56,6 +63,10 @@ def oriented(orientation, mode):
     return PAGE.convert(mode).transpose(STORED_AS[orientation]), {"exif": exif}
 
 
+def with_exif_bytes(picture, options):
+    return picture, {"exif": options["exif"].tobytes()}
+
+
 def encoded(picture, kind, **options):
     return saved(picture.copy(), kind, **options)
 
@@ -95,9 +106,12 @@ ONE_BIT = PAGE.point(lambda v: 255 * (v > 145)).convert("1")
 CASES = {
     **{
         f"colour.{kind}": (COLOURED, {})
-        for kind in ["png", "jpg", "tif", "webp", "bmp", "gif", "ppm", "jp2"]
+        for kind in ["png", "jpg", "tif", "webp", "bmp", "gif", "ppm", "jp2", "heic", "avif"]
     },
-    **{f"grey.{kind}": (PAGE, {}) for kind in ["png", "jpg", "tif", "bmp", "gif", "pgm"]},
+    **{
+        f"grey.{kind}": (PAGE, {})
+        for kind in ["png", "jpg", "tif", "bmp", "gif", "pgm", "heic", "avif"]
+    },
     **{f"one_bit.{kind}": (ONE_BIT, {}) for kind in ["png", "tif", "bmp", "pbm"]},
     "half_height_fax.tif": (PAGE.resize((270, 23)), {"dpi": (204, 98)}),
     "fax.tif": (ONE_BIT, {"compression": "group4"}),
@@ -110,14 +124,14 @@ CASES = {
             COLOURED.copy(),
             {"save_all": True, "append_images": [INK.point(lambda v: 0)]},
         )
-        for kind in ("gif", "webp")
+        for kind in ("gif", "webp", "avif")
     },
     "progressive.jpg": (COLOURED, {"progressive": True}),
     "really_png.jpg": (PAGE, {"format": "png"}),
     **{
         f"{name}_on_clear.{kind}": (on_transparent(level), {})
         for name, level in (("black", 0), ("white", 255))
-        for kind in ("png", "tif", "webp")
+        for kind in ("png", "tif", "webp", "heic", "avif")
     },
     **{f"grey_on_clear.{kind}": (on_transparent(0, "LA"), {}) for kind in ("png", "tif")},
     "white_on_clear.jp2": (on_transparent(255), {}),
@@ -129,8 +143,14 @@ CASES = {
     **{f"turned_{n}.jpg": oriented(n, "RGB") for n in STORED_AS},
     **{f"turned_{n}.tif": oriented(n, "L") for n in STORED_AS},
     **{f"turned_colour_{n}.tif": oriented(n, "RGB") for n in STORED_AS},
+    **{f"turned_{n}.avif": oriented(n, "RGB") for n in STORED_AS},
+    **{f"turned_{n}.heic": with_exif_bytes(*oriented(n, "RGB")) for n in STORED_AS},
+    "deep.heic": (DEEP, {}),
+    "with_thumbnail.heic": (COLOURED, {"thumbnails": [128]}),
+    "tiled.heic": (COLOURED, {"tile_size": 64}),
     **{f"turned_6.{kind}": oriented(6, "L") for kind in ("png", "webp")},
 }
+THUMBNAIL = grey_page(PAGE.resize((180, 30)), tags={KIND: 1})
 JPEG = encoded(COLOURED, "jpeg")
 CONTENTS = {
     "no_end_mark.jpg": JPEG[:-2],
@@ -142,6 +162,17 @@ CONTENTS = {
         (np.asarray(PAGE).astype("<u2") >> 3) * 0x841, [0xF800, 0x7E0, 0x1F, 0]
     ),
     **{f"runs_{bits}.bmp": run_length_bmp(bits) for bits in (4, 8)},
+    **{
+        f"{zero}_is_zero_{bits}.tif": tiff([grey_page(PAGE, bits, zero == "white")])
+        for zero in ("white", "black")
+        for bits in (2, 4, 8, 16)
+    },
+    "big_endian.tif": tiff([grey_page(PAGE, 16, True, order=">")], ">"),
+    "big.tif": tiff([THUMBNAIL, grey_page(PAGE)], ">", big=True),
+    "thumbnail_first.tif": tiff([THUMBNAIL, grey_page(PAGE)]),
+    "thumbnail_last.tif": tiff([grey_page(PAGE), THUMBNAIL]),
+    "mask.tif": tiff([grey_page(PAGE), grey_page(ONE_BIT, 1, tags={KIND: 4})]),
+    "only_reduced.tif": tiff([grey_page(PAGE, tags={KIND: 1})]),
 }
 
 
@@ -152,7 +183,9 @@ def read_cases(ocrc, tiny_plan, tmp_path_factory):
         picture.save(folder / name, **options)
     for name, content in CONTENTS.items():
         (folder / name).write_bytes(content)
-    return {Path(page["file"]).name: page for page in ocrc.pages("--plan", tiny_plan, folder)}
+    pages = ocrc.pages("--plan", tiny_plan, folder)
+    assert [page["file"] for page in pages if page["page"] != 1] == []
+    return {Path(page["file"]).name: page for page in pages}
 
 
 @pytest.mark.parametrize("name", [*CASES, *CONTENTS])
@@ -204,7 +237,9 @@ WHOLE = {
     **{kind: encoded(COLOURED, kind) for kind in ["png", "jpeg", "tiff", "webp", "bmp", "gif"]},
     "progressive.jpg": encoded(COLOURED, "jpeg", progressive=True),
     "cmyk.jpg": encoded(COLOURED.convert("CMYK"), "jpeg"),
-    **CONTENTS,
+    **{kind: encoded(COLOURED, kind) for kind in ["heif", "avif"]},
+    "grey.tiff": encoded(PAGE, "tiff"),
+    **{name: content for name, content in CONTENTS.items() if not name.endswith(".tif")},
 }
 
 
@@ -234,3 +269,73 @@ def test_a_huge_picture_is_refused_by_its_header(ocrc, tiny_plan):
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     Path("huge.png").write_bytes(content)
     assert "100000x100000 is past the limit" in ocrc.error("read", "--plan", tiny_plan, "huge.png")
+
+
+def embedded_picture(ocrc, name):
+    """As ocrc has decoded it: HTML shows the pixels of any format but JPEG and PNG."""
+    html = ocrc("read", "--model=latin-mini", "--format=html", name).stdout
+    content = base64.b64decode(re.search('base64,([^"]*)', html)[1])
+    return np.asarray(Image.open(io.BytesIO(content)).convert("RGB")).astype(int)
+
+
+@pytest.mark.parametrize("bits", [1, 2, 4, 8, 16])
+def test_a_tiff_whose_white_is_zero_is_not_inverted(ocrc, bits):
+    Path("a.tif").write_bytes(tiff([grey_page(ONE_BIT, bits, white_is_zero=True)]))
+    assert np.array_equal(embedded_picture(ocrc, "a.tif"), ONE_BIT.convert("RGB"))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.heic", {}),
+        ("a.heic", {"matrix_coefficients": 1, "full_range_flag": 0}),
+        ("a.avif", {}),
+        ("a.avif", {"range": "limited"}),
+    ],
+)
+def test_a_phones_picture_keeps_its_colours(ocrc, name, options):
+    colours = [(200, 30, 40), (30, 160, 60), (20, 40, 220), (250, 250, 250), (5, 5, 5)]
+    stripes = Image.fromarray(np.uint8([colours])).resize((320, 64), Image.Resampling.NEAREST)
+    stripes.save(name, quality=95, **options)
+    assert np.abs(embedded_picture(ocrc, name)[32, 32::64] - colours).max() <= 4
+
+
+def test_every_page_of_a_tiff_or_a_heic_is_read(ocrc):
+    pages = [Image.new("L", (width, 64), 255) for width in (64, 66, 68)]
+    pages[0].save("a.heic", save_all=True, append_images=pages[1:])
+    marked_as_reduced = [grey_page(page, tags={KIND: 3}) for page in pages[1:]]
+    Path("b.tif").write_bytes(tiff([grey_page(pages[0]), *marked_as_reduced]))
+    read = ocrc.pages("--model=latin-mini", "a.heic", "b.tif")
+    assert [(page["page"], page["width"]) for page in read] == 2 * [(1, 64), (2, 66), (3, 68)]
+
+
+def test_pages_are_found_in_a_tiff_of_twenty_thousand(ocrc):
+    widths = [1 + number % 97 for number in range(20_000)]
+    pages = {width: grey_page(Image.new("L", (width, 1), 255)) for width in set(widths)}
+    Path("a.tif").write_bytes(tiff(map(pages.get, widths)))
+    assert [page["width"] for page in ocrc.pages("--model=latin-mini", "a.tif")] == widths
+
+
+@pytest.mark.parametrize("size", [(1, 262_144), (262_144, 3)])
+def test_a_picture_too_thin_for_text_has_none(ocrc, size):
+    Image.effect_noise(size, 64).save("a.png")
+    (page,) = ocrc.pages("--model=latin-mini", "a.png")
+    assert (page["width"], page["height"], page["lines"]) == (*size, [])
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"\xff\x0a" + bytes(40), "a JPEG XL picture"),
+        (b"\0\0\0\x0cJXL \r\n\x87\n" + bytes(40), "a JPEG XL picture"),
+        (b"AT&TFORM" + bytes(40), "a DjVu document"),
+        (b"\0\0\0\x14ftypqt  " + bytes(40), "an MP4 or QuickTime video"),
+        (b'<svg xmlns="http://www.w3.org/2000/svg"/>', "an SVG drawing"),
+        (encoded(PAGE, "ico"), "a Windows icon"),
+        (tiff([grey_page(PAGE, tags={KIND: 1, SUB_DIRECTORY: 8})]), "a camera's raw file"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_format_that_is_refused_is_named(ocrc, content, kind):
+    Path("a.png").write_bytes(content)
+    assert ocrc.error("read", "a.png").startswith(f"a.png: it is {kind}, not a picture that")

@@ -7,9 +7,11 @@
 #include <format>
 #include <new>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <vector>
 
+#include "sdk/support/files.h"
 #include "sdk/support/messages.h"
 #include "sdk/support/unfinished_files.h"
 
@@ -46,21 +48,30 @@ Arguments& arguments_for(CLI::App& command, void (*run)(const Arguments&)) {
 inline int run_program(CLI::App& app, int argc, char** argv) {
   constexpr int kUsageError = 2;
   constexpr int kOverBudget = 3;
+  sdk::hold_closed_standard_streams();
   sdk::remove_unfinished_files_on_signals();
   app.set_version_flag("--version", app.get_name() + " " OCRC_VERSION);
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App* program, const CLI::Error& error) {
     const auto commands = program->get_subcommands();
-    return std::format("error: {}\n  See `{} {}--help`.\n", error.what(), program->get_name(),
-                       commands.empty() ? "" : commands[0]->get_name() + " ");
+    return std::format("error: {}\n  See `{} {}--help`.\n", sdk::escaped(error.what()),
+                       program->get_name(), commands.empty() ? "" : commands[0]->get_name() + " ");
   });
   try {
-    app.parse(argc, argv);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& request) {  // for the help, or the version
+      std::ostringstream answer;
+      app.exit(request, answer);
+      sdk::print(answer.str());
+      return EXIT_SUCCESS;
+    }
     if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
     std::fputs(app.help().c_str(), stderr);
     return kUsageError;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageError;
+    app.exit(error);
+    return kUsageError;
   } catch (const sdk::UsageError& error) {
     app.exit(CLI::ValidationError(error.what()));
     return kUsageError;

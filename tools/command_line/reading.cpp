@@ -17,13 +17,15 @@ void add_read_option(CLI::App& command, const sdk::Option& option, sdk::ReadChoi
   }
   std::string help = option.help;
   if (!option.is<sdk::Option::Text>()) help += ". Give " + sdk::wanted_by(option);
+  const bool is_format = option.is<sdk::Option::FormatName>();
+  if (is_format) help += "; or, for a folder, several with commas";
   command.add_option(names)
       ->description(help)
       ->group(option.group)
       ->type_name(option.form)
       ->type_size(1)
-      ->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll
-                                           : CLI::MultiOptionPolicy::Throw)
+      ->multi_option_policy(option.repeats || is_format ? CLI::MultiOptionPolicy::TakeAll
+                                                        : CLI::MultiOptionPolicy::Throw)
       ->each([&](const std::string& text) { sdk::set_option(choices, option, text, kHere); });
 }
 

@@ -28,9 +28,9 @@ void read_command(const ReadArguments& arguments) {
     return sdk::read_images(session->engine(), images, choices);
   };
   sdk::Workers workers(sdk::reading_threads(1));
-  sdk::PageStream stream(workers,
-                         {.read = read, .render = std::bind_front(&sdk::Output::render, &output)},
-                         {.calls_at_once = 2 * workers.count(), .prepare = prepare});
+  sdk::PageStream stream(
+      workers, {.read = read, .render = std::bind_front(&sdk::Output::render, &output)},
+      {.calls_at_once = 2 * workers.count(), .pages = choices.pages, .prepare = prepare});
 
   sdk::Progress progress(arguments.quiet ? nullptr : stderr);
   for (auto file = files.begin(); !stream.has_ended();) {

@@ -101,7 +101,10 @@ void Job::check_pages(const sdk::PictureFile& file) {
   if (end > file.page_count()) {
     refuse(kBadRequest, "{} has no page {}: its last is {}.", file.name(), end, file.page_count());
   }
-  page_count_ += end - first;
+  if (const auto fault = choices_.pages.fault_for(file.name(), end)) {
+    throw Refusal(kBadRequest, *fault);
+  }
+  page_count_ += choices_.pages.count_in(end) - first;
   if (page_count_ > means_.limits.pages) {
     refuse(kTooLarge,
            "{} takes the request past the limit of {} pages. Send it in parts, or start the server "
@@ -109,7 +112,7 @@ void Job::check_pages(const sdk::PictureFile& file) {
            file.name(), means_.limits.pages);
   }
   for (int index = first; index < end && !file.is_pdf() && !given_up_; ++index) {
-    admit(file, index, file.pixel_count(index));
+    if (choices_.pages.first_from(index) == index) admit(file, index, file.pixel_count(index));
   }
 }
 
@@ -157,7 +160,8 @@ void Job::read_pages(const Patience& patience) {
                          {.calls_at_once = workers_->count() + 1,
                           .lines_in_call = choices_.recognize_only ? kLinesInOneCall : 1,
                           .pixels_in_call = means_.limits.pixels,
-                          .all_or_nothing = true});
+                          .all_or_nothing = true,
+                          .pages = choices_.pages});
   for (const sdk::Input& input : inputs_) stream.add(input);
   stream.close();
   while (!stream.has_ended()) {
@@ -172,7 +176,7 @@ void Job::read_pages(const Patience& patience) {
     output_->add(*outcome);
   }
   const auto finish = [this] { output_->finish(); };
-  choices_.format == sdk::Format::kPdf ? on_worker(patience, finish) : finish();
+  choices_.format() == sdk::Format::kPdf ? on_worker(patience, finish) : finish();
 }
 
 void Job::draw_page() {
@@ -194,7 +198,7 @@ void Job::hold(uint64_t bytes) {
 
 std::string Job::media_type() const {
   if (order_.task == Task::kDrawPage) return "image/png";
-  const sdk::Format format = choices_.format.value_or(sdk::Format::kJson);
+  const sdk::Format format = choices_.format();
   if (format == sdk::Format::kJson && page_count_ > 1) return "application/x-ndjson";
   return std::string(sdk::facts_of(format).media_type);
 }

@@ -54,7 +54,7 @@ Json describe(const Option& option) {
 }  // namespace
 
 sdk::ReadChoices choices_from(Task task, const std::vector<Parameter>& parameters) try {
-  sdk::ReadChoices choices{.format = kDefaultFormat};
+  sdk::ReadChoices choices;
   std::vector<const Option*> given;
   for (const auto& [name, value] : parameters) {
     const Option* option = sdk::find_option(name);
@@ -68,6 +68,7 @@ sdk::ReadChoices choices_from(Task task, const std::vector<Parameter>& parameter
     given.push_back(option);
     sdk::set_option(choices, *option, value, sdk::FrontEnd::kHttp);
   }
+  if (choices.formats.empty()) choices.formats = {kDefaultFormat};
   if (task == Task::kRecognize) choices.recognize_only = true;
   sdk::settle_format(choices, {}, sdk::FrontEnd::kHttp);
   return choices;

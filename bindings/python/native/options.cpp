@@ -50,7 +50,14 @@ std::optional<Texts> texts_of(const Option& option, nb::handle value) {
     }
   } else if (std::string text; nb::try_cast(value, text)) {
     return Texts{text};
-  } else if (option.repeats && nb::try_cast(value, texts)) {
+  } else if (option.is<Option::Pages>()) {
+    if (value.is_none()) return texts;
+    if (int page = 0; nb::try_cast(value, page)) return Texts{std::to_string(page)};
+    if (std::vector<int> pages; nb::try_cast(value, pages)) {
+      for (const int page : pages) texts.push_back(std::to_string(page));
+      return Texts{sdk::join(texts, ",")};
+    }
+  } else if ((option.repeats || option.is<Option::FormatName>()) && nb::try_cast(value, texts)) {
     return texts;
   }
   return std::nullopt;
@@ -73,7 +80,7 @@ ReadChoices for_writing(ReadChoices choices, nb::handle format, const std::files
 }
 
 const sdk::FormatFacts& format_of(const ReadChoices& choices) {
-  return sdk::facts_of(choices.format.value_or(sdk::Format::kText));
+  return sdk::facts_of(choices.format());
 }
 
 nb::dict keywords() {

@@ -103,8 +103,8 @@ nb::bytes document_of(const Reading& reading, const sdk::ReadChoices& choices,
     } else if (image != nullptr) {
       page.picture = [&] { return sdk::store_picture({}, as_decoded(*image).image()); };
     }
-    const auto writer = sdk::make_writer(choices.format.value_or(sdk::Format::kText), {},
-                                         [&](std::string_view bytes) { document += bytes; });
+    const auto writer =
+        sdk::make_writer(choices.format(), {}, [&](std::string_view bytes) { document += bytes; });
     writer->add(writer->render(page), number);
     writer->finish();
   }

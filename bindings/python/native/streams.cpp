@@ -38,7 +38,8 @@ struct Running {
         choices(std::move(given)),
         output(output_to(to, choices)),
         workers(threads, run_unless_ended),
-        pages(workers, recipe(), {.calls_at_once = 2 * threads, .calls_ahead = 2 * threads}) {}
+        pages(workers, recipe(),
+              {.calls_at_once = 2 * threads, .calls_ahead = 2 * threads, .pages = choices.pages}) {}
 
   sdk::Recipe recipe() const {
     sdk::Recipe made{.read = [this](sdk::Images images) {

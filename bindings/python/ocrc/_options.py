@@ -14,6 +14,7 @@ Format: TypeAlias = TextFormat | Literal["pdf"]
 
 class ReadOptions(TypedDict, total=False):
     dpi: float | None
+    pages: str | int | Sequence[int] | None
     words: bool
     characters: bool
     allow: str

@@ -42,6 +42,7 @@ class Reader(EngineOwner):
     ) -> Page:
         """Reads one page. A file with several needs `page`, from 1, or `read_many`."""
         choices = choices_of(options)
+        refuse_pages(options)
         image = load_image(picture, page, options)
         reading = _native.read(self._engine, image, choices)
         path = path_of(picture)
@@ -53,6 +54,7 @@ class Reader(EngineOwner):
     ) -> list[_native.Line]:
         """Reads each crop as one upright line, all in one batch. Line i belongs to crop i."""
         choices = choices_of(options)
+        refuse_pages(options)
         refuse_one_picture(crops)
         copy = not isinstance(crops, Sequence)
         images = [load_image(crop, None, options, copy) for crop in crops]
@@ -140,6 +142,11 @@ def is_one_picture(given: object) -> bool:
     if is_array or is_file or isinstance(given, str | bytes | bytearray):
         return True
     return any(hasattr(given, name) for name in ("__fspath__", "getbands"))
+
+
+def refuse_pages(options: ReadOptions) -> None:
+    if options.get("pages") is not None:
+        raise ValueError("pages= is for read_many and write. To read one page, give page=.")
 
 
 def refuse_one_picture(pictures: object) -> None:
