@@ -149,6 +149,9 @@ Status Stages::add_found_lines(Page& page, const MapLayout& layout) {
 
 Status Stages::find(Page& page) {
   page.lines.clear();
+  // No line fits in it, and DET's margins would make a long one a hundred times its size.
+  const uint32_t short_side = std::min(page.picture.width, page.picture.height);
+  if (static_cast<float>(short_side) < kMinBoxSide) return OCRC_OK;
   return add_found_lines(page, page.layout);
 }
 
