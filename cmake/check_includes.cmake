@@ -37,7 +37,7 @@ endfunction()
 layer(schemas)
 layer(compiler)
 layer(runtime ORDER include base gpu plan ocr api)
-layer(sdk ORDER support modules engine inputs outputs options models compiling reading
+layer(sdk ORDER support modules engine inputs outputs options models compiling reading archive
   USES compiler/)
 layer(tools ORDER common benchmark trials tuning inspect verify server commands command_line device
   USES compiler/ sdk/ runtime/internals.h)

@@ -29,7 +29,7 @@ set_source_files_properties(models/built_in.cpp PROPERTIES
 
 include(base.cmake)
 file(GLOB sources CONFIGURE_DEPENDS
-  compiling/*.cpp inputs/*.cpp models/*.cpp options/*.cpp reading/*.cpp)
+  archive/*.cpp compiling/*.cpp inputs/*.cpp models/*.cpp options/*.cpp reading/*.cpp)
 add_library(ocrc_sdk STATIC ${sources} modules/modules.cpp)
 target_include_directories(ocrc_sdk PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_sdk

@@ -2,6 +2,7 @@
 
 #include "sdk/models/built_in.h"
 #include "sdk/models/hub.h"
+#include "sdk/models/sha256.h"
 #include "sdk/support/files.h"
 #include "sdk/support/json.h"
 #include "sdk/support/messages.h"
@@ -65,6 +66,12 @@ std::string way_out(const Json& set) {
                      kBuiltInModel);
 }
 
+void check_model_name(const std::string& name) {
+  if (!is_model_name(name)) {
+    fail("\"{}\" is not a model name.\n  Use one of: {}.", name, join(model_names(), ", "));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> model_names() {
@@ -78,10 +85,29 @@ bool is_model_name(const std::string& name) {
   return name == kBuiltInModel || catalogue().at("sets").contains(name);
 }
 
-OcrFiles fetch_named_model(const std::string& name) {
-  if (!is_model_name(name)) {
-    fail("\"{}\" is not a model name.\n  Use one of: {}.", name, join(model_names(), ", "));
+std::string model_fingerprint(const std::string& name) {
+  check_model_name(name);
+  std::string text = name;
+  if (name == kBuiltInModel) {
+    for (const auto& [role, content] : built_in_model().contents) text += sha256(content);
+    return text;
   }
+  const Json& set = catalogue().at("sets").at(name);
+  const auto folder = environment_variable("OCRC_MODEL_DIR");
+  text += set.dump();
+  for (const std::string_view role : kRoles) {
+    const std::string repository = set.at(role);
+    text += catalogue().at("repositories").at(repository).dump();
+    for (const auto& file : files_of(repository).items()) {
+      const fs::path path = fs::path(folder.value_or("")) / repository / file.key();
+      if (std::error_code ignored; folder && fs::exists(path, ignored)) text += file_sha256(path);
+    }
+  }
+  return text;
+}
+
+OcrFiles fetch_named_model(const std::string& name) {
+  check_model_name(name);
   if (name == kBuiltInModel) return built_in_model();
   const Json& set = catalogue().at("sets").at(name);
   OcrFiles files{.name = name, .settings = {{"rec.squeeze", set.at("squeeze").dump()}}};

@@ -13,6 +13,9 @@ inline constexpr char kDefaultModel[] = "pp-ocrv6-small";
 std::vector<std::string> model_names();
 bool is_model_name(const std::string& name);
 
+// Text that changes when the set's files or settings do. Nothing is downloaded for it.
+std::string model_fingerprint(const std::string& name);
+
 // Unless the set is built in, its files come from $OCRC_MODEL_DIR if that is set, or else the hub.
 // A set whose orientation classifier cannot be had comes without one, and a note says so.
 OcrFiles fetch_named_model(const std::string& name);

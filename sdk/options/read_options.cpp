@@ -64,6 +64,27 @@ bool parse(const Option& /*option*/, std::string_view text, std::vector<ocrc_reg
   return true;
 }
 
+// One for each kind of option that is given.
+std::string spelt(const auto& value) { return std::format("{}", value); }
+std::string spelt(const PageRanges& pages) { return pages.text(); }
+std::string spelt(Format format) { return std::string(facts_of(format).name); }
+std::string spelt(const ocrc_region& region) {
+  const auto& [left, top, width, height] = region;
+  return std::format("{},{},{},{}", left, top, width, height);
+}
+
+template <typename Value>
+std::string spelt(const std::optional<Value>& value) {
+  return spelt(*value);
+}
+
+template <typename Value>
+std::string spelt(const std::vector<Value>& values) {
+  std::string text;
+  for (const Value& value : values) text += spelt(value) + ' ';
+  return text;
+}
+
 bool is_given(const ReadChoices& choices, const Option& option) {
   return std::visit(
       [&](auto field) {
@@ -156,6 +177,17 @@ void settle_format(ReadChoices& choices, const std::filesystem::path& output, Fr
   for (const Format format : choices.formats) {
     if (choices.detect_only && !facts_of(format).boxes) refuse("detect_only", format);
   }
+}
+
+std::string text_of(const ReadChoices& choices) {
+  std::string text;
+  for (const Option& option : option_table()) {
+    if (!is_given(choices, option)) continue;
+    const std::string value =
+        std::visit([&](auto field) { return spelt(choices.*field); }, option.field);
+    text += std::format("{} {} {}\n", option.name, value.size(), value);
+  }
+  return text;
 }
 
 ocrc_read_options runtime_options(const ReadChoices& choices) {

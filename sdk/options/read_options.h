@@ -19,6 +19,9 @@ void set_option(ReadChoices& choices, const Option& option, std::string_view tex
 // the one that they or `output` imply. Only a folder takes several.
 void settle_format(ReadChoices& choices, const std::filesystem::path& output, FrontEnd front_end);
 
+// Every option that is given, with its value. Choices that differ have different texts.
+std::string text_of(const ReadChoices& choices);
+
 // Points into `choices`.
 ocrc_read_options runtime_options(const ReadChoices& choices);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "sdk/models/catalogue.h"
+#include "sdk/models/sha256.h"
 #include "sdk/reading/plan_cache.h"
 
 namespace ocrc::sdk {
@@ -21,6 +23,10 @@ std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& 
     if (verbose) note("variant {}: {}", variant.name, variant.reason);
   }
   return session;
+}
+
+std::string reader_fingerprint(const std::filesystem::path& plan, const std::string& model) {
+  return plan.empty() ? model_fingerprint(model) : file_sha256(plan);
 }
 
 unsigned reading_threads(size_t devices) {

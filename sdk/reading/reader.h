@@ -12,6 +12,9 @@ namespace ocrc::sdk {
 std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& model,
                                      bool verbose);
 
+// Text that changes when the plan does; or, without one, the model.
+std::string reader_fingerprint(const std::filesystem::path& plan, const std::string& model);
+
 unsigned reading_threads(size_t devices);
 
 }  // namespace ocrc::sdk

@@ -22,11 +22,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-[[noreturn]] void fail_to_write(const fs::path& file, int error) {
-  fail("{} cannot be written: {}.\n  Check that its folder exists, is writable and has room.",
-       escaped(file.string()), std::strerror(error));
-}
-
 // A device, a pipe, or whatever the shell has opened: that may be a log, which must not be
 // replaced.
 bool is_stream(const fs::path& file) {
@@ -48,40 +43,61 @@ bool reaches_disk(std::FILE* stream) {
 
 }  // namespace
 
-std::string read_file(const fs::path& file) {
+void fail_to_write(const fs::path& file, int error) {
+  fail("{} cannot be written: {}.\n  Check that its folder exists, is writable and has room.",
+       escaped(file.string()), std::strerror(error));
+}
+
+void read_in_pieces(const fs::path& file, const std::function<void(std::string_view)>& take) {
   const auto close = [](FILE* stream) { std::fclose(stream); };
   const std::unique_ptr<FILE, decltype(close)> stream(std::fopen(file.string().c_str(), "rb"),
                                                       close);
-  std::string content;
   char chunk[1 << 16];
   while (stream && !std::feof(stream.get()) && !std::ferror(stream.get())) {
-    content.append(chunk, std::fread(chunk, 1, sizeof(chunk), stream.get()));
+    take({chunk, std::fread(chunk, 1, sizeof(chunk), stream.get())});
   }
   if (!stream || std::ferror(stream.get())) {
     fail("{}: {}.\n  Check the path and its permissions.", escaped(file.string()),
          std::strerror(errno));
   }
+}
+
+std::string read_file(const fs::path& file) {
+  std::string content;
+  read_in_pieces(file, [&](std::string_view piece) { content += piece; });
   return content;
 }
 
 AtomicFile::AtomicFile(fs::path destination) : destination_(std::move(destination)) {
   if (is_stream(destination_)) {
     stream_ = std::fopen(destination_.string().c_str(), "ab");
-  } else {
-    std::error_code ignored;
-    const fs::file_status status = fs::status(destination_, ignored);
-    // Renaming over a symbolic link would replace the link, not the file that it names.
-    if (fs::exists(status) && fs::is_symlink(destination_, ignored)) {
-      destination_ = fs::canonical(destination_);
-    }
-    partial_ = destination_.parent_path() / std::format(".ocrc-{:08x}", std::random_device()());
-    unfinished_.emplace(partial_);
-    stream_ = std::fopen(partial_.string().c_str(), "wbx");
-    // A private file stays private.
-    if (stream_ != nullptr && fs::exists(status))
-      fs::permissions(partial_, status.permissions(), ignored);
+    if (stream_ == nullptr) fail_to_write(destination_, errno);
+    return;
   }
+  // Renaming over a symbolic link would replace the link, not the file that it names.
+  if (std::error_code ignored;
+      fs::exists(destination_, ignored) && fs::is_symlink(destination_, ignored)) {
+    destination_ = fs::canonical(destination_);
+  }
+  open_partial(std::format(".ocrc-{:08x}", std::random_device()()));
+}
+
+AtomicFile::AtomicFile(fs::path destination, const std::string& partial_name)
+    : destination_(std::move(destination)) {
+  std::error_code ignored;
+  fs::remove(destination_.parent_path() / partial_name, ignored);
+  open_partial(partial_name);
+}
+
+void AtomicFile::open_partial(const std::string& name) {
+  partial_ = destination_.parent_path() / name;
+  unfinished_.emplace(partial_);
+  stream_ = std::fopen(partial_.string().c_str(), "wbx");
   if (stream_ == nullptr) fail_to_write(destination_, errno);
+  // A private file stays private.
+  std::error_code ignored;
+  const fs::file_status status = fs::status(destination_, ignored);
+  if (fs::is_regular_file(status)) fs::permissions(partial_, status.permissions(), ignored);
 }
 
 AtomicFile::~AtomicFile() {

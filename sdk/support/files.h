@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,11 +20,18 @@ using Paths = std::vector<std::filesystem::path>;
 constexpr std::string_view kStandardInput = "-";
 
 std::string read_file(const std::filesystem::path& file);
+void read_in_pieces(const std::filesystem::path& file,
+                    const std::function<void(std::string_view)>& take);
+
+// `error` is an errno.
+[[noreturn]] void fail_to_write(const std::filesystem::path& file, int error);
 
 // A file that appears whole, at commit(), or not at all. An existing one is untouched until then.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path destination);
+  // Is written under a name that is the caller's own, beside the destination. Follows no link.
+  AtomicFile(std::filesystem::path destination, const std::string& partial_name);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -37,6 +45,8 @@ class AtomicFile {
   std::FILE* stream() const { return stream_; }
 
  private:
+  void open_partial(const std::string& name);
+
   std::filesystem::path destination_;
   std::filesystem::path partial_;  // empty for a stream, which is written directly
   std::optional<UnfinishedFile> unfinished_;

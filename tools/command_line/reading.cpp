@@ -63,7 +63,8 @@ void add_read(CLI::App& app) {
     if (option.scope != sdk::Scope::kDrawing) add_read_option(command, option, arguments.choices);
   }
   command.option_defaults()->group(sdk::find_option("format")->group);
-  add_output(command, arguments.output, "Write here, and not to standard output");
+  add_output(command, arguments.output,
+             "Write here, and not to standard output; with DIR/, a file for each input");
 }
 
 }  // namespace

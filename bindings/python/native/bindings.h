@@ -20,6 +20,7 @@ void add_results(nb::module_& module);
 void add_options(nb::module_& module);
 void add_reading(nb::module_& module);
 void add_streams(nb::module_& module);
+void add_archives(nb::module_& module);
 void add_networks(nb::module_& module);
 void add_compiling(nb::module_& module);
 

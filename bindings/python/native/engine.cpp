@@ -8,6 +8,7 @@
 
 #include "bindings/python/native/bindings.h"
 #include "sdk/reading/plan_cache.h"
+#include "sdk/reading/reader.h"
 
 namespace ocrc::python {
 namespace {
@@ -17,7 +18,12 @@ using namespace nb::literals;
 void open(Engine* engine, const std::string& model, const std::filesystem::path& plan,
           std::optional<uint32_t> device) {
   claim_driver();
-  new (engine) Engine({.plan = plan, .maker = sdk::named_model(model), .device = device});
+  new (engine) Engine(model, plan, device);
+}
+
+std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return last_write_time(file, ignored);
 }
 
 nb::tuple describe(const ocrc_device_info& device) {
@@ -52,10 +58,21 @@ void claim_driver() {
   }
 }
 
-Engine::Engine(const sdk::SessionOptions& options)
-    : session_(new sdk::Session(options), [process = getpid()](const sdk::Session* session) {
-        if (process == getpid()) delete session;
-      }) {}
+Engine::Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device)
+    : model_(std::move(model)),
+      plan_(plan.empty() ? plan : absolute(plan)),
+      plan_time_(time_of(plan_)),
+      session_(new sdk::Session(
+                   {.plan = std::move(plan), .maker = sdk::named_model(model_), .device = device}),
+               [process = getpid()](const sdk::Session* session) {
+                 if (process == getpid()) delete session;
+               }) {}
+
+std::string Engine::fingerprint() const {
+  if (time_of(plan_) == plan_time_) return sdk::reader_fingerprint(plan_, model_);
+  // The plan's file is no longer the one that was opened.
+  return std::format("{} {}", plan_.string(), plan_time_.time_since_epoch().count());
+}
 
 std::shared_ptr<const sdk::Session> Engine::session() const {
   if (!session_) throw nb::value_error("this reader or network has been closed.");

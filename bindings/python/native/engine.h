@@ -13,7 +13,8 @@ void claim_driver();
 
 class Engine {
  public:
-  explicit Engine(const sdk::SessionOptions& options);
+  // `model` is used when there is no plan.
+  Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
@@ -23,7 +24,13 @@ class Engine {
   bool is_open() const { return session_ != nullptr; }
   void close() { session_.reset(); }
 
+  // Text that changes with the model.
+  std::string fingerprint() const;
+
  private:
+  const std::string model_;
+  const std::filesystem::path plan_;
+  const std::filesystem::file_time_type plan_time_;
   std::shared_ptr<const sdk::Session> session_;
 };
 

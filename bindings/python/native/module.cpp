@@ -17,6 +17,7 @@ NB_MODULE(_native, module) {
   add_options(module);
   add_reading(module);
   add_streams(module);
+  add_archives(module);
   add_networks(module);
   add_compiling(module);
 }

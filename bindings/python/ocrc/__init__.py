@@ -5,6 +5,7 @@ import ocrc
 print(ocrc.Reader()("scan.png").text)
 """
 
+from ocrc._archive import Tally
 from ocrc._compile import compile
 from ocrc._engine import Device, devices
 from ocrc._errors import DeviceLostError, Error, PictureError
@@ -28,6 +29,7 @@ __all__ = [
     "ReadOptions",
     "Reader",
     "Span",
+    "Tally",
     "Word",
     "compile",
     "devices",

@@ -92,7 +92,7 @@ class Choices:
     needs_words: bool
     needs_picture: bool
     def set(self, name: str, value: object) -> None: ...
-    def for_writing(self, format: str | None, file: str) -> Choices: ...
+    def for_writing(self, format: str | Sequence[str] | None, file: str) -> Choices: ...
 
 class Stream:
     wants_input: bool
@@ -110,6 +110,17 @@ class Stream:
     def next(self) -> tuple[int, int, Reading | str | None] | None: ...
     def finish(self) -> None: ...
     def stop(self) -> None: ...
+
+def names_folder(path: str, /) -> bool: ...
+def write_archive(
+    engine: Engine,
+    choices: Choices,
+    threads: int,
+    inputs: list[str],
+    folder: str,
+    on_failure: Callable[[str, int, pathlib.Path, int], None],
+    /,
+) -> tuple[int, int, int, int]: ...
 
 class Precision(enum.Enum):
     fp16 = 0

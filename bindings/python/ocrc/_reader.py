@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ocrc import _native
+from ocrc._archive import write_archive
 from ocrc._engine import EngineOwner
 from ocrc._errors import Error
 from ocrc._images import Path, Picture, is_borrowed, load_image, name_of, path_of
@@ -99,7 +100,7 @@ class Reader(EngineOwner):
         pictures: Picture | Iterable[Picture],
         output: Path | WritableFile,
         *,
-        format: Format | None = None,
+        format: Format | Sequence[Format] | None = None,
         on_error: OnError = None,
         threads: int | None = None,
         **options: Unpack[ReadOptions],
@@ -109,12 +110,18 @@ class Reader(EngineOwner):
         `output` is a path or an open binary file. Its extension gives the format unless `format`
         does. A path appears whole or not at all, and may not be an input. A picture that cannot be
         read raises. With `on_error` the rest are written; if the path exists, to NAME.partial.EXT.
+
+        A folder, which exists or ends in "/", gets a file for each input path and each of several
+        formats. What is up to date there is skipped, and the number returned is a `Tally`.
         """
         given: Any = [pictures] if is_one_picture(pictures) else pictures
         path = path_of(output)
         if path == "":
             raise ValueError("the output's path is empty.")
         choices = choices_of(options).for_writing(format, path or name_of(output))
+        if path is not None and _native.names_folder(path):
+            count = thread_count(threads)
+            return write_archive(self._engine, choices, count, given, path, on_error)
         to: str | Callable[[bytes], None]
         check = None
         if path is None:
