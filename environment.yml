@@ -18,6 +18,7 @@ dependencies:
   - libprotobuf=7.35.1
   - catch2=3.16.0
   - leptonica=1.87.0
+  - libdeflate=1.25
   - libexif=0.6.26
   - libheif=1.19.7=lgpl*  # its other builds link x265, which is under the GPL
   - libpng=1.6.59

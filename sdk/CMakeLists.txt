@@ -6,6 +6,7 @@ find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(heif REQUIRED IMPORTED_TARGET libheif)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
@@ -34,9 +35,9 @@ add_library(ocrc_sdk STATIC ${sources} modules/modules.cpp)
 target_include_directories(ocrc_sdk PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ocrc_sdk
   PUBLIC ocrc_sdk_base ocrc_compiler
-  PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::exif PkgConfig::jpeg
-          PkgConfig::leptonica PkgConfig::turbojpeg PkgConfig::webp PNG::PNG TIFF::TIFF
-          yaml-cpp::yaml-cpp)
+  PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::deflate PkgConfig::exif
+          PkgConfig::jpeg PkgConfig::leptonica PkgConfig::turbojpeg PkgConfig::webp
+          PNG::PNG TIFF::TIFF yaml-cpp::yaml-cpp)
 # PDFium's folder comes second, or every start would search it for all the other libraries.
 target_link_libraries(ocrc_sdk
   PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})

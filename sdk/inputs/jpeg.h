@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "sdk/inputs/pix.h"
+#include "sdk/inputs/pixel_buffer.h"
 
 namespace ocrc::sdk {
 
@@ -15,5 +17,12 @@ std::pair<int64_t, int64_t> jpeg_size(std::string_view content);
 
 // 8-bit grey or 32-bit colour. Null for a damaged file, even one that would decode in part.
 PixPointer decode_jpeg(std::string_view content);
+
+// Grey; I420, for the usual file that stores its colour at half size; or else RGBA. Nothing for
+// CMYK or a damaged file.
+std::optional<PlainPixels> decode_plain_jpeg(std::string_view content);
+
+// For a picture in I420.
+PlainPixels planes_to_rgba(const ocrc_image& planes);
 
 }  // namespace ocrc::sdk

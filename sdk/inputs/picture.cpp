@@ -8,6 +8,7 @@
 #include "sdk/inputs/bmp.h"
 #include "sdk/inputs/folders.h"
 #include "sdk/inputs/gif.h"
+#include "sdk/inputs/grey_png.h"
 #include "sdk/inputs/heif.h"
 #include "sdk/inputs/input_file.h"
 #include "sdk/inputs/jpeg.h"
@@ -99,11 +100,22 @@ Picture PictureFile::decode(int page, const Reserve& reserve) const {
     return {to_opaque_8_bit(std::move(pix)), dpi};
   }
   reserve(pixel_count(page));
+  const Exif exif = read_exif(content_, format_);
+  const auto dpi = stated_resolution(content_, format_, directories_[page], exif);
+  if (auto plain = exif.orientation == 1 ? decode_if_plain(page) : std::nullopt) {
+    return {std::move(*plain), dpi};
+  }
   PixPointer pix = decode_as_stored(page);
   if (!pix) fail_as_damaged(page);
-  const Exif exif = read_exif(content_, format_);
-  return {turn_upright(to_opaque_8_bit(std::move(pix)), exif.orientation),
-          stated_resolution(content_, format_, directories_[page], exif)};
+  return {turn_upright(to_opaque_8_bit(std::move(pix)), exif.orientation), dpi};
+}
+
+// What scanners write needs none of Leptonica's conversions.
+std::optional<PlainPixels> PictureFile::decode_if_plain(int page) const {
+  if (format_ == IFF_JFIF_JPEG) return decode_plain_jpeg(content_);
+  if (format_ == IFF_PNG) return decode_grey_png(content_);
+  if (L_FORMAT_IS_TIFF(format_)) return decode_plain_tiff_page(content_, directories_[page]);
+  return std::nullopt;
 }
 
 std::pair<int64_t, int64_t> PictureFile::size_in_header(int page) const {

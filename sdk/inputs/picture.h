@@ -13,6 +13,7 @@
 
 #include "sdk/inputs/pdf.h"
 #include "sdk/inputs/pix.h"
+#include "sdk/inputs/pixel_buffer.h"
 #include "sdk/inputs/resolution.h"
 
 namespace ocrc::sdk {
@@ -21,14 +22,18 @@ class Picture {
  public:
   // Takes upright, opaque pixels of 8 or 32 bits.
   Picture(PixPointer pix, std::optional<Resolution> dpi);
+  Picture(PlainPixels pixels, std::optional<Resolution> dpi)
+      : buffer_(std::move(pixels.buffer)), image_(pixels.image), dpi_(dpi) {}
 
-  // Grey8 when there is no colour, else RGBA8. Valid as long as this object.
+  // Grey8 or RGBA8; or a JPEG's I420, for which there is planes_to_rgba(). Valid as long as this
+  // object.
   const ocrc_image& image() const { return image_; }
   // What the file states, or what a PDF page was rendered at.
   const std::optional<Resolution>& dpi() const { return dpi_; }
 
  private:
   PixPointer pix_;
+  PixelBuffer buffer_;  // without a pix
   ocrc_image image_;
   std::optional<Resolution> dpi_;
 };
@@ -64,6 +69,7 @@ class PictureFile {
 
  private:
   std::pair<int64_t, int64_t> size_in_header(int page) const;
+  std::optional<PlainPixels> decode_if_plain(int page) const;
   PixPointer decode_as_stored(int page) const;
   [[noreturn]] void fail_as_damaged(int page) const;
   const uint8_t* data() const { return reinterpret_cast<const uint8_t*>(content_.data()); }

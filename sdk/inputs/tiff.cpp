@@ -3,8 +3,10 @@
 #include <allheaders.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "sdk/inputs/metadata.h"
 #include "sdk/inputs/orientation.h"
@@ -79,6 +81,15 @@ PixPointer decode_upright(const TiffPage& tiff) {
   return pix ? turn_upright(std::move(pix), tiff.field<uint16_t>(TIFFTAG_ORIENTATION)) : nullptr;
 }
 
+// The eight pixels of each byte, where a set bit is white.
+constexpr auto kBitsAsGrey = [] {
+  std::array<std::array<uint8_t, 8>, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    for (size_t bit = 0; bit < 8; ++bit) table[byte][bit] = (byte << bit & 0x80) != 0 ? 255 : 0;
+  }
+  return table;
+}();
+
 struct Directory {
   uint64_t offset = 0;
   uint64_t pixels = 0;
@@ -151,6 +162,27 @@ PixPointer decode_tiff_page(std::string_view content, uint64_t directory) {
   const auto repeats = static_cast<float>(row_repeats(tiff));
   return own(is_on_its_side(tiff) ? pixScaleBySampling(pix.get(), repeats, 1)
                                   : pixScaleBySampling(pix.get(), 1, repeats));
+}
+
+std::optional<PlainPixels> decode_plain_tiff_page(std::string_view content, uint64_t directory) {
+  const TiffPage tiff(content, directory);
+  if (tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) != 1 || !is_plain_grey(tiff) ||
+      tiff.field<uint16_t>(TIFFTAG_ORIENTATION) != ORIENTATION_TOPLEFT || row_repeats(tiff) != 1) {
+    return std::nullopt;
+  }
+  const auto height = tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH);
+  std::vector<uint8_t> packed(TIFFScanlineSize64(tiff.get()));
+  const size_t stride = 8 * packed.size();
+  PlainPixels pixels(tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), height, OCRC_PIXELS_GREY8, stride,
+                     stride * height);
+  const uint8_t inversion = white_is_zero(tiff) ? 0xFF : 0;
+  for (uint32_t y = 0; y < height; ++y) {
+    if (TIFFReadScanline(tiff.get(), packed.data(), y) < 0) return std::nullopt;
+    for (uint8_t* next = pixels.row(y); const uint8_t byte : packed) {
+      std::memcpy(std::exchange(next, next + 8), kBitsAsGrey[byte ^ inversion].data(), 8);
+    }
+  }
+  return pixels;
 }
 
 }  // namespace ocrc::sdk

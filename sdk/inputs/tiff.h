@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "sdk/inputs/pix.h"
+#include "sdk/inputs/pixel_buffer.h"
 #include "sdk/inputs/resolution.h"
 
 namespace ocrc::sdk {
@@ -23,5 +25,8 @@ bool is_camera_raw(std::string_view content);
 std::pair<int64_t, int64_t> tiff_page_size(std::string_view content, uint64_t directory);
 Resolution tiff_page_resolution(std::string_view content, uint64_t directory);
 PixPointer decode_tiff_page(std::string_view content, uint64_t directory);
+
+// Nothing unless the page is black and white, upright and whole.
+std::optional<PlainPixels> decode_plain_tiff_page(std::string_view content, uint64_t directory);
 
 }  // namespace ocrc::sdk

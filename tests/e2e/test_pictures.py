@@ -127,6 +127,8 @@ CASES = {
         for kind in ("gif", "webp", "avif")
     },
     "progressive.jpg": (COLOURED, {"progressive": True}),
+    **{f"subsampling_{n}.jpg": (COLOURED, {"subsampling": n}) for n in (0, 1)},
+    "grey_as_colour.jpg": (PAGE.convert("RGB"), {}),
     "really_png.jpg": (PAGE, {"format": "png"}),
     **{
         f"{name}_on_clear.{kind}": (on_transparent(level), {})
