@@ -135,6 +135,20 @@ def test_a_page_is_drawn_as_it_is_read(server):
     )
 
 
+def test_a_colour_jpeg_is_drawn_in_its_colours(server):
+    photo = saved(Image.new("RGB", (37, 21), (200, 30, 90)), "JPEG", quality=95)
+    page = Image.open(io.BytesIO(server.post(photo, path="/v1/page").body)).convert("RGB")
+    assert page.tobytes() == Image.open(io.BytesIO(photo)).tobytes()
+
+
+def test_pages_are_chosen(server):
+    three = document("tiff", *(Image.new("L", (40, 1)) for _ in range(3)))
+    assert [page["page"] for page in server.post(three, pages="1,3-").pages()] == [1, 3]
+    assert server.post(three, pages="2").json()["page"] == 2
+    assert "ends at page 3" in server.post(three, pages="4").error(400, "bad_request")
+    assert "a request each" in server.post(three, format="text,pdf").error(400, "bad_request")
+
+
 def test_clients_at_once_get_their_own_answers(server):
     numbers = [str(1000 + 37 * i) for i in range(12)]
     with ThreadPoolExecutor(len(numbers)) as pool:
