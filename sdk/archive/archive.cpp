@@ -21,7 +21,7 @@ ReadChoices choices_for(ReadChoices choices, Format format) {
   return choices;
 }
 
-const fs::path& checked(const fs::path& folder, const Paths& inputs) {
+fs::path checked(const fs::path& folder, const Paths& inputs) {
   if (std::ranges::count(inputs, kStandardInput) != 0) {
     throw UsageError("standard input has no name for its output in a folder: give -o FILE");
   }
