@@ -14,6 +14,7 @@ dependencies:
   - vulkan-validation-layers=1.4.341.0
   - mesa-lavapipe=26.2.3
   - flatbuffers=25.12.19
+  - libhwy=1.4.0
   - libonnx=1.22.0
   - libprotobuf=7.35.1
   - catch2=3.16.0

@@ -36,7 +36,9 @@ endfunction()
 # Anything may use schemas/, and the runtime's public headers, as <ocrc.h> and <ocrc.hpp>.
 layer(schemas)
 layer(compiler)
-layer(runtime ORDER include base gpu plan ocr api)
+layer(runtime ORDER include base plan backends ocr api)
+layer(runtime/backends/cpu USES runtime/base/ runtime/plan/)
+layer(runtime/backends/vulkan USES runtime/base/ runtime/plan/)
 layer(sdk ORDER support modules engine inputs outputs options models compiling reading archive
   USES compiler/)
 layer(tools ORDER common benchmark trials tuning inspect verify server commands command_line device

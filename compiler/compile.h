@@ -25,7 +25,7 @@ struct RgbPicture {
 
 struct CompileOptions {
   std::vector<Target> targets;  // one variant each, in this order
-  bool fallback = true;         // end with a portable variant
+  bool fallback = true;         // end with a portable variant, and one for the CPU
   Precision precision = Precision::kSafeFp16;
   std::vector<RgbPicture> calibration;  // real pictures to measure an OCR set's ranges on
   std::map<std::string, std::string> provenance;

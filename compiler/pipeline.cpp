@@ -5,6 +5,7 @@
 #include "compiler/error.h"
 #include "compiler/formats/formats.h"
 #include "compiler/ir/print.h"
+#include "compiler/passes/choose_operands.h"
 #include "compiler/passes/choose_precision.h"
 #include "compiler/passes/passes.h"
 
@@ -46,6 +47,11 @@ Compilation::Compilation(std::vector<Graph> graphs, std::optional<TextSettings> 
   const PassObserver dump_graph = [&](const std::string& pass, const Graph& graph) {
     dump()(pass, [&] { return to_string(graph); });
   };
+  const auto any_narrow = [&](bool cpu) {
+    return std::ranges::any_of(targets_, [&](const Target& target) {
+      return target.float16_storage && target.cpu == cpu;
+    });
+  };
   for (Graph& graph : graphs_) {
     LayerFacts& layers = layers_.emplace_back();
     const PassObserver observe = [&](const std::string& pass, const Graph& now) {
@@ -55,7 +61,10 @@ Compilation::Compilation(std::vector<Graph> graphs, std::optional<TextSettings> 
     observe("import", graph);
     optimise(graph, observe);
     answers_.push_back(known_answers(graph, self_test_probes(graph)));
-    if (std::ranges::none_of(targets_, &Target::float16_storage)) continue;
+    if (any_narrow(true)) {
+      choose_operands(narrow_cpu_graphs_.emplace_back(graph), options_.calibration);
+    }
+    if (!any_narrow(false)) continue;
     Graph& half = half_graphs_.emplace_back(graph);
     layers.widths = choose_precision(half, range_probes(half, options_.calibration));
     dump_graph("choose_precision", half);
@@ -70,7 +79,8 @@ TextObserver Compilation::dump() const {
 
 std::vector<Program> Compilation::programs(const Target& target) const {
   std::vector<Program> programs;
-  for (const Graph& graph : target.float16_storage ? half_graphs_ : graphs_) {
+  const std::vector<Graph>& narrow = target.cpu ? narrow_cpu_graphs_ : half_graphs_;
+  for (const Graph& graph : target.float16_storage ? narrow : graphs_) {
     programs.push_back(lower(graph, target, dump()));
   }
   return programs;
@@ -80,6 +90,9 @@ std::vector<uint8_t> Compilation::plan(std::span<const Tuning> tunings) const {
   std::vector<Target> targets = targets_;
   apply_tunings(tunings, targets);
   PlanContents contents{options_.provenance, text_, answers_, {}, layers_};
+  // A target that was named and is FP32 throughout gets exact weights; a mere fallback does not.
+  contents.narrow_weights = options_.precision != Precision::kFp32 && !options_.targets.empty() &&
+                            std::ranges::all_of(options_.targets, &Target::float16_storage);
   contents.provenance.insert(
       {{"compiler", "ocrc " OCRC_VERSION},
        {"spirv_tools", spirv_tools_version()},

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "compiler/backends/lower.h"
 #include "compiler/compile.h"
 #include "compiler/plan/plan_writer.h"
 #include "compiler/tuning/tuning.h"
@@ -30,6 +31,7 @@ class Compilation {
   std::vector<Target> targets_;
   std::vector<Graph> graphs_;
   std::vector<Graph> half_graphs_;
+  std::vector<Graph> narrow_cpu_graphs_;
   std::vector<KnownAnswers> answers_;
   std::vector<LayerFacts> layers_;
 };

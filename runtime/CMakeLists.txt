@@ -1,14 +1,15 @@
 # The runtime: ocrc::runtime is the static library, and ocrc::shared the shared one.
-include(volk.cmake)
+option(OCRC_VULKAN "Build the Vulkan back end" ON)
+option(OCRC_CPU "Build the CPU back end" ON)
+if(NOT (OCRC_VULKAN AND OCRC_CPU) AND NOT (OCRC_RUNTIME_ONLY AND (OCRC_VULKAN OR OCRC_CPU)))
+  message(FATAL_ERROR "The runtime needs a back end, and everything else needs both.")
+endif()
 find_package(Threads REQUIRED)
-# An Android or OpenHarmony SDK has Vulkan headers of its own, which may be too old.
-find_path(OCRC_VULKAN_INCLUDE vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include
-  NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 # What code needs to include the runtime's own headers, as the runtime and its tests do.
 add_library(ocrc_runtime_headers INTERFACE)
-target_include_directories(ocrc_runtime_headers SYSTEM INTERFACE "${volk_folder}")
-ocrc_borrow_headers(ocrc_runtime_headers "${OCRC_VULKAN_INCLUDE}" vulkan vk_video)
+target_compile_definitions(ocrc_runtime_headers INTERFACE
+  OCRC_WITH_VULKAN=$<BOOL:${OCRC_VULKAN}> OCRC_WITH_CPU=$<BOOL:${OCRC_CPU}>)
 target_compile_definitions(ocrc_runtime_headers INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
 target_link_libraries(ocrc_runtime_headers INTERFACE ocrc_schemas)
 
@@ -33,15 +34,22 @@ function(add_runtime_library name)
 endfunction()
 
 file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.cpp)
-file(GLOB_RECURSE inner_sources CONFIGURE_DEPENDS base/*.cpp gpu/*.cpp ocr/*.cpp plan/*.cpp)
+file(GLOB_RECURSE inner_sources CONFIGURE_DEPENDS base/*.cpp ocr/*.cpp plan/*.cpp)
+if(OCRC_VULKAN)
+  include(backends/vulkan/backend.cmake)
+endif()
+if(OCRC_CPU)
+  include(backends/cpu/backend.cmake)
+endif()
 set_source_files_properties(api/ocrc.cpp PROPERTIES
   COMPILE_DEFINITIONS OCRC_VERSION="${PROJECT_VERSION}")
 # These run once, and mostly wait for the driver, so their size matters more than their speed.
 set_source_files_properties(
-  api/memory_bound.cpp api/plan_check.cpp ocr/settings.cpp plan/verify.cpp base/file.cpp gpu/device_query.cpp gpu/driver_cache.cpp gpu/instance.cpp gpu/pipeline.cpp
-  plan/loader.cpp plan/profile.cpp plan/requirements.cpp plan/variant.cpp
+  api/devices.cpp api/memory_bound.cpp api/plan_check.cpp base/cores.cpp base/file.cpp
+  ocr/settings.cpp plan/loader.cpp plan/profile.cpp plan/variant.cpp plan/verify.cpp
+  ${start_up_sources}
   PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
-add_runtime_library(ocrc_runtime STATIC "${volk_folder}/volk.c" ${inner_sources} ${api_sources})
+add_runtime_library(ocrc_runtime STATIC ${inner_sources} ${api_sources})
 add_library(ocrc::runtime ALIAS ocrc_runtime)
 set_target_properties(ocrc_runtime PROPERTIES EXPORT_NAME runtime VOLK_SOURCE "${volk_source}")
 

@@ -4,10 +4,12 @@
 
 // IWYU pragma: begin_exports
 #include "runtime/api/engine.h"
+#include "runtime/backends/vulkan/backend.h"
+#include "runtime/backends/vulkan/requirements.h"
+#include "runtime/backends/vulkan/timer.h"
 #include "runtime/base/parallel.h"
-#include "runtime/gpu/pipeline.h"
 #include "runtime/plan/elements.h"
 #include "runtime/plan/profile.h"
-#include "runtime/plan/requirements.h"
 #include "runtime/plan/self_test.h"
+#include "runtime/plan/weights.h"
 // IWYU pragma: end_exports

@@ -9,9 +9,9 @@ find_path(OCRC_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h
 set(generated_root "${CMAKE_CURRENT_BINARY_DIR}/generated")
 add_custom_command(
   OUTPUT "${generated_root}/schemas/plan_generated.h"
-  COMMAND "${OCRC_FLATC}" --cpp --scoped-enums -o "${generated_root}/schemas"
+  COMMAND "${OCRC_FLATC}" --cpp --scoped-enums --gen-all -o "${generated_root}/schemas"
           "${CMAKE_CURRENT_SOURCE_DIR}/plan.fbs"
-  DEPENDS plan.fbs
+  DEPENDS cpu.fbs plan.fbs sizes.fbs
   VERBATIM)
 add_custom_target(ocrc_schemas_generated DEPENDS "${generated_root}/schemas/plan_generated.h")
 

@@ -3,7 +3,8 @@
 
 int main(int argc, char** argv) {
   using namespace ocrc::tools;
-  CLI::App app("Compiles PP-OCR and other ONNX models for Vulkan GPUs, and runs them.", "ocrc");
+  CLI::App app("Compiles PP-OCR and other ONNX models for Vulkan GPUs and CPUs, and runs them.",
+               "ocrc");
   add_reading_commands(app);
   add_compiling_commands(app);
   add_plan_commands(app);

@@ -95,6 +95,20 @@ void Graph::remove_dead_nodes() {
   std::erase_if(nodes, is_dead);
 }
 
+double typical_units(const Graph& graph, const Tensor& tensor) {
+  const double items = graph.typical.items;
+  return tensor.rows.ragged ? items * graph.typical.length / graph.granule : items;
+}
+
+double typical_unit_pixels(const Graph& graph, const Tensor& tensor) {
+  return static_cast<double>(tensor.pixels().count) *
+         (tensor.columns.cross ? 1.0 * graph.typical.across / graph.granule : 1);
+}
+
+double typical_pixels(const Graph& graph, const Tensor& tensor) {
+  return typical_units(graph, tensor) * typical_unit_pixels(graph, tensor);
+}
+
 Pair sampled_size(const Graph& graph, int granules, int cross) {
   const Node& node = graph.nodes[0];
   const auto& sample = std::get<SampleImage>(node.operation);

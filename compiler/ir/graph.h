@@ -46,6 +46,11 @@ struct Node {
   [[nodiscard]] const Expression* expression() const {
     return as<Pointwise>() != nullptr ? &as<Pointwise>()->expression : nullptr;
   }
+  // Null unless it is a convolution.
+  [[nodiscard]] const std::vector<float>* weights() const {
+    if (const auto* conv = as<Conv>()) return &conv->weights;
+    return as<Depthwise>() != nullptr ? &as<Depthwise>()->weights : nullptr;
+  }
   [[nodiscard]] bool joins_in_place() const {
     return as<Concat>() != nullptr && !as<Concat>()->apart;
   }
@@ -101,6 +106,12 @@ struct Graph {
   // Drops the nodes that no port depends on.
   void remove_dead_nodes();
 };
+
+// What a tensor has in the graph's typical batch. Tiles are chosen for this size once, so that
+// results never depend on the batch. A unit is a granule, or an item where the rows are not ragged.
+double typical_units(const Graph& graph, const Tensor& tensor);
+double typical_unit_pixels(const Graph& graph, const Tensor& tensor);
+double typical_pixels(const Graph& graph, const Tensor& tensor);
 
 // The [width, height] in picture pixels of an item of a graph that starts with SampleImage.
 Pair sampled_size(const Graph& graph, int granules, int cross);

@@ -76,6 +76,9 @@ struct Pointwise {
 // How much of a convolution in registers is FP16: the most that was measured to be accurate enough.
 enum class HalfSums : uint8_t { kNone, kWithinGroups, kAll };
 
+// The type of a product's operands on a CPU: the narrowest that was measured to be accurate enough.
+enum class Operands : uint8_t { kF32, kBf16, kI8 };
+
 // Weights are [tap][input channel][output channel]; outside the item the input is zero.
 struct Conv {
   Window window;
@@ -83,6 +86,8 @@ struct Conv {
   std::vector<float> bias;
   bool half_weights = false;  // their range suits FP16
   HalfSums half_sums = HalfSums::kNone;
+  Operands operands = Operands::kF32;
+  std::vector<float> input_means{};  // where they are narrow: of each channel, on ordinary input
 };
 
 // Weights are [tap][channel].

@@ -34,7 +34,7 @@ bool suits_half(float peak) {
 template <typename Convolution>
 void choose_for_weights(Convolution* convolution, const HalfSumError& error, Tensor& output) {
   if (convolution == nullptr) return;
-  convolution->half_weights = suits_half(peak_of(convolution->weights));
+  convolution->half_weights = weights_suit_half(convolution->weights);
   // A kernel that makes FP16 has FP16 weights.
   output.half = output.half && convolution->half_weights;
   if (!output.half || error.peak * kHeadroom > kLargestHalf) return;
@@ -67,6 +67,8 @@ fb::Width reason_for(const Tensor& tensor, float peak) {
 }
 
 }  // namespace
+
+bool weights_suit_half(const std::vector<float>& weights) { return suits_half(peak_of(weights)); }
 
 std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>& probes) {
   struct Measured {

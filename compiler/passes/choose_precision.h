@@ -13,6 +13,8 @@ struct WidthChoice {
   float peak = 0;
 };
 
+bool weights_suit_half(const std::vector<float>& weights);
+
 // Marks each tensor that keeps 8x headroom as half, and each convolution whose sums are accurate
 // enough in FP16. A graph that never passes through here is FP32 throughout. Returns the
 // reasons, by TensorId.

@@ -42,7 +42,8 @@ Offset<fb::StepSource> write_step_source(flatbuffers::FlatBufferBuilder& builder
   for (const Node* node : work.nodes) layers.push_back(write_layer(builder, *node, facts, half));
   uint64_t writes = 0;
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
-    if (kernel.buffers[i].written) writes |= uint64_t{1} << (kStandardBindings + i);
+    if (kernel.buffers[i].written)
+      writes |= uint64_t{1} << ((program.cpu_steps.empty() ? kStandardBindings : 0) + i);
   }
   const auto result = write_result(builder, program, work);
   return fb::CreateStepSource(builder, builder.CreateVector(layers), writes, result);

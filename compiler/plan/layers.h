@@ -1,9 +1,9 @@
 // What a plan tells `inspect` and `verify` of the layers behind each step. The runtime needs none.
 #pragma once
 
-#include "compiler/codegen/program.h"
 #include "compiler/passes/choose_precision.h"
 #include "compiler/plan/origins.h"
+#include "compiler/schedule/program.h"
 
 namespace ocrc::compiler {
 

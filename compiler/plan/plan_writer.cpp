@@ -7,6 +7,8 @@
 #include "compiler/error.h"
 #include "compiler/formats/formats.h"
 #include "compiler/parallel.h"
+#include "compiler/plan/cpu_steps.h"
+#include "compiler/plan/weights.h"
 #include "schemas/checksum.h"
 
 namespace ocrc::compiler {
@@ -22,6 +24,7 @@ struct Pipelines {
 
 Pipelines distinct_pipelines(const Variant& variant) {
   Pipelines pipelines;
+  if (variant.target.cpu) return pipelines;
   for (const Program& program : variant.programs) {
     for (const Kernel& kernel : program.kernels) {
       if (pipelines.index.emplace(kernel.source, pipelines.kernels.size()).second) {
@@ -35,10 +38,8 @@ Pipelines distinct_pipelines(const Variant& variant) {
 std::vector<fb::Dimension> dimensions(const Graph& graph, const Shape& shape) {
   std::vector<fb::Dimension> result;
   for (const Dim dim : shape) {
-    using enum fb::Per;
-    const fb::Per fixed = result.empty() && graph.batch_axis ? Item : One;
-    result.emplace_back(dim.count,
-                        dim.ragged ? (dim.cross ? Cell : Granule) : (dim.cross ? Cross : fixed));
+    const bool counts_items = result.empty() && graph.batch_axis && !dim.open();
+    result.push_back(counts_items ? fb::Dimension(dim.count, fb::Per::Item) : dimension_of(dim));
   }
   return result;
 }
@@ -61,7 +62,8 @@ std::vector<fb::Descriptor> descriptors_of(const Kernel& kernel) {
 
 class PlanWriter {
  public:
-  explicit PlanWriter(const PlanContents& contents) : contents_(&contents) {}
+  explicit PlanWriter(const PlanContents& contents)
+      : contents_(&contents), weights_(builder_, contents.narrow_weights) {}
 
   std::vector<uint8_t> write() && {
     for (const KnownAnswers& answers : contents_->answers) {
@@ -81,7 +83,8 @@ class PlanWriter {
     }
     fb::FinishPlanBuffer(
         builder_, fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::Current),
-                                       &facts, settings, &blobs_, &variants));
+                                       &facts, settings, &weights_.blobs, &variants,
+                                       &weights_.matrices, &weights_.patterns));
 
     std::vector<uint8_t> bytes(round_up<size_t>(builder_.GetSize(), sizeof(uint64_t)) +
                                sizeof(uint64_t));
@@ -92,34 +95,39 @@ class PlanWriter {
   }
 
  private:
-  uint32_t blob_of(const std::vector<uint8_t>& bytes) {
-    const std::string_view key(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    const auto [entry, added] = blob_index_.emplace(key, blobs_.size());
-    if (added) {
-      if (builder_.GetSize() + bytes.size() > FLATBUFFERS_MAX_BUFFER_SIZE - (64U << 20)) {
-        fail(
-            "the plan would pass its limit of 2 GiB.\n  Compile for fewer targets, or with "
-            "--no-fallback.");
-      }
-      blobs_.push_back(fb::CreateBlobDirect(builder_, &bytes));
-    }
-    return entry->second;
-  }
-
   Offset<fb::Step> write_step(const Program& program, const Kernel& kernel,
                               const Pipelines& pipelines, Offset<fb::StepSource> source) {
     using enum fb::Space;
-    const fb::Binding weights(Weights, blob_of(kernel.weights), 0, 0);
-    std::vector<fb::Binding> bindings{
-        {Geometry, 0, 0, 0}, {Granules, 0, 0, 0}, {Status, 0, 0, 0}, weights};
-    for (const BufferUse& use : kernel.buffers) {
-      bindings.push_back(use.space == Weights ? weights : binding_of(program, use));
+    std::vector<fb::Binding> bindings;
+    Offset<fb::CpuStep> cpu;
+    if (program.cpu_steps.empty()) {
+      bindings = {{Geometry, 0, 0, 0},
+                  {Granules, 0, 0, 0},
+                  {Status, 0, 0, 0},
+                  {Weights, weights_.add_blob(kernel), 0, 0}};
+    } else {
+      cpu = write_cpu_step(builder_, weights_, program, program.cpu_steps[kernel.fusion]);
     }
-    return fb::CreateStepDirect(builder_, kernel.label.c_str(), pipelines.index.at(kernel.source),
-                                &bindings, &kernel.push, &kernel.grid_x, &kernel.grid_y,
-                                kernel.level, static_cast<float>(kernel.flops_per_cell),
-                                static_cast<float>(kernel.bytes_per_cell),
-                                kernel.tuning_key.c_str(), kernel.tile.c_str(), source);
+    for (const BufferUse& use : kernel.buffers) {
+      bindings.push_back(use.space == Weights ? bindings[kStandardBindings - 1]
+                                              : binding_of(program, use));
+    }
+    return fb::CreateStepDirect(
+        builder_, kernel.label.c_str(), cpu.IsNull() ? pipelines.index.at(kernel.source) : 0,
+        &bindings, &kernel.push, &kernel.grid_x, &kernel.grid_y, kernel.level,
+        static_cast<float>(kernel.flops_per_cell), static_cast<float>(kernel.bytes_per_cell),
+        kernel.tuning_key.c_str(), kernel.tile.c_str(), source, cpu);
+  }
+
+  [[nodiscard]] Rounding rounding_of(const Program& program) const {
+    Rounding rounding = Rounding::kNone;
+    for (const Node& node : program.graph->nodes) {
+      if (node.as<Conv>() != nullptr && node.as<Conv>()->operands != Operands::kF32)
+        return Rounding::kOperands;
+      if (node.weights() != nullptr && weights_.rounds(*node.weights()))
+        rounding = Rounding::kWeights;
+    }
+    return std::ranges::any_of(program.kernels, &Kernel::uses_half) ? Rounding::kTensors : rounding;
   }
 
   Offset<fb::Program> write_program(const Variant& variant, size_t index,
@@ -138,14 +146,14 @@ class PlanWriter {
       Offset<fb::StepSource> source;
       if (!contents_->layers.empty()) {
         source = write_step_source(builder_, program, kernel, contents_->layers[index],
-                                   variant.target.float16_storage);
+                                   variant.target.float16_storage && !variant.target.cpu);
       }
       steps.push_back(write_step(program, kernel, pipelines, source));
     }
     const Pair cell =
         graph.nodes[0].as<SampleImage>() != nullptr ? sampled_size(graph, 1, 1) : Pair{};
-    const auto self_test =
-        write_self_test(builder_, program, contents_->answers[index], test_inputs_[index]);
+    const auto self_test = write_self_test(builder_, program, contents_->answers[index],
+                                           test_inputs_[index], rounding_of(program));
     const fb::TypicalBatch typical = typical_batch(graph);
     return fb::CreateProgramDirect(
         builder_, graph.name.c_str(), &ports, &steps, program.arena.bytes_per_cell,
@@ -156,6 +164,7 @@ class PlanWriter {
   // What the kernels use, which may be less than the target has.
   Offset<fb::Requirements> write_requirements(const Target& target,
                                               const std::vector<const Kernel*>& kernels) {
+    if (target.cpu) return fb::CreateRequirements(builder_);
     const auto most = [&](const auto& measure) {
       return static_cast<uint32_t>(
           std::invoke(measure, *std::ranges::max(kernels, {}, [&](const Kernel* kernel) {
@@ -205,16 +214,19 @@ class PlanWriter {
       programs.push_back(write_program(variant, i, pipelines));
     }
     const auto requirements = write_requirements(target, pipelines.kernels);
-    return fb::CreateVariantDirect(builder_, target.name.c_str(), requirements,
-                                   std::ranges::none_of(pipelines.kernels, &Kernel::uses_half),
-                                   &written, &programs, target.vendor_id);
+    Rounding rounding = Rounding::kNone;
+    for (const Program& program : variant.programs)
+      rounding = std::max(rounding, rounding_of(program));
+    return fb::CreateVariantDirect(
+        builder_, target.name.c_str(), requirements, rounding <= Rounding::kWeights, &written,
+        &programs, target.vendor_id, target.cpu ? fb::Backend::Cpu : fb::Backend::Vulkan,
+        rounding != Rounding::kNone);
   }
 
   const PlanContents* contents_;
   flatbuffers::FlatBufferBuilder builder_;
   std::vector<TestInputs> test_inputs_;
-  std::vector<Offset<fb::Blob>> blobs_;
-  std::unordered_map<std::string_view, uint32_t> blob_index_;
+  WeightWriter weights_;
   // By their source and Vulkan version.
   std::map<std::pair<std::string_view, int>, Offset<flatbuffers::Vector<uint32_t>>> modules_;
 };

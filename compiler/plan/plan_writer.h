@@ -30,6 +30,7 @@ struct PlanContents {
   std::vector<KnownAnswers> answers;  // one for each program of a variant
   std::vector<Variant> variants;
   std::vector<LayerFacts> layers{};  // like `answers`; may be left empty
+  bool narrow_weights = false;       // FP32 kernels too get weights that were stored as FP16
 };
 
 std::vector<uint8_t> write_plan(const PlanContents& contents);

@@ -11,8 +11,7 @@ namespace {
 // Enough to see a broken kernel, and small beside the weights.
 constexpr size_t kMostExpected = 8192;
 // Wide of rounding, since a false alarm refuses a good driver; a real fault is off by far more.
-constexpr float kHalfTolerance = 0.1F;
-constexpr float kFloatTolerance = 0.01F;
+constexpr std::array kTolerances = {0.01F, 0.03F, 0.1F, 0.25F};  // by Rounding
 
 template <typename T>
 void append_bytes(std::vector<uint8_t>& bytes, std::span<const T> values) {
@@ -65,9 +64,9 @@ TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const Know
 
 flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
                                                   const Program& program,
-                                                  const KnownAnswers& answers, TestInputs inputs) {
-  const bool half = std::ranges::any_of(program.kernels, &Kernel::uses_half);
-  const float tolerance = half ? kHalfTolerance : kFloatTolerance;
+                                                  const KnownAnswers& answers, TestInputs inputs,
+                                                  Rounding rounding) {
+  const float tolerance = kTolerances.at(static_cast<size_t>(rounding));
   std::vector<flatbuffers::Offset<fb::Check>> checks;
   // `unit` is the size of a value that matters, so that an answer of all zeros can pass.
   const auto check = [&](fb::Binding where, fb::Element element, std::vector<float> expected,

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "compiler/codegen/program.h"
 #include "compiler/reference/interpreter.h"
+#include "compiler/schedule/program.h"
 
 namespace ocrc::compiler {
 
@@ -23,8 +23,12 @@ std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes);
 using TestInputs = flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<fb::Blob>>>;
 TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const KnownAnswers& answers);
 
+// The coarsest thing that a program rounds.
+enum class Rounding : uint8_t { kNone, kWeights, kTensors, kOperands };
+
 flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
                                                   const Program& program,
-                                                  const KnownAnswers& answers, TestInputs inputs);
+                                                  const KnownAnswers& answers, TestInputs inputs,
+                                                  Rounding rounding);
 
 }  // namespace ocrc::compiler

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "compiler/reference/narrow_products.h"
 #include "compiler/reference/sampling.h"
 #include "compiler/reference/windows.h"
 #include "compiler/same_math.h"
@@ -127,7 +128,10 @@ class Interpreter {
     });
   }
 
-  void run(const Conv& operation) { slide(operation, input(), output()); }
+  void run(const Conv& operation) {
+    if (operation.operands == Operands::kF32) return slide(operation, input(), output());
+    slide(narrowed(operation), narrowed_input(input(), operation.operands), output());
+  }
   void run(const Depthwise& operation) { slide(operation, input(), output()); }
   void run(const Pool& operation) { slide(operation, input(), output()); }
 

@@ -1,4 +1,5 @@
 // Runs the IR on the CPU in FP32, one item at a time: the slow, obvious twin of every kernel.
+// It rounds only the operands that choose_operands has narrowed.
 #pragma once
 
 #include <vector>

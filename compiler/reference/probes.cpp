@@ -139,6 +139,17 @@ std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture
   return probes;
 }
 
+Probe usual_probe(const Graph& graph, const std::vector<RgbPicture>& calibration) {
+  if (sampling_node(graph) == nullptr) return range_probes(graph, {})[0];
+  // Whatever their order, so that the plan does not depend on it.
+  const auto largest = std::ranges::max_element(calibration, {}, [](const RgbPicture& picture) {
+    return std::tie(picture.width, picture.pixels);
+  });
+  return picture_probe(
+      graph, 2 * kProbeSide,
+      calibration.empty() ? strokes(glyph_height(graph), 30, 240) : middle_of(graph, *largest));
+}
+
 std::vector<Probe> self_test_probes(const Graph& graph) {
   if (sampling_node(graph) == nullptr) {
     // One item, since the items of a plain network's batch are all alike. Its deepest tensors

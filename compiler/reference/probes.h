@@ -27,6 +27,9 @@ fb::Sample whole_picture(uint32_t width, uint32_t height, uint32_t stride, fb::P
 // that samples pictures also gets pieces of the `calibration` ones.
 std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture>& calibration);
 
+// The most ordinary of those.
+Probe usual_probe(const Graph& graph, const std::vector<RgbPicture>& calibration);
+
 // One small batch, with items of unequal length where the graph allows.
 std::vector<Probe> self_test_probes(const Graph& graph);
 

@@ -102,6 +102,7 @@ Record file_record(std::string_view path) {
 }
 
 Record device_record(const Record& device) {
+  if (device.value("cpu", false)) return builtin_record("cpu");
   const Record family = family_of(device);
   Record record = family;
   for (const char* key : {"vendor_id", "max_workgroup_invocations", "max_shared_bytes",

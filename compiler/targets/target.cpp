@@ -109,6 +109,7 @@ Target from_record(Record record) {
   std::vector<std::string> lane_bits;
   take("name", target.name);
   take("description", target.description);
+  take("cpu", target.cpu);
   take("vendor_id", target.vendor_id);
   take("vulkan_minor", target.vulkan_minor);
   take("subgroup_size", target.subgroup_size);
@@ -182,13 +183,17 @@ Target target_for_device(std::string_view device_json) {
 }
 
 std::vector<Target> variant_targets(std::vector<Target> targets, bool fallback, bool allow_half) {
-  if (fallback && std::ranges::count(targets, "portable", &Target::name) == 0) {
+  const bool any_gpu = !std::ranges::all_of(targets, &Target::cpu);
+  const bool any_cpu = std::ranges::any_of(targets, &Target::cpu);
+  if (fallback && (any_gpu || !any_cpu) &&
+      std::ranges::count(targets, "portable", &Target::name) == 0) {
     Target portable = find_target("portable");
     // It must run wherever the variants that it stands in for do.
     for (const Target& target : targets)
       portable.vulkan_minor = std::min(portable.vulkan_minor, target.vulkan_minor);
     targets.push_back(portable);
   }
+  if (fallback && !any_cpu) targets.push_back(find_target("cpu"));
   if (targets.empty()) fail("there is no target to compile for.\n  Name one with --target.");
   for (Target& target : targets) target.float16_storage = target.float16_storage && allow_half;
   return targets;

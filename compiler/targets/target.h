@@ -1,4 +1,4 @@
-// What the compiler knows about a GPU. Records are JSON; docs/targets.md lists the keys.
+// What the compiler knows about a device. Records are JSON; docs/targets.md lists the keys.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +21,7 @@ struct MatrixShape {
 struct Target {
   std::string name;
   std::string description;
+  bool cpu = false;  // of the other fields, only the limits and float16_storage then count
   uint32_t vendor_id = 0;
   int vulkan_minor = 1;
 

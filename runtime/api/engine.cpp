@@ -10,25 +10,9 @@
 namespace ocrc::runtime {
 namespace {
 
-constexpr uint32_t kDefaultInFlight = 8;
 constexpr uint32_t kMostInFlight = 256;
 // A DET tile is then 400 pixels square, of which its overlaps are more than half.
 constexpr uint32_t kMostHalvings = 4;
-
-Status choose_device(const Instance& instance, uint32_t option, const PhysicalDevice*& device) {
-  const Span<const PhysicalDevice> devices = instance.devices();
-  const uint32_t index = option == 0 ? instance.default_device() : option - 1;
-  if (index < devices.size()) {
-    device = &devices[index];
-    return OCRC_OK;
-  }
-  Message present;
-  for (const PhysicalDevice& other : devices) {
-    present.separate(", ");
-    present.append("%u (%s)", other.info.index, other.info.name);
-  }
-  return fail(OCRC_NO_DEVICE, "there is no device %u. Choose from: %s.", index, present.text());
-}
 
 }  // namespace
 
@@ -36,7 +20,7 @@ Engine::~Engine() {
   if (results_ != nullptr) results_->jobs().close();
 }
 
-Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* instance,
+Status Engine::open(const char* path, Span<const uint8_t> bytes,
                     const ocrc_engine_options& options) {
   Stopwatch watch;
   if (path != nullptr) {
@@ -46,20 +30,15 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
   VerifiedPlan plan;
   const char* name = path != nullptr ? path : "the plan in memory";
   OCRC_TRY(verify_structure(bytes, name, plan));
-  OCRC_TRY(workers_.create(options.max_in_flight == 0
-                               ? kDefaultInFlight
-                               : std::min(options.max_in_flight, kMostInFlight)));
-  for (size_t i = workers_.size(); i-- > 0;) give_back(workers_[i]);
-  // Each caller may hold its last result while it makes the next.
-  OCRC_TRY(ResultPool::create(2 * workers_.size(), options.allocator, results_));
-  OCRC_TRY(results_->jobs().open(*this, workers_.size()));
+  log_ = {options.log, options.log_user};
   load_us_ = watch.lap_us();
   // The driver takes longer to make a device than the checksum takes to page in the whole plan.
   Status opened = OCRC_OK;
+  bool may_give_way = false;
   bool intact = false;
   OCRC_TRY(run_in_parallel(2, [&](size_t task) {
     if (task == 0) {
-      opened = open_device(*plan.root, instance, options);
+      opened = open_backend(*plan.root, options, may_give_way);
       vulkan_start_us_ = watch.lap_us();
     } else {
       intact = checksum_holds(bytes, plan);
@@ -67,27 +46,45 @@ Status Engine::open(const char* path, Span<const uint8_t> bytes, Instance* insta
     return OCRC_OK;
   }));
   if (!intact) return refuse_damaged(name);
+  if (opened == OCRC_OK) opened = loader_.load(plan.checksum, options.cache_folder, log_);
+  if (opened != OCRC_OK && may_give_way) opened = give_way_to_cpu(plan, options);
   OCRC_TRY(opened);
-  log_ = {options.log, options.log_user};
-  OCRC_TRY(loader_.load(device_, plan.checksum, options.cache_folder, log_));
   load_us_ += watch.lap_us();
-  return OCRC_OK;
+  return create_workers(options);
 }
 
-Status Engine::open_device(const fb::Plan& plan, Instance* shared,
-                           const ocrc_engine_options& options) {
-  Instance::Reference instance;
-  if (shared != nullptr) {
-    instance = shared->share();
-  } else {
-    OCRC_TRY(Instance::create(instance));
+Status Engine::open_backend(const fb::Plan& plan, const ocrc_engine_options& options,
+                            bool& may_give_way) {
+  DeviceList own;
+  const DeviceList* devices = options.devices;
+  const bool only_cpu = needs_only_cpu(plan, options);
+  if (devices == nullptr && !only_cpu) {
+    OCRC_TRY(own.create());
+    devices = &own;
   }
-  const PhysicalDevice* physical = nullptr;
-  OCRC_TRY(choose_device(*instance, options.device, physical));
-  Features features;
-  OCRC_TRY(loader_.survey(plan, *physical, features));
-  return device_.open(std::move(instance), *physical, features,
-                      {options.wait, options.timeout_ms, options.flags});
+  if (devices != nullptr) cpu_index_ = devices->count() - 1;
+  OCRC_TRY(only_cpu ? make_cpu_backend(cpu_index_, options, backend_)
+                    : devices->choose_backend(plan, options, backend_, may_give_way));
+  OCRC_TRY(loader_.survey(plan, *backend_));
+  return backend_->open(plan);
+}
+
+Status Engine::give_way_to_cpu(const VerifiedPlan& plan, const ocrc_engine_options& options) {
+  log_.write(OCRC_LOG_WARNING, "the CPU is used in place of the GPU: %s", last_error());
+  OCRC_TRY(make_cpu_backend(cpu_index_, options, backend_));
+  OCRC_TRY(loader_.survey(*plan.root, *backend_));
+  OCRC_TRY(backend_->open(*plan.root));
+  return loader_.load(plan.checksum, options.cache_folder, log_);
+}
+
+Status Engine::create_workers(const ocrc_engine_options& options) {
+  const uint32_t wanted =
+      options.max_in_flight != 0 ? options.max_in_flight : backend_->usual_calls_in_flight();
+  OCRC_TRY(workers_.create(std::min(wanted, kMostInFlight)));
+  for (size_t i = workers_.size(); i-- > 0;) give_back(workers_[i]);
+  // Each caller may hold its last result while it makes the next.
+  OCRC_TRY(ResultPool::create(2 * workers_.size(), options.allocator, results_));
+  return results_->jobs().open(*this, workers_.size());
 }
 
 ocrc_engine_info Engine::info() const {
@@ -95,15 +92,15 @@ ocrc_engine_info Engine::info() const {
   info.variant_index = variant().index();
   info.variant_count = plan().variants()->size();
   info.variant = variant().name();
-  info.device = &device_.info();
+  info.device = &backend_->info();
   info.reads_text = plan().ocr() != nullptr ? 1 : 0;
   if (info.reads_text == 0) {
     const fb::Program& network = *variant().program(kNetworkProgram)->spec;
     info.input_count = port_count(network, false);
     info.output_count = port_count(network, true);
   }
-  info.gpu_bytes = device_.allocated_bytes();
-  info.peak_gpu_bytes = device_.peak_bytes();
+  info.gpu_bytes = backend_->allocated_bytes();
+  info.peak_gpu_bytes = backend_->peak_bytes();
   info.vulkan_start_us = vulkan_start_us_;
   info.load_us = load_us_;
   return info;
@@ -135,29 +132,29 @@ Status Engine::run(ocrc_statistics& statistics, WorkFunction work, void* state) 
   const Stopwatch watch;
   const AllocatorScope scope(allocator());
   Worker& worker = acquire();
-  const uint32_t submits_before = worker.context.stream().submits();
-  convoy_.enter();
-  const Status status = run_on(worker, statistics, work, state);
-  convoy_.leave();
-  statistics.submits = worker.context.stream().submits() - submits_before;
+  Status status = backend_->alive();
+  if (status == OCRC_OK && worker.context == nullptr) {
+    const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
+    status = backend_->make_context({least_arena, kLeastPictureBytes}, worker.context);
+  }
+  if (status == OCRC_OK) {
+    Context& context = *worker.context;
+    const uint32_t submits_before = context.submits();
+    context.enter();
+    status = run_on(worker, statistics, work, state);
+    context.leave();
+    statistics.submits = context.submits() - submits_before;
+  }
   give_back(worker);
   statistics.total_us = watch.elapsed_us();
   return status;
 }
 
 Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction work, void* state) {
-  OCRC_TRY(device_.alive());
-  if (!worker.created) {
-    const uint64_t least_arena = plan().ocr() != nullptr ? kLeastOcrArenaBytes : 0;
-    Convoy* convoy = splits_submits(device_) ? nullptr : &convoy_;
-    OCRC_TRY(worker.context.create(
-        device_, {program_count(plan()), least_arena, kLeastPictureBytes, convoy}));
-    worker.created = true;
-  }
   const auto attempt = [&](Variant& variant) {
     for (uint32_t halvings = 0;; ++halvings) {
       const Status status =
-          work(state, {loader_, variant, worker.context, statistics, halvings}, worker.reader);
+          work(state, {loader_, variant, *worker.context, statistics, halvings}, worker.reader);
       if (status == OCRC_OK && halvings != 0 && !warned_of_memory_.exchange(true)) {
         log_.write(OCRC_LOG_WARNING,
                    "memory ran out. Pages are redone in smaller passes, which is slower.");
@@ -179,14 +176,14 @@ Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction 
     return fail(status,
                 "%s on %s, and the plan has no other FP32 variant to retry on. Compile it without "
                 "`--no-fallback`, or with `--precision fp32`.",
-                reason.text(), device_.info().name);
+                reason.text(), backend_->info().name);
   }
   statistics.retried_in_fp32 = 1;
   status = attempt(*full_precision);
   if (!is_wrong_answer(status)) return status;
   return fail(status,
               "%s on %s, even in FP32. Check the input and the model, or try another device.",
-              last_error(), device_.info().name);
+              last_error(), backend_->info().name);
 }
 
 }  // namespace ocrc::runtime

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <mutex>
 
+#include "runtime/api/devices.h"
 #include "runtime/api/plan_check.h"
 #include "runtime/api/result.h"
 #include "runtime/base/file.h"
@@ -23,12 +24,10 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
-  // The plan is at `path`, or if that is null in `bytes`. `instance` may be null.
-  Status open(const char* path, Span<const uint8_t> bytes, Instance* instance,
-              const ocrc_engine_options& options);
+  // The plan is at `path`, or if that is null in `bytes`. `options.devices` may be null.
+  Status open(const char* path, Span<const uint8_t> bytes, const ocrc_engine_options& options);
 
   [[nodiscard]] const ocrc_allocator& allocator() const { return results_->allocator(); }
-  [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const Loader& loader() const { return loader_; }
   [[nodiscard]] ResultPool& results() const { return *results_; }
   [[nodiscard]] const fb::Plan& plan() const { return loader_.plan(); }
@@ -54,13 +53,14 @@ class Engine {
   using WorkFunction = Status (*)(void* state, const Call& call, Reader& reader);
 
   struct Worker {
-    Context context;
+    Unique<Context> context;  // made on first use
     Reader reader;
-    bool created = false;
     Worker* next_idle = nullptr;
   };
 
-  Status open_device(const fb::Plan& plan, Instance* shared, const ocrc_engine_options& options);
+  Status open_backend(const fb::Plan& plan, const ocrc_engine_options& options, bool& may_give_way);
+  Status give_way_to_cpu(const VerifiedPlan& plan, const ocrc_engine_options& options);
+  Status create_workers(const ocrc_engine_options& options);
   Status run(ocrc_statistics& statistics, WorkFunction work, void* state);
   Status run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction work, void* state);
   Worker& acquire();
@@ -69,9 +69,9 @@ class Engine {
   Log log_;
   std::atomic<bool> warned_of_memory_{false};
   MappedFile file_;
-  Device device_;
+  uint32_t cpu_index_ = OCRC_CPU_INDEX;
+  Unique<Backend> backend_;
   Loader loader_;
-  Convoy convoy_;
   Array<Worker> workers_;
   ResultPool::Reference results_;
   std::mutex mutex_;

@@ -1,10 +1,11 @@
-// This follows how Context sizes its buffers; a test holds it to the real peak.
+// This follows how VulkanContext sizes its buffers; a test holds it to the real peak.
 #include "runtime/api/memory_bound.h"
 
 #include <algorithm>
 
 #include "runtime/api/engine.h"
 #include "runtime/ocr/map_layout.h"
+#include "runtime/plan/weights.h"
 
 namespace ocrc::runtime {
 namespace {
@@ -94,7 +95,10 @@ Status bound_memory(const fb::Plan& plan, ocrc_memory_bound& bound) {
   Variant variant;
   OCRC_TRY(variant.describe(plan, bound.variant_index, roomiest));
   bound.weight_bytes = bound.total_bytes = 0;
-  OCRC_TRY(variant.lay_out_weights(roomiest.max_storage_range, bound.weight_bytes));
+  if (variant.spec().backend() == fb::Backend::Cpu) return OCRC_OK;
+  Vector<uint64_t> offsets;
+  OCRC_TRY(lay_out_weights(plan, variant.spec(), roomiest.max_storage_range, offsets,
+                           bound.weight_bytes));
   if (plan.ocr() != nullptr) {
     if (std::max(bound.page_width - 1, bound.page_height - 1) >= OCRC_MAX_SIDE) {
       return fail(OCRC_INVALID_ARGUMENT, "a side of the page is not from 1 to %u.", OCRC_MAX_SIDE);

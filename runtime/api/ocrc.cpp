@@ -10,10 +10,6 @@
 
 using namespace ocrc::runtime;
 
-struct ocrc_devices {
-  Instance::Reference instance;
-};
-
 namespace {
 
 Status require(const void* pointer, const char* name) {
@@ -127,8 +123,7 @@ Status open_engine(const char* path, Span<const uint8_t> bytes, const ocrc_engin
   const AllocatorScope scope(options.allocator);
   Unique<ocrc_engine> made;
   OCRC_TRY(make(made));
-  Instance* instance = options.devices != nullptr ? options.devices->instance.get() : nullptr;
-  OCRC_TRY(made->open(path, bytes, instance, options));
+  OCRC_TRY(made->open(path, bytes, options));
   *engine = made.release();
   return OCRC_OK;
 }
@@ -201,21 +196,21 @@ ocrc_status ocrc_devices_list(ocrc_devices** devices) {
   OCRC_TRY(clear_handle(devices, "devices"));
   Unique<ocrc_devices> made;
   OCRC_TRY(make(made));
-  OCRC_TRY(Instance::create(made->instance));
+  OCRC_TRY(made->create());
   *devices = made.release();
   return OCRC_OK;
 }
 
 uint32_t ocrc_devices_count(const ocrc_devices* devices) {
-  return devices != nullptr ? static_cast<uint32_t>(devices->instance->devices().size()) : 0;
+  return devices != nullptr ? devices->count() : 0;
 }
 
 const ocrc_device_info* ocrc_devices_get(const ocrc_devices* devices, uint32_t index) {
-  return index < ocrc_devices_count(devices) ? &devices->instance->devices()[index].info : nullptr;
+  return devices != nullptr ? devices->get(index) : nullptr;
 }
 
 uint32_t ocrc_devices_default(const ocrc_devices* devices) {
-  return devices != nullptr ? devices->instance->default_device() : 0;
+  return devices != nullptr ? devices->default_index() : 0;
 }
 
 void ocrc_devices_destroy(ocrc_devices* devices) { destroy(devices); }
@@ -414,7 +409,6 @@ ocrc_status ocrc_profile(ocrc_engine* engine, const char* program, uint32_t repe
                 program);
   }
   if (repeats == 0) return fail(OCRC_INVALID_ARGUMENT, "repeats is 0. Ask for at least one.");
-  OCRC_TRY(require_gpu_clock(engine->device()));
   return produce(*engine, result, [&](const Call& call, Reader& /*reader*/, ocrc_result& made) {
     return profile_program(call.context, *call.variant.program(program), repeats, made.profile);
   });

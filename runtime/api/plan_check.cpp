@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/backends/cpu/verify.h"
 #include "runtime/ocr/stages.h"
 #include "schemas/checksum.h"
 
@@ -14,6 +15,9 @@ Fault check_contents(const fb::Plan& plan) {
   OCRC_RULES(check_variants(plan));
   if (plan.ocr() != nullptr) OCRC_RULES(check_settings(*plan.ocr()));
   for (const fb::Variant* variant : *plan.variants()) {
+#if OCRC_WITH_CPU
+    if (variant->backend() == fb::Backend::Cpu) OCRC_RULES(cpu::check_variant(plan, *variant));
+#endif
     if (plan.ocr() != nullptr) {
       OCRC_RULES(Stages::check_programs(*variant));
     } else {

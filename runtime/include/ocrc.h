@@ -1,4 +1,5 @@
-/* ocrc: runs a compiled plan on a Vulkan GPU. This header is the whole interface, and its manual.
+/* ocrc: runs a compiled plan on a Vulkan GPU or the CPU. This header is the interface and its
+ * manual.
  *
  *   ocrc_engine* engine;
  *   if (ocrc_engine_from_file("app.ocrplan", NULL, &engine)) fail(ocrc_error_message());
@@ -24,7 +25,7 @@
  *           An engine reuses its memory, and that of results that you destroy. Once that has grown
  *           to suit your inputs, reading text and running a network allocate nothing.
  * Text.     Strings, paths included, are UTF-8 and end in a zero byte.
- * Trust.    A plan holds GPU code. Damage is detected, but trust a plan as you would a library.
+ * Trust.    A plan holds code. Damage is detected, but trust a plan as you would a library.
  */
 #ifndef OCRC_H_
 #define OCRC_H_
@@ -51,8 +52,8 @@ typedef enum ocrc_status {
   OCRC_OUT_OF_MEMORY = 2,    /* on the host or the GPU; the engine stays usable */
   OCRC_FILE_ERROR = 3,       /* the plan file cannot be read */
   OCRC_BAD_PLAN = 4,         /* not a plan, damaged, or in a newer format */
-  OCRC_NO_VULKAN = 5,        /* no Vulkan loader */
-  OCRC_NO_DEVICE = 6,        /* no driver, no device, or not the device asked for */
+  OCRC_NO_VULKAN = 5,        /* no Vulkan loader, for a plan with no CPU variant */
+  OCRC_NO_DEVICE = 6,        /* likewise no Vulkan device; or not the device asked for */
   OCRC_UNSUPPORTED = 7,      /* no variant of the plan runs correctly on this device */
   OCRC_TOO_LARGE = 8,        /* the input is past a limit, which the message states */
   OCRC_OVERFLOW = 9,         /* FP16 overflowed, and the plan has no FP32 variant to retry on */
@@ -71,7 +72,8 @@ typedef enum ocrc_device_type {
   OCRC_DEVICE_DISCRETE = 1,
   OCRC_DEVICE_INTEGRATED = 2,
   OCRC_DEVICE_VIRTUAL = 3,
-  OCRC_DEVICE_SOFTWARE = 4
+  OCRC_DEVICE_SOFTWARE = 4, /* a Vulkan driver that runs on the CPU, such as lavapipe */
+  OCRC_DEVICE_CPU = 5       /* ocrc's own kernels, with no Vulkan */
 } ocrc_device_type;
 
 /* A cooperative-matrix product with FP16 operands and an FP32 accumulator. */
@@ -83,11 +85,11 @@ typedef struct ocrc_matrix_shape {
 #define OCRC_MAX_MATRIX_SHAPES 16
 
 typedef struct ocrc_device_info {
-  uint32_t index; /* in Vulkan's order */
+  uint32_t index; /* in Vulkan's order; the CPU comes last */
   ocrc_device_type type;
   char name[256];
   char driver_name[256];
-  char driver_version[256]; /* in the driver's own words */
+  char driver_version[256]; /* in the driver's own words; for the CPU, its instruction set */
   uint32_t vendor_id, device_id;
   uint32_t vulkan_minor; /* Vulkan 1.x */
   uint32_t subgroup_size, min_subgroup_size, max_subgroup_size;
@@ -102,17 +104,23 @@ typedef struct ocrc_device_info {
   /* None unless the device also has the Vulkan memory model and subgroup size control. */
   uint32_t matrix_shape_count;
   ocrc_matrix_shape matrix_shapes[OCRC_MAX_MATRIX_SHAPES];
+  uint32_t cpu_threads; /* for the CPU: the threads that are used. Its fields about Vulkan are 0 */
 } ocrc_device_info;
+
+/* An index that means the CPU, whatever its place in the list. An engine that has not listed the
+ * devices gives it in ocrc_device_info.index. */
+#define OCRC_CPU_INDEX 0xFFFFFFFEu
 
 typedef struct ocrc_devices ocrc_devices;
 
-/* Lists the Vulkan devices; finding none is OCRC_NO_DEVICE. Starting Vulkan can take hundreds of
+/* Lists the Vulkan devices, if any, and then the CPU. Starting Vulkan can take hundreds of
  * milliseconds, so pass the list on in ocrc_engine_options.devices if you then make an engine. */
 OCRC_API ocrc_status ocrc_devices_list(ocrc_devices** devices);
 OCRC_API uint32_t ocrc_devices_count(const ocrc_devices* devices);
 /* Valid as long as the list. NULL past its end. */
 OCRC_API const ocrc_device_info* ocrc_devices_get(const ocrc_devices* devices, uint32_t index);
-/* The index that engines use by default: discrete first, then integrated, software last. */
+/* The index that engines use by default: the one in the variable OCRC_DEVICE, which may also be
+ * "cpu"; or else a discrete GPU, an integrated one, or the CPU. */
 OCRC_API uint32_t ocrc_devices_default(const ocrc_devices* devices);
 OCRC_API void ocrc_devices_destroy(ocrc_devices* devices);
 
@@ -142,6 +150,8 @@ typedef enum ocrc_wait_mode {
 
 /* For ocrc_engine_options.device: the device with this index. */
 #define OCRC_DEVICE(index) ((uint32_t)(index) + 1u)
+/* Likewise, the CPU. Vulkan is then not started. */
+#define OCRC_CPU OCRC_DEVICE(OCRC_CPU_INDEX)
 
 /* Flags for tests. */
 #define OCRC_POISON_MEMORY 1u   /* fill working memory with NaN before every run */
@@ -150,11 +160,14 @@ typedef enum ocrc_wait_mode {
 
 typedef struct ocrc_engine_options {
   uint32_t struct_size;
-  uint32_t device;             /* OCRC_DEVICE(index), or 0 for the default device */
+  /* OCRC_DEVICE(index) or OCRC_CPU. With 0, the default device; but a GPU that cannot run the plan
+   * gives way to the CPU, and a plan with no CPU variant runs on a software device if need be. */
+  uint32_t device;
   const ocrc_devices* devices; /* saves starting Vulkan again; need not outlive the call */
   /* Holds compiled pipelines and self-test verdicts between runs; made if absent. NULL: none. */
   const char* cache_folder;
-  /* Calls that run at once, each with GPU memory of its own; more wait their turn. Default 8. */
+  /* Calls that run at once, each with memory of its own; more wait their turn. Default: 8 on a
+   * GPU, and one for each thread on the CPU. */
   uint32_t max_in_flight;
   ocrc_wait_mode wait;
   uint32_t timeout_ms; /* for one wait on the GPU. Default: 20 s; none on a software device */
@@ -162,6 +175,9 @@ typedef struct ocrc_engine_options {
   ocrc_log_function log;
   void* log_user;
   ocrc_allocator allocator; /* default: malloc and free */
+  /* The most threads that work at once on the CPU, callers among them. Default: one for each core
+   * that the process may use, by its affinity and its container's quota. */
+  uint32_t cpu_threads;
 } ocrc_engine_options;
 
 typedef struct ocrc_engine ocrc_engine;
@@ -186,7 +202,7 @@ typedef struct ocrc_engine_info {
   const ocrc_device_info* device;
   uint32_t reads_text;                /* non-zero for an OCR plan, zero for a plain network */
   uint32_t input_count, output_count; /* of a plain network */
-  uint64_t gpu_bytes, peak_gpu_bytes; /* all Vulkan memory that the engine has allocated */
+  uint64_t gpu_bytes, peak_gpu_bytes; /* all its Vulkan memory; on the CPU, weights and tensors */
   double vulkan_start_us;             /* creating the instance and the device */
   double load_us;                     /* the rest of start-up */
 } ocrc_engine_info;
@@ -220,7 +236,7 @@ typedef struct ocrc_memory_bound {
   uint32_t variant_index;
   uint32_t page_width, page_height;
   /* These are set for you. The total includes the weights. It is zero for a network with an open
-   * size, whose memory has no bound. */
+   * size, whose memory has no bound, and for a CPU variant. */
   uint64_t weight_bytes, total_bytes;
 } ocrc_memory_bound;
 

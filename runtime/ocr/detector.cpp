@@ -36,7 +36,7 @@ Status Detector::run(Sampler& sampler, const Program& det, const Picture& pictur
     map.values = stitched_.data();
   }
   const auto stitch = [&](size_t index, size_t /*count*/, const Ports& ports) {
-    const auto* tile = ports.output<uint8_t>("map");
+    const auto* tile = ports.named_output<uint8_t>("map");
     if (tiles_.size() == 1) {
       map.values = tile;
       return OCRC_OK;

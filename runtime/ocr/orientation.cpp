@@ -111,7 +111,7 @@ Status Orienter::classify(Sampler& sampler, const Program& cls, uint32_t pass_ce
     OCRC_TRY(cuts_.push(cut_for_classifier(lines[doubt.line], *cls.spec)));
   }
   const auto take = [&](size_t first, size_t count, const Ports& ports) {
-    const auto* probabilities = ports.output<float>("probabilities");
+    const auto* probabilities = ports.named_output<float>("probabilities");
     for (size_t i = 0; i < count; ++i) doubtful_[first + i].upside_down = probabilities[2 * i + 1];
     return OCRC_OK;
   };

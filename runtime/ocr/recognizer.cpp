@@ -102,9 +102,10 @@ Status Recognizer::read(Span<Line> lines) {
       static_cast<float>(setup_.rec->spec->cell_width()) / static_cast<float>(per_granule);
   const auto decode = [&](size_t first, size_t count, const Ports& ports) {
     const Stopwatch watch;
-    const Outputs outputs = {ports.output<uint32_t>("classes"), ports.output<float>("scores"),
-                             ports.output<uint32_t>("substitutes"),
-                             ports.output<float>("substitute_scores")};
+    const Outputs outputs = {ports.named_output<uint32_t>("classes"),
+                             ports.named_output<float>("scores"),
+                             ports.named_output<uint32_t>("substitutes"),
+                             ports.named_output<float>("substitute_scores")};
     size_t source = 0;
     for (size_t i = first; i < first + count; ++i) {
       const Piece& piece = pieces_[i];

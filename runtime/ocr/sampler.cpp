@@ -11,9 +11,8 @@ namespace {
 
 constexpr uint64_t kWindowAlignment = 16;
 constexpr float kMaxTaps = 8;
-// One core cannot fill the bus, so a large picture goes up in bands, each worth starting a thread.
+// A large picture goes up in bands, each worth starting a thread.
 constexpr uint64_t kLeastBandBytes = 2 * kMebibyte;
-constexpr uint64_t kMostBands = 6;
 
 // One bilinear tap covers two source pixels, so mild shrinking needs no second.
 uint32_t taps_for(Point step) {
@@ -90,8 +89,9 @@ void Sampler::copy_band(const Picture& picture, const Window& window, uint64_t b
   }
 }
 
-Status Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) {
-  const uint64_t bands = std::clamp<uint64_t>(window.bytes / kLeastBandBytes, 1, kMostBands);
+Status Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) const {
+  const uint64_t bands =
+      std::clamp<uint64_t>(window.bytes / kLeastBandBytes, 1, context_->most_threads());
   return run_in_parallel(static_cast<size_t>(bands), [&](size_t band) {
     copy_band(picture, window, band, bands, port);
     return OCRC_OK;

@@ -58,7 +58,7 @@ class Sampler {
   static Window window_around(const Cut& cut);
   static void copy_band(const Picture& picture, const Window& window, uint64_t band, uint64_t bands,
                         uint8_t* port);
-  static Status copy_window(const Picture& picture, const Window& window, uint8_t* port);
+  Status copy_window(const Picture& picture, const Window& window, uint8_t* port) const;
   static fb::Sample sample_of(const Cut& cut, const Window& window);
 
   // Runs as many of the leading cuts as fit.

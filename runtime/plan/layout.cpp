@@ -57,9 +57,16 @@ bool loads_at_start(const fb::Program& program) {
   return flatbuffers::GetStringView(program.name()) != "cls";
 }
 
-// Kernels load 16 bytes at a time, and a binding may not be empty.
-uint64_t bound_size(const fb::Blob& weights) {
-  return round_up<uint64_t>(std::max<uint64_t>(weights.bytes()->size(), 1), 16);
+const char* kernel_name(const fb::Variant& variant, const fb::Step& step) {
+  if (variant.backend() == fb::Backend::Cpu) return "cpu";
+  return variant.pipelines()->Get(step.pipeline())->name()->c_str();
+}
+
+bool has_variant_for(const fb::Plan& plan, fb::Backend backend) {
+  for (const fb::Variant* variant : *plan.variants()) {
+    if (variant->backend() == backend) return true;
+  }
+  return false;
 }
 
 uint32_t steps_per_granule(const fb::Program& rec) {

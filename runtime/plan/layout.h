@@ -18,6 +18,8 @@ constexpr float kMaxSqueeze = 4;
 
 constexpr uint32_t kNone = UINT32_MAX;
 constexpr uint32_t kGridFold = static_cast<uint32_t>(fb::GridLimit::Fold);
+constexpr uint64_t kBindingAlignment = 256;  // the most that Vulkan may ask for
+constexpr uint32_t kMaxBindings = 64;
 constexpr uint64_t kPortSlack = 16;
 // Vulkan promises 128 MiB a binding.
 constexpr uint64_t kMaxPictureBytes = 96 * kMebibyte;
@@ -50,6 +52,8 @@ const fb::Program* find_program(const fb::Variant& variant, const char* name);
 // Its input is regions of a picture, and not tensors.
 bool takes_pictures(const fb::Program& program);
 bool loads_at_start(const fb::Program& program);
+const char* kernel_name(const fb::Variant& variant, const fb::Step& step);
+bool has_variant_for(const fb::Plan& plan, fb::Backend backend);
 
 // The one port that has no size of its own.
 inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0; }
@@ -57,12 +61,18 @@ inline bool is_picture(const fb::Port& port) { return port.bytes()->count() == 0
 inline bool is_fixed(const fb::Dimension& dimension) {
   return dimension.per() == fb::Per::One || dimension.per() == fb::Per::Item;
 }
-uint64_t bound_size(const fb::Blob& weights);
 // How many CTC steps "rec" gives for each granule of a line.
 uint32_t steps_per_granule(const fb::Program& rec);
 // The size of Space.Allowed; at least 1.
 uint32_t allowed_words(const fb::Plan& plan);
 uint32_t element_bytes(fb::Element element);
+
+// Zero for a descriptor that has no texels.
+constexpr uint32_t texel_bytes(fb::Descriptor descriptor) {
+  return descriptor == fb::Descriptor::HalfTexels    ? 8
+         : descriptor == fb::Descriptor::FloatTexels ? 16
+                                                     : 0;
+}
 
 struct PlaneShape {
   uint32_t width;
@@ -78,6 +88,11 @@ uint32_t plane_count(fb::PixelFormat format);
 PlaneShape plane_shape(fb::PixelFormat format, uint32_t plane, uint32_t width, uint32_t height);
 // Of all planes, with no gaps.
 uint64_t picture_bytes(fb::PixelFormat format, uint32_t width, uint32_t height);
+
+template <typename T>
+uint32_t size_of(const flatbuffers::Vector<T>* values) {
+  return values != nullptr ? values->size() : 0;
+}
 
 template <typename T>
 Span<const T> span_of(const flatbuffers::Vector<T>* values) {

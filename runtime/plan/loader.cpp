@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/plan/requirements.h"
 #include "runtime/plan/self_test.h"
 
 namespace ocrc::runtime {
@@ -14,6 +13,14 @@ bool is_fault_of_variant(Status status) {
   return status == OCRC_UNSUPPORTED || status == OCRC_DRIVER_ERROR;
 }
 
+ocrc_variant_state state_after(Status failure, const Variant& variant) {
+  if (failure == OCRC_DRIVER_ERROR) return OCRC_VARIANT_REFUSED;
+  for (const Program& program : variant.programs()) {
+    if (program.verdict == Verdict::kFailed) return OCRC_VARIANT_WRONG;
+  }
+  return OCRC_VARIANT_UNFIT;
+}
+
 }  // namespace
 
 void Loader::Fate::set(ocrc_variant_state new_state, const char* words, const char* details) {
@@ -22,39 +29,48 @@ void Loader::Fate::set(ocrc_variant_state new_state, const char* words, const ch
   reason.append("%s%s", words, details);
 }
 
-Status Loader::survey(const fb::Plan& plan, const PhysicalDevice& device, Features& features) {
+Status Loader::survey(const fb::Plan& plan, Backend& backend) {
   plan_ = &plan;
-  OCRC_TRY(variants_.create(plan.variants()->size()));
-  OCRC_TRY(fates_.create(variants_.size()));
+  backend_ = &backend;
+  if (fates_.empty()) OCRC_TRY(fates_.create(plan.variants()->size()));
+  OCRC_TRY(variants_.create(fates_.size()));
   bool any_fits = false;
   for (uint32_t i = 0; i < variants_.size(); ++i) {
-    OCRC_TRY(variants_[i].describe(plan, i, device.info));
-    if (const Message unmet = unmet_needs(variants_[i].spec(), device); !unmet.empty()) {
-      fates_[i].set(OCRC_VARIANT_UNFIT, "the device lacks ", unmet.text());
+    OCRC_TRY(variants_[i].describe(plan, i, backend.info()));
+    const fb::Variant& spec = variants_[i].spec();
+    Fate& fate = fates_[i];
+    if (spec.backend() != backend.kind()) {
+      // What became of it on the device that was tried first still holds.
+      if (fate.state != OCRC_VARIANT_UNTRIED) continue;
+      fate.set(OCRC_VARIANT_UNFIT, "it is for ",
+               spec.backend() == fb::Backend::Cpu ? "the CPU" : "a Vulkan device");
+    } else if (const Message unmet = backend.unmet_needs(spec); !unmet.empty()) {
+      fate.set(OCRC_VARIANT_UNFIT, "the device lacks ", unmet.text());
     } else {
-      fates_[i].set(OCRC_VARIANT_UNTRIED, "it fits the device, but another variant was chosen");
+      fate.set(OCRC_VARIANT_UNTRIED, "it fits the device, but another variant was chosen");
       any_fits = true;
-      add_features(variants_[i].spec(), features);
     }
   }
-  return any_fits ? OCRC_OK : refuse_plan(device);
+  return any_fits ? OCRC_OK : refuse_plan();
 }
 
-Status Loader::load(Device& device, uint64_t plan_checksum, const char* cache_folder,
-                    const Log& log) {
-  device_ = &device;
+Status Loader::load(uint64_t plan_checksum, const char* cache_folder, const Log& log) {
   log_ = log;
-  OCRC_TRY(cache_.open(device, cache_folder, plan_checksum, program_count(*plan_)));
+  OCRC_TRY(backend_->recall(cache_folder, plan_checksum, variants_));
   OCRC_TRY(load_first(OCRC_VARIANT_CHOSEN, chosen_));
-  return chosen_ != nullptr ? OCRC_OK : refuse_plan(device.physical());
+  return chosen_ != nullptr ? OCRC_OK : refuse_plan();
 }
 
-Status Loader::refuse_plan(const PhysicalDevice& device) const {
+Status Loader::refuse_plan() const {
+  const ocrc_device_info& device = backend_->info();
+  const char* target = backend_->kind() == fb::Backend::Cpu ? "cpu"
+                       : device.vulkan_minor == 0           ? "vulkan1.0"
+                                                            : "portable";
   const Status status =
       fail(OCRC_UNSUPPORTED,
            "no variant of this plan runs on %s. Compile it with `--target host` or `--target %s`, "
            "or choose another device.",
-           device.info.name, device.info.vulkan_minor == 0 ? "vulkan1.0" : "portable");
+           device.name, target);
   for (const Variant& variant : variants_) {
     extend_error("\n  %s: %s", variant.name(), fates_[variant.index()].reason.text());
   }
@@ -89,8 +105,9 @@ Status Loader::load_first(ocrc_variant_state role, Variant*& loaded) {
   // Twice through the list, since most GPUs could also run the kernels made for another vendor's.
   for (size_t turn = 0; turn < 2 * variants_.size(); ++turn) {
     Variant& variant = variants_[turn % variants_.size()];
-    const bool made_for_it = variant.spec().made_for_vendor() == device_->info().vendor_id;
-    if (made_for_it != (turn < variants_.size())) continue;
+    const bool made_for_it = variant.spec().made_for_vendor() == backend_->info().vendor_id;
+    if (made_for_it != (turn < variants_.size()) || variant.spec().backend() != backend_->kind())
+      continue;
     Fate& fate = fates_[variant.index()];
     const bool untried = fate.state == OCRC_VARIANT_UNTRIED;
     if (for_retry && !(untried && variant.spec().full_precision())) continue;
@@ -102,23 +119,16 @@ Status Loader::load_first(ocrc_variant_state role, Variant*& loaded) {
         loaded = &variant;
         break;
       }
-      variant.unload();
+      for (Program& program : variant.programs()) program.ready = false;
+      backend_->unload(variant);
       if (!is_fault_of_variant(status)) return status;
       fate.set(state_after(status, variant), last_error());
     }
     log_.write(untried ? OCRC_LOG_WARNING : OCRC_LOG_INFO, "variant \"%s\" is not used on %s: %s",
-               variant.name(), device_->info().name, fate.reason.text());
+               variant.name(), backend_->info().name, fate.reason.text());
   }
   save_cache();
   return OCRC_OK;
-}
-
-ocrc_variant_state Loader::state_after(Status failure, Variant& variant) const {
-  if (failure == OCRC_DRIVER_ERROR) return OCRC_VARIANT_REFUSED;
-  for (const Program& program : variant.programs()) {
-    if (cache_.verdict(program.id) == Verdict::kFailed) return OCRC_VARIANT_WRONG;
-  }
-  return OCRC_VARIANT_UNFIT;
 }
 
 Status Loader::load_variant(Variant& variant) {
@@ -126,33 +136,24 @@ Status Loader::load_variant(Variant& variant) {
   for (Program& program : variant.programs()) {
     if (loads_at_start(*program.spec)) OCRC_TRY(wanted.push(&program));
   }
-  const Span<Program* const> programs = wanted.view();
-  OCRC_TRY(refuse_known_failures(programs));
-  Stream stream;
-  OCRC_TRY(stream.create(*device_));
-  OCRC_TRY(variant.upload_weights(stream));
-  return compile_and_test(variant, programs);
+  return load_and_test(variant, wanted.view());
 }
 
-Status Loader::refuse_known_failures(Span<Program* const> programs) const {
+Status Loader::load_and_test(Variant& variant, Span<Program* const> programs) {
   for (const Program* program : programs) {
-    if (cache_.verdict(program->id) != Verdict::kFailed) continue;
+    if (program->verdict != Verdict::kFailed) continue;
     return fail(OCRC_UNSUPPORTED, "\"%s\" failed its self-test on this driver before",
                 program->name());
   }
-  return OCRC_OK;
-}
-
-Status Loader::compile_and_test(Variant& variant, Span<Program* const> programs) {
-  OCRC_TRY(variant.create_pipelines(*device_, cache_.pipelines(), programs));
+  OCRC_TRY(backend_->load(variant, programs));
   for (Program* program : programs) {
-    if (cache_.verdict(program->id) != Verdict::kPassed) {
-      Context context;  // its own, because the caller's may hold a page
-      OCRC_TRY(context.create(*device_, {program_count(*plan_)}));
-      const Status status = run_self_test(context, *program);
-      if (status == OCRC_UNSUPPORTED) cache_.set_verdict(program->id, Verdict::kFailed);
+    if (program->verdict != Verdict::kPassed) {
+      Unique<Context> context;  // its own, because the caller's may hold a page
+      OCRC_TRY(backend_->make_context({0, 0, true}, context));
+      const Status status = run_self_test(*context, *program);
+      if (status == OCRC_UNSUPPORTED) program->verdict = Verdict::kFailed;
       OCRC_TRY(status);
-      cache_.set_verdict(program->id, Verdict::kPassed);
+      program->verdict = Verdict::kPassed;
     }
     program->ready = true;
   }
@@ -164,8 +165,7 @@ Status Loader::make_ready(Variant& variant, Program& program) {
   const std::lock_guard<std::mutex> lock(mutex_);
   if (program.ready) return OCRC_OK;
   Program* const only = &program;
-  Status status = refuse_known_failures({&only, 1});
-  if (status == OCRC_OK) status = compile_and_test(variant, {&only, 1});
+  const Status status = load_and_test(variant, {&only, 1});
   Message reason;
   reason.append("%s", last_error());
   save_cache();
@@ -188,7 +188,7 @@ Status Loader::full_precision(Variant*& variant) {
 }
 
 void Loader::save_cache() {
-  if (cache_.save() != OCRC_OK) {
+  if (backend_->remember(variants_) != OCRC_OK) {
     log_.write(OCRC_LOG_WARNING, "the next start will be slow: %s", last_error());
   }
 }

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include "runtime/gpu/driver_cache.h"
-#include "runtime/plan/variant.h"
+#include "runtime/plan/backend.h"
 #include "runtime/plan/verify.h"
 
 namespace ocrc::runtime {
@@ -13,11 +12,11 @@ namespace ocrc::runtime {
 // Thread-safe once load() has returned.
 class Loader {
  public:
-  // Finds the variants that fit, and all their features, since any of them may turn out to be
-  // needed. Fails, saying what the device lacks, if none fits.
-  Status survey(const fb::Plan& plan, const PhysicalDevice& device, Features& features);
+  // Finds the variants that fit. Fails, saying what the device lacks, if none does. After any
+  // failure, it may start again with another kind of back end.
+  Status survey(const fb::Plan& plan, Backend& backend);
   // Loads the first of them that passes its self-tests, with its programs that load at start.
-  Status load(Device& device, uint64_t plan_checksum, const char* cache_folder, const Log& log);
+  Status load(uint64_t plan_checksum, const char* cache_folder, const Log& log);
 
   [[nodiscard]] const fb::Plan& plan() const { return *plan_; }
   [[nodiscard]] Variant& chosen() const { return *chosen_; }
@@ -40,20 +39,17 @@ class Loader {
     void set(ocrc_variant_state new_state, const char* words, const char* details = "");
   };
 
-  Status refuse_plan(const PhysicalDevice& device) const;
+  Status refuse_plan() const;
   // `role` is the state that the loaded variant gets.
   Status load_first(ocrc_variant_state role, Variant*& loaded);
-  ocrc_variant_state state_after(Status failure, Variant& variant) const;
   Status load_variant(Variant& variant);
-  Status compile_and_test(Variant& variant, Span<Program* const> programs);
-  Status refuse_known_failures(Span<Program* const> programs) const;
+  Status load_and_test(Variant& variant, Span<Program* const> programs);
   void save_cache();
 
-  Device* device_ = nullptr;
+  Backend* backend_ = nullptr;
   const fb::Plan* plan_ = nullptr;
   Log log_;
   mutable std::mutex mutex_;
-  DriverCache cache_;
   Array<Variant> variants_;
   Array<Fate> fates_;  // one for each variant
   Variant* chosen_ = nullptr;

@@ -15,9 +15,7 @@ struct Profile {
 ocrc_step_profile describe_step(const Program& program, const fb::Step& step,
                                 const BatchSize& batch);
 
-Status require_gpu_clock(const Device& device);
-
-// Replays the batch that `program` last ran in `context`, and times it on the GPU's clock.
+// Replays the batch that `program` last ran in `context`, and times it.
 Status profile_program(Context& context, const Program& program, uint32_t repeats,
                        Profile& profile);
 

@@ -28,14 +28,14 @@ Status fill_inputs(Context& context, const Program& program) {
 Status compare(Context& context, const Program& program, uint32_t index) {
   const fb::Check& check = *program.spec->self_test()->checks()->Get(index);
   const Span<const float> expected = span_of(check.expected());
-  Buffer copy;
+  Vector<uint8_t> copy;
   const bool in_arena = check.where()->space() == fb::Space::Arena;
   if (in_arena) {
-    OCRC_TRY(context.read_arena(program, *check.where(),
-                                expected.size() * element_bytes(check.element()), copy));
+    OCRC_TRY(copy.resize(expected.size() * element_bytes(check.element())));
+    OCRC_TRY(context.read_arena(program, *check.where(), copy));
   }
   const uint8_t* actual =
-      in_arena ? copy.mapped() : context.ports(program).output(check.where()->index());
+      in_arena ? copy.data() : context.ports(program).output(check.where()->index());
   double error_squared = 0;
   double norm_squared = 0;
   for (size_t i = 0; i < expected.size(); ++i) {

@@ -1,14 +1,9 @@
 #include "runtime/plan/variant.h"
 
 #include <algorithm>
-#include <cstring>
-
-#include "runtime/base/parallel.h"
 
 namespace ocrc::runtime {
 namespace {
-
-constexpr uint64_t kUnused = UINT64_MAX;
 
 // A plan states its target's limit; the device that runs it may have a lower one.
 uint32_t max_cells_within(const fb::Program& program, uint64_t max_range) {
@@ -72,86 +67,9 @@ Status Variant::describe(const fb::Plan& plan, uint32_t index, const ocrc_device
 
 Program* Variant::program(const char* name) const {
   for (Program& program : programs_) {
-    if (std::strcmp(program.name(), name) == 0) return &program;
+    if (flatbuffers::GetStringView(program.spec->name()) == name) return &program;
   }
   return nullptr;
-}
-
-Status Variant::lay_out_weights(uint64_t max_range, uint64_t& total) {
-  OCRC_TRY(weight_offsets_.assign(plan_->weights()->size(), kUnused));
-  for (const fb::Program* program : *spec_->programs()) {
-    for (const fb::Step* step : *program->steps()) {
-      for (const fb::Binding* binding : *step->bindings()) {
-        if (binding->space() != fb::Space::Weights) continue;
-        if (weight_offsets_[binding->index()] != kUnused) continue;
-        const uint64_t size = bound_size(*plan_->weights()->Get(binding->index()));
-        if (size > max_range) {
-          return fail(OCRC_UNSUPPORTED, "the weights of \"%s\" exceed the device's largest binding",
-                      step->label()->c_str());
-        }
-        weight_offsets_[binding->index()] = total;
-        total += round_up(size, kBindingAlignment);
-      }
-    }
-  }
-  return OCRC_OK;
-}
-
-Status Variant::upload_weights(Stream& stream) {
-  Device& device = stream.device();
-  uint64_t total = 0;
-  OCRC_TRY(lay_out_weights(device.info().max_storage_range, total));
-  if (total == 0) return OCRC_OK;
-  OCRC_TRY(weights_.create(device, total));
-  for (uint32_t i = 0; i < weight_offsets_.size(); ++i) {
-    if (weight_offsets_[i] == kUnused) continue;
-    const fb::Blob& blob = *plan_->weights()->Get(i);
-    const size_t size = blob.bytes()->size();
-    uint8_t* to = weights_.write(weight_offsets_[i], bound_size(blob));
-    std::memcpy(to, blob.bytes()->data(), size);
-    std::memset(to + size, 0, static_cast<size_t>(bound_size(blob)) - size);
-  }
-  if (!weights_.needs_copy()) return weights_.publish(device, VK_NULL_HANDLE);
-  const auto record = [&](VkCommandBuffer commands) {
-    OCRC_TRY(weights_.publish(device, commands));
-    stream.barrier(commands, Barrier::kCopyToKernel);
-    return OCRC_OK;
-  };
-  OCRC_TRY(stream.execute_once(record));
-  weights_.drop_staging();
-  return OCRC_OK;
-}
-
-VkDescriptorBufferInfo Variant::weights(uint32_t index) const {
-  return {weights_.handle(), weight_offsets_[index], bound_size(*plan_->weights()->Get(index))};
-}
-
-Status Variant::create_pipelines(const Device& device, VkPipelineCache cache,
-                                 Span<Program* const> programs) {
-  if (pipelines_.empty()) OCRC_TRY(pipelines_.create(spec_->pipelines()->size()));
-  Vector<uint32_t> wanted;
-  for (const Program* program : programs) {
-    for (const fb::Step* step : *program->spec->steps()) {
-      const uint32_t index = step->pipeline();
-      if (!pipelines_[index].created() && std::count(wanted.begin(), wanted.end(), index) == 0) {
-        OCRC_TRY(wanted.push(index));
-      }
-    }
-  }
-  const auto& sources = *spec_->pipelines();
-  // Longest first, so that no core is left compiling a long kernel alone at the end.
-  std::sort(wanted.begin(), wanted.end(), [&](uint32_t a, uint32_t b) {
-    return sources[a]->spirv()->size() > sources[b]->spirv()->size();
-  });
-  return run_in_parallel(wanted.size(), [&](size_t i) {
-    return pipelines_[wanted[i]].create(device, cache, *sources[wanted[i]]);
-  });
-}
-
-void Variant::unload() {
-  for (Program& program : programs_) program.ready = false;
-  pipelines_.clear();
-  weights_.reset();
 }
 
 }  // namespace ocrc::runtime

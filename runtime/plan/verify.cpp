@@ -3,8 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "runtime/gpu/buffer.h"
-#include "runtime/gpu/pipeline.h"
+#include "runtime/plan/weights.h"
 
 namespace ocrc::runtime {
 namespace {
@@ -67,21 +66,50 @@ bool suits(fb::Descriptor descriptor, const fb::Binding& binding, const fb::Plan
                                                     : texel_room);
 }
 
+Fault check_dispatch(const fb::Step& step, const fb::Plan& plan, const fb::Variant& variant,
+                     const fb::Program& program) {
+  OCRC_RULE(step.pipeline() < variant.pipelines()->size(), "a step names an absent kernel");
+  const fb::Pipeline& pipeline = *variant.pipelines()->Get(step.pipeline());
+  OCRC_RULE(step.bindings()->size() == pipeline.descriptors()->size() &&
+                span_of(step.push()).size() == pipeline.push_words(),
+            "a step's arguments are not its kernel's");
+  for (uint32_t i = 0; i < step.bindings()->size(); ++i) {
+    const fb::Binding& binding = *step.bindings()->Get(i);
+    OCRC_RULE(suits(pipeline.descriptors()->Get(i), binding, plan, variant, program),
+              "a binding does not suit its descriptor");
+  }
+  return nullptr;
+}
+
+Fault check_blob(const fb::Blob& blob, const fb::Plan& plan) {
+  constexpr auto kPatternLength = static_cast<uint32_t>(fb::RunLimit::PatternLength);
+  uint32_t offset = 0;
+  for (uint32_t i = 0; i < size_of(blob.arrangements()); ++i) {
+    const fb::Arrangement& part = *blob.arrangements()->Get(i);
+    OCRC_RULE(part.matrix() < size_of(plan.matrices()) && part.offset() >= offset &&
+                  part.offset() <= blob.bytes()->size() &&
+                  (part.element() == fb::Element::F32 ||
+                   part.element() == plan.matrices()->Get(part.matrix())->element()),
+              "weights are arranged from an absent matrix");
+    offset = part.offset();
+    const uint32_t patterns = size_of(plan.patterns()) / kPatternLength;
+    for (const fb::Run* run : *part.runs()) {
+      OCRC_RULE(run->pattern() == static_cast<uint32_t>(fb::RunLimit::NoPattern) ||
+                    (run->pattern() < patterns && run->length() <= kPatternLength),
+                "weights are arranged in an absent pattern");
+    }
+  }
+  return nullptr;
+}
+
 Fault check_steps(const fb::Plan& plan, const fb::Variant& variant, const fb::Program& program) {
   OCRC_RULE(!program.steps()->empty(), "a program has no steps");
   uint32_t level = 0;
   for (const fb::Step* step : *program.steps()) {
-    OCRC_RULE(step->pipeline() < variant.pipelines()->size(), "a step names an absent kernel");
-    const fb::Pipeline& pipeline = *variant.pipelines()->Get(step->pipeline());
-    OCRC_RULE(step->bindings()->size() == pipeline.descriptors()->size() &&
-                  span_of(step->push()).size() == pipeline.push_words(),
-              "a step's arguments are not its kernel's");
-    for (uint32_t i = 0; i < step->bindings()->size(); ++i) {
-      const fb::Binding& binding = *step->bindings()->Get(i);
-      OCRC_RULES(check_binding(binding, plan, program));
-      OCRC_RULE(suits(pipeline.descriptors()->Get(i), binding, plan, variant, program),
-                "a binding does not suit its descriptor");
-    }
+    for (const fb::Binding* binding : *step->bindings())
+      OCRC_RULES(check_binding(*binding, plan, program));
+    if (variant.backend() == fb::Backend::Vulkan)
+      OCRC_RULES(check_dispatch(*step, plan, variant, program));
     OCRC_RULE(valid(*step->grid_x()) && valid(*step->grid_y()), "a step's grid is invalid");
     OCRC_RULE(step->level() >= level, "a step's level falls");
     level = step->level();
@@ -203,6 +231,7 @@ Fault check_program(const fb::Plan& plan, const fb::Variant& variant, const fb::
 }
 
 Fault check_variant(const fb::Plan& plan, const fb::Variant& variant) {
+  OCRC_RULE(known(variant.backend()), "a variant's back end is unknown");
   const fb::Variant& first = *plan.variants()->Get(0);
   OCRC_RULE(variant.programs()->size() == first.programs()->size(), "a variant lacks a program");
   for (const fb::Program* program : *variant.programs()) {
@@ -238,6 +267,10 @@ bool holds_per_item(const fb::Extent* bytes, uint64_t count, const fb::Program& 
 
 Fault check_variants(const fb::Plan& plan) {
   OCRC_RULE(!plan.variants()->empty(), "it has no variant");
+  for (uint32_t i = 0; i < size_of(plan.matrices()); ++i) {
+    OCRC_RULE(plan.matrices()->Get(i)->element() <= fb::Element::F16, "a matrix is not of floats");
+  }
+  for (const fb::Blob* blob : *plan.weights()) OCRC_RULES(check_blob(*blob, plan));
   for (const fb::Variant* variant : *plan.variants()) OCRC_RULES(check_variant(plan, *variant));
   return nullptr;
 }

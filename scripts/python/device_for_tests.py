@@ -88,10 +88,12 @@ def among_the_machine_s(wanted: str, program: Path) -> Choice:
     devices = [json.loads(row) for row in rows if row.startswith("{")]  # layers print too
     (default,) = re.findall(r"^(\d+): .* \(default\)$", listed, re.MULTILINE)
     index = int(wanted if wanted.isdecimal() else default)
+    if not wanted and devices[index].get("cpu"):
+        index = 0  # most tests are of Vulkan kernels
     if index >= len(devices):
         raise ChoiceError(f"there is no device {index}. This machine has:\n{listed}")
     device = devices[index]
-    if wanted == "gpu" and device["software"]:
+    if wanted == "gpu" and (device.get("cpu") or device["software"]):
         raise ChoiceError(f"there is no GPU. This machine has:\n{listed}")
     # The tests count on the matrices of a recent lavapipe.
     is_lavapipe = device["name"].startswith("llvmpipe") and bool(device["matrix_shapes"])

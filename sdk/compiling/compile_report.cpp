@@ -20,9 +20,9 @@ std::string ways_to_save(const fb::Plan& plan, bool of_memory) {
   std::string ways = "Raise the budget, or try a smaller model";
   if (of_memory && plan.ocr() != nullptr) ways += ", the --page-size that you will read";
   const auto& variants = *plan.variants();
-  if (!of_memory && variants.size() > 2) ways += ", fewer targets";
-  if (variants.size() > 1 && variants[variants.size() - 1]->target()->str() == "portable") {
-    ways += ", or --no-fallback to leave out the portable variant";
+  if (!of_memory && variants.size() > 3) ways += ", fewer targets";
+  if (variants.size() > 1 && provenance_of(plan)["fallback"] == "yes") {
+    ways += ", or --no-fallback to leave out the portable and CPU variants";
   }
   return ways + ".";
 }
@@ -40,6 +40,7 @@ void report_plan(std::span<const uint8_t> file, const Budgets& budgets, Json& re
 
   Json variants = Json::array();
   std::optional<uint64_t> most_memory;
+  bool any_gpu = false;
   for (uint32_t i = 0; i < plan.variants()->size(); ++i) {
     const fb::Variant& variant = *plan.variants()->Get(i);
     Json& facts = variants.emplace_back(Json{{"target", variant.target()->str()},
@@ -51,6 +52,7 @@ void report_plan(std::span<const uint8_t> file, const Budgets& budgets, Json& re
                              .page_width = budgets.page.width,
                              .page_height = budgets.page.height};
     check(ocrc_plan_memory_bound(file.data(), file.size(), &memory));
+    any_gpu = any_gpu || variant.backend() == fb::Backend::Vulkan;
     if (memory.total_bytes == 0) continue;
     facts["memory_bytes"] = memory.total_bytes;
     most_memory = std::max(most_memory.value_or(0), memory.total_bytes);
@@ -72,6 +74,11 @@ void report_plan(std::span<const uint8_t> file, const Budgets& budgets, Json& re
   report["variants"] = variants;
   report["provenance"] = provenance_of(plan);
 
+  if (budgets.max_memory && !any_gpu) {
+    fail(
+        "--max-memory bounds GPU memory, and this plan is for the CPU alone.\n  Name a GPU with "
+        "--target, or leave the budget out.");
+  }
   if (budgets.max_memory && !most_memory) {
     fail(
         "--max-memory cannot be checked: the network has an open size, so its memory has no "

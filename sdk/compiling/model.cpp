@@ -4,7 +4,7 @@
 #include <set>
 
 #include "compiler/pipeline.h"
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/inputs/folders.h"
 #include "sdk/inputs/jpeg.h"
 #include "sdk/inputs/picture.h"
@@ -21,12 +21,7 @@ namespace fs = std::filesystem;
 namespace {
 
 compiler::Target host_target(std::optional<uint32_t> device) {
-  try {
-    return compiler::target_for_device(device_facts(Gpu(device).info()));
-  } catch (const RuntimeError& error) {
-    fail("{}\n  To compile without a GPU, give --target with one of: {}.", error.what(),
-         join(compiler::builtin_target_names(), ", "));
-  }
+  return compiler::target_for_device(device_facts(Device(device).info()));
 }
 
 compiler::RgbPicture as_rgb(const ocrc_image& image) {

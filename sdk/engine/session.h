@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/engine/handles.h"
 #include "sdk/support/cache.h"
 #include "sdk/support/files.h"
@@ -16,7 +16,7 @@
 namespace ocrc::sdk {
 
 // Makes an engine. It may keep the plan in `memory`, which outlives the engine.
-using EngineMaker = std::function<Engine(const Gpu& gpu, const ocrc_engine_options& options,
+using EngineMaker = std::function<Engine(const Device& device, const ocrc_engine_options& options,
                                          std::vector<uint8_t>& memory)>;
 
 struct SessionOptions {
@@ -25,6 +25,7 @@ struct SessionOptions {
   std::optional<uint32_t> device;
   std::filesystem::path cache = cache_folder() / "pipelines";  // empty: none
   uint32_t max_in_flight = 0;                                  // 0: the runtime's default
+  uint32_t cpu_threads = 0;                                    // likewise
 };
 
 class Session {

@@ -57,21 +57,22 @@ void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
 }  // namespace
 
 EngineMaker named_model(const std::string& name) {
-  return [name](const Gpu& gpu, const ocrc_engine_options& options, std::vector<uint8_t>& plan) {
-    const OcrFiles files = fetch_named_model(name);
-    const std::string facts = device_facts(gpu.info());
-    const fs::path cached = cached_plan_path(files, facts);
-    try {
-      return Engine::from_file(cached, options);
-    } catch (const RuntimeError& error) {
-      if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
-    }
+  return
+      [name](const Device& device, const ocrc_engine_options& options, std::vector<uint8_t>& plan) {
+        const OcrFiles files = fetch_named_model(name);
+        const std::string facts = device_facts(device.info());
+        const fs::path cached = cached_plan_path(files, device.is_cpu() ? "cpu" : facts);
+        try {
+          return Engine::from_file(cached, options);
+        } catch (const RuntimeError& error) {
+          if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
+        }
 
-    note("compiling {} for {}; later runs will reuse the result.", name, gpu.info().name);
-    plan = prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
-    store_cached_plan(cached, plan);
-    return Engine::from_memory(plan.data(), plan.size(), options);
-  };
+        note("compiling {} for {}; later runs will reuse the result.", name, device.info().name);
+        plan = prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
+        store_cached_plan(cached, plan);
+        return Engine::from_memory(plan.data(), plan.size(), options);
+      };
 }
 
 }  // namespace ocrc::sdk

@@ -29,7 +29,8 @@ std::string reader_fingerprint(const std::filesystem::path& plan, const std::str
   return plan.empty() ? model_fingerprint(model) : file_sha256(plan);
 }
 
-unsigned reading_threads(size_t devices) {
+unsigned reading_threads(size_t devices, uint32_t cpu_threads) {
+  if (cpu_threads != 0) return cpu_threads;
   // Enough to keep a GPU fed, even from few cores: a thread spends much of its time waiting for it.
   constexpr size_t kLeastForDevice = 4;
   return std::max<size_t>(kLeastForDevice * devices, std::thread::hardware_concurrency());

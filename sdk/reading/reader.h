@@ -15,6 +15,7 @@ std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& 
 // Text that changes when the plan does; or, without one, the model.
 std::string reader_fingerprint(const std::filesystem::path& plan, const std::string& model);
 
-unsigned reading_threads(size_t devices);
+// `cpu_threads` is as in SessionOptions.
+unsigned reading_threads(size_t devices, uint32_t cpu_threads);
 
 }  // namespace ocrc::sdk

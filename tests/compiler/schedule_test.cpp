@@ -1,4 +1,4 @@
-#include "compiler/codegen/schedule.h"
+#include "compiler/schedule/schedule.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <map>

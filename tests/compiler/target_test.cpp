@@ -128,8 +128,20 @@ TEST_CASE("every built-in record reads back from its own text") {
 }
 
 TEST_CASE("the fallback needs no newer Vulkan than the targets do") {
-  CHECK(variant_targets({find_target("nvidia")}, true, true).back().vulkan_minor == 1);
-  CHECK(variant_targets({find_target("vulkan1.0")}, true, true).back().vulkan_minor == 0);
+  CHECK(variant_targets({find_target("nvidia")}, true, true)[1].vulkan_minor == 1);
+  CHECK(variant_targets({find_target("vulkan1.0")}, true, true)[1].vulkan_minor == 0);
+}
+
+TEST_CASE("a plan ends in a CPU variant, and one for the CPU needs no other") {
+  const auto names = [](std::vector<Target> targets, bool fallback) {
+    std::string text;
+    for (const Target& target : variant_targets(std::move(targets), fallback, true))
+      text += target.name + " ";
+    return text;
+  };
+  CHECK(names({find_target("nvidia")}, true) == "nvidia portable cpu ");
+  CHECK(names({find_target("nvidia")}, false) == "nvidia ");
+  CHECK(names({find_target("cpu")}, true) == "cpu ");
 }
 
 TEST_CASE("a misspelt name gets a suggestion") {

@@ -32,7 +32,7 @@ int main(void) {
   vkEnumeratePhysicalDevices(instance, &count, NULL);
   vkDestroyInstance(instance, NULL);
 
-  const int agree = count == ocrc_devices_count(devices);
+  const int agree = count + 1 == ocrc_devices_count(devices); /* the CPU comes last */
   ocrc_devices_destroy(devices);
   return agree ? 0 : fail("the host and the runtime see different devices");
 }

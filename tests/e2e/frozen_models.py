@@ -71,7 +71,7 @@ def save_bars(path, lines):
 
 
 def freeze(folder):
-    """Between them the plans use FP16, texel buffers, uniform weights and the FP32 fallback."""
+    """Between them the plans use FP16, texel buffers, uniform weights and both fallbacks."""
 
     def compile_to(name, target, *arguments):
         options = ["--target", target, "--output", folder / name]

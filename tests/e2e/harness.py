@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE_PAGE = ROOT / "samples/page.png"
 SAMPLE_TEXT = (ROOT / "samples/page.txt").read_text(encoding="utf-8")
-DEFAULT_TARGETS = ["portable", "mali-g720"]
+DEFAULT_TARGETS = ["portable", "mali-g720", "cpu"]
 # Lavapipe takes seconds to compile each matrix kernel, and a network has dozens.
 FULL_TARGETS = [*DEFAULT_TARGETS, str(ROOT / "tests/kernels/lavapipe-matrix.json")]
 

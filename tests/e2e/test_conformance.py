@@ -124,10 +124,11 @@ def expected_refusal(name, form):
     return "empty" if any(array.size == 0 for array in outputs) else None
 
 
-def test_a_node_is_right_or_refused(ocrc, name, form):
+@pytest.mark.parametrize("exact_target", ["portable", "cpu"])
+def test_a_node_is_right_or_refused(ocrc, name, form, exact_target):
     case = node_tests()[name]
     inputs = save_form(case, forms_of(case)[form])
-    command = ["compile", "model.onnx", "--target", "portable", "--no-fallback"]
+    command = ["compile", "model.onnx", "-t", exact_target, "--precision=fp32", "--no-fallback"]
     if words := expected_refusal(name, form):
         message = ocrc.error(*command)
         assert re.search(r'(node "tested"|output "\w+").*: .*\n  \w', message), message

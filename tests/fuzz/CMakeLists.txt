@@ -34,7 +34,8 @@ target_precompile_headers(fuzz_onnx PRIVATE
 add_fuzzer(boxes runtime/base/*.cpp runtime/ocr/boxes.cpp runtime/ocr/regions.cpp)
 add_fuzzer(order runtime/base/*.cpp
   runtime/ocr/bidi.cpp runtime/ocr/order/*.cpp runtime/ocr/reading_order.cpp)
-add_fuzzer(plan runtime/base/*.cpp runtime/gpu/*.cpp runtime/plan/*.cpp
+add_fuzzer(plan runtime/base/*.cpp runtime/backends/vulkan/*.cpp
+  runtime/backends/cpu/verify.cpp runtime/backends/cpu/shapes.cpp runtime/plan/*.cpp
   runtime/ocr/*.cpp runtime/ocr/order/*.cpp runtime/api/plan_check.cpp)
 target_sources(fuzz_plan PRIVATE ${PROJECT_BINARY_DIR}/runtime/volk/volk.c)
 set_source_files_properties(${PROJECT_BINARY_DIR}/runtime/volk/volk.c PROPERTIES LANGUAGE CXX)

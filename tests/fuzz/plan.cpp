@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "runtime/api/plan_check.h"
+#include "runtime/backends/vulkan/requirements.h"
 #include "runtime/ocr/ctc.h"
 #include "runtime/ocr/map_layout.h"
 #include "runtime/plan/network.h"
-#include "runtime/plan/requirements.h"
 #include "runtime/plan/variant.h"
+#include "runtime/plan/weights.h"
 #include "schemas/checksum.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -67,8 +68,11 @@ void derive_variant(const fb::Plan& plan, uint32_t index) {
   require(!unmet_needs(variant.spec(), device).empty(), "a device without a queue is refused");
   Features features;
   add_features(variant.spec(), features);
+  Vector<uint64_t> offsets;
   uint64_t weight_bytes = 0;
-  if (variant.lay_out_weights(device.info.max_storage_range, weight_bytes) != OCRC_OK) return;
+  if (lay_out_weights(plan, variant.spec(), device.info.max_storage_range, offsets, weight_bytes) !=
+      OCRC_OK)
+    return;
   for (const Program& program : variant.programs()) {
     check_port_sizes(program, device.info.max_storage_range);
     if (takes_pictures(*program.spec)) {

@@ -1,5 +1,6 @@
 add_executable(kernel_tests
   convolution_test.cpp
+  cpu_test.cpp
   fused_test.cpp
   gpu_check.cpp
   ocr_kernels_test.cpp
@@ -30,6 +31,19 @@ foreach(suite convolution fused ocr precision simple)
 endforeach()
 
 add_kernel_test(many "[many]" 8)
+
+# The same tests on the CPU, once for each instruction set. One that the machine lacks is skipped.
+function(add_cpu_test name filter)
+  add_test(NAME kernels_${name} COMMAND kernel_tests "${filter}")
+  set_tests_properties(kernels_${name} PROPERTIES
+    ENVIRONMENT "OCRC_TEST_TARGETS=${CMAKE_CURRENT_SOURCE_DIR}/cpu-fp32.json,cpu;${ARGN}"
+    SKIP_REGULAR_EXPRESSION "OCRC_CPU_ISA is")
+endfunction()
+foreach(set IN LISTS OCRC_INSTRUCTION_SETS)
+  add_cpu_test(${set} "[cpu],[convolution],[fused],[ocr],[precision],[simple]" OCRC_CPU_ISA=${set})
+endforeach()
+add_cpu_test(cpu_many "[many]")
+set_tests_properties(kernels_cpu_many PROPERTIES LABELS full)
 
 # Lavapipe's cache hands code for one vector width to another, which then crashes.
 set(uncached MESA_SHADER_CACHE_DISABLE=true)

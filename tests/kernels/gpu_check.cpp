@@ -75,7 +75,7 @@ std::vector<Target> test_targets() {
   return targets;
 }
 
-Engine::Engine(std::vector<uint8_t> plan) : plan_(std::move(plan)) {
+Engine::Engine(std::vector<uint8_t> plan, uint32_t cpu_threads) : plan_(std::move(plan)) {
   // Starting Vulkan takes longer than most tests.
   static ocrc_devices* const devices = [] {
     std::optional<SimulatedDevice> simulated;
@@ -86,8 +86,10 @@ Engine::Engine(std::vector<uint8_t> plan) : plan_(std::move(plan)) {
     ocrc_devices_list(&list);
     return list;
   }();
-  const ocrc_engine_options options{
-      .struct_size = sizeof(options), .devices = devices, .flags = OCRC_POISON_MEMORY};
+  const ocrc_engine_options options{.struct_size = sizeof(options),
+                                    .devices = devices,
+                                    .flags = OCRC_POISON_MEMORY,
+                                    .cpu_threads = cpu_threads};
   ocrc_engine* engine = nullptr;
   status_ = ocrc_engine_from_memory(plan_.data(), plan_.size(), &options, &engine);
   engine_.reset(engine);
@@ -99,7 +101,9 @@ std::vector<std::string> Engine::steps() const {
   for (const fb::Program* program : *variant.programs()) {
     for (const fb::Step* step : *program->steps()) {
       labels.push_back(formatted("{}: {} ({})",
-                                 variant.pipelines()->Get(step->pipeline())->name()->str(),
+                                 step->cpu() != nullptr
+                                     ? "cpu"
+                                     : variant.pipelines()->Get(step->pipeline())->name()->str(),
                                  step->label()->str(), step->tile()->str()));
     }
   }

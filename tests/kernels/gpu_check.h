@@ -17,14 +17,17 @@ namespace ocrc::test {
 std::vector<Target> test_targets();
 
 // Relative L2 error.
-inline double tolerance(const Target& target) { return target.float16_storage ? 5e-3 : 2e-5; }
+inline double tolerance(const Target& target) {
+  if (!target.float16_storage) return 2e-5;
+  return target.cpu ? 1e-2 : 5e-3;
+}
 
 using Result = std::unique_ptr<ocrc_result, decltype(&ocrc_result_destroy)>;
 
 // Its arena is filled with NaN before every run.
 class Engine {
  public:
-  explicit Engine(std::vector<uint8_t> plan);
+  explicit Engine(std::vector<uint8_t> plan, uint32_t cpu_threads = 3);
 
   [[nodiscard]] ocrc_status status() const { return status_; }
   [[nodiscard]] ocrc_engine* get() const { return engine_.get(); }

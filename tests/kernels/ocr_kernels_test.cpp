@@ -13,6 +13,12 @@ namespace {
 constexpr int kLineHeight = 16;
 constexpr int kClasses = 1003;
 
+Target exact_target() {
+  Target target = find_target(test_targets()[0].cpu ? "cpu" : "portable");
+  target.float16_storage = false;
+  return target;
+}
+
 Graph detector(bool fusable) {
   TestGraph g;
   TensorId x = g.relu(g.conv(g.picture(ragged(32), across(32), false), 8, same({3, 3}, {2, 2})));
@@ -239,7 +245,7 @@ TEST_CASE("YUV becomes the RGB that the standards give", "[ocr]") {
       {{{65, 100, 212}, {112, 72, 58}, {35, 212, 114}, {250, 128, 128}, {3, 128, 128}}},
       {{{41, 106, 224}, {137, 54, 41}, {14, 224, 119}, {255, 128, 128}, {0, 128, 128}}},
       {{{51, 109, 212}, {133, 63, 52}, {28, 212, 120}, {250, 128, 128}, {3, 128, 128}}}};
-  const Engine engine(ocr_plan(colour_meter(), recogniser(), find_target("portable")));
+  const Engine engine(ocr_plan(colour_meter(), recogniser(), exact_target()));
   INFO(ocrc_error_message());
   REQUIRE(engine.status() == OCRC_OK);
   const auto check_colour = [&](const ocrc_image& image, uint32_t x, uint32_t y,
@@ -299,7 +305,7 @@ TEST_CASE("sampling: every pixel format, turned, filtered and past the edge", "[
          fb::Sample(1, 31, 23, 127, format, 13 + 4 * (turn % 5), 1 + turn % 3, 1 + turn % 2, 4.3F,
                     -1.2F, 1.4F, 0.3F, -0.3F, 1.5F, static_cast<fb::YuvEncoding>(turn % 4), 0)});
   }
-  const Target target = find_target("portable");
+  const Target target = exact_target();
   PlanContents contents{
       {},
       numbered_classes(),

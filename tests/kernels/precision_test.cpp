@@ -27,14 +27,20 @@ TEST_CASE("an overflow that a ReLU hides is never silent", "[precision]") {
     TestGraph g;
     const TensorId x = g.input(ragged(4), {3}, 16);
     TensorId y =
-        g.relu(g.with(kMul, chained ? g.conv(x, 32) : g.depthwise(x, same({3, 3})), {100}));
+        g.relu(g.with(kMul, chained ? g.conv(x, 32) : g.depthwise(x, same({3, 3})), {128}));
     y = g.with(kMin, g.relu(g.conv(y, 16)), {6});
-    const Graph graph = g.with_outputs({y});
+    Graph graph = g.with_outputs({y});
+    // The FP32 variant shares the weights that are stored as FP16. These lose nothing by that.
+    for (Node& node : graph.nodes) {
+      if (node.weights() == nullptr) continue;
+      for (float& weight : const_cast<std::vector<float>&>(*node.weights()))
+        weight = std::round(weight * 64) / 64;
+    }
     // The input itself fits FP16; what the first layer makes of it does not.
     const std::vector<Probe> items{{.inputs = {g.random(size_t{4} * 3 * 16, 5000)}}};
 
     for (const Target& target : test_targets()) {
-      if (!target.float16_storage) continue;
+      if (!target.float16_storage || target.cpu) continue;  // its tensors are FP32
       CAPTURE(target.name, chained);
       std::vector<std::vector<float>> outputs;
       CHECK(Engine(compile_for(graph, target)).run(graph, items, outputs) == OCRC_OVERFLOW);

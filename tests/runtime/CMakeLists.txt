@@ -29,6 +29,7 @@ add_executable(runtime_tests
   camera_test.cpp
   counting_allocator.cpp
   cpp_header_test.cpp
+  cpu_test.cpp
   decoding_test.cpp
   detail_test.cpp
   devices_test.cpp
@@ -46,6 +47,8 @@ add_executable(runtime_tests
   toy_plans.cpp
   ${toy_kernels})
 target_include_directories(runtime_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(runtime_tests PRIVATE
+  OCRC_FROZEN_PLANS="${PROJECT_SOURCE_DIR}/tests/plans/format-2")
 target_link_libraries(runtime_tests PRIVATE
   ocrc::runtime ocrc_runtime_headers simulated_device Catch2::Catch2WithMain)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -55,6 +58,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
 endif()
 
 add_test(NAME runtime COMMAND runtime_tests "~[full]")
+foreach(set IN LISTS OCRC_INSTRUCTION_SETS)
+  add_test(NAME runtime_${set} COMMAND runtime_tests "[cpu]")
+  set_tests_properties(runtime_${set} PROPERTIES
+    ENVIRONMENT OCRC_CPU_ISA=${set} SKIP_REGULAR_EXPRESSION "OCRC_CPU_ISA is")
+endforeach()
 add_test(NAME runtime_slow COMMAND runtime_tests "[full]")
 set(slow_tests runtime_slow)
 if(TARGET ocrc_sdk)

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "ocrc.hpp"
-#include "runtime/gpu/vulkan.h"
+#include "runtime/backends/vulkan/vulkan.h"
 #include "tests/layer/simulated_device.h"
 #include "tests/runtime/counting_allocator.h"
 #include "tests/runtime/faulty_driver.h"

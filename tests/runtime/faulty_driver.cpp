@@ -6,7 +6,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "runtime/gpu/vulkan.h"
+#include "runtime/backends/vulkan/vulkan.h"
 #include "tests/runtime/harness.h"
 
 namespace ocrc::test {

@@ -60,7 +60,7 @@ TEST_CASE("damage under a right checksum meets the structural checks") {
 
 TEST_CASE("a refused plan is told apart by its message") {
   check_failure(verify(PlanFile(64, 'x')), OCRC_BAD_PLAN, "not an ocrc plan");
-  check_failure(verify(network_plan({{}}, 2)), OCRC_BAD_PLAN, "Update the runtime");
+  check_failure(verify(network_plan({{}}, 3)), OCRC_BAD_PLAN, "Update the runtime");
   check_failure(verify(network_plan({{.weights_index = 1}})), OCRC_BAD_PLAN, "absent weights");
   check_failure(verify(network_plan({})), OCRC_BAD_PLAN, "no variant");
   check_failure(verify(network_plan({{.max_cells = 2}})), OCRC_BAD_PLAN, "self-test's batch");

@@ -42,6 +42,7 @@ void bench(const BenchOptions& arguments, sdk::SessionOptions options,
     sdk::check_outputs({arguments.trace}, inputs);
   }
   options.max_in_flight = arguments.settings.in_flight;
+  options.cpu_threads = arguments.cpu_threads;
   const sdk::Stopwatch starting;
   const sdk::Session session(options);
   const StartUp start_up{.vulkan_us = session.vulkan_start_us(),

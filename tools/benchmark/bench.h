@@ -16,6 +16,7 @@ struct BenchOptions {
   std::vector<std::string> shapes;
   bool networks = false;
   std::optional<uint32_t> device;
+  uint32_t cpu_threads = 0;
   BenchmarkSettings settings;
   bool json = false;
   std::filesystem::path trace = "trace.json";

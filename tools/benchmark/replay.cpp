@@ -12,7 +12,7 @@ namespace {
 
 class HostTimer {
  public:
-  HostTimer(runtime::Context& context, const runtime::Program& program)
+  HostTimer(runtime::VulkanContext& context, const runtime::Program& program)
       : stream_(context.stream()) {
     check(context.recording(program, recording_));
     empty_us_ = std::min({submit_us(0, 0, 0), submit_us(0, 0, 0), submit_us(0, 0, 0)});
@@ -50,7 +50,7 @@ class HostTimer {
   double empty_us_ = 0;
 };
 
-void replay_by_host_clock(runtime::Context& context, const runtime::Program& program,
+void replay_by_host_clock(runtime::VulkanContext& context, const runtime::Program& program,
                           ProgramTime& time) {
   const runtime::BatchSize batch = context.ports(program).batch();
   const auto& steps = *program.spec->steps();
@@ -69,9 +69,11 @@ ProgramTime replay(const Engine& engine, const std::string& program, uint32_t re
                    bool host_clock) {
   ProgramTime time{.name = program};
   with_internals(engine, [&](const runtime::Call& call) {
+    if (engine.info().device->type == OCRC_DEVICE_CPU) return;  // it has only the one clock
+    auto& context = static_cast<runtime::VulkanContext&>(call.context);
     time.host_clock =
-        host_clock || runtime::require_gpu_clock(call.context.stream().device()) != OCRC_OK;
-    if (time.host_clock) replay_by_host_clock(call.context, program_named(call, program), time);
+        host_clock || runtime::require_gpu_clock(context.stream().device()) != OCRC_OK;
+    if (time.host_clock) replay_by_host_clock(context, program_named(call, program), time);
   });
   if (time.host_clock) return time;
   const auto result = sdk::make<Result>(ocrc_profile, engine.get(), program.c_str(), repeats);

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/support/json.h"
 #include "sdk/support/messages.h"
 

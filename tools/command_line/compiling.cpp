@@ -43,7 +43,8 @@ void add_compile(CLI::App& app) {
   command.add_option("--tuning", arguments.tunings, "A file from `ocrc tune`; one for each target")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  command.add_flag("--no-fallback", arguments.no_fallback, "Leave out the portable variant");
+  command.add_flag("--no-fallback", arguments.no_fallback,
+                   "Leave out the portable and CPU variants");
   command.add_option("--dump-after", arguments.dump_after, "Print the graph after this pass")
       ->check(CLI::IsMember(compiler::pass_names()));
   add_build_options(command, arguments);

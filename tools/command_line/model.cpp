@@ -19,7 +19,8 @@ void add_model(CLI::App& command, sdk::ModelArguments& arguments) {
       ->needs(det);
   command
       .add_option("-t,--target", arguments.targets,
-                  "A name from `ocrc targets`; host, for this machine's GPU; or FILE.json, a "
+                  "A name from `ocrc targets`; host, for this machine's GPU or else its CPU; or "
+                  "FILE.json, a "
                   "record of your own or from `ocrc-device target`")
       ->type_name("A,B")
       ->default_str("host")
@@ -29,7 +30,7 @@ void add_model(CLI::App& command, sdk::ModelArguments& arguments) {
   add_shapes(command, arguments.shapes, "Fix the shape of a network's input");
   add_choice(command, "--precision", arguments.precision,
              {{"fp16", compiler::Precision::kSafeFp16}, {"fp32", compiler::Precision::kFp32}},
-             "fp16 keeps in FP32 whatever might overflow");
+             "fp16 narrows only what measures safe; fp32 keeps all exact");
   command.add_option("--calibrate", arguments.calibration, "Pictures to check FP16's range on")
       ->type_name("DIR");
   for (const sdk::SettingKind& kind : sdk::setting_kinds()) {

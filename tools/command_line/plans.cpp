@@ -16,6 +16,7 @@ void add_run(CLI::App& app) {
   add_files("-i,--input", arguments.inputs, "A .npy file; once for each input, in order");
   add_files("-o,--output", arguments.outputs, "A .npy file; once for each output, in order");
   add_device(command, arguments.session.device);
+  add_cpu_threads(command, arguments.session.cpu_threads);
 }
 
 void add_inspect(CLI::App& app) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "sdk/engine/session.h"
 #include "sdk/support/files.h"
 #include "sdk/support/messages.h"
 #include "sdk/support/unfinished_files.h"
@@ -18,8 +19,18 @@
 namespace ocrc::tools {
 
 inline void add_device(CLI::App& command, std::optional<uint32_t>& device) {
-  command.add_option("--device", device, "The number of a device, from `devices` [the best GPU]")
-      ->type_name("N");
+  command
+      .add_option_function<std::string>(
+          "--device", [&device](const std::string& text) { device = sdk::parse_device(text); },
+          "A number from `devices`, or cpu [the best GPU, else the CPU]")
+      ->type_name("N|cpu");
+}
+
+inline void add_cpu_threads(CLI::App& command, uint32_t& threads) {
+  command
+      .add_option("--cpu-threads", threads, "The most threads to compute on [one for each core]")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
 }
 
 inline void add_shapes(CLI::App& command, std::vector<std::string>& shapes,

@@ -57,6 +57,7 @@ void add_read(CLI::App& app) {
   add_paths(command, arguments.paths);
   add_model_or_plan(command, arguments.model, arguments.session.plan);
   add_device(command, arguments.session.device);
+  add_cpu_threads(command, arguments.session.cpu_threads);
   command.add_flag("-q,--quiet", arguments.quiet, "Show no progress in a long batch");
   command.add_flag("-v,--verbose", arguments.verbose, "Say which variant is used, and why");
   for (const sdk::Option& option : sdk::option_table()) {

@@ -48,7 +48,14 @@ void add_serve(CLI::App& app) {
       ->capture_default_str();
   command.add_option("--api-key-file", arguments.key_file, "Holds the key [$OCRC_API_KEY]")
       ->type_name("FILE");
-  command.add_option("--device", arguments.devices, "Numbers from `devices` [all the best GPUs]")
+  add_cpu_threads(command, arguments.cpu_threads);
+  const auto set_devices = [&arguments](const std::vector<std::string>& given) {
+    std::ranges::transform(given, std::back_inserter(arguments.devices), sdk::parse_device);
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--device", set_devices,
+          "Numbers from `devices`, or cpu [all the best GPUs, else the CPU]")
       ->type_name("A,B")
       ->delimiter(',')
       ->allow_extra_args(false);

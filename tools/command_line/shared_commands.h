@@ -21,7 +21,8 @@ inline CLI::App& add_trials(CLI::App& app) {
 }
 
 inline void add_devices(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("devices", "List this machine's Vulkan devices");
+  CLI::App& command =
+      *app.add_subcommand("devices", "List this machine's Vulkan devices, and its CPU");
   DevicesArguments& arguments = arguments_for(command, devices_command);
   command.add_flag("--json", arguments.json, "Print a JSON object for each device");
 }
@@ -37,6 +38,7 @@ inline void add_bench(CLI::App& app, void (*run)(const BenchOptions&), const cha
                    "Time DET on 1024x768 and REC on 48 lines of 48x320, as without pictures");
   add_shapes(command, arguments.shapes, "The shape of a single network's input");
   add_device(command, arguments.device);
+  add_cpu_threads(command, arguments.cpu_threads);
   command.add_option("--in-flight", settings.in_flight, "Calls at once, for the throughput")
       ->check(CLI::Range(1, 64))
       ->capture_default_str();

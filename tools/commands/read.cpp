@@ -25,7 +25,7 @@ void with_stream(const ReadArguments& arguments, const sdk::ReadChoices& choices
   const auto read = [&](sdk::Images images) {
     return sdk::read_images(session->engine(), images, choices);
   };
-  sdk::Workers workers(sdk::reading_threads(1));
+  sdk::Workers workers(sdk::reading_threads(1, arguments.session.cpu_threads));
   sdk::PageStream stream(
       workers, {.read = read, .render = std::move(render)},
       {.calls_at_once = 2 * workers.count(), .pages = choices.pages, .prepare = prepare});

@@ -44,13 +44,15 @@ void serve_command(const ServeArguments& arguments) {
       sdk::module_function(OCRC_HTTP_MODULE, "ocrc_new_http_server"));
   const std::unique_ptr<HttpServer> server(new_server(options));
 
-  const auto open = [&](uint32_t device) {
-    return sdk::open_reader({.plan = arguments.plan, .device = device}, arguments.model,
-                            options.log_requests);
+  const auto open = [&](std::optional<uint32_t> device) {
+    return sdk::open_reader(
+        {.plan = arguments.plan, .device = device, .cpu_threads = arguments.cpu_threads},
+        arguments.model, options.log_requests);
   };
   Engines engines(open, arguments.devices);
   ReadingService service(engines, options.limits,
-                         arguments.threads.value_or(sdk::reading_threads(engines.status().size())));
+                         arguments.threads.value_or(
+                             sdk::reading_threads(engines.status().size(), arguments.cpu_threads)));
   server->run(service);
 }
 

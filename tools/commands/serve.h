@@ -12,6 +12,7 @@ struct ServeArguments {
   std::string model;  // used when there is no plan
   std::filesystem::path plan;
   std::vector<uint32_t> devices;
+  uint32_t cpu_threads = 0;
   std::optional<unsigned> threads;
   std::filesystem::path key_file;
   HttpOptions http;

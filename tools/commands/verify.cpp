@@ -1,7 +1,7 @@
 #include "tools/commands/verify.h"
 
 #include "runtime/internals.h"
-#include "sdk/engine/handles.h"
+#include "sdk/engine/device.h"
 #include "sdk/support/text.h"
 #include "tools/common/internals.h"
 #include "tools/common/plan_file.h"
@@ -39,22 +39,23 @@ class Verifier {
 
   void check_on_device() {
     const std::vector<uint32_t> variants = chosen_variants();
-    runtime::Instance::Reference instance;
-    if (const ocrc_status status = runtime::Instance::create(instance); status != OCRC_OK) {
-      if (must_run() || status == OCRC_INVALID_ARGUMENT) throw sdk::RuntimeError(status);
-      say("not run, since there is no device: " + sdk::first_line(ocrc_error_message()));
-      return;
-    }
-    const runtime::PhysicalDevice& physical = physical_device(*instance, arguments_.device);
-    report_["device"] = physical.info.name;
+    const sdk::Device chosen(arguments_.device);
     load_models();
-    say(std::format("on {}:", physical.info.name));
     bool any_ran = false;
-    for (const uint32_t variant : variants) any_ran |= check_variant(*instance, physical, variant);
+    std::string heading;
+    for (const uint32_t variant : variants) {
+      runtime::Unique<runtime::Backend> backend =
+          backend_for(*plan_.variants()->Get(variant), chosen);
+      if (const std::string name = backend->info().name; std::exchange(heading, name) != name) {
+        if (report_["device"].is_null()) report_["device"] = name;
+        say(std::format("on {}:", name));
+      }
+      any_ran |= check_variant(std::move(backend), variant);
+    }
     if (!any_ran && must_run()) {
       sdk::fail(
           "nothing could be run on {}.\n  Choose another device, or compile with --target host.",
-          physical.info.name);
+          heading);
     }
   }
 
@@ -98,19 +99,38 @@ class Verifier {
     }
   }
 
+  // Unless a device is named, each variant goes to one of its kind. Where there is no GPU, a
+  // software device is the only way to check a GPU's variants.
+  runtime::Unique<runtime::Backend> backend_for(const fb::Variant& variant,
+                                                const sdk::Device& chosen) const {
+    uint32_t index = chosen.info().index;
+    if (!arguments_.device && variant.backend() == fb::Backend::Cpu) index = OCRC_CPU_INDEX;
+    if (!arguments_.device && variant.backend() == fb::Backend::Vulkan && chosen.is_cpu())
+      index = 0;
+    // A value that no kernel writes is then NaN.
+    const ocrc_engine_options options{.flags = OCRC_POISON_MEMORY};
+    runtime::Unique<runtime::Backend> backend;
+    check(chosen.devices() != nullptr ? chosen.devices()->make_backend(index, options, backend)
+                                      : runtime::make_cpu_backend(index, options, backend));
+    return backend;
+  }
+
   // False if it does not fit the device.
-  bool check_variant(runtime::Instance& instance, const runtime::PhysicalDevice& physical,
-                     uint32_t index) {
+  bool check_variant(runtime::Unique<runtime::Backend> backend, uint32_t index) {
     const fb::Variant& variant = *plan_.variants()->Get(index);
     const std::string name = plain(variant.target()->str());
     sdk::Json& report = report_["variants"].emplace_back(
         sdk::Json{{"target", name}, {"device_lacks", nullptr}, {"programs", sdk::Json::array()}});
-    if (const runtime::Message lack = runtime::unmet_needs(variant, physical); !lack.empty()) {
-      report["device_lacks"] = lack.text();
-      say(std::format("  {}: not run, since the device lacks {}", name, lack.text()));
+    const std::string lack = variant.backend() == backend->kind()
+                                 ? backend->unmet_needs(variant).text()
+                             : variant.backend() == fb::Backend::Vulkan ? "Vulkan"
+                                                                        : "a CPU's instructions";
+    if (!lack.empty()) {
+      report["device_lacks"] = lack;
+      say(std::format("  {}: not run, since the device lacks {}", name, lack));
       return false;
     }
-    VariantRun run(instance, physical, plan_, index);
+    VariantRun run(std::move(backend), plan_, index);
     for (const fb::Program* program : *variant.programs()) {
       const sdk::Json& result =
           report["programs"].emplace_back(check_program(run, variant, *program));

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/support/text.h"
 
 namespace ocrc::tools {
@@ -24,6 +24,11 @@ const char* type_name(ocrc_device_type type) {
 }
 
 std::string describe(const ocrc_device_info& device, bool is_default) {
+  const char* mark = is_default ? " (default)" : "";
+  if (device.type == OCRC_DEVICE_CPU) {
+    return std::format("{}: {}{}\n   no Vulkan; {} threads; {}\n", device.index, device.name, mark,
+                       device.cpu_threads, device.driver_version);
+  }
   std::vector<std::string> shapes;
   for (const auto& shape : std::span(device.matrix_shapes, device.matrix_shape_count)) {
     shapes.push_back(std::format("{}x{}x{}", shape.m, shape.n, shape.k));
@@ -31,19 +36,19 @@ std::string describe(const ocrc_device_info& device, bool is_default) {
   return std::format(
       "{}: {}{}\n   {}, {:.0f} MiB; Vulkan 1.{}; {} {}\n   subgroups of {}; FP16 {}; matrices: "
       "{}\n",
-      device.index, device.name, is_default ? " (default)" : "", type_name(device.type),
-      sdk::mebibytes(device.memory_bytes), device.vulkan_minor, device.driver_name,
-      device.driver_version, device.subgroup_size, device.float16 != 0 ? "yes" : "no",
-      shapes.empty() ? "none" : sdk::join(shapes, ", "));
+      device.index, device.name, mark, type_name(device.type), sdk::mebibytes(device.memory_bytes),
+      device.vulkan_minor, device.driver_name, device.driver_version, device.subgroup_size,
+      device.float16 != 0 ? "yes" : "no", shapes.empty() ? "none" : sdk::join(shapes, ", "));
 }
 
 }  // namespace
 
 void devices_command(const DevicesArguments& arguments) {
-  const sdk::Gpu gpu(std::nullopt);
-  for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(gpu.devices(), i); ++i) {
+  const sdk::Device chosen(std::nullopt);
+  for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(chosen.devices(), i);
+       ++i) {
     sdk::print(arguments.json ? sdk::device_facts(*device)
-                              : describe(*device, i == gpu.info().index));
+                              : describe(*device, i == chosen.info().index));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <exception>
 
 #include "runtime/internals.h"
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/handles.h"
 
 namespace ocrc::tools {
 
@@ -26,14 +26,6 @@ const runtime::Program& program_named(const runtime::Call& call, const std::stri
   const runtime::Program* program = call.variant.program(name.c_str());
   if (program == nullptr) sdk::fail("the plan has no program \"{}\".", name);
   return *program;
-}
-
-const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance,
-                                               std::optional<uint32_t> index) {
-  const auto devices = instance.devices();
-  const uint32_t chosen = index.value_or(instance.default_device());
-  if (chosen >= devices.size()) sdk::fail_for_absent_device(chosen, devices.size());
-  return devices[chosen];
 }
 
 bool has_run(const Engine& engine, const std::string& program) {

@@ -16,10 +16,6 @@ void with_internals(const Engine& engine, const std::function<void(const runtime
 
 const runtime::Program& program_named(const runtime::Call& call, const std::string& name);
 
-// Without an index, the default one.
-const runtime::PhysicalDevice& physical_device(const runtime::Instance& instance,
-                                               std::optional<uint32_t> index);
-
 bool has_run(const Engine& engine, const std::string& program);
 
 }  // namespace ocrc::tools

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/internals.h"
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/support/json.h"
 #include "sdk/support/text.h"
 #include "tools/common/internals.h"
@@ -28,9 +28,13 @@ const fb::Variant& find_variant(const fb::Plan& plan, const StatisticsArguments&
 
 std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
                                              std::optional<uint32_t> index) {
-  runtime::Instance::Reference instance;
-  check(runtime::Instance::create(instance));
-  const runtime::PhysicalDevice& physical = physical_device(*instance, index);
+  if (variant.backend() != fb::Backend::Vulkan) {
+    sdk::fail("variant \"{}\" has no pipelines.\n  Choose another with --variant.",
+              variant.target()->str());
+  }
+  const auto chosen = sdk::Device::for_vulkan(index);
+  runtime::Instance* instance = chosen.devices()->instance();
+  const runtime::PhysicalDevice& physical = instance->devices()[chosen.info().index];
   if (const runtime::Message unmet = runtime::unmet_needs(variant, physical); !unmet.empty()) {
     sdk::fail("variant \"{}\" needs what {} lacks: {}.\n  Choose another with --variant.",
               variant.target()->str(), physical.info.name, unmet.text());

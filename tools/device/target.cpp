@@ -1,4 +1,4 @@
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/support/files.h"
 #include "sdk/support/json.h"
 #include "tools/device/commands.h"
@@ -6,7 +6,7 @@
 namespace ocrc::tools {
 
 void target_command(const TargetArguments& arguments) {
-  const sdk::Gpu gpu(arguments.device);
+  const auto gpu = sdk::Device::for_vulkan(arguments.device);
   const std::string text =
       sdk::to_text({{"format", 1}, {"device", sdk::Json::parse(sdk::device_facts(gpu.info()))}}, 2);
   if (arguments.output.empty()) {

@@ -20,7 +20,9 @@ bool test_programs(runtime::Loader& loader, runtime::Variant& variant) {
 }  // namespace
 
 void test_command(const TestArguments& arguments) {
-  const sdk::Session session({.plan = arguments.plan, .device = arguments.device, .cache = {}});
+  // By its number, so that a GPU which fails does not give way to the CPU.
+  const uint32_t index = sdk::Device(arguments.device).info().index;
+  const sdk::Session session({.plan = arguments.plan, .device = index, .cache = {}});
   const ocrc_device_info& device = *session.engine().info().device;
   sdk::print(std::format("device   {} ({})\n", device.name, sdk::driver_of(device)));
   bool passed = true;

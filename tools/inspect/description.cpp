@@ -122,7 +122,7 @@ sdk::Json describe(const fb::Program& program, const fb::Variant& variant) {
   for (const fb::Step* step : *program.steps()) {
     add_wide_layers(*step, steps.size(), kept_wide, always_wide);
     steps.push_back({{"label", step->label()->str()},
-                     {"pipeline", variant.pipelines()->Get(step->pipeline())->name()->str()},
+                     {"pipeline", runtime::kernel_name(variant, *step)},
                      {"level", step->level()},
                      {"tuning_key", flatbuffers::GetString(step->tuning_key())},
                      {"tile", flatbuffers::GetString(step->tile())},
@@ -173,15 +173,24 @@ sdk::Json describe(const fb::Requirements& needs) {
 
 uint64_t weight_bytes(const fb::Plan& plan, const fb::Variant& variant) {
   std::set<uint32_t> used;
+  std::set<uint32_t> matrices;  // which a CPU variant names itself
   for (const fb::Program* program : *variant.programs()) {
     for (const fb::Step* step : *program->steps()) {
       for (const fb::Binding* binding : *step->bindings()) {
         if (binding->space() == fb::Space::Weights) used.insert(binding->index());
       }
+      if (variant.backend() != fb::Backend::Cpu) continue;
+      for (const fb::CpuOperation* operation : *step->cpu()->operations()) {
+        if (const auto* product = operation->kernel_as_CpuProduct())
+          matrices.insert(product->matrix());
+        if (const auto* depthwise = operation->kernel_as_CpuDepthwise())
+          matrices.insert(depthwise->matrix());
+      }
     }
   }
   uint64_t bytes = 0;
-  for (const uint32_t index : used) bytes += plan.weights()->Get(index)->bytes()->size();
+  for (const uint32_t index : used) bytes += runtime::bound_size(*plan.weights()->Get(index));
+  for (const uint32_t index : matrices) bytes += plan.matrices()->Get(index)->bytes()->size();
   return bytes;
 }
 
@@ -196,6 +205,7 @@ sdk::Json describe(const fb::Variant& variant, const fb::Plan& plan) {
     programs.push_back(describe(*program, variant));
   }
   return {{"target", variant.target()->str()},
+          {"backend", sdk::lower_case(fb::EnumNameBackend(variant.backend()))},
           {"full_precision", variant.full_precision()},
           {"requirements", describe(*variant.requirements())},
           {"weight_bytes", weight_bytes(plan, variant)},

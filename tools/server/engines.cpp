@@ -13,10 +13,13 @@ constexpr int kAttempts = 2;
 constexpr auto kFirstPause = 250ms;
 constexpr std::chrono::milliseconds kLongestPause = 10s;
 
+uint32_t listed_cpu() { return ocrc_devices_count(Devices::list().get()) - 1; }
+
 // The default device comes first.
 std::vector<uint32_t> devices_like_the_default() {
-  const sdk::Gpu best(std::nullopt);
+  const sdk::Device best(std::nullopt);
   std::vector<uint32_t> indices{best.info().index};
+  if (sdk::environment_variable("OCRC_DEVICE")) return indices;
   for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(best.devices(), i); ++i) {
     if (i != indices[0] && device->type == best.info().type) indices.push_back(i);
   }
@@ -70,7 +73,7 @@ Engines::Engines(SessionOpener open, const std::vector<uint32_t>& devices)
     : open_(std::move(open)) {
   for (const uint32_t device : devices.empty() ? devices_like_the_default() : devices) {
     try {
-      add(device);
+      add(device, devices.empty() && slots_.empty());
     } catch (const std::runtime_error& error) {
       if (!devices.empty() || slots_.empty()) throw;
       sdk::note("device {} is left out: {}", device, error.what());
@@ -78,9 +81,9 @@ Engines::Engines(SessionOpener open, const std::vector<uint32_t>& devices)
   }
 }
 
-void Engines::add(uint32_t device) {
+void Engines::add(uint32_t device, bool is_default) {
   std::unique_lock lock(mutex_);
-  Slot& slot = slots_.emplace_back(DeviceStatus{device});
+  Slot& slot = slots_.emplace_back(DeviceStatus{device}, is_default);
   slot.keeper = std::jthread([this, &slot](const std::stop_token& stop) { keep(slot, stop); });
   changed_.wait(lock, [&] { return slot.state != State::kOpening; });
   lock.unlock();
@@ -93,7 +96,7 @@ void Engines::add(uint32_t device) {
 void Engines::keep(Slot& slot, const std::stop_token& stop) {
   std::unique_ptr<sdk::Session> session;
   try {
-    session = open_(slot.status.index);
+    session = open_(slot.is_default ? std::nullopt : std::optional(slot.status.index));
   } catch (...) {
     const std::lock_guard lock(mutex_);
     slot.failure = std::current_exception();
@@ -111,6 +114,7 @@ void Engines::keep(Slot& slot, const std::stop_token& stop) {
 void Engines::lend(Slot& slot, const sdk::Session& session, const std::stop_token& stop) {
   const ocrc_engine_info info = session.engine().info();
   std::unique_lock lock(mutex_);
+  slot.status.index = info.device->index != OCRC_CPU_INDEX ? info.device->index : listed_cpu();
   slot.status.name = info.device->name;
   slot.status.driver = sdk::driver_of(*info.device);
   slot.status.variant = info.variant;
@@ -125,7 +129,7 @@ std::unique_ptr<sdk::Session> Engines::reopen(Slot& slot, const std::stop_token&
   for (auto pause = kFirstPause; !stop.stop_requested();) {
     try {
       // When a GPU goes, the next device takes its number, and that may be a software one.
-      if (const sdk::Gpu found(device.index); found.info().name != device.name) {
+      if (const sdk::Device found(device.index); found.info().name != device.name) {
         sdk::fail("that number now belongs to {}.", found.info().name);
       }
       auto session = open_(device.index);

@@ -15,7 +15,8 @@
 
 namespace ocrc::tools {
 
-using SessionOpener = std::function<std::unique_ptr<sdk::Session>(uint32_t device)>;
+// Without a device: on the default one, which may give way to the CPU.
+using SessionOpener = std::function<std::unique_ptr<sdk::Session>(std::optional<uint32_t> device)>;
 
 class Engines {
  public:
@@ -34,6 +35,7 @@ class Engines {
 
   struct Slot {
     DeviceStatus status;
+    bool is_default = false;
     State state = State::kOpening;
     const Engine* engine = nullptr;
     size_t users = 0;
@@ -44,7 +46,7 @@ class Engines {
 
   class Use;
 
-  void add(uint32_t device);
+  void add(uint32_t device, bool is_default);
   void keep(Slot& slot, const std::stop_token& stop);
   std::unique_ptr<sdk::Session> reopen(Slot& slot, const std::stop_token& stop);
   void lend(Slot& slot, const sdk::Session& session, const std::stop_token& stop);

@@ -54,9 +54,9 @@ std::vector<Output> outputs_of(const Engine& engine, const std::string& name,
       if (test->where()->space() != fb::Space::Arena) continue;
       const uint64_t size =
           std::min<uint64_t>(feature_bytes, test->where()->size()) * ports.batch().cells();
-      runtime::Buffer copy;
-      check(call.context.read_arena(program, *test->where(), size, copy));
-      outputs.push_back(decode("features", copy.mapped(), size, test->element()));
+      std::vector<uint8_t> copy(size);
+      check(call.context.read_arena(program, *test->where(), {copy.data(), copy.size()}));
+      outputs.push_back(decode("features", copy.data(), size, test->element()));
     }
   });
   return outputs;

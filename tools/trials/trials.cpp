@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "sdk/engine/gpu.h"
+#include "sdk/engine/device.h"
 #include "sdk/support/json.h"
 #include "sdk/support/stopwatch.h"
 #include "sdk/support/text.h"
@@ -35,7 +35,7 @@ void disable_driver_disk_cache() {
 // A plan on the GPU, with the workloads that it is timed on.
 class Contestant {
  public:
-  Contestant(const sdk::Gpu& gpu, const fs::path& plan, const Round& round) : round_(round) {
+  Contestant(const sdk::Device& gpu, const fs::path& plan, const Round& round) : round_(round) {
     // Without poison, an output that a kernel skips could hold the last trial's right answer.
     const ocrc_engine_options options{.device = OCRC_DEVICE(gpu.info().index),
                                       .devices = gpu.devices(),
@@ -73,7 +73,7 @@ class Contestant {
 
 class Referee {
  public:
-  Referee(const sdk::Gpu& gpu, const Bundle& bundle, const Round& round)
+  Referee(const sdk::Device& gpu, const Bundle& bundle, const Round& round)
       : untuned_(gpu, bundle.untuned_plan(), round) {
     for (size_t workload = 0; workload < untuned_.workload_count(); ++workload) {
       untuned_.run(workload);
@@ -159,7 +159,7 @@ TrialResult failed(const std::runtime_error& error, const fs::path& plan) {
 
 // A failed trial's tiles are to blame only if the untuned plan passes in its place, as it would not
 // on a device that has no room for two plans.
-void start_afresh(std::optional<Referee>& referee, const sdk::Gpu& gpu, const Bundle& bundle,
+void start_afresh(std::optional<Referee>& referee, const sdk::Device& gpu, const Bundle& bundle,
                   const Round& round) {
   try {
     referee.emplace(gpu, bundle, round)
@@ -186,7 +186,7 @@ void trials_command(const TrialsArguments& arguments) {
               bundle.round_file().string());
   }
   disable_driver_disk_cache();
-  const sdk::Gpu gpu(arguments.device);
+  const auto gpu = sdk::Device::for_vulkan(arguments.device);
   Times times{round->id, gpu.info().name, sdk::driver_of(gpu.info())};
   if (const auto earlier = bundle.times(); earlier && earlier->round_id == times.round_id &&
                                            earlier->device == times.device &&

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/codegen/storage.h"
+#include "compiler/schedule/storage.h"
 #include "sdk/models/sha256.h"
 #include "sdk/support/files.h"
 #include "sdk/support/json.h"
@@ -11,6 +11,12 @@
 
 namespace ocrc::tools {
 namespace {
+
+std::vector<compiler::Program> programs_to_tune(const compiler::Compilation& model) {
+  if (model.targets()[0].cpu)
+    sdk::fail("the CPU has no tiles to tune.\n  Name a GPU with --target.");
+  return model.programs(model.targets()[0]);
+}
 
 std::map<std::string, TileChoices> choices_in(const std::vector<compiler::Program>& programs) {
   std::map<std::string, TileChoices> choices;
@@ -59,7 +65,7 @@ Tuner::Tuner(const compiler::Compilation& model, const std::filesystem::path& ou
     : model_(model),
       options_(std::move(options)),
       file_(open_tuning_file(output, model.targets()[0].name)),
-      programs_(model.programs(model.targets()[0])),
+      programs_(programs_to_tune(model)),
       search_(choices_in(programs_), file_.search),
       untuned_plan_(model.plan()) {
   if (search_.choices().empty()) {

@@ -14,6 +14,9 @@ namespace {
 // Rounding adds up from layer to layer; PP-OCR gathers up to 0.044 and 0.0005.
 constexpr double kHalfTolerance = 0.1;
 constexpr double kFloatTolerance = 0.003;
+// Of FP32 kernels whose weights were stored as FP16, and of the CPU's narrow products.
+constexpr double kRoundedWeightsTolerance = 0.03;
+constexpr double kNarrowProductsTolerance = 0.25;
 
 // The size of a value that matters, so that a result of all zeros can be judged.
 constexpr double kTensorUnit = 1e-4;
@@ -33,6 +36,12 @@ double relative_error(const std::vector<float>& actual, const std::vector<float>
     norm += wanted * wanted + unit * unit;
   }
   return error == 0 ? 0 : std::sqrt(error / norm);
+}
+
+double tolerance_of(const fb::Variant& variant) {
+  if (variant.full_precision())
+    return variant.rounded_weights() ? kRoundedWeightsTolerance : kFloatTolerance;
+  return variant.backend() == fb::Backend::Cpu ? kNarrowProductsTolerance : kHalfTolerance;
 }
 
 class Comparison {
@@ -150,8 +159,7 @@ std::string compare_program(VariantRun& run, const fb::Variant& variant, const f
   }
   bool overflowed = false;
   const std::vector<std::vector<float>> outputs = run.run(reference.expected, overflowed);
-  Comparison comparison(program, reference,
-                        variant.full_precision() ? kFloatTolerance : kHalfTolerance);
+  Comparison comparison(program, reference, tolerance_of(variant));
   if (has_sources(program)) comparison.compare_steps(run);
   comparison.compare_outputs(outputs);
   report["against"] = reference.file;

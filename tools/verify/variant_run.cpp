@@ -16,24 +16,21 @@ runtime::Batch batch_of(const compiler::Expectation& expected) {
 
 }  // namespace
 
-VariantRun::VariantRun(runtime::Instance& instance, const runtime::PhysicalDevice& physical,
-                       const fb::Plan& plan, uint32_t variant) {
-  check(variant_.describe(plan, variant, physical.info));
-  runtime::Features features;
-  runtime::add_features(variant_.spec(), features);
-  // A value that no kernel writes is then NaN.
-  check(device_.open(instance.share(), physical, features, {.flags = OCRC_POISON_MEMORY}));
-  check(context_.create(device_, {runtime::program_count(plan)}));
-  check(variant_.upload_weights(context_.stream()));
+VariantRun::VariantRun(runtime::Unique<runtime::Backend> backend, const fb::Plan& plan,
+                       uint32_t variant)
+    : backend_(std::move(backend)) {
+  check(variant_.describe(plan, variant, backend_->info()));
+  check(backend_->open(plan));
+  check(backend_->make_context({.for_tests = true}, context_));
 }
 
 void VariantRun::load(const fb::Program& program) {
   program_ = variant_.program(program.name()->c_str());
-  check(variant_.create_pipelines(device_, VK_NULL_HANDLE, {&program_, 1}));
+  check(backend_->load(variant_, {&program_, 1}));
 }
 
 std::string VariantRun::self_test_fault() {
-  const ocrc_status status = runtime::run_self_test(context_, *program_);
+  const ocrc_status status = runtime::run_self_test(*context_, *program_);
   if (status == OCRC_UNSUPPORTED) return ocrc_error_message();
   check(status);
   return "";
@@ -61,22 +58,22 @@ bool VariantRun::fits(const compiler::Expectation& expected) const {
 
 std::vector<std::vector<float>> VariantRun::run(const compiler::Expectation& expected,
                                                 bool& overflowed) {
-  check(context_.prepare(*program_, batch_of(expected)));
-  runtime::Ports& memory = context_.ports(*program_);
+  check(context_->prepare(*program_, batch_of(expected)));
+  runtime::Ports& memory = context_->ports(*program_);
   const auto& ports = *program_->spec->ports();
   auto input = expected.inputs.begin();
   for (uint32_t i = 0; i < ports.size(); ++i) {
     if (ports[i]->output()) continue;
     uint8_t* to = nullptr;
     if (runtime::is_picture(*ports[i])) {
-      check(context_.write_picture(input->size(), to));
+      check(context_->write_picture(input->size(), to));
     } else {
       to = memory.input(i);
     }
     std::memcpy(to, input->data(), input->size());
     ++input;
   }
-  const ocrc_status status = context_.run(*program_);
+  const ocrc_status status = context_->run(*program_);
   overflowed = status == OCRC_OVERFLOW;
   if (!overflowed) check(status);
 
@@ -93,30 +90,18 @@ std::vector<std::vector<float>> VariantRun::run(const compiler::Expectation& exp
   return outputs;
 }
 
-void VariantRun::run_step(uint32_t step) {
-  runtime::Recording* recording = nullptr;
-  check(context_.recording(*program_, recording));
-  runtime::Stream& stream = context_.stream();
-  check(stream.execute_once([&](VkCommandBuffer commands) {
-    stream.barrier(commands, runtime::Barrier::kCopyToKernel);
-    stream.barrier(commands, runtime::Barrier::kKernelToKernel);
-    recording->add_steps(stream, commands, step, step + 1);
-    return OCRC_OK;
-  }));
-}
+void VariantRun::run_step(uint32_t step) { check(context_->repeat_step(*program_, step)); }
 
 std::vector<float> VariantRun::read(const fb::StoredTensor& tensor) {
-  const uint64_t pixels = runtime::evaluate(*tensor.pixels(), context_.ports(*program_).batch());
+  const uint64_t pixels = runtime::evaluate(*tensor.pixels(), context_->ports(*program_).batch());
   const uint64_t elements = pixels * tensor.pixel_stride();
   std::vector<float> values;
   if (elements == 0) return values;
-  runtime::Buffer copy;
-  check(context_.read_arena(*program_, *tensor.where(),
-                            elements * runtime::element_bytes(tensor.element()), copy));
+  std::vector<uint8_t> copy(elements * runtime::element_bytes(tensor.element()));
+  check(context_->read_arena(*program_, *tensor.where(), {copy.data(), copy.size()}));
   for (uint64_t first = tensor.first_channel(); first < elements; first += tensor.pixel_stride()) {
     for (uint64_t at = first; at < first + tensor.channels(); ++at) {
-      values.push_back(
-          static_cast<float>(runtime::element_at(copy.mapped(), tensor.element(), at)));
+      values.push_back(static_cast<float>(runtime::element_at(copy.data(), tensor.element(), at)));
     }
   }
   return values;

@@ -13,10 +13,9 @@ namespace ocrc::tools {
 class VariantRun {
  public:
   // The variant must fit the device.
-  VariantRun(runtime::Instance& instance, const runtime::PhysicalDevice& physical,
-             const fb::Plan& plan, uint32_t variant);
+  VariantRun(runtime::Unique<runtime::Backend> backend, const fb::Plan& plan, uint32_t variant);
 
-  // Builds a program's pipelines. What follows is about that program.
+  // Makes a program ready. What follows is about that program.
   void load(const fb::Program& program);
   // Why it fails its own known-answer test; empty if it passes.
   std::string self_test_fault();
@@ -30,9 +29,9 @@ class VariantRun {
   std::vector<float> read(const fb::StoredTensor& tensor);
 
  private:
-  runtime::Device device_;
   runtime::Variant variant_;
-  runtime::Context context_;
+  runtime::Unique<runtime::Backend> backend_;
+  runtime::Unique<runtime::Context> context_;
   runtime::Program* program_ = nullptr;
 };
 

@@ -8,19 +8,21 @@ public enum LogLevel { Info, Warning }
 
 public sealed record EngineOptions
 {
-    /// <summary>An index from <see cref="Ocrc.Device.List"/>; by default the best device.</summary>
+    /// <summary>An index from <see cref="Ocrc.Device.List"/>, or <see cref="Ocrc.Device.CpuIndex"/>; by default the best device.</summary>
     public int? Device { get; init; }
     /// <summary>Keeps compiled pipelines between runs, which makes later starts faster.</summary>
     public string? CacheFolder { get; init; }
-    /// <summary>Calls that run at once, each with GPU memory of its own. By default 8.</summary>
+    /// <summary>Calls that run at once, each with memory of its own. By default 8 on a GPU.</summary>
     public int? MaxInFlight { get; init; }
+    /// <summary>The most threads that compute on the CPU. By default one for each core.</summary>
+    public int? CpuThreads { get; init; }
     /// <summary>For one wait on the GPU. By default 20 s.</summary>
     public TimeSpan? Timeout { get; init; }
     /// <summary>Called from any thread. It must not call the engine; what it throws is dropped.</summary>
     public Action<LogLevel, string>? Log { get; init; }
 }
 
-/// <summary>A plan on one GPU. Any number of threads may share it.</summary>
+/// <summary>A plan on one device. Any number of threads may share it.</summary>
 public abstract unsafe class Engine : IDisposable
 {
     private protected readonly EngineHandle Handle;
@@ -61,7 +63,13 @@ public abstract unsafe class Engine : IDisposable
         Native.EngineOptions native = new()
         {
             StructSize = (uint)sizeof(Native.EngineOptions),
-            Device = options.Device is int index ? checked((uint)index) + 1 : 0,
+            Device = options.Device switch
+            {
+                null => 0,
+                Device.CpuIndex => uint.MaxValue,
+                int index => checked((uint)index) + 1,
+            },
+            CpuThreads = checked((uint)(options.CpuThreads ?? 0)),
             MaxInFlight = checked((uint)(options.MaxInFlight ?? 0)),
             TimeoutMs = checked((uint)Math.Ceiling(options.Timeout?.TotalMilliseconds ?? 0)),
         };

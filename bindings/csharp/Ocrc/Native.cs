@@ -30,6 +30,8 @@ internal static unsafe partial class Native
         public uint MaxInFlight, Wait, TimeoutMs, Flags;
         public delegate* unmanaged[Cdecl]<nint, LogLevel, byte*, void> Log;
         public nint LogUser;
+        public nint Allocate, Release, AllocatorUser;
+        public uint CpuThreads;
     }
 
     public struct EngineInfo

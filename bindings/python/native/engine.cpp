@@ -16,9 +16,9 @@ namespace {
 using namespace nb::literals;
 
 void open(Engine* engine, const std::string& model, const std::filesystem::path& plan,
-          std::optional<uint32_t> device) {
+          std::optional<uint32_t> device, uint32_t cpu_threads) {
   claim_driver();
-  new (engine) Engine(model, plan, device);
+  new (engine) Engine(model, plan, device, cpu_threads);
 }
 
 std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
@@ -27,7 +27,8 @@ std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
 }
 
 nb::tuple describe(const ocrc_device_info& device) {
-  constexpr const char* kTypes[] = {"other", "discrete", "integrated", "virtual", "software"};
+  constexpr const char* kTypes[] = {"other",   "discrete", "integrated",
+                                    "virtual", "software", "cpu"};
   return nb::make_tuple(device.index, +device.name, kTypes[device.type], sdk::driver_of(device),
                         device.memory_bytes);
 }
@@ -53,17 +54,20 @@ void claim_driver() {
   static const pid_t owner = getpid();
   if (owner != getpid()) {
     sdk::fail(
-        "this process was forked from one that had started the GPU's driver.\n"
+        "this process was forked from one that had started a device.\n"
         "  Use threads, or multiprocessing's \"spawn\" or \"forkserver\" start method.");
   }
 }
 
-Engine::Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device)
+Engine::Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device,
+               uint32_t cpu_threads)
     : model_(std::move(model)),
       plan_(plan.empty() ? plan : absolute(plan)),
       plan_time_(time_of(plan_)),
-      session_(new sdk::Session(
-                   {.plan = std::move(plan), .maker = sdk::named_model(model_), .device = device}),
+      session_(new sdk::Session({.plan = std::move(plan),
+                                 .maker = sdk::named_model(model_),
+                                 .device = device,
+                                 .cpu_threads = cpu_threads}),
                [process = getpid()](const sdk::Session* session) {
                  if (process == getpid()) delete session;
                }) {}
@@ -82,13 +86,14 @@ std::shared_ptr<const sdk::Session> Engine::session() const {
 
 void add_engines(nb::module_& module) {
   nb::class_<Engine>(module, "Engine", nb::is_weak_referenceable())
-      .def("__init__", open, "model"_a, "plan"_a, "device"_a.none(), WithoutGil())
+      .def("__init__", open, "model"_a, "plan"_a, "device"_a.none(), "cpu_threads"_a, WithoutGil())
       .def("close", &Engine::close)
       .def_prop_ro("is_open", &Engine::is_open)
       .def_prop_ro("reads_text", [](const Engine& self) { return info_of(self).reads_text != 0; })
       .def_prop_ro("variant", [](const Engine& self) { return info_of(self).variant; })
       .def_prop_ro("device", [](const Engine& self) { return describe(*info_of(self).device); });
   module.def("devices", list_devices);
+  module.attr("CPU_INDEX") = OCRC_CPU_INDEX;
 }
 
 }  // namespace ocrc::python

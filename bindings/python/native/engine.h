@@ -14,7 +14,8 @@ void claim_driver();
 class Engine {
  public:
   // `model` is used when there is no plan.
-  Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device);
+  Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device,
+         uint32_t cpu_threads);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ocrc import _native
+from ocrc._engine import DeviceChoice, device_index
 from ocrc._images import Path
 
 
@@ -20,7 +21,7 @@ def compile(
     cls: Path | None = None,
     dictionary: Path | None = None,
     target: Path | Sequence[Path] = "host",
-    device: int | None = None,
+    device: DeviceChoice = None,
     shapes: Mapping[str, Sequence[int]] | None = None,
     precision: Literal["fp16", "fp32"] = "fp16",
     calibrate: Path | None = None,
@@ -61,7 +62,7 @@ def compile(
     source.files.det, source.files.rec = det or "", rec or ""
     source.files.cls, source.files.dictionary = cls or "", dictionary or ""
     source.targets = targets
-    source.device = device
+    source.device = device_index(device)
     source.shapes = [
         f"{name}={','.join(map(str, sizes))}" for name, sizes in (shapes or {}).items()
     ]

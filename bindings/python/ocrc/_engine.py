@@ -1,13 +1,18 @@
-"""The GPUs of this machine, and what a reader and a network have in common."""
+"""The devices of this machine, and what a reader and a network have in common."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from ocrc import _native
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+    from ocrc._images import Path
+
+
+DeviceChoice: TypeAlias = int | Literal["cpu"] | None
 
 
 class Device(NamedTuple):
@@ -15,14 +20,28 @@ class Device(NamedTuple):
     """What `device=` takes."""
     name: str
     type: str
-    """discrete, integrated, virtual, software or other."""
+    """discrete, integrated, virtual, software, cpu or other."""
     driver: str
     memory_bytes: int
 
 
 def devices() -> list[Device]:
-    """The Vulkan devices of this machine."""
+    """The Vulkan devices of this machine, and then its CPU."""
     return [Device(*fields) for fields in _native.devices()]
+
+
+def device_index(device: DeviceChoice) -> int | None:
+    if isinstance(device, str) and device != "cpu":
+        raise ValueError(f'device is {device!r}. Give a number from ocrc.devices(), or "cpu".')
+    return _native.CPU_INDEX if device == "cpu" else device
+
+
+def open_engine(
+    model: str, plan: Path, device: DeviceChoice, cpu_threads: int | None
+) -> _native.Engine:
+    if cpu_threads is not None and cpu_threads < 1:
+        raise ValueError(f"cpu_threads is {cpu_threads}. Give at least 1.")
+    return _native.Engine(model, plan, device_index(device), cpu_threads or 0)
 
 
 class EngineOwner:
@@ -31,7 +50,8 @@ class EngineOwner:
 
     @property
     def device(self) -> Device:
-        return Device(*self._engine.device)
+        device = Device(*self._engine.device)
+        return devices()[-1] if device.number == _native.CPU_INDEX else device
 
     @property
     def variant(self) -> str:

@@ -12,6 +12,7 @@ _Point: TypeAlias = tuple[float, float]
 _DeviceFields: TypeAlias = tuple[int, str, str, str, int]
 
 VERSION: str
+CPU_INDEX: int
 DEFAULT_MODEL: str
 MAX_SIDE: int
 KEYWORDS: dict[str, tuple[str, str, str]]
@@ -84,7 +85,7 @@ class Engine:
     reads_text: bool
     variant: str
     device: _DeviceFields
-    def __init__(self, model: str, plan: Path, device: int | None) -> None: ...
+    def __init__(self, model: str, plan: Path, device: int | None, cpu_threads: int) -> None: ...
     def close(self) -> None: ...
 
 class Choices:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ocrc import _native
-from ocrc._engine import EngineOwner
+from ocrc._engine import DeviceChoice, EngineOwner, open_engine
 from ocrc._errors import Error
 from ocrc._images import Path
 
@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 class Network(EngineOwner):
     """One ONNX model that `ocrc.compile` has made a plan of. Threads may share it."""
 
-    def __init__(self, plan: Path, *, device: int | None = None) -> None:
-        super().__init__(_native.Engine("", plan, device))
+    def __init__(
+        self, plan: Path, *, device: DeviceChoice = None, cpu_threads: int | None = None
+    ) -> None:
+        super().__init__(open_engine("", plan, device, cpu_threads))
         if self._engine.reads_text:
             raise Error(f"{plan} holds an OCR set, not a single network.\n  Use ocrc.Reader.")
         self.inputs = _native.ports(self._engine, False)

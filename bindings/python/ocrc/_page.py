@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ocrc import _native
+from ocrc._engine import DeviceChoice, open_engine
 from ocrc._errors import Error
 from ocrc._images import Path, Picture, load_image
 from ocrc._options import ReadOptions, TextFormat, choices_of
@@ -26,21 +27,24 @@ class Origin:
     """The reader that a page came from. A page does not keep the GPU's memory in use."""
 
     def __init__(
-        self, model: str, plan: Path, device: int | None, engine: _native.Engine | None = None
+        self, model: str, plan: Path, device: DeviceChoice, cpu_threads: int | None
     ) -> None:
-        self.model, self.device = model, device
+        self.model, self.device, self.cpu_threads = model, device, cpu_threads
         self.plan = plan and os.path.abspath(plan)  # noqa: PTH100 (pathlib is slow to import)
-        self._engine = None if engine is None else weakref.ref(engine)
+        self._engine: weakref.ref[_native.Engine] | None = None
+
+    def open(self) -> _native.Engine:
+        engine = open_engine(self.model, self.plan, self.device, self.cpu_threads)
+        self._engine = weakref.ref(engine)
+        return engine
 
     def engine(self) -> _native.Engine:
         """Its own while that is open, and after that a new one."""
         engine = None if self._engine is None else self._engine()
-        if engine is not None and engine.is_open:
-            return engine
-        return _native.Engine(self.model, self.plan, self.device)
+        return engine if engine is not None and engine.is_open else self.open()
 
     def __reduce__(self) -> tuple[type[Origin], tuple[object, ...]]:
-        return Origin, (self.model, self.plan, self.device)
+        return Origin, (self.model, self.plan, self.device, self.cpu_threads)
 
 
 class Page:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ocrc import _native
 from ocrc._archive import write_archive
-from ocrc._engine import EngineOwner
+from ocrc._engine import DeviceChoice, EngineOwner
 from ocrc._errors import Error
 from ocrc._images import Path, Picture, is_borrowed, load_image, name_of, path_of
 from ocrc._options import Format, ReadOptions, choices_of
@@ -22,21 +22,27 @@ if TYPE_CHECKING:
 
 
 class Reader(EngineOwner):
-    """An OCR model on one GPU. Any number of threads may share it.
+    """An OCR model on one device. Any number of threads may share it.
 
     `model` is a name that `ocrc read --model` takes; it is fetched and compiled once. `plan` is a
-    file from `ocrc.compile`. `device` is a number from `ocrc.devices()`.
+    file from `ocrc.compile`. `device` is a number from `ocrc.devices()`, or "cpu".
+    `cpu_threads` bounds the threads that compute on the CPU.
     """
 
     def __init__(
-        self, model: str | None = None, *, plan: Path | None = None, device: int | None = None
+        self,
+        model: str | None = None,
+        *,
+        plan: Path | None = None,
+        device: DeviceChoice = None,
+        cpu_threads: int | None = None,
     ) -> None:
         if model is not None and plan is not None:
             raise ValueError("give a model or a plan, not both.")
-        super().__init__(_native.Engine(model or _native.DEFAULT_MODEL, plan or "", device))
+        self._origin = Origin(model or _native.DEFAULT_MODEL, plan or "", device, cpu_threads)
+        super().__init__(self._origin.open())
         if not self._engine.reads_text:
             raise Error(f"{plan} holds a single network, not an OCR set.\n  Use ocrc.Network.")
-        self._origin = Origin(model or _native.DEFAULT_MODEL, plan or "", device, self._engine)
 
     def __call__(
         self, picture: Picture, *, page: int | None = None, **options: Unpack[ReadOptions]

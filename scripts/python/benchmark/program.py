@@ -16,7 +16,7 @@ NO_DEADLINE = Deadline(float("inf"))
 
 def vulkan_devices(workspace: Workspace) -> list[str]:
     rows = run([workspace.program, "devices", "--json"], SECONDS_FOR_A_COMMAND, {}).splitlines()
-    return [json.loads(row)["name"] for row in rows]
+    return [facts["name"] for facts in map(json.loads, rows) if not facts.get("cpu")]
 
 
 class Program:

@@ -1,0 +1,13 @@
+// Decides the type of each product's operands on a CPU, from errors that the interpreter measures.
+#pragma once
+
+#include <vector>
+
+#include "compiler/compile.h"
+#include "compiler/ir/graph.h"
+
+namespace ocrc::compiler {
+
+void choose_operands(Graph& graph, const std::vector<RgbPicture>& calibration);
+
+}  // namespace ocrc::compiler
