@@ -11,6 +11,7 @@
 #include <io.h>
 #else
 #include <fcntl.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 #endif
 
@@ -172,7 +173,8 @@ void check_outputs(const Paths& outputs, const Paths& inputs) {
 void hold_closed_standard_streams() {
 #ifndef _WIN32
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/", O_PATH);  // takes the lowest free number
+    // It takes the lowest free number, and cannot be read, written or opened as /dev/stdout.
+    if (fcntl(stream, F_GETFD) < 0) epoll_create1(0);
   }
 #endif
 }
