@@ -5,6 +5,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
@@ -13,11 +14,6 @@ pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpmux)
-# Only a file inside a Python package, which the program loads when it meets a PDF.
-file(GLOB site_packages ${leptonica_PREFIX}/lib/python3*/site-packages)
-find_library(OCRC_PDFIUM pdfium HINTS ${site_packages} PATH_SUFFIXES pypdfium2_raw REQUIRED)
-file(REAL_PATH ${OCRC_PDFIUM} pdfium)
-cmake_path(GET pdfium PARENT_PATH pdfium_folder)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/catalogue.json)
 file(READ models/catalogue.json catalogue)
@@ -38,9 +34,7 @@ target_link_libraries(ocrc_sdk
   PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::deflate PkgConfig::exif
           PkgConfig::jpeg PkgConfig::leptonica PkgConfig::turbojpeg PkgConfig::webp
           PNG::PNG TIFF::TIFF yaml-cpp::yaml-cpp)
-# PDFium's folder comes second, or every start would search it for all the other libraries.
-target_link_libraries(ocrc_sdk
-  PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR}:${pdfium_folder})
+target_link_libraries(ocrc_sdk PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR} ZLIB::ZLIB)
 
 # Usage: add_module(NAME SOURCE...), for a part that modules/modules.h loads on demand.
 function(add_module name)
@@ -52,6 +46,7 @@ function(add_module name)
 endfunction()
 
 add_subdirectory(outputs)
+add_subdirectory(pdf_worker)
 
 add_module(ocrc_heif inputs/heif/module.cpp)
 target_link_libraries(ocrc_heif PRIVATE PkgConfig::heif)

@@ -24,6 +24,7 @@ foreach(name IN ITEMS ocrc_heif ocrc_pdf_writer)
   set(module ${CMAKE_SHARED_MODULE_PREFIX}${name}${CMAKE_SHARED_MODULE_SUFFIX})
   file(CREATE_LINK ../../${module} ${package}/${module} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ../../ocrc-pdf-worker ${package}/ocrc-pdf-worker SYMBOLIC)
 
 if(SKBUILD)
   # Debian's pyconfig.h includes a file beside Python's folder, which is outside the compiler's sysroot.

@@ -131,14 +131,14 @@ class Writer {
   char* at_;
 };
 
-Status write_words(const TextLines& text, uint32_t line, bool with_characters, Writer& out) {
+Status write_words(const ocrc_json_line& given, bool with_characters, Writer& out) {
   out.put(R"("words":[)");
-  for (const ocrc_span& word : text.words(line)) {
+  for (const ocrc_span& word : Span(given.words, given.line->word_count)) {
     OCRC_TRY(out.open_span(word));
     if (with_characters) {
       out.put(R"("characters":[)");
       for (const ocrc_span& character :
-           Span(text.characters(line).data() + word.first_character, word.character_count)) {
+           Span(given.characters + word.first_character, word.character_count)) {
         OCRC_TRY(out.open_span(character));
         out.close('}');
       }
@@ -150,23 +150,14 @@ Status write_words(const TextLines& text, uint32_t line, bool with_characters, W
   return OCRC_OK;
 }
 
-}  // namespace
-
-Status write_json(const ocrc_json_options& options, ocrc_result& result) {
+// Takes the lines from `text` if there is one, beginning with `first`.
+Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
+                  const TextLines* text, uint32_t first, Vector<char>& json) {
   constexpr uint32_t kSpans = OCRC_JSON_WORDS | OCRC_JSON_CHARACTERS;
   if ((options.flags & ~(kSpans | OCRC_JSON_REGIONS)) != 0) {
     return fail(OCRC_INVALID_ARGUMENT, "flags has an unknown value. See ocrc.h.");
   }
-  if (options.crop > result.crops.size()) {
-    return fail(OCRC_INVALID_ARGUMENT, "crop is %u, but the result is of %zu crops.", options.crop,
-                result.crops.size());
-  }
-  const TextLines& text = result.text;
-  const bool alone = options.crop != 0;
-  const uint32_t first = alone ? options.crop - 1 : 0;
-  const size_t end = alone ? options.crop : text.lines().size();
-
-  Writer out(result.json);
+  Writer out(json);
   const std::string_view file = options.file != nullptr ? options.file : "";
   OCRC_TRY(out.make_room(file.size()));
   out.put('{');
@@ -175,27 +166,66 @@ Status write_json(const ocrc_json_options& options, ocrc_result& result) {
     out.string(file);
     out.field(R"("page":)", std::max(options.page, 1U));
   }
-  out.field(R"("width":)", alone ? result.crops[first].width : result.width);
-  out.field(R"("height":)", alone ? result.crops[first].height : result.height);
-  out.field(R"("turn":)", text.turn_degrees);
+  out.field(R"("width":)", page.width);
+  out.field(R"("height":)", page.height);
+  out.field(R"("turn":)", page.turn);
   out.put(R"("lines":[)");
-  for (uint32_t i = first; i < end; ++i) {
-    const ocrc_line& line = text.lines()[i];
+  for (uint32_t i = first; i < first + page.line_count; ++i) {
+    const ocrc_json_line given = text == nullptr
+                                     ? page.lines[i]
+                                     : ocrc_json_line{&text->lines()[i], text->words(i).data(),
+                                                      text->characters(i).data(), 0};
+    const ocrc_line& line = *given.line;
     OCRC_TRY(out.open_span({line.text, line.text_size}, line.score, line.box));
     out.field(R"("block":)", line.block - first);
     out.field(R"("row":)", line.row - first);
     out.put(line.vertical != 0 ? R"("vertical":true,)" : R"("vertical":false,)");
+    out.put(given.from_file != 0 ? R"("origin":"file",)" : R"("origin":"pixels",)");
     if ((options.flags & OCRC_JSON_REGIONS) != 0) out.field(R"("region":)", line.region);
     if ((options.flags & kSpans) != 0) {
-      OCRC_TRY(write_words(text, i, (options.flags & OCRC_JSON_CHARACTERS) != 0, out));
+      OCRC_TRY(write_words(given, (options.flags & OCRC_JSON_CHARACTERS) != 0, out));
     }
     out.close('}');
   }
   out.close(']');
   out.close('}');
   out.finish();
-  result.json.back() = '\0';
+  json.back() = '\0';
   return OCRC_OK;
 }
 
+}  // namespace
+
+Status write_json(const ocrc_json_options& options, ocrc_result& result) {
+  if (options.crop > result.crops.size()) {
+    return fail(OCRC_INVALID_ARGUMENT, "crop is %u, but the result is of %zu crops.", options.crop,
+                result.crops.size());
+  }
+  const bool alone = options.crop != 0;
+  const uint32_t first = alone ? options.crop - 1 : 0;
+  ocrc_json_page page{};
+  page.width = alone ? result.crops[first].width : result.width;
+  page.height = alone ? result.crops[first].height : result.height;
+  page.turn = result.text.turn_degrees;
+  page.line_count = alone ? 1 : static_cast<uint32_t>(result.text.lines().size());
+  return write_page(options, page, &result.text, first, result.json);
+}
+
 }  // namespace ocrc::runtime
+
+ocrc_status ocrc_page_json(const ocrc_json_page* page, const ocrc_json_options* options,
+                           void (*take)(void* user, const char* json, size_t size), void* user) {
+  using namespace ocrc::runtime;
+  ocrc_json_options ours{};
+  if (options != nullptr) {
+    std::memcpy(&ours, options, std::min<size_t>(options->struct_size, sizeof(ours)));
+  }
+  if (page == nullptr || page->struct_size < sizeof(ocrc_json_page) || take == nullptr ||
+      (page->lines == nullptr && page->line_count != 0) || ours.crop != 0) {
+    return fail(OCRC_INVALID_ARGUMENT, "page, its struct_size, crop or take is wrong. See ocrc.h.");
+  }
+  Vector<char> json;
+  OCRC_TRY(write_page(ours, *page, nullptr, 0, json));
+  take(user, json.data(), json.size() - 1);
+  return OCRC_OK;
+}

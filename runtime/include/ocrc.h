@@ -422,11 +422,52 @@ typedef struct ocrc_json_options {
 
 /* The text of a result as one row of JSON, as `ocrc read --format json` writes it:
  *   {"width":320,"height":160,"turn":0,"lines":[{"text":"Total","score":0.99812,
- *    "box":[[10.0,14.0],[70.0,14.0],[70.0,40.0],[10.0,40.0]],"block":0,"row":0,"vertical":false}]}
+ *    "box":[[10.0,14.0],[70.0,14.0],[70.0,40.0],[10.0,40.0]],"block":0,"row":0,"vertical":false,
+ *    "origin":"pixels"}]}
  * After ocrc_recognize, the width and height are the largest among the crops. `json` is valid until
  * the result is destroyed or given here again. `size` may be NULL; it omits the closing zero. */
 OCRC_API ocrc_status ocrc_result_json(ocrc_result* result, const ocrc_json_options* options,
                                       const char** json, size_t* size);
+
+/* ---- Lines from elsewhere, such as a PDF's own text. These need no engine and no device. ---- */
+
+typedef struct ocrc_loose_line {
+  uint32_t struct_size;
+  /* You set these. */
+  char* text; /* need not end in a zero; written only if there are `starts` */
+  uint32_t text_size;
+  ocrc_point box[4]; /* as in ocrc_line */
+  /* For text that is stored from left to right as it is seen: the offset of each character, spaces
+   * included, rising. They are put in the order in which they are read, and a bracket that would
+   * then face the wrong way is replaced in `text`. May be NULL, with a count of zero. */
+  uint32_t* starts;
+  uint32_t start_count;
+  /* These are set for you. `place` is its index in reading order. */
+  uint32_t place, block, row, vertical;
+} ocrc_loose_line;
+
+/* Orders the lines of one page as ocrc_read does. `turn` is as from ocrc_result_turn. */
+OCRC_API ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count,
+                                      ocrc_reading_order order, uint32_t turn);
+
+typedef struct ocrc_json_line {
+  const ocrc_line* line;
+  const ocrc_span* words; /* as many as the line says */
+  const ocrc_span* characters;
+  uint32_t from_file; /* non-zero: its "origin" is "file", not "pixels" */
+} ocrc_json_line;
+
+typedef struct ocrc_json_page {
+  uint32_t struct_size;
+  uint32_t width, height, turn;
+  const ocrc_json_line* lines;
+  uint32_t line_count;
+} ocrc_json_page;
+
+/* As ocrc_result_json, for lines of your own; `crop` must be zero. Calls `take` once. */
+OCRC_API ocrc_status ocrc_page_json(const ocrc_json_page* page, const ocrc_json_options* options,
+                                    void (*take)(void* user, const char* json, size_t size),
+                                    void* user);
 
 /* ---- Pages in flight ---- */
 

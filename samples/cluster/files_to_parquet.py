@@ -26,6 +26,7 @@ LINE = pa.struct(
         "block": pa.int32(),
         "row": pa.int32(),
         "vertical": pa.bool_(),
+        "origin": pa.string(),
     }
 )
 ROW = pa.schema(

@@ -1,11 +1,12 @@
 #include "sdk/inputs/input_file.h"
 
-#include <unistd.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
+#include "sdk/inputs/descriptor.h"
 #include "sdk/support/messages.h"
 #include "sdk/support/temporary_file.h"
 
@@ -44,14 +45,19 @@ bool InputFile::read(uint64_t offset, std::span<char> bytes) const {
   if (!stream_) {
     return offset <= size_ && memory_.copy(bytes.data(), bytes.size(), offset) == bytes.size();
   }
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t taken = pread(fileno(stream_.get()), &bytes[done], bytes.size() - done,
-                                static_cast<off_t>(offset + done));
-    if (taken == 0) errno = ENODATA;  // the file has shrunk
-    if (taken <= 0) return false;
-    done += taken;
+  return read_at(fileno(stream_.get()), offset, bytes);
+}
+
+int InputFile::descriptor() {
+  if (!stream_) {
+    stream_.reset(fdopen(memfd_create("ocrc-input", MFD_CLOEXEC), "w+b"));
+    if (!stream_ || std::fwrite(memory_.data(), 1, size_, stream_.get()) != size_ ||
+        std::fflush(stream_.get()) != 0) {
+      fail_to_read();
+    }
+    std::string().swap(memory_);
   }
-  return true;
+  return fileno(stream_.get());
 }
 
 std::string InputFile::first_bytes(uint64_t at_most) const {

@@ -25,6 +25,8 @@ class InputFile {
   bool read(uint64_t offset, std::span<char> bytes) const;  // false unless all of them came
   std::string first_bytes(uint64_t at_most) const;
   std::string take_content() &&;
+  // For another process to read it by. Bytes in memory move to a file in memory.
+  int descriptor();
 
  private:
   struct Close {

@@ -64,6 +64,11 @@ Picture::Picture(PixPointer pix, std::optional<Resolution> dpi) : pix_(std::move
             .pixels_size = size_t{stride} * height};
 }
 
+Picture take_picture(PdfPage& page) {
+  if (page.plain) return {*std::exchange(page.plain, std::nullopt), page.dpi};
+  return {std::move(page.pix), page.dpi};
+}
+
 PictureFile::PictureFile(InputFile input, std::optional<double> pdf_dpi)
     : name_(input.name()), label_(input.label()) {
   if (input.size() == 0) fail("{}: it is empty.\n  Check what should have written it.", label_);
@@ -96,8 +101,8 @@ uint64_t PictureFile::pixel_count(int page) const {
 
 Picture PictureFile::decode(int page, const Reserve& reserve) const {
   if (pdf_) {
-    auto [pix, dpi] = pdf_->render(page, page_name(page), reserve);
-    return {to_opaque_8_bit(std::move(pix)), dpi};
+    PdfPage drawn = pdf_->load(PdfFile::kPixels, page, page_name(page), reserve);
+    return take_picture(drawn);
   }
   reserve(pixel_count(page));
   const Exif exif = read_exif(content_, format_);

@@ -38,6 +38,9 @@ class Picture {
   std::optional<Resolution> dpi_;
 };
 
+// Takes the pixels of a page that has some.
+Picture take_picture(PdfPage& page);
+
 // The format is told by the content, never by the name. Pages count from 0, and any number of
 // threads may work on them at once.
 class PictureFile {
@@ -49,6 +52,7 @@ class PictureFile {
 
   const std::string& name() const { return name_; }
   bool is_pdf() const { return pdf_ != nullptr; }
+  const PdfFile* pdf() const { return pdf_.get(); }
   int page_count() const {
     return pdf_ ? pdf_->page_count() : static_cast<int>(directories_.size());
   }
@@ -64,7 +68,7 @@ class PictureFile {
   // From a picture's header, or by parsing a PDF's page. Both refuse one that is past the runtime's
   // limits.
   uint64_t pixel_count(int page) const;
-  // `reserve` may wait only for pages that are past it: a PDF's holds a copy of PDFium meanwhile.
+  // `reserve` may wait only for pages that are past it: a PDF's holds a worker meanwhile.
   Picture decode(int page, const Reserve& reserve = [](uint64_t /*pixels*/) {}) const;
 
  private:

@@ -20,7 +20,9 @@ std::filesystem::path own_binary() {
   return map != nullptr && map->l_name[0] != '\0' ? map->l_name : kProgram;
 }
 
-std::filesystem::path module_path(const char* file) {
+}  // namespace
+
+std::filesystem::path part_path(const char* file) {
   const auto folder = std::filesystem::canonical(own_binary()).parent_path();
   // In a build, and in a wheel.
   for (const auto& path : {folder / file, folder / "lib/ocrc" / file}) {
@@ -29,18 +31,16 @@ std::filesystem::path module_path(const char* file) {
   return folder.parent_path() / "lib/ocrc" / file;
 }
 
-}  // namespace
-
 std::vector<std::filesystem::path> compiler_binaries() {
   std::vector binaries = {std::filesystem::weakly_canonical(own_binary())};
   // Python's module holds the whole compiler.
   if (own_binary() != kProgram) return binaries;
-  if (auto formats = module_path(kFormatsModule); exists(formats)) binaries.push_back(formats);
+  if (auto formats = part_path(kFormatsModule); exists(formats)) binaries.push_back(formats);
   return binaries;
 }
 
 void* module_function(const char* file, const char* function) {
-  void* module = dlopen(module_path(file).c_str(), RTLD_LAZY);
+  void* module = dlopen(part_path(file).c_str(), RTLD_LAZY);
   void* found = module != nullptr ? dlsym(module, function) : nullptr;
   if (found == nullptr) {
     fail("a part of ocrc cannot be loaded: {}.\n  Build or install ocrc again.", dlerror());

@@ -8,8 +8,10 @@ namespace ocrc::sdk {
 
 constexpr const char* kFormatsModule = "libocrc_formats.so";
 
-// A function of the module `file`, which lies beside the program or Python's module, or in
-// lib/ocrc or ../lib/ocrc from there.
+// A module or a helper program lies beside the program or Python's module, or in lib/ocrc or
+// ../lib/ocrc from there.
+std::filesystem::path part_path(const char* file);
+
 void* module_function(const char* file, const char* function);
 
 // The files of this build of the compiler. If one changes, so may a plan.

@@ -12,6 +12,10 @@
 
 namespace ocrc::sdk {
 
+// Where a PDF's text comes from.
+constexpr uint32_t kOcrAuto = 0;
+constexpr uint32_t kOcrAlways = 1;
+
 struct ReadChoices {
   std::optional<double> dpi;
   std::optional<uint32_t> page;
@@ -19,6 +23,7 @@ struct ReadChoices {
   std::vector<Format> formats;  // several only for a folder
   bool words = false;
   bool characters = false;
+  uint32_t ocr = kOcrAuto;
   std::string allow;
   std::string deny;
   std::vector<ocrc_region> regions;

@@ -21,6 +21,8 @@ constexpr NamedValue kOrders[] = {{"auto", OCRC_ORDER_AUTO},
                                   {"vertical-rtl", OCRC_ORDER_VERTICAL_RTL},
                                   {"vertical-ltr", OCRC_ORDER_VERTICAL_LTR}};
 
+constexpr NamedValue kOcrModes[] = {{"auto", kOcrAuto}, {"always", kOcrAlways}};
+
 constexpr NamedValue kStages[] = {
     {"find", OCRC_READ_NO_FINDING},
     {"stacks", OCRC_READ_NO_STACKS},
@@ -69,6 +71,11 @@ constexpr Option kOptions[] = {
      .group = kOutput,
      .scope = Scope::kLines,
      .runtime_flag = OCRC_READ_WORDS},
+    {.name = "ocr",
+     .field = &ReadChoices::ocr,
+     .help = "auto uses a PDF's own text where it has any; always reads pixels alone",
+     .form = "WHEN",
+     .values = kOcrModes},
     {.name = "allow",
      .field = &ReadChoices::allow,
      .help = "Read only these characters, and spaces",

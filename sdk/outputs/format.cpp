@@ -23,6 +23,7 @@ std::optional<Format> format_by_extension(const std::filesystem::path& file) {
 }
 
 void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop) {
+  if (result == nullptr) return;
   page.result = result;
   page.crop = crop;
   page.turn = ocrc_result_turn(result);

@@ -66,6 +66,7 @@ inline const FormatFacts& facts_of(Format format) {
 std::optional<Format> format_by_extension(const std::filesystem::path& file);
 
 // Gives the page as much of the result as this format needs. The result must outlive the page.
+// Without one, the page has its lines already.
 void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop = 0);
 
 std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, Sink sink);

@@ -58,8 +58,8 @@ std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop) {
   std::vector<Line> lines;
   lines.reserve(ocrc_result_line_count(result));
   for (uint32_t i = 0; const ocrc_line* line = ocrc_result_line(result, i); ++i) {
-    lines.push_back(
-        {span_of(*line), line->vertical != 0, line->block, line->row, words_of(result, i)});
+    lines.push_back({span_of(*line), line->vertical != 0, line->block, line->row,
+                     words_of(result, i), line->region});
   }
   return lines;
 }

@@ -36,7 +36,11 @@ struct Line : TextSpan {
   uint32_t block = 0;
   uint32_t row = 0;
   std::vector<Word> words;
+  uint32_t region = 0;
   Origin origin = Origin::kPixels;
+  // Of a PDF's own visible text, for most of the line; else zero.
+  float font_size = 0;       // in points
+  uint16_t font_weight = 0;  // 400, or 700 for bold
 };
 
 struct Page {
@@ -49,10 +53,13 @@ struct Page {
   uint32_t width = 0;
   uint32_t height = 0;
   std::optional<Resolution> dpi;
-  ocrc_result* result = nullptr;
-  uint32_t crop = 0;  // counts from 1, in a result of several single lines
+  ocrc_result* result = nullptr;  // null if the lines are not just the runtime's
+  uint32_t crop = 0;              // counts from 1, in a result of several single lines
   uint32_t turn = 0;
   std::vector<Line> lines;
+  // What a PDF draws, in pixels: level and upright lines, and pictures.
+  std::vector<Area> rules;
+  std::vector<Area> pictures;
   bool replaces_hidden_text = false;  // the lines take the place of an earlier reading in the PDF
   std::vector<TextSpan> typed_words;  // with that: the PDF's own words that are visible, and stay
   // These are slow, and left to the formats that show the picture.

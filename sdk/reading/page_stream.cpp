@@ -20,18 +20,26 @@ struct PageStream::Call {
 };
 
 struct PageStream::Shared {
-  explicit Shared(bool ends_at_failure) : all_or_nothing(ends_at_failure) {}
+  explicit Shared(const StreamOptions& options)
+      : all_or_nothing(options.all_or_nothing), is_prepared(!options.prepare) {}
 
   bool wants(const Call& call) const { return call.number < end; }
 
-  void decode(Call& call) const {
-    if (!call.work->is_decoded()) call.work->decode([&] { return wants(call); });
+  void await_preparation(const Call& call) {
+    std::unique_lock lock(mutex);
+    if (is_prepared) return;
+    needs_preparing = true;
+    finished.notify_one();
+    prepared.wait(lock, [&] { return is_prepared || !wants(call); });
   }
 
   void run(Call& call) {
     call.outcomes[0].queue_us = call.age.microseconds();
     const bool went_well = attempt(call, [&] {
-      if (wants(call)) decode(call);
+      const WhileWanted wanted([&] { return wants(call); });
+      WhileWanted::check();
+      call.work->decode();
+      if (!call.work->images().empty()) await_preparation(call);
       if (wants(call)) call.work->read(call.outcomes);
     });
     if (went_well) finish(call);
@@ -41,6 +49,8 @@ struct PageStream::Shared {
   bool attempt(Call& call, const std::function<void()>& step) {
     try {
       step();
+      return true;
+    } catch (const WhileWanted::Unwanted&) {
       return true;
     } catch (const PageError& error) {
       for (Outcome& outcome : call.outcomes) outcome.failure = error;
@@ -72,6 +82,9 @@ struct PageStream::Shared {
   std::atomic<size_t> unfinished = 0;
   std::mutex mutex;
   std::condition_variable finished;
+  bool is_prepared;
+  bool needs_preparing = false;
+  std::condition_variable prepared;
   std::exception_ptr failure;  // one that does not wait for its turn
 };
 
@@ -79,11 +92,12 @@ PageStream::PageStream(Workers& workers, Recipe recipe, StreamOptions options)
     : workers_(workers),
       recipe_(std::make_shared<Recipe>(std::move(recipe))),
       options_(std::move(options)),
-      shared_(std::make_shared<Shared>(options_.all_or_nothing)) {}
+      shared_(std::make_shared<Shared>(options_)) {}
 
 PageStream::~PageStream() {
   const std::lock_guard lock(shared_->mutex);
   shared_->end = 0;
+  shared_->prepared.notify_all();
 }
 
 bool PageStream::has_room() const {
@@ -112,10 +126,20 @@ std::optional<Outcome> PageStream::next(Seconds at_most) {
     while (can_start()) start_call();
     std::unique_lock lock(shared_->mutex);
     const bool in_time = shared_->finished.wait_until(lock, deadline, [&] {
-      return shared_->failure || can_give() || can_start() || wants_input() || has_ended();
+      return shared_->failure || shared_->needs_preparing || can_give() || can_start() ||
+             wants_input() || has_ended();
     });
     if (shared_->failure) std::rethrow_exception(shared_->failure);
     if (can_give()) return take_outcome();
+    if (std::exchange(shared_->needs_preparing, false)) {
+      lock.unlock();
+      options_.prepare();
+      lock.lock();
+      shared_->is_prepared = true;
+      shared_->needs_preparing = false;
+      shared_->prepared.notify_all();
+      continue;
+    }
     if (!in_time || !can_start()) return std::nullopt;
   }
 }
@@ -158,10 +182,8 @@ void PageStream::start_call() {
 
   const bool can_be_read = shared_->attempt(*call, [&] {
     if (failure) throw PageError(*failure);
-    if (options_.prepare) shared_->decode(*call);
   });
   if (!can_be_read) return;
-  if (options_.prepare) std::exchange(options_.prepare, nullptr)();
   workers_.post([shared = shared_, call] { shared->run(*call); });
 }
 

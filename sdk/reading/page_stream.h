@@ -23,7 +23,7 @@ struct StreamOptions {
   uint64_t pixels_in_call = 0;  // of several lines
   bool all_or_nothing = false;  // any failure is thrown, and at once
   PageRanges pages;             // of each input; one that has none of them is a failure
-  // Called once, on the stream's own thread, when a picture has been decoded and none yet read.
+  // Called once, on the stream's own thread, before the first pixels are read; if none are, never.
   std::function<void()> prepare;
 };
 

@@ -1,14 +1,11 @@
 #include "sdk/reading/page_work.h"
 
 #include "sdk/options/read_options.h"
+#include "sdk/reading/own_text.h"
+#include "sdk/reading/typed_lines.h"
 #include "sdk/support/stopwatch.h"
 
 namespace ocrc::sdk {
-namespace {
-
-struct Unwanted : std::exception {};
-
-}  // namespace
 
 Input open_input(const std::filesystem::path& path, std::optional<double> dpi) {
   Input input{.name = path.string()};
@@ -29,59 +26,109 @@ Result read_images(const Engine& engine, Images images, const ReadChoices& choic
 PageWork::PageWork(std::shared_ptr<const Recipe> recipe, std::vector<Sheet> sheets)
     : recipe_(std::move(recipe)), sheets_(std::move(sheets)), room_(*recipe_->pixels) {}
 
-void PageWork::decode(const std::function<bool()>& wanted) {
+void PageWork::make_room(const Sheet& sheet, uint64_t pixels) {
+  if (recipe_->admit) recipe_->admit(*sheet.input.file, sheet.index, pixels);
+  if (std::exchange(has_room_, true)) return;
+  // Room for all at once, or two of these could each wait for what the other holds.
+  for (const Sheet& other : std::span(sheets_).subspan(1)) {
+    pixels += other.input.file->pixel_count(other.index);
+  }
+  const Stopwatch waiting;
+  room_.wait_to_grow(pixels);
+  decode_us_ -= waiting.microseconds();
+  WhileWanted::check();
+}
+
+void PageWork::decode() {
   if (!sheets_[0].input.file) return images_.push_back(sheets_[0].input.pixels);
   const Stopwatch decoding;
-  const auto decode_sheet = [&](const Sheet& sheet) {
-    return sheet.input.file->decode(sheet.index, [&](uint64_t pixels) {
-      if (recipe_->admit) recipe_->admit(*sheet.input.file, sheet.index, pixels);
-      if (&sheet != sheets_.data()) return;
-      // Room for all at once, or two of these could each wait for what the other holds.
-      for (const Sheet& other : std::span(sheets_).subspan(1)) {
-        pixels += other.input.file->pixel_count(other.index);
-      }
-      const Stopwatch waiting;
-      room_.wait_to_grow(pixels);
-      decode_us_ -= waiting.microseconds();
-      if (!wanted()) throw Unwanted();
-    });
-  };
-  try {
-    for (const Sheet& sheet : sheets_) {
-      pictures_.push_back(blaming_the_picture([&] { return decode_sheet(sheet); }));
-      images_.push_back(pictures_.back().image());
-    }
-  } catch (const Unwanted&) {
-    return;
-  }
+  for (const Sheet& sheet : sheets_) blaming_the_picture([&] { decode(sheet); });
+  for (const Picture& picture : pictures_) images_.push_back(picture.image());
   decode_us_ += decoding.microseconds();
 }
 
-void PageWork::read(std::span<Outcome> outcomes) const {
+void PageWork::decode(const Sheet& sheet) {
+  const PictureFile& file = *sheet.input.file;
+  const Reserve reserve = [&](uint64_t pixels) { make_room(sheet, pixels); };
+  const auto load = [&](PdfFile::Parts parts) {
+    return file.pdf()->load(parts, sheet.index, file.page_name(sheet.index), reserve);
+  };
+  if (file.is_pdf() && uses_own_text(recipe_->choices)) {
+    PdfPage& page = pdf_page_.emplace(load(PdfFile::kTextAndRest));
+    if (page.pix || page.plain) pictures_.push_back(take_picture(page));
+    return;
+  }
+  pictures_.push_back(file.decode(sheet.index, reserve));
+  // A searchable PDF must not hold a visible word a second time.
+  if (file.is_pdf() && std::ranges::count(recipe_->choices.formats, Format::kPdf) != 0) {
+    pdf_page_ = load(PdfFile::kText);
+  }
+}
+
+void PageWork::read(std::span<Outcome> outcomes) {
   const Sheet& first = sheets_[0];
   const bool alone = sheets_.size() == 1;
-  Result result =
-      blaming_the_page(alone && first.input.file ? first.input.file->page_name(first.index) : "",
-                       [&] { return recipe_->read(images_); });
+  const bool merges = pdf_page_ && uses_own_text(recipe_->choices) &&
+                      (images_.empty() || !pdf_page_->typed.lines.empty());
+  const auto read_pixels = [&] {
+    if (!merges) return recipe_->read(images_, recipe_->choices);
+    ReadChoices with_words = recipe_->choices;
+    with_words.words = true;
+    return images_.empty() ? Result() : recipe_->read(images_, with_words);
+  };
+  Result result = blaming_the_page(
+      alone && first.input.file ? first.input.file->page_name(first.index) : "", read_pixels);
   outcomes[0].decode_us = decode_us_;
   for (uint32_t i = 0; i < sheets_.size(); ++i) {
     Page page = page_of(i);
+    if (merges) {
+      merge_lines(*pdf_page_, images_.empty() ? std::vector<Line>() : lines_of(result.get(), 0),
+                  recipe_->choices, page);
+      result = Result();
+    }
     outcomes[i].width = page.width;
     outcomes[i].height = page.height;
     outcomes[i].dpi = page.dpi;
-    if (!recipe_->render) continue;
-    outcomes[i].rendered = recipe_->render(page, result.get(), alone ? 0 : i + 1);
+    if (recipe_->render) {
+      outcomes[i].rendered = recipe_->render(page, result.get(), alone ? 0 : i + 1);
+    } else {
+      outcomes[i].lines = std::move(page.lines);
+      outcomes[i].turn = page.turn;
+    }
   }
   if (!recipe_->render) outcomes[0].result = std::move(result);
 }
 
-Page PageWork::page_of(size_t place) const {
+Page PageWork::page_of(size_t place) {
   const Sheet& sheet = sheets_[place];
-  const ocrc_image& image = images_[place];
-  Page page = sheet.input.file ? sdk::page_of(*sheet.input.file, sheet.index, pictures_[place])
-                               : sdk::page_of(image);
+  const PictureFile* file = sheet.input.file.get();
+  Page page = file == nullptr     ? sdk::page_of(images_[place])
+              : pictures_.empty() ? source_of(*file, sheet.index)
+                                  : sdk::page_of(*file, sheet.index, pictures_[place]);
   page.file = sheet.input.name;
   page.file_number = sheet.input_number;
+  page.replaces_hidden_text = recipe_->choices.ocr == kOcrAlways;
+  if (!pdf_page_) return page;
+  if (!uses_own_text(recipe_->choices)) {
+    page.typed_words = visible_words(*pdf_page_);
+    return page;
+  }
+  page.width = pdf_page_->width;
+  page.height = pdf_page_->height;
+  page.dpi = pdf_page_->dpi;
+  const TypedPage& typed = pdf_page_->typed;
+  for (const Area& rule : typed.rules) page.rules.push_back(in_pixels(rule, pdf_page_->dpi));
+  for (const Area& picture : typed.pictures)
+    page.pictures.push_back(in_pixels(picture, pdf_page_->dpi));
+  // Any pixels at hand lack the page's own text.
+  if (pictures_.empty() || !typed.lines.empty()) {
+    page.picture = [this, &sheet, file] {
+      const Picture whole = blaming_the_picture([&] {
+        return file->decode(sheet.index, [&](uint64_t pixels) { make_room(sheet, pixels); });
+      });
+      return sdk::page_of(*file, sheet.index, whole).picture();
+    };
+  }
   return page;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sdk/inputs/wanted.h"
 #include "sdk/options/read_choices.h"
 #include "sdk/reading/page_error.h"
 #include "sdk/support/budget.h"
@@ -45,7 +46,10 @@ struct Outcome {
   uint32_t height = 0;
   std::optional<Resolution> dpi;
   std::string rendered;
-  Result result;  // if the recipe renders nothing
+  // If the recipe renders nothing: the runtime's result; or without one, the lines.
+  Result result;
+  std::vector<Line> lines;
+  uint32_t turn = 0;
   double queue_us = 0;
   double decode_us = 0;
 };
@@ -57,9 +61,10 @@ Result read_images(const Engine& engine, Images images, const ReadChoices& choic
 
 // How the pages of a stream are read. Its functions are called from many threads at once.
 struct Recipe {
-  std::function<Result(Images images)> read;
+  std::function<Result(Images images, const ReadChoices& choices)> read;
   // May be empty. Is given a page that lacks only its result; `crop` is as for add_result().
   std::function<std::string(Page& page, ocrc_result* result, uint32_t crop)> render;
+  ReadChoices choices;
   // May be empty. May refuse a page, by throwing, before its pixels are allocated.
   std::function<void(const PictureFile& file, int index, uint64_t pixels)> admit;
   // For all that is decoded at one time.
@@ -71,20 +76,24 @@ class PageWork {
  public:
   PageWork(std::shared_ptr<const Recipe> recipe, std::vector<Sheet> sheets);
 
-  // Waits for room, and then does nothing more unless it is still `wanted`.
-  void decode(const std::function<bool()>& wanted);
-  bool is_decoded() const { return images_.size() == sheets_.size(); }
+  // Waits for room, and for a PDF's worker. Either wait may end with WhileWanted::Unwanted.
+  void decode();
+  // Empty after decode() if a PDF's own text is all that its page shows.
   Images images() const { return images_; }
 
   // After decode(). Fills in an outcome for each sheet.
-  void read(std::span<Outcome> outcomes) const;
+  void read(std::span<Outcome> outcomes);
 
  private:
-  Page page_of(size_t place) const;
+  void make_room(const Sheet& sheet, uint64_t pixels);
+  void decode(const Sheet& sheet);
+  Page page_of(size_t place);
 
   const std::shared_ptr<const Recipe> recipe_;
   const std::vector<Sheet> sheets_;
   Share room_;
+  bool has_room_ = false;
+  std::optional<PdfPage> pdf_page_;  // but for its pixels
   std::vector<Picture> pictures_;
   std::vector<ocrc_image> images_;
   double decode_us_ = 0;

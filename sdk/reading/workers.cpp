@@ -16,9 +16,15 @@ void Workers::post(Task task) {
         while (const Task next = next_task()) run_(next);
       });
     }
+    if (tasks_.empty()) since_progress_ = {};
     tasks_.push_back(std::move(task));
   }
   posted_.notify_one();
+}
+
+double Workers::seconds_stuck() const {
+  const std::lock_guard lock(mutex_);
+  return tasks_.empty() ? 0 : since_progress_.seconds();
 }
 
 Workers::Task Workers::next_task() {
@@ -29,6 +35,7 @@ Workers::Task Workers::next_task() {
   if (stopping_) return {};
   Task task = std::move(tasks_.front());
   tasks_.pop_front();
+  since_progress_ = {};
   return task;
 }
 

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "sdk/support/stopwatch.h"
+
 namespace ocrc::sdk {
 
 // A thread starts when there is first work for it. When this is destroyed, running tasks finish and
@@ -26,13 +28,16 @@ class Workers {
 
   size_t count() const { return count_; }
   void post(Task task);
+  // How long tasks have been waiting without any of them starting.
+  double seconds_stuck() const;
 
  private:
   Task next_task();
 
   const size_t count_;
   const Runner run_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  Stopwatch since_progress_;
   std::condition_variable posted_;
   std::deque<Task> tasks_;
   size_t idle_ = 0;

@@ -43,6 +43,15 @@ class Share {
     return take(amount);
   }
 
+  // A failure frees the whole share in the same step. Otherwise shares that grow side by side would
+  // all fail at the limit, though some could have finished.
+  [[nodiscard]] bool grow_or_give_up(uint64_t amount) {
+    const std::lock_guard lock(budget_.mutex_);
+    if (take(amount)) return true;
+    budget_.used_ -= std::exchange(size_, 0);
+    return false;
+  }
+
   void wait_to_grow(uint64_t amount) {
     const std::lock_guard turn(budget_.turn_);
     std::unique_lock lock(budget_.mutex_);
@@ -51,6 +60,7 @@ class Share {
 
   void shrink(uint64_t amount) {
     const std::lock_guard lock(budget_.mutex_);
+    if (amount > size_) amount = size_;  // it may have been given up
     size_ -= amount;
     budget_.used_ -= amount;
     budget_.freed_.notify_one();

@@ -13,6 +13,8 @@ class Pdf:
         self.named = []
         self.states = ""
         self.font = self.add("/Type /Font /Subtype /Type1 /BaseFont /Helvetica")
+        self.fonts = {"F": self.font}
+        self.other_resources = ""
 
     def reserve(self, count):
         """References to objects that are added later, with `into`."""
@@ -32,7 +34,20 @@ class Pdf:
 
     def resources(self):
         named = f"/XObject << {' '.join(self.named)} >> /ExtGState << {self.states} >>"
-        return f"/Resources << /Font << /F {self.font} >> {named} >>"
+        fonts = " ".join(f"/{name} {font}" for name, font in self.fonts.items())
+        return f"/Resources << /Font << {fonts} >> {named} {self.other_resources} >>"
+
+    def add_font(self, entries, meanings=None):
+        """Returns its name. `meanings` gives the text that the file states for each letter."""
+        if meanings:
+            pairs = [
+                f"<{ord(c):02x}> <{to.encode('utf-16-be').hex()}>" for c, to in meanings.items()
+            ]
+            table = f"1 begincodespacerange <00> <ff> endcodespacerange {len(pairs)} beginbfchar "
+            entries += " /ToUnicode " + self.add("", f"{table}{' '.join(pairs)} endbfchar".encode())
+        name = f"F{len(self.fonts)}"
+        self.fonts[name] = self.add(f"/Type /Font {entries}")
+        return name
 
     def form(self, size, content, entries=""):
         box = f"/BBox [0 0 {size[0]} {size[1]}]"
@@ -86,5 +101,5 @@ def points(pixels, dpi):
     return tuple(round(count * 72 / dpi, 3) for count in pixels)
 
 
-def text(words, at=(6, 8), mode=0):
-    return f"BT /F 10 Tf {mode} Tr {at[0]} {at[1]} Td ({words}) Tj ET "
+def text(words, at=(6, 8), mode=0, font="F"):
+    return f"BT /{font} 10 Tf {mode} Tr {at[0]} {at[1]} Td ({words}) Tj ET "

@@ -1,10 +1,14 @@
 """Each page of a PDF gives one result, as a viewer shows it."""
 
+import base64
+import io
 import json
 import shutil
 import subprocess
+import zlib
 from pathlib import Path
 
+import pypdfium2 as pdfium
 import pytest
 from harness import SAMPLE_PAGE, SAMPLE_TEXT, text_of
 from pdf_files import Pdf, points, text
@@ -51,7 +55,10 @@ def rotated_scan(pdf):
 @page_case(SCANNED, SCAN.size)
 def coarse_scan_with_hidden_text(pdf):
     size = points(SCAN.size, 96)
-    pdf.page(size, pdf.draw(pdf.grey(SCAN), size) + text("hidden", mode=3))
+    pdf.page(
+        size,
+        pdf.draw(pdf.grey(SCAN), size) + "BT /F 16 Tf 3 Tr 12 11 Td (" + SCANNED[:-1] + ") Tj ET",
+    )
 
 
 @page_case(SCANNED, SCAN.size)
@@ -116,8 +123,13 @@ def field_with_only_a_value(pdf):
     pdf.page(SLIP, entries=f"/Annots [{pdf.add(field)}]")
 
 
-@pytest.fixture(scope="module")
-def read_pages(ocrc, tiny_plan, tmp_path_factory):
+@page_case(TYPED, (200, 50))
+def user_unit(pdf):
+    pdf.page((7.2, 1.8), ".1 0 0 .1 0 0 cm " + text(WORDS, (6, 5)), "/UserUnit 10")
+
+
+@pytest.fixture(scope="module", params=["auto", "always"])
+def read_pages(request, ocrc, tiny_plan, tmp_path_factory):
     pdf = Pdf()
     for add_page, _ in PAGES.values():
         add_page(pdf)
@@ -125,7 +137,7 @@ def read_pages(ocrc, tiny_plan, tmp_path_factory):
     pdf.save(
         folder / "pages.PDF", f"/AcroForm << /Fields [] /DR << /Font << /F {pdf.font} >> >> >>"
     )
-    pages = ocrc.pages("--plan", tiny_plan, folder)
+    pages = ocrc.pages("--plan", tiny_plan, "--ocr", request.param, folder)
     assert [page["page"] for page in pages] == list(range(1, len(PAGES) + 1))
     return dict(zip(PAGES, pages, strict=True))
 
@@ -137,6 +149,78 @@ def test_a_page_reads_as_it_is_displayed(read_pages, name):
     for line in page["lines"]:
         left, top = line["box"][0]
         assert left < 24 and top < 22, "the box is in the displayed frame, and the line upright"
+
+
+def encoded(picture, format, **options):
+    file = io.BytesIO()
+    picture.save(file, format, **options)
+    return file.getvalue()
+
+
+def stored_scans():
+    """By name: the entries and the stream of a picture of 37x16 pixels."""
+    grey = SCAN.convert("L").crop((12, 14, 49, 30))
+    colour = Image.merge("RGB", [grey, grey.point(lambda v: v // 2), ImageOps.mirror(grey)])
+    bits = grey.convert("1")
+    tiff = encoded(bits, "TIFF", compression="group4")
+    tags = Image.open(io.BytesIO(tiff)).tag_v2
+    fax = tiff[tags[273][0] :][: tags[279][0]]
+    png = encoded(colour, "PNG")
+    rows = png[png.index(b"IDAT") + 4 : png.index(b"IEND") - 8]
+    one, eight = "/BitsPerComponent 1", "/BitsPerComponent 8"
+    in_grey, in_colour = "/ColorSpace /DeviceGray", "/ColorSpace /DeviceRGB"
+    flate, ccitt = (
+        "/Filter /FlateDecode",
+        "/Filter /CCITTFaxDecode /DecodeParms << /K -1 /Columns 37",
+    )
+    predicted = "/DecodeParms << /Predictor 15 /Colors 3 /Columns 37 >>"
+    return {
+        "jpeg": (f"{eight} {in_grey} /Filter [/DCTDecode]", encoded(grey, "JPEG")),
+        "grey": (f"{eight} {in_grey} {flate} /Decode [1 0]", zlib.compress(grey.tobytes())),
+        "colour": (f"{eight} {in_colour} {flate}", zlib.compress(colour.tobytes())),
+        "predicted": (f"{eight} {in_colour} {flate} {predicted}", rows),
+        "bits": (f"{one} {in_grey} {flate}", zlib.compress(bits.tobytes())),
+        "fax": (f"{one} {in_grey} {ccitt} /BlackIs1 true >>", fax),
+        "stencil": (f"/ImageMask true {ccitt} >>", fax),
+    }
+
+
+def add_stored(pdf, entries, stream):
+    return pdf.add(f"/Subtype /Image /Width 37 /Height 16 {entries}", stream)
+
+
+def test_a_scan_that_is_not_drawn_has_the_pixels_of_one_that_is(ocrc, tiny_plan):
+    scans = list(stored_scans().values())
+    placements = ["37 0 0 16 0 0", "-37 0 0 16 40 3", "37 0 0 -16 2 20", "-37 0 0 -16 40 20"]
+    placements += ["0 37 16 0 1 2", "0 -37 16 0 1 40", "0 37 -16 0 20 2", "0 -37 -16 0 20 40"]
+    pages = [((37, 16), scan, placements[0]) for scan in scans]
+    pages += [((40, 40), scans[2], placement) for placement in placements]
+
+    pdf = Pdf()
+    for size, scan, placement in pages:
+        pdf.page(size, f"{placement} cm {pdf.draw(add_stored(pdf, *scan), (1, 1))}")
+    options = ["--dpi=72", "--format=html", "--detect-only"]
+    html = ocrc("read", "--plan", tiny_plan, *options, pdf.save("a.pdf")).stdout
+    shown = [base64.b64decode(part.split('"')[0]) for part in html.split("base64,")[1:]]
+    same = [
+        Image.open(io.BytesIO(png)).convert("RGB").tobytes()
+        == page.render().to_pil().convert("RGB").tobytes()
+        for png, page in zip(shown, pdfium.PdfDocument("a.pdf"), strict=True)
+    ]
+    assert same == [True] * len(pages)
+
+
+@pytest.mark.parametrize("stamp", [text("Paid", (2, 2)), "0 0 m 9 9 l S"], ids=["typed", "drawn"])
+def test_a_scan_that_cannot_be_decoded_is_reported_under_a_stamp(ocrc, stamp):
+    pdf = Pdf()
+    scans = [
+        (entries, stream[: len(stream) * 2 // 3]) for entries, stream in stored_scans().values()
+    ]
+    scans.append(("/Filter /JPXDecode", b"no picture"))
+    for scan in scans:
+        pdf.page((37, 16), pdf.draw(add_stored(pdf, *scan), (37, 16)) + stamp)
+    done = ocrc("read", "--plan=absent", pdf.save("a.pdf"), status=1)
+    assert done.stderr.count("the page's picture is damaged") == len(scans)
 
 
 def typed_pdf(path):

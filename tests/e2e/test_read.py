@@ -43,7 +43,7 @@ def test_json_has_one_object_a_page_with_boxes(ocrc, tiny_plan):
     assert list(page.values())[:4] == [str(SAMPLE_PAGE), 1, 320, 160]
     assert text_of(page) == SAMPLE_TEXT
     for row, line in enumerate(page["lines"]):
-        assert list(line) == ["text", "score", "box", "block", "row", "vertical"]
+        assert list(line) == ["text", "score", "box", "block", "row", "vertical", "origin"]
         assert 0.9 < line["score"] <= 1
         (left, top), _, (right, bottom), _ = line["box"]
         assert left < 18 and right > 240

@@ -4,6 +4,7 @@ import io
 import random
 import re
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -77,6 +78,21 @@ def test_bodies_share_a_limit_of_memory(server):
         assert "too much data" in server.post().error(429, "busy")
     server.wait_for("ocrc_held_bytes", 0)
     assert server.post().text() == TEXT
+
+
+def test_of_bodies_that_arrive_side_by_side_as_many_as_fit_are_taken(ocrc, tmp_path):
+    def send(connection, piece):
+        together.wait()
+        connection.sendall(piece)
+
+    size, pieces = 1_000_000, 10
+    together = threading.Barrier(6)
+    with serving(ocrc, tmp_path, "--max-body=1", "--max-memory=4") as server, ExitStack() as stack:
+        clients = [stack.enter_context(server.begin(size)) for _ in range(6)]
+        with ThreadPoolExecutor(6) as pool:
+            for _ in range(pieces):
+                list(pool.map(send, clients, [bytes(size // pieces)] * 6))
+        assert [Answer.receive(client).status for client in clients].count(422) >= 4
 
 
 def test_slow_clients_keep_nobody_out(server):

@@ -36,7 +36,8 @@ TEST_CASE("JSON holds what the structs hold") {
     return opening_of(*ocrc_result_character(page.result.get(), 0, i)) + "}";
   };
   const std::string head = R"("width":700,"height":300,"turn":0,"lines":[)" +
-                           opening_of(page.line(0)) + R"(,"block":0,"row":0,"vertical":false)";
+                           opening_of(page.line(0)) +
+                           R"(,"block":0,"row":0,"vertical":false,"origin":"pixels")";
   CHECK(json_of(page) == "{" + head + "}]}");
   CHECK(json_of(page, {.flags = OCRC_JSON_CHARACTERS}) ==
         "{" + head + R"(,"words":[)" + word(0) + R"(,"characters":[)" + character(0) + "," +

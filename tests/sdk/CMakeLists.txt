@@ -13,6 +13,8 @@ function(add_part_tests name library)
 endfunction()
 
 add_part_tests(sdk ocrc_sdk)
+# Beside the PDF worker.
+set_target_properties(ocrc_sdk_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(write_pages write_pages.cpp)
 target_link_libraries(write_pages PRIVATE ocrc_sdk)

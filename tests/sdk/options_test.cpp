@@ -18,7 +18,8 @@ using Names = std::set<std::string>;
 using Numbers = std::map<std::string, uint32_t>;
 
 // They never reach ocrc_read_options, or only as another option does.
-const Names kOnlyInTheLibrary = {"dpi", "page", "pages", "format", "characters", "recognize_only"};
+const Names kOnlyInTheLibrary = {"dpi",    "page",       "pages",         "ocr",
+                                 "format", "characters", "recognize_only"};
 
 std::string part_of(const char* file, const std::string& first, const std::string& last) {
   const std::string text = read_file(std::filesystem::path(OCRC_SOURCE_DIR) / file);

@@ -26,7 +26,7 @@ std::vector<Input> numbered_pictures(size_t count) {
 
 // It renders a page as its width, and shows `watch` the widths of each call.
 Recipe watched_by(const std::function<void(std::vector<uint32_t> widths)>& watch) {
-  const auto read = [watch](Images images) {
+  const auto read = [watch](Images images, const ReadChoices&) {
     std::vector<uint32_t> widths;
     for (const ocrc_image& image : images) widths.push_back(image.width);
     watch(widths);

@@ -22,12 +22,12 @@ void with_stream(const ReadArguments& arguments, const sdk::ReadChoices& choices
   const auto prepare = [&] {
     session = sdk::open_reader(arguments.session, arguments.model, arguments.verbose);
   };
-  const auto read = [&](sdk::Images images) {
-    return sdk::read_images(session->engine(), images, choices);
+  const auto read = [&](sdk::Images images, const sdk::ReadChoices& chosen) {
+    return sdk::read_images(session->engine(), images, chosen);
   };
   sdk::Workers workers(sdk::reading_threads(1, arguments.session.cpu_threads));
   sdk::PageStream stream(
-      workers, {.read = read, .render = std::move(render)},
+      workers, {.read = read, .render = std::move(render), .choices = choices},
       {.calls_at_once = 2 * workers.count(), .pages = choices.pages, .prepare = prepare});
   use(stream);
 }

@@ -49,6 +49,7 @@ void Job::on_worker(const Patience& patience, std::function<void()> step) {
   const auto task = std::make_shared<std::packaged_task<void()>>(
       [this, step = std::move(step), posted = sdk::Stopwatch()] {
         timings_.queue += posted.microseconds();
+        const sdk::WhileWanted wanted([this] { return !given_up_; });
         step();
       });
   std::future<void> done = task->get_future();
@@ -133,13 +134,14 @@ sdk::Recipe Job::recipe() {
   };
   return {.read = std::bind_front(&Job::read, shared_from_this()),
           .render = render,
+          .choices = choices_,
           .admit = std::bind_front(&Job::admit, this),
           .pixels = means_.pixels};
 }
 
-Result Job::read(sdk::Images images) {
+Result Job::read(sdk::Images images, const sdk::ReadChoices& choices) {
   Result result = means_.engines.run(images.size(), [&](const Engine& engine) {
-    return sdk::read_images(engine, images, choices_);
+    return sdk::read_images(engine, images, choices);
   });
   const ocrc_statistics& spent = *ocrc_result_statistics(result.get());
   const std::lock_guard lock(mutex_);
@@ -156,8 +158,9 @@ void Job::read_pages(const Patience& patience) {
                                             body_ += bytes;
                                           }));
   // One call more than there are workers keeps them busy, and holds up no other request for long.
+  // PDFs have more workers than that, so that one with slow pages leaves some for the others.
   sdk::PageStream stream(*workers_, recipe(),
-                         {.calls_at_once = workers_->count() + 1,
+                         {.calls_at_once = means_.workers.count() + 1,
                           .lines_in_call = choices_.recognize_only ? kLinesInOneCall : 1,
                           .pixels_in_call = means_.limits.pixels,
                           .all_or_nothing = true,
@@ -181,11 +184,11 @@ void Job::read_pages(const Patience& patience) {
 
 void Job::draw_page() {
   const sdk::Stopwatch decoding;
+  choices_.ocr = sdk::kOcrAlways;  // so that all of the page becomes pixels
   sdk::PageWork work(
       std::make_shared<sdk::Recipe>(recipe()),
       {{.input = inputs_[0], .index = static_cast<int>(choices_.page.value_or(1)) - 1}});
-  work.decode([this] { return !given_up_; });
-  if (!work.is_decoded()) return;
+  work.decode();
   timings_.decode = decoding.microseconds();
   body_ = sdk::encode_png(work.images()[0]);
   hold(body_.size());

@@ -41,7 +41,7 @@ class Job : public std::enable_shared_from_this<Job> {
   void check_pages(const sdk::PictureFile& file);
   void admit(const sdk::PictureFile& file, int index, uint64_t pixels) const;
   sdk::Recipe recipe();
-  Result read(sdk::Images images);
+  Result read(sdk::Images images, const sdk::ReadChoices& choices);
   void read_pages(const Patience& patience);
   void draw_page();
   void hold(uint64_t bytes);

@@ -165,7 +165,7 @@ components:
         lines: {type: array, items: {$ref: "#/components/schemas/Line"}}
     Line:
       type: object
-      required: [text, score, box, block, row, vertical]
+      required: [text, score, box, block, row, vertical, origin]
       properties:
         text: {type: string}
         score: {$ref: "#/components/schemas/Score"}
@@ -173,6 +173,7 @@ components:
         block: {type: integer, description: "Its paragraph or table, from 0."}
         row: {type: integer, description: Shared with the lines beside it.}
         vertical: {type: boolean}
+        origin: {type: string, enum: [pixels, file], description: "`file`: a PDF's own text."}
         region: {type: integer, description: "With `region`: which one, from 0."}
         words: {type: array, items: {$ref: "#/components/schemas/Word"}}
     Word:
@@ -235,5 +236,6 @@ components:
             code:
               type: string
               enum: [bad_request, bad_key, foreign_page, not_found, wrong_method, slow_client,
-                     too_large, bad_picture, busy, server_fault, no_device, out_of_memory, timeout]
+                     too_large, bad_picture, busy, server_fault, no_device, out_of_memory, stuck,
+                     timeout]
             message: {type: string, description: "The cause, and the way out."}

@@ -8,7 +8,7 @@ namespace ocrc::tools {
 namespace {
 
 constexpr double kClientCheckSeconds = 0.1;
-constexpr size_t kPdfThreads = 4;
+constexpr size_t kSlowPdfsAtOnce = 4;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ ReadingService::ReadingService(Engines& engines, const ServerLimits& limits, siz
       memory_(limits.memory_mib * kMebibyte),
       pixels_(
           std::make_shared<sdk::Budget>(std::min<uint64_t>(4 * limits.pixels, OCRC_MAX_PIXELS))),
-      pdf_workers_(std::min(threads, kPdfThreads)),
+      pdf_workers_(kSlowPdfsAtOnce * (threads + 1)),
       workers_(threads) {}
 
 Order ReadingService::new_order(Task task) {
@@ -56,7 +56,7 @@ std::vector<std::string> ReadingService::parameters_of(Task task) const {
 }
 
 ServiceStatus ReadingService::status() const {
-  return {engines_.status(), queue_.used(), memory_.used()};
+  return {engines_.status(), queue_.used(), memory_.used(), pdf_workers_.seconds_stuck()};
 }
 
 void ReadingService::refuse_as_full() const {

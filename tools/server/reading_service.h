@@ -22,7 +22,7 @@ class ReadingService : public Service {
   sdk::Budget queue_;
   sdk::Budget memory_;
   const std::shared_ptr<sdk::Budget> pixels_;
-  // PDFium renders one page at a time. With workers of their own, PDFs cannot hold up pictures.
+  // A PDF's page may be slow. With workers of their own, PDFs cannot hold up pictures.
   sdk::Workers pdf_workers_;
   sdk::Workers workers_;
 };

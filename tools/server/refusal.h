@@ -26,6 +26,7 @@ inline constexpr Reason kClientLeft{499, "client_left"};
 inline constexpr Reason kServerFault{500, "server_fault"};
 inline constexpr Reason kNoDevice{503, "no_device"};
 inline constexpr Reason kOutOfMemory{503, "out_of_memory"};
+inline constexpr Reason kStuck{503, "stuck"};
 inline constexpr Reason kTimeout{503, "timeout"};
 
 // The message goes to the client, and may quote its request: it is never logged.

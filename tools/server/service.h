@@ -73,6 +73,7 @@ struct ServiceStatus {
   std::vector<DeviceStatus> devices;
   uint64_t queued;
   uint64_t memory_bytes;
+  double pdf_seconds_stuck;  // for which PDFs have waited, with none of them starting
 };
 
 // Any thread may call it. It fails by throwing a Refusal.
@@ -95,8 +96,10 @@ class Service {
 }
 
 inline void hold_bytes(sdk::Share& memory, uint64_t bytes) {
-  if (memory.try_grow(bytes)) return;
-  if (memory.could_grow(bytes)) refuse(kBusy, "the server holds too much data. Try again soon.");
+  if (memory.could_grow(bytes)) {
+    if (memory.grow_or_give_up(bytes)) return;
+    refuse(kBusy, "the server holds too much data. Try again soon.");
+  }
   refuse(kTooLarge,
          "the request and its answer need more than the limit of {} MiB. Send fewer pages, or "
          "start the server with a larger --max-memory.",

@@ -36,12 +36,14 @@ std::tuple<size_t, size_t, size_t, size_t> write_archive(const Engine& engine,
   sdk::Archive archive(inputs, folder, choices, engine.fingerprint(),
                        {.failure = report, .pause = give_turn});
   sdk::Workers workers(threads, run_unless_ended);
-  sdk::PageStream stream(
-      workers,
-      {.read =
-           [&](sdk::Images images) { return sdk::read_images(session->engine(), images, choices); },
-       .render = std::bind_front(&sdk::Archive::render, &archive)},
-      {.calls_at_once = 2 * threads, .pages = choices.pages});
+  sdk::PageStream stream(workers,
+                         {.read =
+                              [&](sdk::Images images, const sdk::ReadChoices& chosen) {
+                                return sdk::read_images(session->engine(), images, chosen);
+                              },
+                          .render = std::bind_front(&sdk::Archive::render, &archive),
+                          .choices = choices},
+                         {.calls_at_once = 2 * threads, .pages = choices.pages});
   archive.write(stream);
   const auto& [read, skipped, failed, pages] = archive.tally();
   return {read, skipped, failed, pages};

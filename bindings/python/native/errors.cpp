@@ -3,6 +3,7 @@
 
 #include "bindings/python/native/bindings.h"
 #include "compiler/error.h"
+#include "sdk/inputs/pdf_process.h"
 #include "sdk/reading/page_error.h"
 
 namespace ocrc::python {
@@ -32,6 +33,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const sdk::UsageError& error) {
     raise(PyExc_ValueError, error);
   } catch (const sdk::Error& error) {
+    raise(error_class("Error"), error);
+  } catch (const sdk::WorkerUnavailable& error) {
     raise(error_class("Error"), error);
   } catch (const compiler::UserError& error) {
     raise(error_class("Error"), error);

@@ -266,6 +266,7 @@ void add_images(nb::module_& module) {
       .def_static("from_bytes", open_bytes, "content"_a, "label"_a, "dpi"_a.none())
       .def_static("from_path", open_path, "path"_a, "dpi"_a.none(), WithoutGil())
       .def_prop_ro("page_count", [](const File& self) { return self.opened->page_count(); })
+      .def_prop_ro("is_pdf", [](const File& self) { return self.opened->is_pdf(); })
       .def("check_whole", check_whole)
       .def("decode", decode, WithoutGil());
   module.def("expand_folders", sdk::expand_folders, WithoutGil());

@@ -26,6 +26,19 @@ Reading read(const Engine& engine, const Image& image, const ReadChoices& choice
                     choices);
 }
 
+Reading read_page(const Engine& engine, const File& file, int index, const ReadChoices& choices) {
+  const auto session = engine.session();
+  const Unlocked unlocked;
+  sdk::PageWork work(
+      std::make_shared<sdk::Recipe>(sdk::Recipe{
+          .read = std::bind_front(read_images, std::cref(*session)), .choices = choices}),
+      {{.input = {.file = file.opened}, .index = index}});
+  work.decode();
+  sdk::Outcome outcome;
+  work.read({&outcome, 1});
+  return reading_of(std::move(outcome), choices);
+}
+
 Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
                   ReadChoices choices) {
   const auto session = engine.session();
@@ -39,24 +52,23 @@ Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
 }  // namespace
 
 Reading reading_of(sdk::Outcome outcome, const ReadChoices& choices) {
-  const ocrc_result* result = outcome.result.get();
   Reading reading{.width = outcome.width,
                   .height = outcome.height,
-                  .turn = ocrc_result_turn(result),
-                  .seconds = ocrc_result_statistics(result)->total_us / 1e6,
-                  .result = {outcome.result.release(), ocrc_result_destroy},
+                  .turn = outcome.turn,
+                  .lines = std::move(outcome.lines),
                   .detail = sdk::json_detail(choices)};
   if (outcome.dpi) reading.dpi = {outcome.dpi->x, outcome.dpi->y};
-  reading.lines.reserve(ocrc_result_line_count(result));
-  for (sdk::Line& line : sdk::lines_of(result, 0)) {
-    const uint32_t region = ocrc_result_line(result, reading.lines.size())->region;
-    reading.lines.push_back({std::move(line), region});
+  if (const ocrc_result* result = outcome.result.get()) {
+    reading.turn = ocrc_result_turn(result);
+    reading.seconds = ocrc_result_statistics(result)->total_us / 1e6;
+    reading.lines = sdk::lines_of(result, 0);
   }
   return reading;
 }
 
 void add_reading(nb::module_& module) {
   module.def("read", read);
+  module.def("read_page", read_page);
   module.def("recognize", recognize);
 }
 

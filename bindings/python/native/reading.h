@@ -7,9 +7,7 @@
 
 namespace ocrc::python {
 
-struct Line : sdk::Line {
-  uint32_t region = 0;
-};
+using sdk::Line;
 
 struct Reading {
   uint32_t width = 0;
@@ -18,8 +16,6 @@ struct Reading {
   double seconds = 0;
   std::optional<std::array<double, 2>> dpi;
   std::vector<Line> lines;
-  // For writing JSON. Pickle leaves them out.
-  std::shared_ptr<ocrc_result> result;
   sdk::JsonDetail detail;
 };
 

@@ -8,6 +8,7 @@
 
 #include "bindings/python/native/image.h"
 #include "bindings/python/native/reading.h"
+#include "sdk/reading/typed_lines.h"
 
 namespace ocrc::python {
 namespace {
@@ -38,12 +39,14 @@ auto fields(Word& word) {
 
 auto fields(Line& line) {
   return std::tuple_cat(fields(static_cast<TextSpan&>(line)),
-                        std::tie(line.vertical, line.block, line.row, line.region, line.words));
+                        std::tie(line.vertical, line.block, line.row, line.region, line.words,
+                                 reinterpret_cast<uint8_t&>(line.origin)));
 }
 
 auto fields(Reading& reading) {
   return std::tie(reading.width, reading.height, reading.turn, reading.seconds, reading.dpi,
-                  reading.lines);
+                  reading.lines, reading.detail.words, reading.detail.characters,
+                  reading.detail.regions);
 }
 
 template <typename... Fields>
@@ -72,11 +75,10 @@ sdk::Page page_of(const Reading& reading, const std::filesystem::path& file, int
           .number = number,
           .width = reading.width,
           .height = reading.height,
-          .result = reading.result.get(),
-          .turn = reading.turn};
+          .turn = reading.turn,
+          .lines = reading.lines};
 }
 
-// Keeps the GIL, since the runtime writes into the result.
 std::string json_of(const Reading& reading, const std::filesystem::path& file, int number) {
   std::string row = sdk::json_rows(reading.detail).page(page_of(reading, file, number));
   row.pop_back();  // its line end
@@ -90,13 +92,17 @@ nb::bytes document_of(const Reading& reading, const sdk::ReadChoices& choices,
   {
     const Unlocked unlocked;
     sdk::Page page = page_of(reading, file, number);
-    page.lines.assign(reading.lines.begin(), reading.lines.end());
     if (reading.dpi) page.dpi = {(*reading.dpi)[0], (*reading.dpi)[1]};
     if (image != nullptr && image->file.opened && image->decoded) {
       const sdk::Page source = sdk::page_of(*image->file.opened, image->index, *image->decoded);
       page.from_pdf = source.from_pdf;
       page.page_count = source.page_count;
       page.pdf_content = source.pdf_content;
+      page.replaces_hidden_text = choices.ocr == sdk::kOcrAlways;
+      if (page.from_pdf && page.replaces_hidden_text) {
+        page.typed_words = sdk::visible_words(
+            image->file.opened->pdf()->load(sdk::PdfFile::kText, image->index, page.file, {}));
+      }
       page.picture = source.picture;
       page.scan = source.scan;
       page.alone = true;
@@ -126,6 +132,9 @@ void add_results(nb::module_& module) {
       .def_ro("block", &Line::block)
       .def_ro("row", &Line::row)
       .def_ro("region", &Line::region)
+      .def_prop_ro(
+          "origin",
+          [](const Line& line) { return line.origin == sdk::Origin::kFile ? "file" : "pixels"; })
       .def_ro("words", &Line::words);
   picklable_class<Reading>(module, "Reading", "")
       .def_ro("width", &Reading::width)

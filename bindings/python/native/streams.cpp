@@ -42,9 +42,11 @@ struct Running {
               {.calls_at_once = 2 * threads, .calls_ahead = 2 * threads, .pages = choices.pages}) {}
 
   sdk::Recipe recipe() const {
-    sdk::Recipe made{.read = [this](sdk::Images images) {
-      return sdk::read_images(session->engine(), images, choices);
-    }};
+    sdk::Recipe made{.read =
+                         [this](sdk::Images images, const sdk::ReadChoices& chosen) {
+                           return sdk::read_images(session->engine(), images, chosen);
+                         },
+                     .choices = choices};
     if (output) made.render = std::bind_front(&sdk::Output::render, output.get());
     return made;
   }

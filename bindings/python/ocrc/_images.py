@@ -88,21 +88,50 @@ def content_of(file: Any, label: str) -> bytes:
     return content
 
 
+class PdfPage:
+    """It is drawn only for a format that shows it, since its own text needs no pixels."""
+
+    def __init__(self, file: _native.File, index: int) -> None:
+        self.file, self.index = file, index
+
+
+Source: TypeAlias = _native.Image | PdfPage
+
+
+def open_page(
+    picture: Picture, page: int | None, options: ReadOptions, copy: bool = False
+) -> Source:
+    source = open_picture(picture, options.get("dpi"), options.get("bgr", False), copy)
+    count = source.page_count if isinstance(source, _native.File) else 1
+    if page is None and count > 1:
+        raise ValueError(f"the file has {count} pages. Give page=, or use read_many.")
+    if page is not None and not 1 <= page <= count:
+        raise ValueError(f"there is no page {page}. The pages are 1 to {count}.")
+    if isinstance(source, _native.Image):
+        return source
+    if page is None:
+        source.check_whole()
+    index = (page or 1) - 1
+    return PdfPage(source, index) if source.is_pdf else source.decode(index)
+
+
+def pixels_of(source: Source) -> _native.Image:
+    return source.file.decode(source.index) if isinstance(source, PdfPage) else source
+
+
+def read_source(
+    engine: _native.Engine, source: Source, choices: _native.Choices
+) -> _native.Reading:
+    if isinstance(source, PdfPage):
+        return _native.read_page(engine, source.file, source.index, choices)
+    return _native.read(engine, source, choices)
+
+
 def load_image(
     picture: Picture, page: int | None, options: ReadOptions, copy: bool = False
 ) -> _native.Image:
     try:
-        source = open_picture(picture, options.get("dpi"), options.get("bgr", False), copy)
-        count = source.page_count if isinstance(source, _native.File) else 1
-        if page is None and count > 1:
-            raise ValueError(f"the file has {count} pages. Give page=, or use read_many.")
-        if page is not None and not 1 <= page <= count:
-            raise ValueError(f"there is no page {page}. The pages are 1 to {count}.")
-        if isinstance(source, _native.Image):
-            return source
-        if page is None:
-            source.check_whole()
-        return source.decode((page or 1) - 1)
+        return pixels_of(open_page(picture, page, options, copy))
     except PictureError as error:
         raise located(error, 0, path_of(picture), page) from None
 

@@ -17,6 +17,7 @@ class ReadOptions(TypedDict, total=False):
     pages: str | int | Sequence[int] | None
     words: bool
     characters: bool
+    ocr: Literal["auto", "always"]
     allow: str
     deny: str
     regions: Sequence[tuple[int, int, int, int]]

@@ -10,14 +10,14 @@ from typing import Any
 
 from ocrc import _native
 from ocrc._engine import DeviceChoice, open_engine
-from ocrc._errors import Error
-from ocrc._images import Path, Picture, load_image
+from ocrc._errors import Error, PictureError
+from ocrc._images import Path, Picture, Source, located, open_page, path_of, pixels_of, read_source
 from ocrc._options import ReadOptions, TextFormat, choices_of
 
-LATEST_IMAGES: deque[_native.Image] = deque(maxlen=4)
+LATEST_IMAGES: deque[Source] = deque(maxlen=4)
 
 
-def keep_briefly(image: _native.Image) -> weakref.ref[_native.Image]:
+def keep_briefly(image: Source) -> weakref.ref[Source]:
     """Long enough to be drawn. If every page held its picture, a list of them would fill memory."""
     LATEST_IMAGES.append(image)
     return weakref.ref(image)
@@ -51,7 +51,6 @@ class Page:
     """The lines of one page, in reading order. A notebook shows it with its boxes."""
 
     __slots__ = (
-        "_json",
         "_kept",
         "_options",
         "_origin",
@@ -70,10 +69,8 @@ class Page:
         index: int,
         options: ReadOptions,
         origin: Origin,
-        kept: weakref.ref[_native.Image] | None = None,
-        json: str | None = None,
+        kept: weakref.ref[Source] | None = None,
     ) -> None:
-        self._json = json  # an unpickled reading cannot write it
         self._reading = reading
         self._options = options
         self._origin = origin
@@ -115,7 +112,7 @@ class Page:
 
     def to_json(self) -> str:
         """The row that `ocrc read --format json` writes."""
-        return self._json or self._reading.json(self.file or "", self.number)
+        return self._reading.json(self.file or "", self.number)
 
     def to_dict(self) -> dict[str, Any]:
         import json
@@ -149,24 +146,28 @@ class Page:
 
     def _choices_for(self, format: str) -> _native.Choices:
         detect_only = self._options.get("detect_only", False)
-        return choices_of({"detect_only": detect_only}).for_writing(format, "")
+        ocr = self._options.get("ocr", "auto")
+        return choices_of({"detect_only": detect_only, "ocr": ocr}).for_writing(format, "")
 
     def _document(self, choices: _native.Choices, picture: Picture | None) -> bytes:
-        image = self._image(picture) if choices.needs_picture else None
+        source = self._source(picture) if choices.needs_picture else None
         reading = self._reading
         has_words = any(map(self._options.get, ["words", "characters", "detect_only"]))
         if choices.needs_words and not has_words:
-            reading = self._worded = self._worded or self._read_words(image or self._image(picture))
+            reading = self._worded = self._worded or self._read_words(
+                source or self._source(picture)
+            )
+        image = None if source is None else pixels_of(source)
         return reading.document(choices, self.file or "", self.number, image)
 
-    def _read_words(self, image: _native.Image) -> _native.Reading:
+    def _read_words(self, source: Source) -> _native.Reading:
         choices = choices_of(self._options | {"words": True})
-        reading = _native.read(self._origin.engine(), image, choices)
+        reading = read_source(self._origin.engine(), source, choices)
         if reading.text != self.text:
             raise Error("the picture no longer gives this page.\n  Read it with words=True.")
         return reading
 
-    def _image(self, picture: Picture | None) -> _native.Image:
+    def _source(self, picture: Picture | None) -> Source:
         if picture is None and self._kept and (image := self._kept()):
             return image
         picture = self.file if picture is None else picture
@@ -175,7 +176,10 @@ class Page:
                 "this page has not kept its picture.\n"
                 "  Give that as picture=. For layout, tsv and hocr, words=True will do instead."
             )
-        return load_image(picture, self.number, self._options)
+        try:
+            return open_page(picture, self.number, self._options)
+        except PictureError as error:
+            raise located(error, 0, path_of(picture), self.number) from None
 
     def _repr_html_(self) -> str:
         import html
@@ -203,4 +207,4 @@ class Page:
 
     def __reduce__(self) -> tuple[type[Page], tuple[object, ...]]:
         place = self.file, self.number, self.index
-        return Page, (self._reading, *place, self._options, self._origin, None, self.to_json())
+        return Page, (self._reading, *place, self._options, self._origin)

@@ -10,8 +10,18 @@ from typing import TYPE_CHECKING, Any
 from ocrc import _native
 from ocrc._archive import write_archive
 from ocrc._engine import DeviceChoice, EngineOwner
-from ocrc._errors import Error
-from ocrc._images import Path, Picture, is_borrowed, load_image, name_of, path_of
+from ocrc._errors import Error, PictureError
+from ocrc._images import (
+    Path,
+    Picture,
+    is_borrowed,
+    load_image,
+    located,
+    name_of,
+    open_page,
+    path_of,
+    read_source,
+)
 from ocrc._options import Format, ReadOptions, choices_of
 from ocrc._page import Origin, Page, keep_briefly
 from ocrc._stream import OnError, expanded, feed, pages_of, thread_count
@@ -50,10 +60,13 @@ class Reader(EngineOwner):
         """Reads one page. A file with several needs `page`, from 1, or `read_many`."""
         choices = choices_of(options)
         refuse_pages(options)
-        image = load_image(picture, page, options)
-        reading = _native.read(self._engine, image, choices)
         path = path_of(picture)
-        kept = keep_briefly(image) if path is None and not is_borrowed(picture) else None
+        try:
+            source = open_page(picture, page, options)
+            reading = read_source(self._engine, source, choices)
+        except PictureError as error:
+            raise located(error, 0, path, page) from None
+        kept = keep_briefly(source) if path is None and not is_borrowed(picture) else None
         return Page(reading, path, page or 1, 0, options, self._origin, kept)
 
     def recognize(

@@ -20,7 +20,15 @@ LIBRARIES = "lib/ocrc"
 SYSTEM = re.compile(r"(ld-linux-.*|lib(c|dl|gcc_s|m|pthread|resolv|rt|util))\.so\.\d+")
 PDFIUM = "libpdfium.so"
 # ICU's data is 32 MB, and these functions need none of it.
-ICU_WITHOUT_DATA = {"u_charDirection", "u_charType", "u_foldCase", "u_getIntPropertyValue", "u_isUWhiteSpace"}
+ICU_WITHOUT_DATA = {
+    "u_charDirection",
+    "u_charType",
+    "u_foldCase",
+    "u_getIntPropertyValue",
+    "u_isUWhiteSpace",
+    "unorm2_composePair",
+    "unorm2_getNFCInstance",
+}
 
 
 def private_name(library: str) -> str:

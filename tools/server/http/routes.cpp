@@ -144,8 +144,13 @@ class Routes : public HttpServer {
   }
 
   void get_health(Response& response) const {
-    if (std::ranges::none_of(service_->status().devices, &DeviceStatus::ready)) {
+    constexpr double kStuckSeconds = 5;
+    const ServiceStatus status = service_->status();
+    if (std::ranges::none_of(status.devices, &DeviceStatus::ready)) {
       refuse(kNoDevice, "no device can read just now.");
+    }
+    if (status.pdf_seconds_stuck > kStuckSeconds) {
+      refuse(kStuck, "every thread for PDFs is on a slow page, so that no other PDF can start.");
     }
     response.set_content("{\"status\":\"ok\"}\n", kJson);
   }

@@ -1,4 +1,4 @@
-#include "sdk/inputs/pdf_resolution.h"
+#include "sdk/pdf_worker/resolution.h"
 
 #include <ocrc.h>
 

@@ -1,7 +1,7 @@
 // The resolution at which a PDF page loses no text.
 #pragma once
 
-#include "sdk/inputs/pdf_contents.h"
+#include "sdk/pdf_worker/contents.h"
 
 namespace ocrc::sdk {
 

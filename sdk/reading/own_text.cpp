@@ -1,0 +1,133 @@
+#include "sdk/reading/own_text.h"
+
+#include "sdk/engine/handles.h"
+#include "sdk/options/read_options.h"
+#include "sdk/outputs/unicode.h"
+#include "sdk/reading/repeats.h"
+#include "sdk/reading/typed_lines.h"
+
+namespace ocrc::sdk {
+namespace {
+
+// Elsewhere, what is left of a page without its text would only be misread: rules, boxes, bullets.
+bool is_in_unread_area(const Line& line, const PdfPage& source) {
+  Area area;
+  for (const ocrc_point corner : line.box) area.add(corner);
+  return std::ranges::any_of(source.typed.unread, [&](const Area& unread) {
+    return in_pixels(unread, source.dpi).meets(area);
+  });
+}
+
+TakenPlaces places_of(const PdfPage& source, bool with_hidden) {
+  TakenPlaces places;
+  for (const TypedLine& typed : source.typed.lines) {
+    if (typed.is_hidden && !with_hidden) continue;
+    if (const auto line = line_of(source, typed, {})) places.add(line->box, typed.is_hidden);
+  }
+  return places;
+}
+
+std::vector<Line> own_lines(const PdfPage& source, const TypedChoices& choices) {
+  const bool has_hidden = std::ranges::any_of(source.typed.lines, &TypedLine::is_hidden);
+  const TakenPlaces visible = has_hidden ? places_of(source, false) : TakenPlaces();
+  std::vector<Line> lines;
+  lines.reserve(source.typed.lines.size());
+  for (const TypedLine& typed : source.typed.lines) {
+    const bool may_repeat = typed.is_hidden && !visible.empty();
+    TypedChoices own = choices;
+    own.words = own.words || may_repeat;
+    std::optional<Line> line = line_of(source, typed, own);
+    if (!line) continue;
+    may_repeat ? visible.add_what_is_new(*std::move(line), lines)
+               : lines.push_back(*std::move(line));
+  }
+  return lines;
+}
+
+bool has_wide_characters(std::string_view text) {
+  const int width = display_width(text);
+  int count = 0;
+  for (; !text.empty(); ++count) take_printable(text);
+  return width > count;
+}
+
+// The way that most of the text runs. Chinese and Japanese run downwards on an upright page too.
+uint32_t turn_of(const std::vector<Line>& lines) {
+  constexpr float kUprightAdvantage = 1.5F;
+  std::array<float, 4> lengths{};
+  for (const Line& line : lines) {
+    int quarters = quarters_of(angle_of(line.box));
+    if (quarters == 1 && has_wide_characters(line.text)) quarters = 0;
+    lengths[quarters] += length_of(line.box) * (quarters == 0 ? kUprightAdvantage : 1);
+  }
+  return 90 * static_cast<uint32_t>(std::ranges::max_element(lengths) - lengths.begin());
+}
+
+// Blocks and rows count on from those that the page has.
+void add_in_order(std::vector<Line> lines, const ocrc_read_options& options, Page& page) {
+  std::vector<ocrc_loose_line> loose(lines.size());
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    loose[i] = {.struct_size = sizeof(ocrc_loose_line),
+                .text = lines[i].text.data(),
+                .text_size = static_cast<uint32_t>(lines[i].text.size()),
+                .place = i,
+                .block = i,
+                .row = i};
+    std::ranges::copy(lines[i].box, loose[i].box);
+  }
+  if ((options.flags & OCRC_READ_NO_ORDER) == 0) {
+    check(ocrc_order_lines(loose.data(), static_cast<uint32_t>(loose.size()), options.order,
+                           page.turn));
+  }
+  const size_t first = page.lines.size();
+  const uint32_t first_block = first == 0 ? 0 : page.lines.back().block + 1;
+  const uint32_t first_row = first == 0 ? 0 : page.lines.back().row + 1;
+  page.lines.resize(first + lines.size());
+  for (size_t i = 0; i < lines.size(); ++i) {
+    Line& line = page.lines[first + loose[i].place] = std::move(lines[i]);
+    line.block = first_block + loose[i].block;
+    line.row = first_row + loose[i].row;
+    line.vertical = loose[i].vertical != 0;
+  }
+}
+
+Area area_of(const ocrc_region& region) {
+  const auto left = static_cast<float>(region.left);
+  const auto top = static_cast<float>(region.top);
+  return {left, top, left + static_cast<float>(region.width),
+          top + static_cast<float>(region.height)};
+}
+
+}  // namespace
+
+bool uses_own_text(const ReadChoices& choices) {
+  return choices.ocr == kOcrAuto && !choices.recognize_only &&
+         (choices.skip & OCRC_READ_NO_FINDING) == 0;
+}
+
+void merge_lines(const PdfPage& source, std::vector<Line> read, const ReadChoices& choices,
+                 Page& page) {
+  const ocrc_read_options options = runtime_options(choices);
+  TypedChoices typed{(options.flags & OCRC_READ_WORDS) != 0, choices.allow, choices.deny};
+  const TakenPlaces taken = read.empty() ? TakenPlaces() : places_of(source, true);
+  std::vector<std::vector<Line>> regions(std::max<size_t>(1, choices.regions.size()));
+  for (size_t i = 0; i < regions.size(); ++i) {
+    if (!choices.regions.empty()) typed.region = area_of(choices.regions[i]);
+    regions[i] = own_lines(source, typed);
+    for (Line& line : regions[i]) line.region = i;
+  }
+  for (Line& line : read) {
+    std::vector<Line>& lines = regions[line.region];
+    if (is_in_unread_area(line, source)) taken.add_what_is_new(std::move(line), lines);
+  }
+  const bool may_turn = (options.flags & (OCRC_READ_NO_TURNING | OCRC_READ_DETECT_ONLY)) == 0;
+  page.turn =
+      may_turn ? turn_of(*std::ranges::max_element(regions, {}, &std::vector<Line>::size)) : 0;
+  for (std::vector<Line>& lines : regions) add_in_order(std::move(lines), options, page);
+  for (Line& line : page.lines) {
+    if (!typed.words) line.words.clear();
+    if (choices.detect_only) line.text.clear();
+  }
+}
+
+}  // namespace ocrc::sdk
