@@ -350,3 +350,34 @@ def test_the_program_copies_a_page_that_it_cannot_read_and_then_changes_nothing(
     assert texts == ["", "Green tea"]
     assert b"not a JPEG" in content
     assert Path("twice.pdf").read_bytes() == content
+
+
+def test_the_program_keeps_an_earlier_reading_unless_told_to_read_again(ocrc):
+    pdf = Pdf()
+    scan = pdf.draw(pdf.grey(lettered("Green tea")), (160, 32), (0, 30))
+    poor = "BT /F 16 Tf 3 Tr 6 40 Td (Grcen lea) Tj 0 Tr ET "
+    pdf.page((160, 62), scan + poor + text("Page 12"))
+    pdf.save("in.pdf")
+
+    def run(source, target, *options):
+        ocrc("read", "--model", "latin-mini", source, "-o", target, *options)
+        return Path(target).read_bytes()
+
+    assert run("in.pdf", "same.pdf") == Path("in.pdf").read_bytes()
+    again = run("in.pdf", "again.pdf", "--ocr", "always")
+    assert words("again.pdf") == [["12", "Green", "Page", "tea"]]
+    assert looks("again.pdf") == looks("in.pdf")
+    assert run("again.pdf", "twice.pdf", "--ocr", "always") == again
+
+
+def test_the_program_puts_text_on_a_page_with_a_unit_of_its_own(ocrc):
+    def place(unit):
+        pdf = Pdf()
+        size = (160 / unit, 32 / unit)
+        pdf.page(size, pdf.draw(pdf.grey(lettered("Green tea")), size), f"/UserUnit {unit}")
+        ocrc("read", "--model", "latin-mini", pdf.save("in.pdf"), "-o", "out.pdf")
+        assert words("out.pdf") == [["Green", "tea"]]
+        (result,) = pdfium.PdfDocument(Path("out.pdf").read_bytes())
+        return [unit * side for side in result.get_textpage().get_charbox(6)]
+
+    assert place(4) == pytest.approx(place(1), abs=1)
