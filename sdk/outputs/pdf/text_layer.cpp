@@ -9,7 +9,7 @@ namespace ocrc::sdk {
 namespace {
 
 constexpr float kMinWidth = 0.5F;   // pixels: readers drop text that has none
-constexpr float kMinSpace = 0.18F;  // of the font's size: some readers go by gaps alone
+constexpr float kMinSpace = 0.22F;  // of the font's size: Poppler joins words within 0.2
 
 // Glyphs that share a stretch of the line evenly. It reaches to the start of the next.
 struct Run {
