@@ -1,6 +1,7 @@
 #include "compiler/passes/choose_operands.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <map>
 
@@ -27,27 +28,42 @@ constexpr Limits kTrials[] = {{0.03, 0.01}, {0, 0.01}, {0, 0.002}};
 constexpr double kLogitBudget = 0.1;
 constexpr double kProbabilityBudget = 0.01;
 constexpr double kRelativeBudget = 5e-3;
+constexpr double kPlainLogitBudget = 0.01;
 
 struct LayerErrors {
   double i8 = INFINITY;
   double bf16 = INFINITY;
 };
 
+template <typename Term>
+double root_mean_square(size_t count, const Term& term) {
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) sum += std::pow(term(i), 2);
+  return std::sqrt(sum / static_cast<double>(count));
+}
+
+// A softmax or sigmoid that the probe saturates hides the error that an input nearer to a tie
+// would show. The logarithm of its result does not.
+bool keeps_logits(const std::vector<float>& wanted, const std::vector<float>& found) {
+  if (!std::ranges::all_of(wanted, [](float value) { return value >= 0 && value <= 1; }))
+    return true;
+  const auto logarithm = [](float value) { return std::log(std::max(value, FLT_MIN)); };
+  return root_mean_square(wanted.size(), [&](size_t i) {
+           return logarithm(found[i]) - logarithm(wanted[i]);
+         }) <= kPlainLogitBudget;
+}
+
 bool keeps_to_budget(const Graph& graph, const Results& exact, const Results& narrow) {
   return std::ranges::all_of(graph.nodes, [&](const Node& sink) {
     if (sink.output != kNoTensor) return true;
     const std::vector<float>& wanted = exact.tensors[sink.inputs[0]].values;
     const std::vector<float>& found = narrow.tensors[sink.inputs[0]].values;
-    double error = 0;
-    double size = 0;
-    for (size_t i = 0; i < wanted.size(); ++i) {
-      error += (double{found[i]} - wanted[i]) * (double{found[i]} - wanted[i]);
-      size += double{wanted[i]} * wanted[i];
-    }
-    if (graph.nodes[0].as<SampleImage>() == nullptr)
-      return std::sqrt(error) <= kRelativeBudget * std::sqrt(size);
-    const double budget = sink.as<ArgMax>() != nullptr ? kLogitBudget : kProbabilityBudget;
-    return std::sqrt(error / static_cast<double>(wanted.size())) <= budget;
+    const double error =
+        root_mean_square(wanted.size(), [&](size_t i) { return found[i] - wanted[i]; });
+    if (graph.nodes[0].as<SampleImage>() != nullptr)
+      return error <= (sink.as<ArgMax>() != nullptr ? kLogitBudget : kProbabilityBudget);
+    const double size = root_mean_square(wanted.size(), [&](size_t i) { return wanted[i]; });
+    return error <= kRelativeBudget * size && keeps_logits(wanted, found);
   });
 }
 

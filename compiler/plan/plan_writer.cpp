@@ -82,7 +82,7 @@ class PlanWriter {
                                        text->unclip_ratio, text->squeeze);
     }
     fb::FinishPlanBuffer(
-        builder_, fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::Current),
+        builder_, fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::MAX),
                                        &facts, settings, &weights_.blobs, &variants,
                                        &weights_.matrices, &weights_.patterns));
 

@@ -46,7 +46,7 @@ uint32_t format_version(Span<const uint8_t> body) {
 
 Status verify_body(Span<const uint8_t> body, const char* name, VerifiedPlan& plan) {
   if (body.size() >= FLATBUFFERS_MAX_BUFFER_SIZE) return damaged(name, "it is too large");
-  constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::Current);
+  constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::MAX);
   if (const uint32_t version = format_version(body); version > kNewest) {
     return fail(OCRC_BAD_PLAN,
                 "%s is in format %u, and this runtime reads up to format %u. Update the runtime, "

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT.parent / "shared/data"
 PEER = "rapidocr"
 RENDERED = ["chinese", "japanese", "signs"]  # scored by character: they have few spaces
 
@@ -150,7 +151,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/accuracy", description=__doc__)
     add = parser.add_argument
     add("part", nargs="?", default="all", choices=["all", "ocrc", PEER, "score"])
-    add("--data", type=Path, default=ROOT.parent / "shared/data", help="holds funsd/ and sroie/")
+    add("--data", type=Path, default=DATA, help="holds funsd/ and sroie/")
     add("--rendered", type=Path, help="holds the sets of rendered_sets.py")
     add("--output", type=Path, default=ROOT / "build/accuracy", help="holds the saved outputs")
     add("--model", action="append", choices=["tiny", "small", "medium"], help="[tiny and small]")

@@ -51,12 +51,16 @@ class System:
         return run(*self.emulator, path, *arguments, status=status, **self.variables)
 
 
+ON_LAVAPIPE = {"OCRC_DEVICE": "0"}  # the default would be the CPU
+
+
 def aarch64() -> System:
-    return System("aarch64", [ROOT / "scripts/with-mesa", "arm64", "lvp"])
+    return System("aarch64", [ROOT / "scripts/with-mesa", "arm64", "lvp"], variables=ON_LAVAPIPE)
 
 
 def windows(wine_folder: Path) -> System:
     # Wine's Vulkan needs a display, which has to outlive Wine's own background programs.
     script = 'wine "$@"; status=$?; wineserver --wait; exit $status'
     variables = {"WINEPREFIX": str(wine_folder), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+    variables |= ON_LAVAPIPE
     return System("windows", ["xvfb-run", "-a", "sh", "-c", script, "sh"], ".exe", variables)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,15 @@ def test_the_sample_reads_a_page_through_the_shared_library(system):
     Image.open(SAMPLE_PAGE).convert("RGB").save("页 é.ppm")
     plan = compile_plan("pp-ocrv6-tiny", "tiny.ocrplan")
     assert system.run("read_picture", plan, "页 é.ppm").stdout == SAMPLE_TEXT
+
+
+@pytest.mark.parametrize("instruction_set", ["neon", "neon-dot"])
+def test_neon_reads_a_page_and_gives_the_known_answers(aarch64, instruction_set):
+    system = replace(aarch64, variables={"OCRC_DEVICE": "cpu", "OCRC_CPU_ISA": instruction_set})
+    Image.open(SAMPLE_PAGE).convert("RGB").save("page.ppm")
+    plan = compile_plan("pp-ocrv6-tiny", "tiny.ocrplan", "cpu")
+    assert system.run("read_picture", plan, "page.ppm").stdout == SAMPLE_TEXT
+    assert "rec: passed" in system.run("ocrc-device", "test", plan).stdout
 
 
 def test_the_sample_refuses_half_a_picture(system):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from device_for_tests import lavapipe_manifest, only_drivers
 
-NO_DEVICE = only_drivers(["none.json"])
+NO_DEVICE = only_drivers(["none.json"]) | {"OCRC_DEVICE": ""}
 
 
 def lavapipes(count, folder):

@@ -1,7 +1,6 @@
 """latin-mini is inside the program."""
 
 import hashlib
-import os
 import shutil
 import subprocess
 from difflib import SequenceMatcher
@@ -63,6 +62,6 @@ def test_quickstart_says_so_and_uses_it_when_there_is_no_hub(quickstart):
 
 
 def test_quickstart_hides_no_other_fault(quickstart):
-    for fault in [{"OCRC_MODEL_DIR": "empty"}, {"VK_DRIVER_FILES": os.devnull}]:
+    for fault in [{"OCRC_MODEL_DIR": "empty"}, {"OCRC_DEVICE": "99"}]:
         done = quickstart(**fault)
         assert done.returncode == 1 and "The hub cannot be reached" not in done.stderr

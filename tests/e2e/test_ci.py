@@ -47,7 +47,7 @@ def test_sizes_take_units(ocrc, relu):
 
 def test_every_variant_is_held_to_the_memory_budget(ocrc):
     command = ["compile", save_two_convs("net.onnx"), "-t", "mali-g720"]
-    mali, portable = (variant["memory_bytes"] for variant in ocrc.json(*command)["variants"])
+    mali, portable, _ = (variant["memory_bytes"] for variant in ocrc.json(*command)["variants"])
     assert mali < portable
     message = ocrc.error(*command, "--max-memory", str(mali), status=OVER_BUDGET)
     assert "variant portable" in message and "--no-fallback" in message

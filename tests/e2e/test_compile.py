@@ -25,16 +25,18 @@ def targets_in(ocrc):
     return [variant["target"] for variant in ocrc.json("inspect", "model.ocrplan")["variants"]]
 
 
-def test_variants_follow_the_targets_and_end_with_portable(ocrc):
+def test_variants_follow_the_targets_and_end_with_the_fallbacks(ocrc):
     ocrc("compile", save_relu("model.onnx"), "--target", "nvidia,mali-g720")
-    assert targets_in(ocrc) == ["nvidia", "mali-g720", "portable"]
+    assert targets_in(ocrc) == ["nvidia", "mali-g720", "portable", "cpu"]
     ocrc("compile", "--target", "mali-g720", "model.onnx", "--no-fallback")
     assert targets_in(ocrc) == ["mali-g720"]
+    ocrc("compile", "--target", "cpu", "model.onnx")
+    assert targets_in(ocrc) == ["cpu"]
 
 
 def test_a_named_target_needs_no_gpu(ocrc):
     ocrc("compile", save_relu("model.onnx"), "--target", "mali-g720", **NO_DEVICE)
-    assert targets_in(ocrc) == ["mali-g720", "portable"]
+    assert targets_in(ocrc) == ["mali-g720", "portable", "cpu"]
 
 
 @pytest.mark.parametrize(("precision", "full"), [("fp16", False), ("fp32", True)])
@@ -76,7 +78,7 @@ def test_inspect_shows_settings_and_sources(ocrc, tiny_plan, tiny_det):
     }
     assert plan["provenance"]["det.sha256"] == hashlib.sha256(tiny_det.read_bytes()).hexdigest()
     assert not any("/" in value for value in plan["provenance"].values())
-    (variant,) = plan["variants"]
+    variant, _ = plan["variants"]
     text = ocrc("inspect", tiny_plan, "--steps").stdout
     assert f"variant portable: FP32, {len(variant['pipelines'])} pipelines" in text
     for program in variant["programs"]:

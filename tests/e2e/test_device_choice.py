@@ -47,15 +47,18 @@ def python(environment, *arguments):
     return subprocess.check_output([sys.executable, *arguments], env=environment, text=True).strip()
 
 
-def test_with_no_device_each_command_says_what_to_do(ocrc, read):
-    assert "driver" in ocrc.error(*read, SAMPLE_PAGE, **NO_DEVICE)
-    assert "driver" in ocrc.error("devices", **NO_DEVICE)
-    assert "--target" in ocrc.error("compile", save_relu("model.onnx"), **NO_DEVICE)
+def test_with_no_vulkan_device_each_command_uses_the_cpu(ocrc, read):
+    assert len(ocrc(*read, **NO_DEVICE).stdout.splitlines()) == len(SAMPLE_TEXT.splitlines())
+    assert listed(ocrc, NO_DEVICE) == ([], 0)
+    report = ocrc.json("compile", save_relu("model.onnx"), **NO_DEVICE)
+    assert report["variants"][-1]["target"] == "cpu"
 
 
-def test_with_no_device_python_says_what_to_do(ocrc, relu_plan):
+def test_with_no_vulkan_device_python_uses_the_cpu_or_says_what_to_do(ocrc, relu_plan):
     environment = python_environment(ocrc) | NO_DEVICE
-    assert "driver" in python(environment, "-c", PYTHON_S_CHOICES, relu_plan)
+    assert python(environment, "-c", PYTHON_S_CHOICES, relu_plan) == "0 0"
+    ocrc("compile", save_relu("model.onnx"), "--target", "portable", "--no-fallback")
+    assert "driver" in python(environment, "-c", PYTHON_S_CHOICES, "model.ocrplan")
 
 
 def test_a_number_past_the_last_device_is_refused(ocrc, read):
@@ -65,9 +68,9 @@ def test_a_number_past_the_last_device_is_refused(ocrc, read):
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
-def test_every_device_is_listed_and_the_first_of_equals_is_the_default(ocrc, tmp_path, count):
+def test_every_device_is_listed_and_the_cpu_is_preferred_to_lavapipe(ocrc, tmp_path, count):
     machine = lavapipes(count, tmp_path)
-    assert listed(ocrc, machine) == (list(range(count)), 0)
+    assert listed(ocrc, machine) == (list(range(count)), count)
     assert sum("llvmpipe" in device["name"] for device in ocrc.devices(**machine)) == count
 
 

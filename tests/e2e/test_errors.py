@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import SAMPLE_PAGE
+from harness import SAMPLE_PAGE, SAMPLE_TEXT
 from onnx import helper
 from small_models import save_det, save_model, save_rec, save_relu
 
@@ -142,7 +142,10 @@ def test_no_vulkan_loader(ocrc):
     library = ocrc.path.parent / "tests/tools/libhide_vulkan_loader.so"
     if not library.exists():
         pytest.skip(f"{library} is absent")
-    message = ocrc.error("read", SAMPLE_PAGE, LD_PRELOAD=library)
+    machine = {"LD_PRELOAD": library, "OCRC_DEVICE": None}
+    assert ocrc("read", "--model", "pp-ocrv6-tiny", SAMPLE_PAGE, **machine).stdout == SAMPLE_TEXT
+    ocrc("compile", "latin-mini", "--target", "portable", "--no-fallback")
+    message = ocrc.error("read", "--plan", "model.ocrplan", SAMPLE_PAGE, **machine)
     assert "Vulkan loader" in message and "install" in message.lower()
 
 

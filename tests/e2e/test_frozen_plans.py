@@ -54,7 +54,9 @@ def test_the_tools_take_them(ocrc, folder):
     done = ocrc("verify", plan, "--against", save_network("network.onnx"))
     variants = 2 if folder.name == "format-1" else 3
     assert done.stdout.count("agree with network.onnx") == variants
-    assert ocrc("verify", folder / "ocr.ocrplan").stdout.count("passes its self-test") == 3 * variants
+    assert (
+        ocrc("verify", folder / "ocr.ocrplan").stdout.count("passes its self-test") == 3 * variants
+    )
     assert "variant adreno-7xx" in ocrc("inspect", plan, "--html", "plan.html").stdout
     assert "conv3x3" in Path("plan.html").read_text()
 

@@ -1,5 +1,7 @@
 """Whole networks against ONNX Runtime, through `ocrc compile --no-fallback` and `ocrc run`."""
 
+from functools import partial
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -43,14 +45,13 @@ def run(ocrc):
 
 
 @pytest.fixture
-def compare(ocrc, compiled, run, models, target):
-    def compare_with_oracle(model, values, *options):
+def compare_on(ocrc, compiled, run, models):
+    def compare_with_oracle(target, model, values, *options):
         path = models / model
         if not path.exists():
             pytest.skip(f"{path} is absent")
         plan = compiled(path, "--target", target, "--no-fallback", *options)
         (variant,) = ocrc.json("inspect", plan)["variants"]
-        assert variant["full_precision"] or target != "portable"
 
         session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
         (expected,) = session.run(None, {session.get_inputs()[0].name: values})
@@ -58,10 +59,17 @@ def compare(ocrc, compiled, run, models, target):
         assert (actual.shape, actual.dtype) == (expected.shape, np.float32)
         error = np.linalg.norm(actual - expected) / np.linalg.norm(expected)
         print(f"{model} on {variant['target']}: relative error {error:.2e}")
-        assert error <= (1e-4 if variant["full_precision"] else 1e-2)
+        is_exact = variant["full_precision"] and not variant["rounded_weights"]
+        assert is_exact or (target != "portable" and "fp32" not in options)
+        assert error <= (1e-4 if is_exact else 1e-2)
         return actual, expected
 
     return compare_with_oracle
+
+
+@pytest.fixture
+def compare(compare_on, target):
+    return partial(compare_on, target)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +99,13 @@ def test_rec(compare, model, lines, width):
     actual, expected = compare(model, as_input(line_pictures(lines, width, 48)))
     assert (actual.argmax(-1) == expected.argmax(-1)).mean() >= 0.995
     assert (expected.argmax(-1) != 0).mean() > 0.2, "the input should hold text"
+
+
+def test_precision_fp32_is_exact_on_the_cpu(compare_on):
+    on_cpu = partial(compare_on, "cpu")
+    exact = ["--precision", "fp32"]
+    on_cpu("PP-OCRv6_tiny_det_onnx/inference.onnx", page_input(224, 96), *exact)
+    on_cpu("PP-OCRv6_tiny_rec_onnx/inference.onnx", as_input(line_pictures(3, 176, 48)), *exact)
 
 
 @FULL

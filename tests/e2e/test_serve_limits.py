@@ -183,7 +183,7 @@ def test_a_device_that_stays_away_is_reported_until_it_is_back(server):
 
 
 def test_several_devices_share_the_work_and_stand_in_for_each_other(ocrc, tmp_path):
-    with serving(ocrc, tmp_path, **lavapipes(2, tmp_path)) as server:
+    with serving(ocrc, tmp_path, "--device", "0,1", **lavapipes(2, tmp_path)) as server:
         assert [device["index"] for device in server.get("/v1/info").json()["devices"]] == [0, 1]
         assert server.post(*form(*[("a", PICTURE)] * 6)).text() == TEXT * 6
         assert all(server.metric("ocrc_pages_total", device=index) > 0 for index in "01")

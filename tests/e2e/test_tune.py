@@ -148,8 +148,8 @@ def test_each_target_takes_its_own_tuning_file(ocrc):
     ocrc(*both, "-o", "untuned")
     portable = write_tuning("portable.tuning", "portable", trial)
     ocrc(*both, "--tuning", portable, "--tuning", write_tuning("empty", "mali-g720", {}))
-    mali, usual = tiles_in(ocrc, "untuned")
-    assert tiles_in(ocrc, "model.ocrplan") == [mali, usual | trial] != [mali, usual]
+    mali, usual, cpu = tiles_in(ocrc, "untuned")
+    assert tiles_in(ocrc, "model.ocrplan") == [mali, usual | trial, cpu] != [mali, usual, cpu]
 
     def refusal(*arguments, **changes):
         return ocrc.error(*both, "--tuning", write_tuning("bad", *arguments, **changes))

@@ -26,6 +26,12 @@ def plan(compiled, model):
     return compiled(model, "--target", "mali-g720")
 
 
+@pytest.fixture(scope="module")
+def exact_plan(compiled, model):
+    """A portable variant that was asked for has weights of its own, which are not rounded."""
+    return compiled(model, "--target", "mali-g720,portable")
+
+
 def programs_of(report):
     return [program for variant in report["variants"] for program in variant["programs"]]
 
@@ -36,9 +42,11 @@ def steps_of(ocrc, plan):
 
 def test_integrity_needs_no_device(ocrc, plan, model):
     said = ocrc("verify", plan, **NO_DEVICE).stdout
-    assert "is intact" in said and "not run, since there is no device" in said
+    assert "is intact" in said and "portable: not run, since the device lacks Vulkan" in said
     assert ocrc.json("verify", plan, "--no-device") == {"ok": True, "device": None, "variants": []}
-    assert "driver" in ocrc.error("verify", plan, "--against", model, "--json", **NO_DEVICE)
+    ocrc("compile", model, "--target", "mali-g720", "--no-fallback")
+    ocrc("verify", "model.ocrplan", **NO_DEVICE)
+    ocrc("verify", "model.ocrplan", "--against", model, status=1, **NO_DEVICE)
 
 
 def test_damage_is_found(ocrc, plan):
@@ -66,9 +74,11 @@ def test_live_tensors_that_overlap_are_found(ocrc, plan):
     assert "overlap while both are live" in ocrc.error("verify", save_sealed("bad.ocrplan", body))
 
 
-def test_every_stored_layer_agrees_with_its_own_model(ocrc, plan, model):
-    report = ocrc.json("verify", plan, "--against", model)
-    half, full = programs_of(report)
+def test_every_stored_layer_agrees_with_its_own_model(ocrc, plan, exact_plan, model):
+    for fallback in programs_of(ocrc.json("verify", plan, "--against", model))[1:]:
+        assert fallback["steps_compared"] > 0 and fallback["largest_error"] < 1e-2
+    report = ocrc.json("verify", exact_plan, "--against", model)
+    half, full, _ = programs_of(report)
     assert half["steps_compared"] == sum(bool(step["result"]) for step in steps_of(ocrc, plan)) > 5
     assert report["ok"] and half["is_source"] and half["steps_unmatched"] == 0
     assert full["largest_error"] < 1e-5 < half["largest_error"] < 1e-2
@@ -84,9 +94,10 @@ def test_a_normalisation_over_an_open_size_is_no_false_alarm(ocrc):
 
 
 @pytest.mark.parametrize("layer", ["stem", "right", "mix", "head"])
-def test_the_first_layer_with_other_weights_is_named(ocrc, plan, layer):
+def test_the_first_layer_with_other_weights_is_named(ocrc, exact_plan, layer):
     other = save_layers("other.onnx", {layer: 1.03, "head": 1.02})
-    done = ocrc("verify", plan, "--against", other, "--variant", "portable", "--json", status=1)
+    options = ["--against", other, "--variant", "portable", "--json"]
+    done = ocrc("verify", exact_plan, *options, status=1)
     (program,) = programs_of(json.loads(done.stdout))
     assert program["divergence"]["nodes"][0] == layer
     assert f"from [{layer}" in done.stderr and "SHA-256 differs" in done.stderr

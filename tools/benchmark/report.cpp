@@ -29,7 +29,7 @@ std::string step_table(const ProgramTime& program) {
   return text;
 }
 
-std::string describe(const Measurement& result, uint32_t in_flight) {
+std::string describe(const Measurement& result, uint32_t in_flight, std::string_view kind) {
   std::string text = std::format("\n{}: {}\n", result.name, result.description);
   text += std::format("  host to host  median {:.3f} ms, p99 {:.3f} ms, over {} calls\n",
                       milliseconds(result.median_us), milliseconds(result.p99_us), result.calls);
@@ -46,11 +46,11 @@ std::string describe(const Measurement& result, uint32_t in_flight) {
   }
   text += std::format("  throughput    {:.1f} a second, with {} in flight\n",
                       result.calls_per_second, in_flight);
-  text += std::format("  GPU memory    {:.1f} MiB, with 1 in flight\n",
+  text += std::format("  {} memory    {:.1f} MiB, with 1 in flight\n", kind,
                       sdk::mebibytes(result.peak_gpu_bytes));
   for (const ProgramTime& program : result.programs) {
-    text += std::format("  on the GPU    {} {:.3f} ms: {} steps, a batch of {}{}{}\n", program.name,
-                        milliseconds(program.whole.gpu_us), program.whole.step_count,
+    text += std::format("  on the {}    {} {:.3f} ms: {} steps, a batch of {}{}{}\n", kind,
+                        program.name, milliseconds(program.whole.gpu_us), program.whole.step_count,
                         program.whole.items, program.last_pass_only ? " (the last pass only)" : "",
                         program.host_clock ? ", by the host's clock" : "");
     if (!program.steps.empty()) text += step_table(program);
@@ -114,19 +114,21 @@ std::vector<ocrc_variant_info> passed_over(const Benchmark& benchmark) {
 
 std::string text_report(const Benchmark& benchmark) {
   const ocrc_device_info& device = *benchmark.engine.device;
+  const std::string_view kind = device.type == OCRC_DEVICE_CPU ? "CPU" : "GPU";
   std::string text = std::format(
       "device    {} ({} {})\nvariant   {}\n"
       "start-up  Vulkan {:.1f} ms, engine {:.1f} ms, first call {:.1f} ms\n"
-      "memory    at most {:.1f} MiB on the host and {:.1f} MiB on the GPU\n",
+      "memory    at most {:.1f} MiB on the host and {:.1f} MiB on the {}\n",
       device.name, device.driver_name, device.driver_version, benchmark.engine.variant,
       milliseconds(benchmark.start_up.vulkan_us), milliseconds(benchmark.start_up.load_us),
       milliseconds(benchmark.measurements.front().first_call_us),
-      sdk::mebibytes(benchmark.peak_host_bytes), sdk::mebibytes(benchmark.engine.peak_gpu_bytes));
+      sdk::mebibytes(benchmark.peak_host_bytes), sdk::mebibytes(benchmark.engine.peak_gpu_bytes),
+      kind);
   for (const ocrc_variant_info& variant : passed_over(benchmark)) {
     text += std::format("not used  {}: {}\n", variant.name, variant.reason);
   }
   for (const Measurement& result : benchmark.measurements) {
-    text += describe(result, benchmark.settings.in_flight);
+    text += describe(result, benchmark.settings.in_flight, kind);
   }
   return text;
 }

@@ -207,6 +207,7 @@ sdk::Json describe(const fb::Variant& variant, const fb::Plan& plan) {
   return {{"target", variant.target()->str()},
           {"backend", sdk::lower_case(fb::EnumNameBackend(variant.backend()))},
           {"full_precision", variant.full_precision()},
+          {"rounded_weights", variant.rounded_weights()},
           {"requirements", describe(*variant.requirements())},
           {"weight_bytes", weight_bytes(plan, variant)},
           {"pipelines", pipelines},

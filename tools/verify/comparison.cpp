@@ -15,7 +15,7 @@ namespace {
 constexpr double kHalfTolerance = 0.1;
 constexpr double kFloatTolerance = 0.003;
 // Of FP32 kernels whose weights were stored as FP16, and of the CPU's narrow products.
-constexpr double kRoundedWeightsTolerance = 0.03;
+constexpr double kRoundedWeightsTolerance = 0.01;
 constexpr double kNarrowProductsTolerance = 0.25;
 
 // The size of a value that matters, so that a result of all zeros can be judged.

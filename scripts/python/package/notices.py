@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[3]
 NOTICES = "THIRD-PARTY-NOTICES.txt"
 
 # Headers and sources that are compiled in, and so leave no library to be found by.
-IN_THE_RUNTIME = ["flatbuffers", "libvulkan-headers"]
+IN_THE_RUNTIME = ["flatbuffers", "libhwy", "libvulkan-headers"]
 IN_OCRC_DEVICE = ["cli11", "nlohmann_json"]
 IN_THE_TOOLS = ["cpp-httplib", "nanobind", "xtensor", "xtl"]
 

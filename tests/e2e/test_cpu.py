@@ -1,0 +1,47 @@
+"""The CPU back end through the program: its threads, its place as a fallback, and its weights."""
+
+import pytest
+from device_lists import NO_DEVICE
+from harness import SAMPLE_PAGE, SAMPLE_TEXT
+
+
+@pytest.fixture(scope="module")
+def cpu_plan(compiled):
+    return compiled("pp-ocrv6-tiny", "--target", "cpu")
+
+
+@pytest.fixture(scope="module")
+def phone_plan(compiled):
+    return compiled("latin-mini", "--target", "mali-g720")
+
+
+def test_the_cpu_is_listed_last(ocrc):
+    *vulkan, cpu = ocrc.devices()
+    assert cpu["cpu"] and vulkan and not any(device.get("cpu") for device in vulkan)
+
+
+def test_any_number_of_threads_gives_the_same_boxes_and_scores(ocrc, cpu_plan):
+    def lines(threads):
+        options = ["--plan", cpu_plan, "--device", "cpu", "--cpu-threads", threads]
+        return [page["lines"] for page in ocrc.pages(*options, *[SAMPLE_PAGE] * 3)]
+
+    alone = lines("1")
+    assert [line["text"] for line in alone[0]] == SAMPLE_TEXT.splitlines()
+    assert alone == [alone[0]] * 3 == lines("2") == lines("7")
+
+
+def test_a_phone_s_plan_reads_where_its_driver_is_missing(ocrc, phone_plan):
+    text = ocrc("read", "--plan", phone_plan, SAMPLE_PAGE, **NO_DEVICE).stdout
+    assert text.splitlines()[0] == SAMPLE_TEXT.splitlines()[0]
+
+
+def test_the_fallbacks_add_no_copy_of_the_weights(ocrc, compiled):
+    alone = compiled("pp-ocrv6-tiny", "--target", "mali-g720", "--no-fallback")
+    whole = compiled("pp-ocrv6-tiny", "--target", "mali-g720")
+    (variant,) = ocrc.json("inspect", alone)["variants"]
+    assert whole.stat().st_size - alone.stat().st_size < variant["weight_bytes"] / 2
+
+
+def test_an_unknown_instruction_set_is_refused(ocrc, cpu_plan):
+    read = ["read", "--plan", cpu_plan, "--device", "cpu", SAMPLE_PAGE]
+    assert "OCRC_CPU_ISA" in ocrc.error(*read, OCRC_CPU_ISA="mmx")
