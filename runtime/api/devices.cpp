@@ -44,7 +44,8 @@ Status make_as(Unique<Backend>& backend, Arguments&&... arguments) {
 
 bool needs_only_cpu(const fb::Plan& plan, const ocrc_engine_options& options) {
   if (options.device != 0) return options.device == OCRC_CPU;
-  return !has_variant_for(plan, fb::Backend::Vulkan) || index_in(named_default()) == OCRC_CPU_INDEX;
+  if (*named_default() != '\0') return index_in(named_default()) == OCRC_CPU_INDEX;
+  return !has_variant_for(plan, fb::Backend::Vulkan);
 }
 
 Status make_cpu_backend([[maybe_unused]] uint32_t index,
@@ -120,10 +121,14 @@ Status DeviceList::make_backend(uint32_t index, const ocrc_engine_options& optio
 
 Status DeviceList::choose_backend(const fb::Plan& plan, const ocrc_engine_options& options,
                                   Unique<Backend>& backend, bool& may_give_way) const {
+  if (options.device == 0 && !has_variant_for(plan, fb::Backend::Vulkan) && runs_on_cpu(plan)) {
+    may_give_way = false;
+    return make_cpu_backend(vulkan_count_, options, backend);
+  }
   const uint32_t index = options.device != 0 ? options.device - 1 : default_;
   may_give_way =
       options.device == 0 && !default_is_named_ && index < vulkan_count_ && runs_on_cpu(plan);
-  if (index != vulkan_count_ || index != default_ || runs_on_cpu(plan))
+  if (index != vulkan_count_ || index != default_ || default_is_named_ || runs_on_cpu(plan))
     return make_backend(index, options, backend);
   // The CPU is the default, but this plan has nothing for it. A software device will do.
   if (vulkan_count_ != 0) return make_backend(best_vulkan_, options, backend);

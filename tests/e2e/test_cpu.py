@@ -38,8 +38,20 @@ def test_a_phone_s_plan_reads_where_its_driver_is_missing(ocrc, phone_plan):
 def test_the_fallbacks_add_no_copy_of_the_weights(ocrc, compiled):
     alone = compiled("pp-ocrv6-tiny", "--target", "mali-g720", "--no-fallback")
     whole = compiled("pp-ocrv6-tiny", "--target", "mali-g720")
-    (variant,) = ocrc.json("inspect", alone)["variants"]
-    assert whole.stat().st_size - alone.stat().st_size < variant["weight_bytes"] / 2
+    phone, portable, _ = ocrc.json("inspect", whole)["variants"]
+    kernels = sum(pipeline["spirv_bytes"] for pipeline in portable["pipelines"])
+    assert whole.stat().st_size - alone.stat().st_size - kernels < phone["weight_bytes"] / 4
+
+
+def test_a_wrong_default_device_is_refused_for_any_plan(ocrc, compiled, cpu_plan):
+    assert "names no device" in ocrc.error("read", "--plan", cpu_plan, SAMPLE_PAGE, OCRC_DEVICE=99)
+    gpu_plan = compiled("latin-mini", "--target", "portable", "--no-fallback")
+    cpu = len(ocrc.devices()) - 1
+    ocrc.error("read", "--plan", gpu_plan, SAMPLE_PAGE, OCRC_DEVICE=cpu)
+
+
+def test_inspect_names_the_cpu_s_types(ocrc, cpu_plan):
+    assert "variant cpu: FP32 with BF16 or int8 products, 3" in ocrc("inspect", cpu_plan).stdout
 
 
 def test_an_unknown_instruction_set_is_refused(ocrc, cpu_plan):

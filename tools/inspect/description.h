@@ -19,6 +19,8 @@ std::vector<std::string> nodes_of(const fb::Step& step);
 std::string plain(const sdk::Json& value);
 // The members of an object that are set, in one line.
 std::string settings_text(const sdk::Json& settings);
+// Such as "FP16, 40 pipelines".
+std::string kernels_text(const sdk::Json& variant);
 // Such as "32x32", or "cell".
 std::string cell_text(const sdk::Json& program);
 

@@ -145,9 +145,9 @@ std::string plan_html(const sdk::Json& plan, const std::string& title) {
   html += "</table>\n</details>\n";
   for (size_t index = 0; index < plan["variants"].size(); ++index) {
     const sdk::Json& variant = plan["variants"][index];
-    sdk::append(html, "<h2>Variant {}</h2>\n<p>{}, {} pipelines, {} of weights. It needs {}.</p>\n",
-                escaped(variant["target"]), variant["full_precision"] == true ? "FP32" : "FP16",
-                variant["pipelines"].size(), size_text(variant["weight_bytes"]),
+    sdk::append(html, "<h2>Variant {}</h2>\n<p>{}, {} of weights. It needs {}.</p>\n",
+                escaped(variant["target"]), kernels_text(variant),
+                size_text(variant["weight_bytes"]),
                 sdk::markup_escaped(settings_text(variant["requirements"])));
     for (const sdk::Json& program : variant["programs"]) {
       html += program_section(program, std::format("v{}-{}", index, escaped(program["name"])),

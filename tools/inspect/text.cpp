@@ -23,7 +23,13 @@ std::string settings_text(const sdk::Json& settings) {
       items.push_back(key + " " + plain(value));
     }
   }
-  return sdk::join(items, ", ");
+  return items.empty() ? "nothing special" : sdk::join(items, ", ");
+}
+
+std::string kernels_text(const sdk::Json& variant) {
+  const bool full = variant["full_precision"] == true;
+  if (variant["backend"] == "cpu") return full ? "FP32" : "FP32 with BF16 or int8 products";
+  return std::format("{}, {} pipelines", full ? "FP32" : "FP16", variant["pipelines"].size());
 }
 
 std::string cell_text(const sdk::Json& program) {
@@ -82,11 +88,10 @@ std::string plan_text(const sdk::Json& plan, bool with_steps) {
   }
   if (!plan["ocr"].is_null()) text += std::format("  {}\n", settings_text(plan["ocr"]));
   for (const sdk::Json& variant : plan["variants"]) {
-    text +=
-        std::format("\nvariant {}: {}, {} pipelines, {:.1f} MiB of weights\n  needs {}\n",
-                    plain(variant["target"]), variant["full_precision"] == true ? "FP32" : "FP16",
-                    variant["pipelines"].size(), sdk::mebibytes(variant["weight_bytes"]),
-                    settings_text(variant["requirements"]));
+    text += std::format("\nvariant {}: {}, {:.1f} MiB of weights\n  needs {}\n",
+                        plain(variant["target"]), kernels_text(variant),
+                        sdk::mebibytes(variant["weight_bytes"]),
+                        settings_text(variant["requirements"]));
     for (const sdk::Json& program : variant["programs"]) text += program_text(program, with_steps);
   }
   return text;
