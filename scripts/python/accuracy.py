@@ -85,7 +85,9 @@ def read_with_ocrc(options: argparse.Namespace, model: str, pictures: list[Path]
     return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
 
 
-def open_rapidocr(models: Path, model: str, scratch: Path) -> Any:
+def open_rapidocr(
+    models: Path, model: str, scratch: Path, changes: dict[str, Any] | None = None
+) -> Any:
     import yaml
     from rapidocr import RapidOCR
 
@@ -99,6 +101,7 @@ def open_rapidocr(models: Path, model: str, scratch: Path) -> Any:
             "Det.model_path": str(det),
             "Rec.model_path": str(rec),
             "Rec.rec_keys_path": str(dictionary),
+            **(changes or {}),
         }
     )
 

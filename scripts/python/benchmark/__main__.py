@@ -1,8 +1,8 @@
-"""Times ocrc and its peers on one GPU, and writes the results into docs/performance.md.
+"""Times ocrc and its peers, on a GPU or the CPU, and writes the results into the docs.
 
-`peers` and `ocrc` each measure and save one JSON file; they can run at different times. `report`
-merges such files, and needs only the standard library. `networks` times ordinary vision networks,
-and prints the table of docs/reference/networks.md.
+`peers`, `ocrc` and `cpu` each measure and save one JSON file; they can run at different times.
+`report` merges such files. It and `cpu --only folder` need only the standard library. `networks`
+times ordinary vision networks, and prints the table of docs/reference/networks.md.
 """
 
 import argparse
@@ -10,14 +10,16 @@ import os
 import sys
 from pathlib import Path
 
+from benchmark.cpu_part import CPU_SIZES, STEPS, CpuPart
 from benchmark.figures import VULKAN_PEERS
-from benchmark.networks_part import VISION_NETWORKS, NetworksPart
+from benchmark.job import Job
+from benchmark.networks_part import VISION_NETWORKS, WITH_PEERS, NetworksPart
 from benchmark.peers_part import PEERS, PeersPart
-from benchmark.processes import Deadline, Failure
-from benchmark.program import vulkan_devices
+from benchmark.processes import Deadline, Failure, run_job
+from benchmark.program import cpu_instruction_set, vulkan_devices
 from benchmark.report import write_report
 from benchmark.results import Results
-from benchmark.workspace import SIZES, Workspace
+from benchmark.workspace import SIZES, VISION, Workspace
 
 ROOT = Path(__file__).resolve().parents[3]
 WORK = ROOT / "build/benchmark"
@@ -44,24 +46,59 @@ def parse_options() -> argparse.Namespace:
     add("--in-flight", type=int, default=8, metavar="N", help="pages at once, for the throughput")
     add = parts.add_parser("networks", parents=[measuring], help="vision networks").add_argument
     add("--network", action="append", choices=VISION_NETWORKS, help="[all]")
+    add = parts.add_parser("cpu", parents=[measuring], help="the CPU back end").add_argument
+    add("--only", action="append", choices=STEPS, help="[all]")
+    add("--pages", type=int, default=25, metavar="N", help="how many forms to read [25]")
+    parts.add_parser("export", parents=[measuring], help="the vision networks that `cpu` times")
     add = parts.add_parser("report", help="merge the results into the docs").add_argument
     add("files", nargs="*", type=Path, help="a later file's figures win [build/benchmark/*.json]")
     add("--page", type=Path, default=ROOT / "docs/performance.md", help="the chart goes beside it")
 
     options = parser.parse_args()
-    if options.part != "report" and not options.models:
+    if options.part not in ("report", "export") and not options.models:
         parser.error("the model files are needed: give --models DIR")
+    if options.part == "cpu" and (options.pages < 1 or "medium" in (options.model or ())):
+        parser.error("`cpu` reads one page or more, with tiny or small")
     return options
 
 
-def measure(options: argparse.Namespace) -> None:
-    paths = options.program, options.models, options.data / "funsd/images", options.packages
-    workspace = Workspace(*(path.absolute() for path in (*paths, options.work)))
+def open_workspace(options: argparse.Namespace) -> Workspace:
+    # The CPU's plans have the same names as the GPU's, so they get a folder of their own.
+    work = options.work / "cpu" if options.part in ("cpu", "export") else options.work
+    paths = options.program, options.models or work, options.data / "funsd/images", options.packages
+    return Workspace(*(path.absolute() for path in (*paths, work)))
+
+
+def require_forms(workspace: Workspace) -> None:
+    if not workspace.form_pictures():
+        raise Failure(f"{workspace.forms} holds no PNG files. Give --data DIR.")
+
+
+def export_networks(options: argparse.Namespace) -> None:
+    for network in WITH_PEERS:
+        run_job(
+            Job(open_workspace(options), "export", VISION, network), Deadline(options.time_limit)
+        )
+
+
+def measure_cpu(options: argparse.Namespace) -> None:
+    workspace, steps = open_workspace(options), options.only or list(STEPS)
+    if {"forms", "avx2", "folder"} & set(steps):
+        require_forms(workspace)
+    output = options.output or options.work / "cpu.json"
+    results = Results(output, "cpu", cpu_instruction_set(workspace), [])
+    sizes = options.model or list(CPU_SIZES)
+    CpuPart(workspace, sizes, options.pages, results, Deadline(options.time_limit)).run(steps)
+    results.note(f"wrote {output}")
+
+
+def measure_gpu(options: argparse.Namespace) -> None:
+    workspace = open_workspace(options)
     reads_forms = options.part == "ocrc" or (
         options.part == "peers" and "rapidocr" in (options.peer or PEERS)
     )
-    if reads_forms and not workspace.form_pictures():
-        raise Failure(f"{workspace.forms} holds no PNG files. Give --data DIR.")
+    if reads_forms:
+        require_forms(workspace)
     # WebGPU cannot be told which device to use, nor asked which it chose.
     devices = vulkan_devices(workspace)
     if len(devices) != 1:
@@ -93,7 +130,7 @@ def main() -> None:
         if options.part == "report":
             write_report(options.files or sorted(WORK.glob("*.json")), options.page)
         else:
-            measure(options)
+            {"cpu": measure_cpu, "export": export_networks}.get(options.part, measure_gpu)(options)
     except Failure as failure:
         sys.exit(f"error: {failure}")
 

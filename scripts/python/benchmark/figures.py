@@ -38,6 +38,16 @@ def network_times(record: Record, where: str) -> list[float] | None:
     return times if all(times) else None
 
 
+def correct_settings(records: dict[str, Record], prefix: str) -> list[Record]:
+    """The fastest first. The rest of each key becomes its record's `setting`."""
+    correct = [
+        record | {"setting": key.removeprefix(prefix)}
+        for key, record in records.items()
+        if key.startswith(prefix) and record.get("correct")
+    ]
+    return sorted(correct, key=lambda record: record["ms"])
+
+
 def compare(part: Record, peer: str, size: str) -> Comparison | None:
     """Takes the peer's fastest correct setting for each network."""
     records = part["records"]
@@ -50,23 +60,17 @@ def compare(part: Record, peer: str, size: str) -> Comparison | None:
 
     best = []
     for network in ["page"] if peer == "rapidocr" else NETWORKS:
-        prefix = f"{peer}/{size}/{network}/"
-        correct = [
-            (record["ms"], key.removeprefix(prefix))
-            for key, record in records.items()
-            if key.startswith(prefix) and record.get("correct")
-        ]
+        correct = correct_settings(records, f"{peer}/{size}/{network}/")
         if not correct or not own_ms:
             return None
-        best.append(min(correct))
+        best.append(correct[0])
     assert own_ms
-    return Comparison(peer, part["device"], own_ms, [ms for ms, _ in best], [s for _, s in best])
+    times, settings = ([record[field] for record in best] for field in ("ms", "setting"))
+    return Comparison(peer, part["device"], own_ms, times, settings)
 
 
 class Figures:
     def __init__(self, files: list[Path]) -> None:
-        if not files:
-            raise Failure("there are no results. Run `peers` or `ocrc` first, or name the files.")
         self.parts = [load_part(file) for file in files]
         self.records = {key: x for part in self.parts for key, x in part["records"].items()}
         self.stand_ins = {size for part in self.parts for size in part["stand_ins"]}

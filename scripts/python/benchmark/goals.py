@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from benchmark.figures import Figures, network_times
+from benchmark.markdown import number
 from benchmark.program import HOST, REGISTER_TILES
 
 Figure = Callable[[Figures, str], float | None]
@@ -14,11 +15,28 @@ class Goal:
     name: str
     unit: str
     more_is_better: bool
-    limits: tuple[float | None, float | None, float | None]  # tiny, small, medium
+    limits: tuple[float | None, ...]  # one for each column of its table, such as tiny and small
     figure: Figure
 
     def is_met(self, value: float, limit: float) -> bool:
         return value >= limit if self.more_is_better else value <= limit
+
+
+def verdict(figures: Figures, goal: Goal, size: str, limit: float | None) -> str:
+    if limit is None:
+        return ""
+    value, target = goal.figure(figures, size), f"(goal {limit:,g}{goal.unit})"
+    if value is None:
+        return f"not measured {target}"
+    outcome = "met" if goal.is_met(value, limit) else "**missed**"
+    return f"{number(value)}{goal.unit}, {outcome} {target}"
+
+
+def verdicts(figures: Figures, goals: list[Goal], columns: tuple[str, ...]) -> list[list[str]]:
+    return [
+        [goal.name, *(verdict(figures, goal, *x) for x in zip(columns, goal.limits, strict=True))]
+        for goal in goals
+    ]
 
 
 def own(name: str, field: str) -> Figure:

@@ -22,6 +22,7 @@ class Job:
     network: str
     setting: str = "default"
     device: str = ""  # the name of the Vulkan device that ocrc runs on
+    pages: int = 0  # how many forms to read
 
     @property
     def key(self) -> str:

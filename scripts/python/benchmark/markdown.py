@@ -7,7 +7,7 @@ def number(value: float | None) -> str:
     """Three significant digits, or the whole number; nothing for what was not measured."""
     if value is None:
         return ""
-    decimals = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0
+    decimals = max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0
     return f"{value:,.{decimals}f}"
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from benchmark.job import Job, Record
 from benchmark.pictures import SCALING_PICTURES
-from benchmark.processes import Deadline, Failure, run_job
+from benchmark.processes import Deadline, run_job
 from benchmark.program import HOST, REGISTER_TILES, Program
 from benchmark.results import Results
 from benchmark.scores import check_accuracy
-from benchmark.workspace import NETWORKS, Workspace, folder_of_copies
+from benchmark.workspace import NETWORKS, Workspace
 
 FILES_IN_FOLDER = 2000
 WARM_STARTS = 3
@@ -37,17 +37,6 @@ def time_cold_start(ocrc: Program) -> Record:
     no_driver_cache = {"__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
     with tempfile.TemporaryDirectory() as empty:
         return start_to_first_text(ocrc, {"OCRC_CACHE_DIR": empty, **no_driver_cache})
-
-
-def time_folder(ocrc: Program) -> Record:
-    """The whole process, start-up included."""
-    with folder_of_copies(ocrc.workspace.form_pictures(), FILES_IN_FOLDER) as folder:
-        start = time.perf_counter()
-        pages = ocrc.read(folder).count(b"\n")
-        seconds = time.perf_counter() - start
-    if pages != FILES_IN_FOLDER:
-        raise Failure(f"{pages} of {FILES_IN_FOLDER} files were read")
-    return {"per_second": pages / seconds, "files": pages}
 
 
 def draw_pictures(workspace: Workspace) -> dict[str, tuple[Path, tuple[int, int]]]:
@@ -116,7 +105,7 @@ def run_ocrc_part(
     for ocrc in readers:
         attempt(f"ocrc/{ocrc.size}/warm start", time_warm_start, ocrc)
         attempt(f"ocrc/{ocrc.size}/cold start", time_cold_start, ocrc)
-        attempt(f"ocrc/{ocrc.size}/folder", time_folder, ocrc)
+        attempt(f"ocrc/{ocrc.size}/folder", ocrc.time_folder, forms, FILES_IN_FOLDER)
     for ocrc in readers:
         for name, (file, size) in drawing.result().items():
             attempt(f"ocrc/{ocrc.size}/picture/{name}", time_picture, ocrc, file, size)

@@ -6,6 +6,7 @@ from functools import partial
 
 from PIL import Image, ImageDraw, ImageFont
 
+WORD = "Invoice"
 SENTENCE = (
     "Invoice total amount due 2048 before March delivery of seven boxes to 31 Harbour Road "
     "with paper and ink signed by the quality office on page 96 for every customer"
@@ -38,7 +39,7 @@ def page(width: int, height: int, rows: int, columns: int, font_size: int) -> Im
 
 def one_word() -> Image.Image:
     picture = Image.new("RGB", (120, 40), "white")
-    ImageDraw.Draw(picture).text((14, 4), "Invoice", fill="black", font_size=26)
+    ImageDraw.Draw(picture).text((14, 4), WORD, fill="black", font_size=26)
     return picture
 
 

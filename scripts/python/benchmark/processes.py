@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmark.job import Job, Record
@@ -26,6 +27,22 @@ class Deadline:
         if seconds <= 0:
             raise Failure("the time limit had passed")
         return min(seconds, at_most)
+
+
+@contextlib.contextmanager
+def confined(cores: int, **environment: str) -> Iterator[None]:
+    """What this thread starts meanwhile gets only the first few cores, and these variables."""
+    all_cores, before = os.sched_getaffinity(0), dict(os.environ)
+    if len(all_cores) < cores:
+        raise Failure(f"{cores} cores are needed, and there are {len(all_cores)}")
+    os.sched_setaffinity(0, sorted(all_cores)[:cores])
+    os.environ.update(environment)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, all_cores)
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def last_words(output: bytes) -> str:
@@ -99,7 +116,7 @@ class Worker:
 
 
 def run_job(job: Job, deadline: Deadline) -> Record:
-    """For a job that times nothing, and so need not wait for its turn."""
+    """For a job that need not wait for its turn: it times nothing, or runs alone."""
     worker = Worker(job)
     try:
         worker.wait_until_prepared(deadline)

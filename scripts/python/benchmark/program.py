@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmark.job import Record
 from benchmark.processes import Deadline, Failure, run
-from benchmark.workspace import Workspace
+from benchmark.workspace import Workspace, folder_of_copies
 
 HOST = "host"
 REGISTER_TILES = "register-tiles"  # a record beside this file
@@ -14,9 +14,20 @@ SECONDS_FOR_A_COMMAND = 60
 NO_DEADLINE = Deadline(float("inf"))
 
 
-def vulkan_devices(workspace: Workspace) -> list[str]:
+def devices(workspace: Workspace) -> list[Record]:
     rows = run([workspace.program, "devices", "--json"], SECONDS_FOR_A_COMMAND, {}).splitlines()
-    return [facts["name"] for facts in map(json.loads, rows) if not facts.get("cpu")]
+    return [json.loads(row) for row in rows]
+
+
+def vulkan_devices(workspace: Workspace) -> list[str]:
+    return [facts["name"] for facts in devices(workspace) if not facts.get("cpu")]
+
+
+def cpu_instruction_set(workspace: Workspace) -> str:
+    for facts in devices(workspace):
+        if facts.get("cpu"):
+            return str(facts["instruction_set"])
+    raise Failure(f"{workspace.program} has no CPU back end.")
 
 
 class Program:
@@ -94,11 +105,22 @@ class Program:
             "first_ms": report["start_up_ms"]["first_call"],
             "per_second": page["per_second"],
             "peak_mib": page["peak_gpu_bytes"] / 2**20,
+            "peak_host_mib": report["peak_host_bytes"] / 2**20,
             "in_flight": in_flight,
             "pictures": len(pictures),
             "stages_ms": page["stages_ms"],
             "fp32_retries": page["fp32_retries"],
         }
+
+    def time_folder(self, pictures: list[Path], files: int) -> Record:
+        """The whole process, start-up included."""
+        with folder_of_copies(pictures, files) as folder:
+            start = time.perf_counter()
+            pages = self.read(folder).count(b"\n")
+            seconds = time.perf_counter() - start
+        if pages != files:
+            raise Failure(f"{pages} of {files} files were read")
+        return {"per_second": pages / seconds, "files": pages}
 
     def read(self, *paths: Path) -> bytes:
         return self("read", "--plan", self.plan(), "--format", "json", *paths)

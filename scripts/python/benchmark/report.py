@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from benchmark.chart import draw_chart
-from benchmark.figures import PEER_NAMES, Figures, network_times
-from benchmark.goals import GOALS, Goal
+from benchmark.cpu_report import cpu_section
+from benchmark.figures import PEER_NAMES, Figures, load_part, network_times
+from benchmark.goals import GOALS, verdicts
 from benchmark.markdown import number, table
 from benchmark.processes import Failure
 from benchmark.program import HOST, REGISTER_TILES
@@ -12,6 +13,8 @@ from benchmark.workspace import NETWORKS, SIZES
 
 BEGIN = "<!-- begin: written by scripts/benchmark report -->"
 END = "<!-- end: written by scripts/benchmark report -->"
+CPU_BEGIN = "<!-- begin: written by scripts/benchmark report, from the CPU's results -->"
+CPU_END = "<!-- end: written by scripts/benchmark report, from the CPU's results -->"
 
 # A row's name, then the record and the field that fill it.
 OWN_ROWS = [
@@ -46,21 +49,8 @@ def machines(figures: Figures) -> list[str]:
     return [table(["command", "date", "GPU", "CPU"], rows)]
 
 
-def verdict(figures: Figures, goal: Goal, size: str, limit: float | None) -> str:
-    if limit is None:
-        return ""
-    value, target = goal.figure(figures, size), f"(goal {limit:,g}{goal.unit})"
-    if value is None:
-        return f"not measured {target}"
-    outcome = "met" if goal.is_met(value, limit) else "**missed**"
-    return f"{number(value)}{goal.unit}, {outcome} {target}"
-
-
 def goals(figures: Figures) -> list[str]:
-    rows = [
-        [goal.name, *(verdict(figures, goal, *x) for x in zip(SIZES, goal.limits, strict=True))]
-        for goal in GOALS
-    ]
+    rows = verdicts(figures, GOALS, SIZES)
     blocks = ["## Goals", table(["", *map(figures.title, SIZES)], rows)]
     if figures.stand_ins:
         blocks.append(
@@ -187,18 +177,30 @@ def overflows(figures: Figures) -> list[str]:
     ]
 
 
-def write_report(files: list[Path], page: Path) -> None:
-    figures, chart = Figures(files), page.with_suffix(".svg")
-    text = page.read_text(encoding="utf-8") if page.exists() else "# Performance\n"
-    if BEGIN not in text and END not in text:
-        text += f"\n{BEGIN}\n{END}\n"
-    before, _, rest = text.partition(BEGIN)
-    _, end, after = rest.partition(END)
-    if not end:
-        raise Failure(f"{page} must hold {BEGIN} and then {END}.")
+def with_section(text: str, begin: str, end: str, blocks: list[str]) -> str:
+    if begin not in text and end not in text:
+        text += f"\n{begin}\n{end}\n"
+    before, _, rest = text.partition(begin)
+    _, found, after = rest.partition(end)
+    if not found:
+        raise Failure(f"the page must hold {begin} and then {end}.")
+    return "\n\n".join([before + begin, *blocks, end + after])
 
-    blocks = [f"![ocrc's times beside its peers']({chart.name})"]
-    for section in machines, goals, peers, own_figures, scaling, checks:
-        blocks += section(figures)
-    chart.write_text(draw_chart(figures), encoding="utf-8")
-    page.write_text("\n\n".join([before + BEGIN, *blocks, END + after]), encoding="utf-8")
+
+def write_report(files: list[Path], page: Path) -> None:
+    """Rewrites the GPU's section, the CPU's, or both: those for which there are files."""
+    if not files:
+        raise Failure("there are no results. Run `peers`, `ocrc` or `cpu`, or name the files.")
+    cpu_files = [file for file in files if load_part(file)["part"] == "cpu"]
+    gpu_files = [file for file in files if file not in cpu_files]
+    text = page.read_text(encoding="utf-8") if page.exists() else "# Performance\n"
+    if cpu_files:
+        text = with_section(text, CPU_BEGIN, CPU_END, cpu_section(Figures(cpu_files)))
+    if gpu_files:
+        figures, chart = Figures(gpu_files), page.with_suffix(".svg")
+        blocks = [f"![ocrc's times beside its peers']({chart.name})"]
+        for section in machines, goals, peers, own_figures, scaling, checks:
+            blocks += section(figures)
+        text = with_section(text, BEGIN, END, blocks)
+        chart.write_text(draw_chart(figures), encoding="utf-8")
+    page.write_text(text, encoding="utf-8")

@@ -1,5 +1,7 @@
 """Scores the plan that is being timed, so that no speed is reported at the cost of accuracy."""
 
+from pathlib import Path
+
 from accuracy import labelled_pictures, load_saved, word_f1
 
 from benchmark.job import Record
@@ -15,13 +17,16 @@ LEAST_WORD_F1 = {
 }
 
 
+def score(ocrc: Program, name: str, labels: dict[Path, str]) -> float:
+    saved = ocrc.workspace.folder("accuracy") / f"{name}.{ocrc.size}.jsonl"
+    saved.write_bytes(ocrc.read(*labels))
+    return word_f1({picture.name: text for picture, text in labels.items()}, load_saved(saved))
+
+
 def check_accuracy(ocrc: Program) -> Record:
     scores = {}
     for name, labels in labelled_pictures(ocrc.workspace.forms.parents[1]).items():
-        saved = ocrc.workspace.folder("accuracy") / f"{name}.{ocrc.size}.jsonl"
-        saved.write_bytes(ocrc.read(*labels))
-        truth = {picture.name: text for picture, text in labels.items()}
-        scores[name] = word_f1(truth, load_saved(saved))
+        scores[name] = score(ocrc, name, labels)
         if scores[name] < LEAST_WORD_F1.get((ocrc.size, name), 0):
             raise Failure(f"word F1 on {name} has fallen to {scores[name]:.1f}")
     if not scores:

@@ -39,6 +39,12 @@ class Workspace:
         """For a peer that is too slow to read them all."""
         return self.form_pictures()[::3]
 
+    def spread_forms(self, count: int) -> list[Path]:
+        """At most so many, evenly spaced through the set."""
+        forms = self.form_pictures()
+        count = min(count, len(forms))
+        return [forms[index * len(forms) // count] for index in range(count)]
+
     def folder(self, *names: str) -> Path:
         folder = self.work.joinpath(*names)
         folder.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ import json
 import time
 
 from benchmark.agreement import largest_error
+from benchmark.case import TOLERANCE
 from benchmark.job import Job, Measure, Record
 from benchmark.program import Program
 
@@ -15,6 +16,7 @@ def prepare(job: Job) -> Measure:
     ocrc("compile", job.model, "-o", plan)
     facts = {"compile_seconds": time.perf_counter() - start}
     facts["error"] = largest_error(ocrc, job.model, plan)
+    facts["correct"] = facts["error"] <= TOLERANCE
 
     def measure() -> Record:
         timing = ["--warm-up", "0.25", "--seconds", "0.35", "--profile", "--json"]
