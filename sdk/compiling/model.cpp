@@ -6,7 +6,6 @@
 #include "compiler/pipeline.h"
 #include "sdk/engine/device.h"
 #include "sdk/inputs/folders.h"
-#include "sdk/inputs/jpeg.h"
 #include "sdk/inputs/picture.h"
 #include "sdk/models/catalogue.h"
 #include "sdk/models/sha256.h"
@@ -25,7 +24,6 @@ compiler::Target host_target(std::optional<uint32_t> device) {
 }
 
 compiler::RgbPicture as_rgb(const ocrc_image& image) {
-  if (image.format == OCRC_PIXELS_I420) return as_rgb(planes_to_rgba(image).image);
   compiler::RgbPicture rgb{.width = static_cast<int>(image.width),
                            .height = static_cast<int>(image.height)};
   const bool grey = image.format == OCRC_PIXELS_GREY8;

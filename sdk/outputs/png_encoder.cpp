@@ -8,8 +8,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sdk/inputs/jpeg.h"
-
 namespace ocrc::sdk {
 namespace {
 
@@ -64,7 +62,6 @@ void append_to_string(png_structp png, png_bytep bytes, size_t size) {
 }  // namespace
 
 std::string encode_png(const ocrc_image& image) {
-  if (image.format == OCRC_PIXELS_I420) return encode_png(planes_to_rgba(image).image);
   const bool grey = image.format == OCRC_PIXELS_GREY8;
   const auto indexed = grey ? index_colours<1>(image, 16) : index_colours<4>(image, 256);
   int type = grey ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB;

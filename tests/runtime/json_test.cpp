@@ -60,7 +60,7 @@ TEST_CASE("a crop's JSON is the same from any batch") {
   const ToyPage crops[] = {ToyPage::crop("abc"), ToyPage::crop("d")};
   const Outcome both = engine.recognize({crops[0].image(), crops[1].image()});
   CHECK_THAT(json_of(both), ContainsSubstring(R"({"width":120,"height":24,)") &&
-                                ContainsSubstring(R"(false},{"text":"d",)"));
+                                ContainsSubstring(R"("pixels"},{"text":"d",)"));
   CHECK(json_of(both, {.crop = 2}) == json_of(engine.recognize({crops[1].image()})));
 
   const ocrc_json_options third = {.struct_size = sizeof(third), .crop = 3};

@@ -83,7 +83,8 @@ TEST_CASE("blank and degenerate pictures have no lines") {
        {ToyPage(1, 1), ToyPage(5000, 1), ToyPage(1, 900), ToyPage(700, 300)}) {
     const Outcome outcome = engine.read(page.image());
     CHECK(outcome.texts().empty());
-    CHECK(outcome.statistics().submits == 1);
+    const bool too_thin_for_text = std::min(page.image().width, page.image().height) == 1;
+    CHECK(outcome.statistics().submits == (too_thin_for_text ? 0 : 1));
   }
 }
 

@@ -13,7 +13,6 @@
 
 #include "bindings/python/native/image.h"
 #include "sdk/inputs/folders.h"
-#include "sdk/inputs/jpeg.h"
 #include "sdk/inputs/limits.h"
 #include "sdk/inputs/pixels.h"
 #include "sdk/reading/page_error.h"
@@ -241,7 +240,6 @@ void check_whole(const File& file) {
 
 sdk::Picture as_decoded(const Image& image) {
   const ocrc_image& pixels = image.pixels;
-  if (pixels.format == OCRC_PIXELS_I420) return {sdk::planes_to_rgba(pixels), std::nullopt};
   const bool three = pixels.format == OCRC_PIXELS_RGB8 || pixels.format == OCRC_PIXELS_BGR8;
   const int64_t colours = three ? 3 : 4;
   const int64_t channels = pixels.format == OCRC_PIXELS_GREY8 ? 1 : colours;

@@ -50,8 +50,13 @@ bool has_vnni() {
 }
 bool has_bf16() { return has_vnni() && OCRC_HAS("avx512bf16"); }
 
-constexpr InstructionSet kSets[] = {{"avx512-bf16", &avx512_bf16::kKernels, has_bf16},
+// On Intel's cores a BF16 dot product is slower than the two FP32 ones that it replaces.
+bool has_quick_bf16() { return has_bf16() && __builtin_cpu_is("intel") == 0; }
+bool has_slow_bf16() { return has_bf16() && !has_quick_bf16(); }
+
+constexpr InstructionSet kSets[] = {{"avx512-bf16", &avx512_bf16::kKernels, has_quick_bf16},
                                     {"avx512-vnni", &avx512_vnni::kKernels, has_vnni},
+                                    {"avx512-bf16", &avx512_bf16::kKernels, has_slow_bf16},
                                     {"avx512", &avx512::kKernels, has_avx512},
                                     {"avx2", &avx2::kKernels, has_avx2},
                                     {"sse2", &baseline::kKernels, always}};
