@@ -7,6 +7,7 @@
 
 #include "compiler/reference/interpreter.h"
 #include "compiler/reference/narrow_products.h"
+#include "compiler/same_math.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -38,7 +39,10 @@ struct LayerErrors {
 template <typename Term>
 double root_mean_square(size_t count, const Term& term) {
   double sum = 0;
-  for (size_t i = 0; i < count; ++i) sum += std::pow(term(i), 2);
+  for (size_t i = 0; i < count; ++i) {
+    const double value = term(i);
+    sum += value * value;
+  }
   return std::sqrt(sum / static_cast<double>(count));
 }
 
@@ -47,7 +51,7 @@ double root_mean_square(size_t count, const Term& term) {
 bool keeps_logits(const std::vector<float>& wanted, const std::vector<float>& found) {
   if (!std::ranges::all_of(wanted, [](float value) { return value >= 0 && value <= 1; }))
     return true;
-  const auto logarithm = [](float value) { return std::log(std::max(value, FLT_MIN)); };
+  const auto logarithm = [](float value) { return same::log(std::max(value, FLT_MIN)); };
   return root_mean_square(wanted.size(), [&](size_t i) {
            return logarithm(found[i]) - logarithm(wanted[i]);
          }) <= kPlainLogitBudget;

@@ -1,6 +1,7 @@
 #include "sdk/engine/device.h"
 
 #include <charconv>
+#include <cstdlib>
 #include <span>
 
 #include "sdk/support/json.h"
@@ -12,10 +13,15 @@ namespace {
 constexpr ocrc_device_info kUnlistedCpu = {
     .index = OCRC_CPU_INDEX, .type = OCRC_DEVICE_CPU, .name = "the CPU"};
 
+bool is_cpu_named_as_default() {
+  const char* named = std::getenv("OCRC_DEVICE");
+  return named != nullptr && std::string_view(named) == "cpu";
+}
+
 }  // namespace
 
 Device::Device(std::optional<uint32_t> index) : info_(&kUnlistedCpu) {
-  if (index == OCRC_CPU_INDEX) return;
+  if (index ? index == OCRC_CPU_INDEX : is_cpu_named_as_default()) return;
   devices_ = Devices::list();
   info_ = ocrc_devices_get(devices(), index.value_or(ocrc_devices_default(devices())));
   if (info_ != nullptr) return;
@@ -25,7 +31,7 @@ Device::Device(std::optional<uint32_t> index) : info_(&kUnlistedCpu) {
 
 Device Device::for_vulkan(std::optional<uint32_t> index) {
   Device device(index);
-  if (!index && device.is_cpu()) device.info_ = ocrc_devices_get(device.devices(), 0);
+  if (!index && device.is_cpu()) device = Device(0);
   if (!device.is_cpu()) return device;
   fail(
       "this needs a Vulkan device, and {}.\n  See `ocrc devices`; a GPU needs its Vulkan driver "

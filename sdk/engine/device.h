@@ -10,7 +10,7 @@ namespace ocrc::sdk {
 
 class Device {
  public:
-  // Starts Vulkan, once for the whole command, unless the index is OCRC_CPU_INDEX. Without an
+  // Starts Vulkan, once for the whole command, unless the CPU is asked for by name. Without an
   // index, takes the default device.
   explicit Device(std::optional<uint32_t> index);
   // For work on Vulkan kernels: by default a software device will do, and the CPU will not.

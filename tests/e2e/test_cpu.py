@@ -35,6 +35,13 @@ def test_a_phone_s_plan_reads_where_its_driver_is_missing(ocrc, phone_plan):
     assert text.splitlines()[0] == SAMPLE_TEXT.splitlines()[0]
 
 
+@pytest.mark.parametrize(("options", "default"), [(["--device", "cpu"], ""), ([], "cpu")])
+def test_asking_for_the_cpu_loads_no_vulkan(ocrc, phone_plan, options, default):
+    for source in (["--plan", phone_plan], ["--model", "latin-mini"]):
+        done = ocrc("read", *source, *options, SAMPLE_PAGE, OCRC_DEVICE=default, LD_DEBUG="files")
+        assert "libc.so" in done.stderr and "libvulkan" not in done.stderr
+
+
 def test_the_fallbacks_add_no_copy_of_the_weights(ocrc, compiled):
     alone = compiled("pp-ocrv6-tiny", "--target", "mali-g720", "--no-fallback")
     whole = compiled("pp-ocrv6-tiny", "--target", "mali-g720")

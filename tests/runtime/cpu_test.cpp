@@ -84,9 +84,9 @@ TEST_CASE("a warm page allocates nothing on the CPU", "[cpu]") {
   REQUIRE(succeeded(read()));
   const int calls = allocator.calls;
   const int heap = heap_calls();
-  const bool both_succeed = read() == OCRC_OK && read() == OCRC_OK;
+  const ocrc_status statuses[] = {read(), read()};
   const int heap_after = heap_calls();
-  CHECK(both_succeed);
+  for (const ocrc_status status : statuses) CHECK(status == OCRC_OK);
   CHECK(allocator.calls == calls);
   CHECK(heap_after == heap);
 }

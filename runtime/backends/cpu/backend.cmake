@@ -32,12 +32,12 @@ macro(add_kernels name)
   if(${ARGC} GREATER 1)
     target_compile_definitions(ocrc_kernels_${name} PRIVATE HWY_BASELINE_TARGETS=${ARGV1})
     set_target_properties(ocrc_kernels_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    # Otherwise GCC holds each integer sum twice, and a product runs out of registers.
+    target_compile_options(ocrc_kernels_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>)
   endif()
   if(NOT MSVC)
     # Unoptimised, they would be too slow even to test. No compiler may fuse what we did not.
     target_compile_options(ocrc_kernels_${name} PRIVATE -O2 -ffp-contract=off)
-    # Otherwise GCC holds each integer sum twice, and a product runs out of registers.
-    target_compile_options(ocrc_kernels_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>)
   endif()
   list(APPEND inner_sources $<TARGET_OBJECTS:ocrc_kernels_${name}>)
 endmacro()
