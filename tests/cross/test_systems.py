@@ -53,9 +53,14 @@ def test_the_sample_reads_a_page_through_the_shared_library(system):
     assert system.run("read_picture", plan, "页 é.ppm").stdout == SAMPLE_TEXT
 
 
-@pytest.mark.parametrize("instruction_set", ["neon", "neon-dot"])
-def test_neon_reads_a_page_and_gives_the_known_answers(aarch64, instruction_set):
-    system = replace(aarch64, variables={"OCRC_DEVICE": "cpu", "OCRC_CPU_ISA": instruction_set})
+@pytest.mark.parametrize(
+    ("name", "instruction_set"),
+    [("aarch64", "neon"), ("aarch64", "neon-dot"), ("windows", "avx2"), ("windows", "")],
+)
+def test_the_cpu_reads_a_page_and_gives_the_known_answers(request, name, instruction_set):
+    system = request.getfixturevalue(name)
+    on_cpu = {"OCRC_DEVICE": "cpu", "OCRC_CPU_ISA": instruction_set}
+    system = replace(system, variables=system.variables | on_cpu)
     Image.open(SAMPLE_PAGE).convert("RGB").save("page.ppm")
     plan = compile_plan("pp-ocrv6-tiny", "tiny.ocrplan", "cpu")
     assert system.run("read_picture", plan, "page.ppm").stdout == SAMPLE_TEXT

@@ -39,6 +39,10 @@ macro(add_kernels name)
     # Unoptimised, they would be too slow even to test. No compiler may fuse what we did not.
     target_compile_options(ocrc_kernels_${name} PRIVATE -O2 -ffp-contract=off)
   endif()
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC aligns Windows's stack to 16 bytes only, but spills wider vectors as if it did more.
+    target_compile_options(ocrc_kernels_${name} PRIVATE -Wa,-muse-unaligned-vector-move)
+  endif()
   list(APPEND inner_sources $<TARGET_OBJECTS:ocrc_kernels_${name}>)
 endmacro()
 
