@@ -1,6 +1,7 @@
 """Usage: seeds.py TARGET. Fills the current folder with a fuzzer's first inputs."""
 
 import json
+import re
 import struct
 import subprocess
 import sys
@@ -57,6 +58,13 @@ def shrink(plan):
                 samples[at : at + 16] = struct.pack("<4I", 0, 2, 2, 6)
 
 
+def save_binary(schema, text, name):
+    command = ["flatc", "--binary", "--force-defaults", "-o", text.parent, schema, text]
+    subprocess.run(command, check=True)
+    body = text.with_suffix(".ocrplan").read_bytes()
+    Path(name).write_bytes(body + bytes(8))  # up to a whole word
+
+
 def plan_seeds():
     schema = ROOT / "schemas/plan.fbs"
     for file in ROOT.glob("tests/plans/*/*.ocrplan"):
@@ -64,10 +72,14 @@ def plan_seeds():
             command = ["flatc", "--json", "--strict-json", "-o", folder, schema, "--", file]
             subprocess.run(command, check=True)
             text = Path(folder, f"{file.stem}.json")
-            shrink(plan := json.loads(text.read_bytes()))
+            plan = json.loads(re.sub(r"(?<=[ -])inf\b", "Infinity", text.read_text()))
+            if plan["variants"][-1]["target"] == "cpu":
+                # Its steps and weights are checked against each other, so none can be cut.
+                text.write_text(json.dumps(plan | {"variants": plan["variants"][-1:]}))
+                save_binary(schema, text, f"cpu-{file.name}")
+            shrink(plan)
             text.write_text(json.dumps(plan))
-            subprocess.run(["flatc", "--binary", "--force-defaults", schema, text], check=True)
-        Path(file.name).write_bytes(Path(file.name).read_bytes() + bytes(8))  # up to a whole word
+            save_binary(schema, text, f"{file.parent.name}-{file.name}")
 
 
 def target_seeds():
