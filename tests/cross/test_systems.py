@@ -14,6 +14,7 @@ from systems import run
 
 from tests.e2e.harness import ROOT, SAMPLE_PAGE, SAMPLE_TEXT
 from tests.e2e.small_models import save_relu
+from tests.e2e.test_random_graphs import RandomGraph
 
 OCRC_FILE_ERROR = 3
 
@@ -65,6 +66,14 @@ def test_the_cpu_reads_a_page_and_gives_the_known_answers(request, name, instruc
     plan = compile_plan("pp-ocrv6-tiny", "tiny.ocrplan", "cpu")
     assert system.run("read_picture", plan, "page.ppm").stdout == SAMPLE_TEXT
     assert "rec: passed" in system.run("ocrc-device", "test", plan).stdout
+
+
+@pytest.mark.parametrize("instruction_set", ["neon", "neon-dot"])
+def test_neon_gives_the_interpreter_s_answers_for_random_graphs(aarch64, instruction_set):
+    system = replace(aarch64, variables={"OCRC_DEVICE": "cpu", "OCRC_CPU_ISA": instruction_set})
+    for seed in range(30):
+        plan = compile_plan(RandomGraph(seed).grow(10), "random.ocrplan", "cpu")
+        assert "network: passed" in system.run("ocrc-device", "test", plan).stdout, seed
 
 
 def test_the_sample_refuses_half_a_picture(system):

@@ -31,7 +31,7 @@ class Program:
         self.environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("HF_", "OCRC_"))
+            if name == "OCRC_CPU_ISA" or not name.startswith(("HF_", "OCRC_"))
         }
         self.environment |= device.variables() | {
             "OCRC_MODEL_DIR": str(models),

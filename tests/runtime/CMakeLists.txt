@@ -60,7 +60,7 @@ endif()
 add_test(NAME runtime COMMAND runtime_tests "~[full]")
 foreach(set IN LISTS OCRC_INSTRUCTION_SETS)
   add_test(NAME runtime_${set} COMMAND runtime_tests "[cpu]")
-  set_tests_properties(runtime_${set} PROPERTIES
+  set_tests_properties(runtime_${set} PROPERTIES LABELS instruction_set
     ENVIRONMENT OCRC_CPU_ISA=${set} SKIP_REGULAR_EXPRESSION "OCRC_CPU_ISA is")
 endforeach()
 add_test(NAME runtime_slow COMMAND runtime_tests "[full]")
