@@ -1,9 +1,9 @@
 #include "sdk/engine/device.h"
 
 #include <charconv>
-#include <cstdlib>
 #include <span>
 
+#include "sdk/support/files.h"
 #include "sdk/support/json.h"
 
 namespace ocrc::sdk {
@@ -13,15 +13,10 @@ namespace {
 constexpr ocrc_device_info kUnlistedCpu = {
     .index = OCRC_CPU_INDEX, .type = OCRC_DEVICE_CPU, .name = "the CPU"};
 
-bool is_cpu_named_as_default() {
-  const char* named = std::getenv("OCRC_DEVICE");
-  return named != nullptr && std::string_view(named) == "cpu";
-}
-
 }  // namespace
 
 Device::Device(std::optional<uint32_t> index) : info_(&kUnlistedCpu) {
-  if (index ? index == OCRC_CPU_INDEX : is_cpu_named_as_default()) return;
+  if (index ? index == OCRC_CPU_INDEX : environment_variable("OCRC_DEVICE") == "cpu") return;
   devices_ = Devices::list();
   info_ = ocrc_devices_get(devices(), index.value_or(ocrc_devices_default(devices())));
   if (info_ != nullptr) return;
