@@ -53,7 +53,7 @@ std::optional<PlainPixels> decode_grey_png(std::string_view content) {
   const uint32_t width = big_endian_at(header->body, 0, 4);
   const uint32_t height = big_endian_at(header->body, 4, 4);
   const size_t stride = size_t{width} + 1;  // each row starts with the number of its filter
-  PlainPixels pixels(width, height, OCRC_PIXELS_GREY8, stride, stride * height);
+  PlainPixels pixels(width, height, OCRC_PIXELS_GREY8, stride);
   if (!inflate(pieces, pixels.row(0), stride * height) ||
       !undo_png_filters(pixels.row(0), width, height)) {
     return std::nullopt;

@@ -114,8 +114,7 @@ std::optional<PlainPixels> decode_plain_jpeg(std::string_view content) {
   if (!grey && header.out_color_space != JCS_RGB) return std::nullopt;
   const size_t stride = size_t{header.image_width} * (grey ? 1 : 4);
   PlainPixels pixels(header.image_width, header.image_height,
-                     grey ? OCRC_PIXELS_GREY8 : OCRC_PIXELS_RGBA8, stride,
-                     stride * header.image_height);
+                     grey ? OCRC_PIXELS_GREY8 : OCRC_PIXELS_RGBA8, stride);
   if (!reader.read_pixels(pixels.row(0), stride, grey ? JCS_GRAYSCALE : JCS_EXT_RGBA)) {
     return std::nullopt;
   }

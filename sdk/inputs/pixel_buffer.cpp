@@ -64,15 +64,14 @@ PixelBuffer take_pixel_buffer(size_t size) {
   return {spare.bytes.release(), {spare.capacity}};
 }
 
-PlainPixels::PlainPixels(uint32_t width, uint32_t height, ocrc_pixel_format format, size_t stride,
-                         size_t size)
-    : buffer(take_pixel_buffer(size)),
+PlainPixels::PlainPixels(uint32_t width, uint32_t height, ocrc_pixel_format format, size_t stride)
+    : buffer(take_pixel_buffer(stride * height)),
       image{.struct_size = sizeof(image),
             .width = width,
             .height = height,
             .stride = static_cast<uint32_t>(stride),
             .format = format,
             .pixels = buffer.get(),
-            .pixels_size = size} {}
+            .pixels_size = stride * height} {}
 
 }  // namespace ocrc::sdk

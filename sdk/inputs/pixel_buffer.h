@@ -22,8 +22,7 @@ PixelBuffer take_pixel_buffer(size_t size);
 
 // Pixels that were decoded straight to a format that the runtime reads.
 struct PlainPixels {
-  PlainPixels(uint32_t width, uint32_t height, ocrc_pixel_format format, size_t stride,
-              size_t size);
+  PlainPixels(uint32_t width, uint32_t height, ocrc_pixel_format format, size_t stride);
 
   uint8_t* row(size_t y) const { return buffer.get() + y * image.stride; }
 

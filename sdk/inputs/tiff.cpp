@@ -173,8 +173,7 @@ std::optional<PlainPixels> decode_plain_tiff_page(std::string_view content, uint
   const auto height = tiff.field<uint32_t>(TIFFTAG_IMAGELENGTH);
   std::vector<uint8_t> packed(TIFFScanlineSize64(tiff.get()));
   const size_t stride = 8 * packed.size();
-  PlainPixels pixels(tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), height, OCRC_PIXELS_GREY8, stride,
-                     stride * height);
+  PlainPixels pixels(tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH), height, OCRC_PIXELS_GREY8, stride);
   const uint8_t inversion = white_is_zero(tiff) ? 0xFF : 0;
   for (uint32_t y = 0; y < height; ++y) {
     if (TIFFReadScanline(tiff.get(), packed.data(), y) < 0) return std::nullopt;
