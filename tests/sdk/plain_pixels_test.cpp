@@ -48,7 +48,7 @@ TEST_CASE("PNG's filters are undone, in any mixture and at any size") {
 }
 
 TEST_CASE("a grey PNG gives its pixels, and a damaged one is left to libpng") {
-  const PlainPixels drawn(301, 200, OCRC_PIXELS_GREY8, 301, size_t{301} * 200);
+  const PlainPixels drawn(301, 200, OCRC_PIXELS_GREY8, 301);
   std::generate_n(drawn.row(0), drawn.image.pixels_size, std::mt19937(1));
   std::string file = encode_png(drawn.image);
   const std::optional<PlainPixels> decoded = decode_grey_png(file);
