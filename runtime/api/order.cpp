@@ -28,8 +28,8 @@ bool is_sound(const ocrc_loose_line& line) {
 
 }  // namespace
 
-ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count, ocrc_reading_order order,
-                             uint32_t turn) {
+ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count, const ocrc_mark* marks,
+                             uint32_t mark_count, ocrc_reading_order order, uint32_t turn) {
   uint32_t order_number = 0;  // C lets an enum hold any number
   std::memcpy(&order_number, &order, sizeof(order_number));
   if (order_number > OCRC_ORDER_VERTICAL_LTR || turn % 90 != 0 || turn > 270) {
@@ -54,8 +54,8 @@ ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count, ocrc_readin
     OCRC_TRY(page_lines.push({box, {line.text, line.text_size}}));
   }
   Vector<Place> places;
-  OCRC_TRY(LineSorter().sort(page_lines.view(), static_cast<int>(turn / 90),
-                             static_cast<Order>(order_number), places));
+  OCRC_TRY(LineSorter().sort(page_lines.view(), {marks, mark_count}, static_cast<int>(turn / 90),
+                             static_cast<Order>(order_number), true, places));
   for (uint32_t i = 0; i < places.size(); ++i) {
     ocrc_loose_line& line = line_at(lines, places[i].line);
     line.place = i;

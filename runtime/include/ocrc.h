@@ -311,8 +311,11 @@ typedef enum ocrc_reading_order {
 #define OCRC_READ_NO_FINDING 0x100u     /* take the whole page for one line */
 #define OCRC_READ_NO_STACKS 0x200u      /* do not join a stack of boxes into sideways print */
 #define OCRC_READ_NO_SMALL_PRINT 0x400u /* do not look again at a large page's own scale */
-#define OCRC_READ_NO_RETRY 0x800u       /* do not read crowded lines again, magnified */
+#define OCRC_READ_NO_RETRY 0x800u       /* do not try a doubtful box's other readings */
 #define OCRC_READ_NO_ORDER 0x1000u      /* give lines as they were found, each its own block */
+#define OCRC_READ_NO_CURVES 0x2000u     /* take every line to be straight */
+#define OCRC_READ_NO_INK 0x4000u        /* find no marks, and read only what DET has found */
+#define OCRC_READ_NO_SHAPE 0x8000u      /* take rows to be straight and parallel */
 
 typedef struct ocrc_region {
   uint32_t left, top, width, height; /* pixels */
@@ -359,14 +362,29 @@ typedef struct ocrc_line {
   uint32_t row;                         /* shared by the lines of a block that stand side by side */
   uint32_t region;                      /* the index in ocrc_read_options.regions; 0 without any */
   uint32_t word_count, character_count; /* 0 without OCRC_READ_WORDS */
+  /* A polygon that follows the text: along its top, and back along its bottom with as many points.
+   * For a straight line it is the box; a curved one lies inside its box. */
+  uint32_t outline_size;
+  const ocrc_point* outline;
 } ocrc_line;
+
+typedef enum ocrc_mark_kind {
+  OCRC_MARK_RULE = 0,   /* a straight ruled line, from the middle of one short side to the other */
+  OCRC_MARK_PICTURE = 1 /* a photo, a chart or a drawing */
+} ocrc_mark_kind;
+
+/* Something on a page that is not text. */
+typedef struct ocrc_mark {
+  ocrc_mark_kind kind;
+  ocrc_point box[4]; /* clockwise from the top left, in the picture's frame */
+} ocrc_mark;
 
 /* A word, which is what lies between spaces, or one character other than a space. */
 typedef struct ocrc_span {
   const char* text;
   uint32_t text_size;   /* bytes, without the closing zero */
   float score;          /* the mean probability of its characters */
-  ocrc_point box[4];    /* a slice of the line's box, with its corners in the same order */
+  ocrc_point box[4];    /* a slice of the line's outline, with corners in the box's order */
   uint32_t text_offset; /* bytes from the start of the line's text */
   uint32_t first_character, character_count; /* among those of the line */
 } ocrc_span;
@@ -379,6 +397,8 @@ typedef struct ocrc_statistics {
   double rec_us; /* CLS included */
   double decode_us;
   double total_us; /* the whole call, with any wait for its turn */
+  /* Non-zero: memory ran short, so the page was read in smaller tiles. Boxes may differ. */
+  uint32_t short_of_memory;
 } ocrc_statistics;
 
 typedef struct ocrc_result ocrc_result;
@@ -401,6 +421,8 @@ OCRC_API const ocrc_span* ocrc_result_word(const ocrc_result* result, uint32_t l
                                            uint32_t index);
 OCRC_API const ocrc_span* ocrc_result_character(const ocrc_result* result, uint32_t line,
                                                 uint32_t index);
+/* The ruled lines and the pictures that were seen, in no order. */
+OCRC_API const ocrc_mark* ocrc_result_mark(const ocrc_result* result, uint32_t index);
 /* How far the page was found turned clockwise: 0, 90, 180 or 270 degrees. Of several regions, the
  * one with the most text decides. Boxes are in the picture's frame whatever the turn. */
 OCRC_API uint32_t ocrc_result_turn(const ocrc_result* result);
@@ -446,8 +468,10 @@ typedef struct ocrc_loose_line {
   uint32_t place, block, row, vertical;
 } ocrc_loose_line;
 
-/* Orders the lines of one page as ocrc_read does. `turn` is as from ocrc_result_turn. */
+/* Orders the lines of one page as ocrc_read does. `marks` may be NULL, with a count of zero.
+ * `turn` is as from ocrc_result_turn. */
 OCRC_API ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count,
+                                      const ocrc_mark* marks, uint32_t mark_count,
                                       ocrc_reading_order order, uint32_t turn);
 
 typedef struct ocrc_json_line {

@@ -24,6 +24,10 @@ Status Reader::publish(Point shift, uint32_t region, const ReadSettings& setting
     OCRC_TRY(result.add(published, line.box, stages_.transcript(), line.reading,
                         settings.has(OCRC_READ_WORDS)));
   }
+  for (ocrc_mark mark : page_.marks) {
+    for (ocrc_point& corner : mark.box) corner = {corner.x + shift.x, corner.y + shift.y};
+    OCRC_TRY(result.marks.push(mark));
+  }
   return OCRC_OK;
 }
 

@@ -208,8 +208,8 @@ Status LineSorter::read_zone(Span<Item> zone, bool find_columns, Vector<Place>& 
   return OCRC_OK;
 }
 
-Status LineSorter::sort(Span<const PageLine> lines, int page_turn, Order order,
-                        Vector<Place>& places) {
+Status LineSorter::sort(Span<const PageLine> lines, Span<const ocrc_mark> /*marks*/, int page_turn,
+                        Order order, bool /*follows_shape*/, Vector<Place>& places) {
   places.clear();
   if (lines.empty()) return OCRC_OK;
   OCRC_TRY(items_.assign(lines.size(), {}));

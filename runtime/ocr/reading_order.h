@@ -14,8 +14,9 @@ namespace ocrc::runtime {
 enum class Order : uint8_t { kAutomatic, kRows, kVerticalRightToLeft, kVerticalLeftToRight };
 
 struct PageLine {
-  Quad box;               // as it was read: the top edge of a vertical line runs down the page
-  std::string_view text;  // UTF-8, in visual or logical order; empty if it was not read
+  Quad box;                   // as it was read: the top edge of a vertical line runs down the page
+  std::string_view text;      // UTF-8, in visual or logical order; empty if it was not read
+  Span<const Point> outline;  // of a curved line, as in ocrc_line; empty for a straight one
 };
 
 struct Place {
@@ -29,7 +30,9 @@ struct Place {
 class LineSorter {
  public:
   // `page_turn` is the number of quarters by which the page lies turned clockwise in the picture.
-  Status sort(Span<const PageLine> lines, int page_turn, Order order, Vector<Place>& places);
+  // Unless `follows_shape`, rows are taken to be straight and parallel.
+  Status sort(Span<const PageLine> lines, Span<const ocrc_mark> marks, int page_turn, Order order,
+              bool follows_shape, Vector<Place>& places);
 
  private:
   Status read_zone(Span<Item> zone, bool find_columns, Vector<Place>& places);

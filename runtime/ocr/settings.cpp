@@ -18,7 +18,8 @@ Status override_setting(float option, const char* name, float low, float high, f
 Status check_choices(const ocrc_read_options& options) {
   constexpr uint32_t kFlags = OCRC_READ_WORDS | OCRC_READ_DETECT_ONLY | OCRC_READ_NO_TURNING |
                               OCRC_READ_NO_FINDING | OCRC_READ_NO_STACKS |
-                              OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_RETRY | OCRC_READ_NO_ORDER;
+                              OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_RETRY | OCRC_READ_NO_ORDER |
+                              OCRC_READ_NO_CURVES | OCRC_READ_NO_INK | OCRC_READ_NO_SHAPE;
   uint32_t order = 0;  // C lets an enum hold any number
   std::memcpy(&order, &options.order, sizeof(order));
   if ((options.flags & ~kFlags) != 0 || order > OCRC_ORDER_VERTICAL_LTR) {

@@ -82,6 +82,7 @@ Status Stages::begin(const Call& call, const ReadSettings& settings) {
 Status Stages::run(Page& page, bool lines_only) {
   page.turn = 0;
   page.order.clear();
+  page.marks.clear();
   for (const Stage& stage : kStages) {
     if (settings_->has(stage.off_with) || (lines_only && !stage.for_lines)) continue;
     double uncharged = 0;
@@ -229,7 +230,8 @@ Status Stages::order(Page& page) {
   for (const Line& line : page.lines) {
     OCRC_TRY(page_lines_.push({line.box, transcript().text_of(line.reading)}));
   }
-  return line_sorter_.sort(page_lines_.view(), page.turn, settings_->order, page.order);
+  return line_sorter_.sort(page_lines_.view(), page.marks.view(), page.turn, settings_->order,
+                           !settings_->has(OCRC_READ_NO_SHAPE), page.order);
 }
 
 }  // namespace ocrc::runtime

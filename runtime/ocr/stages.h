@@ -24,6 +24,7 @@ struct Page {
   Picture sampled;  // what the device has: that picture, perhaps in a frame
   MapLayout layout{};
   Vector<Line> lines;
+  Vector<ocrc_mark> marks;
   int turn = 0;         // in quarters, clockwise
   Vector<Place> order;  // of the lines
 };

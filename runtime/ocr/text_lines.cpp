@@ -16,6 +16,7 @@ void TextLines::clear() {
   spans_.clear();
   first_spans_.clear();
   text_.clear();
+  marks.clear();
   turn_degrees = 0;
 }
 

@@ -24,6 +24,7 @@ class TextLines {
   [[nodiscard]] Span<const ocrc_span> words(uint32_t line) const;
 
   uint32_t turn_degrees = 0;
+  Vector<ocrc_mark> marks;
 
  private:
   // Sets order_ to the sequence in which the characters of `visual_` are read.

@@ -26,7 +26,10 @@ constexpr NamedValue kOcrModes[] = {{"auto", kOcrAuto}, {"always", kOcrAlways}};
 constexpr NamedValue kStages[] = {
     {"find", OCRC_READ_NO_FINDING},
     {"stacks", OCRC_READ_NO_STACKS},
+    {"curves", OCRC_READ_NO_CURVES},
+    {"ink", OCRC_READ_NO_INK},
     {"small-print", OCRC_READ_NO_SMALL_PRINT},
+    {"shape", OCRC_READ_NO_SHAPE},
     {"turn", OCRC_READ_NO_TURNING},
     {"retry", OCRC_READ_NO_RETRY},
     {"order", OCRC_READ_NO_ORDER},

@@ -28,6 +28,7 @@ void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop) {
   page.crop = crop;
   page.turn = ocrc_result_turn(result);
   if (format != Format::kJson) page.lines = lines_of(result, crop);
+  page.marks = marks_of(result);
 }
 
 std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, Sink sink) {

@@ -60,8 +60,19 @@ std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop) {
   for (uint32_t i = 0; const ocrc_line* line = ocrc_result_line(result, i); ++i) {
     lines.push_back({span_of(*line), line->vertical != 0, line->block, line->row,
                      words_of(result, i), line->region});
+    if (line->outline_size > std::size(line->box)) {
+      lines.back().outline.assign(line->outline, line->outline + line->outline_size);
+    }
   }
   return lines;
+}
+
+std::vector<ocrc_mark> marks_of(const ocrc_result* result) {
+  std::vector<ocrc_mark> marks;
+  for (uint32_t i = 0; const ocrc_mark* mark = ocrc_result_mark(result, i); ++i) {
+    marks.push_back(*mark);
+  }
+  return marks;
 }
 
 std::vector<std::span<const Line>> blocks_of(const Page& page) {

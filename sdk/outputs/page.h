@@ -37,6 +37,7 @@ struct Line : TextSpan {
   uint32_t row = 0;
   std::vector<Word> words;
   uint32_t region = 0;
+  std::vector<ocrc_point> outline;  // empty unless it is curved
   Origin origin = Origin::kPixels;
   // Of a PDF's own visible text, for most of the line; else zero.
   float font_size = 0;       // in points
@@ -57,9 +58,7 @@ struct Page {
   uint32_t crop = 0;              // counts from 1, in a result of several single lines
   uint32_t turn = 0;
   std::vector<Line> lines;
-  // What a PDF draws, in pixels: level and upright lines, and pictures.
-  std::vector<Area> rules;
-  std::vector<Area> pictures;
+  std::vector<ocrc_mark> marks;       // rules and pictures, seen in the pixels or drawn by a PDF
   bool replaces_hidden_text = false;  // the lines take the place of an earlier reading in the PDF
   std::vector<TextSpan> typed_words;  // with that: the PDF's own words that are visible, and stay
   // These are slow, and left to the formats that show the picture.
@@ -75,6 +74,8 @@ Page page_of(const PictureFile& file, int index, const Picture& picture);
 Page page_of(const ocrc_image& pixels);
 
 std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop);
+
+std::vector<ocrc_mark> marks_of(const ocrc_result* result);
 
 std::vector<std::span<const Line>> blocks_of(const Page& page);
 

@@ -76,8 +76,8 @@ void add_in_order(std::vector<Line> lines, const ocrc_read_options& options, Pag
     std::ranges::copy(lines[i].box, loose[i].box);
   }
   if ((options.flags & OCRC_READ_NO_ORDER) == 0) {
-    check(ocrc_order_lines(loose.data(), static_cast<uint32_t>(loose.size()), options.order,
-                           page.turn));
+    check(ocrc_order_lines(loose.data(), static_cast<uint32_t>(loose.size()), page.marks.data(),
+                           static_cast<uint32_t>(page.marks.size()), options.order, page.turn));
   }
   const size_t first = page.lines.size();
   const uint32_t first_block = first == 0 ? 0 : page.lines.back().block + 1;

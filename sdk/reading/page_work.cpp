@@ -117,9 +117,14 @@ Page PageWork::page_of(size_t place) {
   page.height = pdf_page_->height;
   page.dpi = pdf_page_->dpi;
   const TypedPage& typed = pdf_page_->typed;
-  for (const Area& rule : typed.rules) page.rules.push_back(in_pixels(rule, pdf_page_->dpi));
-  for (const Area& picture : typed.pictures)
-    page.pictures.push_back(in_pixels(picture, pdf_page_->dpi));
+  const auto add_marks = [&](ocrc_mark_kind kind, const std::vector<Area>& areas) {
+    for (const Area& area : areas) {
+      const auto [left, top, right, bottom] = in_pixels(area, pdf_page_->dpi);
+      page.marks.push_back({kind, {{left, top}, {right, top}, {right, bottom}, {left, bottom}}});
+    }
+  };
+  add_marks(OCRC_MARK_RULE, typed.rules);
+  add_marks(OCRC_MARK_PICTURE, typed.pictures);
   // Any pixels at hand lack the page's own text.
   if (pictures_.empty() || !typed.lines.empty()) {
     page.picture = [this, &sheet, file] {

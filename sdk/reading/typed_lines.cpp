@@ -58,7 +58,7 @@ void put_in_logical_order(std::string& text, std::vector<Piece>& pieces) {
                        .box = {{0, 0}, {1, 0}, {1, 1}, {0, 1}},
                        .starts = starts.data(),
                        .start_count = static_cast<uint32_t>(starts.size())};
-  check(ocrc_order_lines(&line, 1, OCRC_ORDER_ROWS, 0));
+  check(ocrc_order_lines(&line, 1, nullptr, 0, OCRC_ORDER_ROWS, 0));
   std::string logical;
   std::vector<Piece> ordered;
   for (const uint32_t start : starts) {

@@ -63,7 +63,7 @@ void sort_page(FuzzedDataProvider input) {
   }
   for (size_t i = 0; i < lines.size(); ++i) lines[i].text = texts[i];
   Vector<Place> places;
-  require(LineSorter().sort({lines.data(), lines.size()}, turn, order, places) == OCRC_OK,
+  require(LineSorter().sort({lines.data(), lines.size()}, {}, turn, order, true, places) == OCRC_OK,
           "lines are sorted");
   std::vector<uint32_t> indices;
   for (const Place& place : places) indices.push_back(place.line);

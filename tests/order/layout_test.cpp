@@ -367,9 +367,9 @@ TEST_CASE("any boxes come out once each, and a second page allocates nothing") {
   LineSorter sorter;
   Vector<Place> places;
   for (const Order order : {Order::kAutomatic, Order::kRows, Order::kVerticalLeftToRight}) {
-    REQUIRE(sorter.sort({lines.data(), lines.size()}, 0, order, places) == OCRC_OK);
+    REQUIRE(sorter.sort({lines.data(), lines.size()}, {}, 0, order, true, places) == OCRC_OK);
     const int cold = allocations;
-    REQUIRE(sorter.sort({lines.data(), lines.size()}, 0, order, places) == OCRC_OK);
+    REQUIRE(sorter.sort({lines.data(), lines.size()}, {}, 0, order, true, places) == OCRC_OK);
     CHECK(allocations == cold);
     std::set<uint32_t> seen;
     for (const Place& place : places) seen.insert(place.line);

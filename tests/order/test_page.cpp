@@ -100,8 +100,8 @@ std::vector<Place> TestPage::read(const View& view) {
   }
 
   Vector<Place> sorted;
-  REQUIRE(LineSorter().sort({shuffled.data(), shuffled.size()}, view.page_turn, view.order,
-                            sorted) == OCRC_OK);
+  REQUIRE(LineSorter().sort({shuffled.data(), shuffled.size()}, {}, view.page_turn, view.order,
+                            true, sorted) == OCRC_OK);
   REQUIRE(sorted.size() == lines_.size());
   std::vector<Place> places(sorted.begin(), sorted.end());
   for (Place& place : places) place.line = numbers[place.line];

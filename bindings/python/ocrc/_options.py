@@ -7,7 +7,9 @@ from typing import Literal, TypeAlias, TypedDict
 
 from ocrc import _native
 
-Stage: TypeAlias = Literal["find", "stacks", "small-print", "turn", "retry", "order"]
+Stage: TypeAlias = Literal[
+    "find", "stacks", "curves", "ink", "small-print", "shape", "turn", "retry", "order"
+]
 TextFormat: TypeAlias = Literal["text", "layout", "json", "tsv", "hocr", "html"]
 Format: TypeAlias = TextFormat | Literal["pdf"]
 
