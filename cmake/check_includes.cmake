@@ -39,8 +39,8 @@ layer(compiler)
 layer(runtime ORDER include base plan backends ocr api)
 layer(runtime/backends/cpu USES runtime/base/ runtime/plan/)
 layer(runtime/backends/vulkan USES runtime/base/ runtime/plan/)
-layer(sdk ORDER support modules engine inputs outputs pdf_worker options models compiling reading
-  archive
+layer(sdk ORDER support modules engine inputs outputs document pdf_worker options models compiling
+  reading archive
   USES compiler/)
 layer(tools ORDER common benchmark trials tuning inspect verify server commands command_line device
   USES compiler/ sdk/ runtime/internals.h)
