@@ -1,11 +1,10 @@
 """The built-in model, on font families that it was not trained on."""
 
 import io
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
+from debian_fonts import debian_fonts
 from harness import ROOT, text_of
 from held_out_pages import REGULAR, STYLED, percent_right, render
 from PIL import Image, ImageFilter, ImageOps
@@ -15,10 +14,7 @@ FEW_LINES = "Five dozen boxes of liquid wax were left\nby the quay on 14/06/2031
 
 @pytest.fixture(scope="module")
 def fonts():
-    if not shutil.which("apt-get"):
-        pytest.skip("the held-out fonts come from Debian, through apt-get")
-    folder = subprocess.check_output([ROOT / "scripts/debian-root", "held-out"], text=True).strip()
-    return {file.name: file for file in (ROOT / folder).rglob("*.[ot]tf")}
+    return debian_fonts("held-out")
 
 
 @pytest.fixture
