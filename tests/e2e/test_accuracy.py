@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from accuracy import DATA, labelled_pictures, word_f1
+from accuracy.labels import DATA, labelled_pictures
+from accuracy.measures import word_f1
 from harness import text_of
 
 # What FP32 scores. Raise a figure when a change earns it.

@@ -6,40 +6,101 @@ import subprocess
 import sys
 from pathlib import Path
 
-import accuracy
 import pytest
-from harness import SAMPLE_PAGE
+from accuracy import measures, stages
+from harness import ROOT, SAMPLE_PAGE
+from pdf_files import Pdf, text
 
 
-def run_script(ocrc, *arguments):
-    command = [sys.executable, accuracy.__file__, *arguments, "--data", "data", "--output", "saved"]
+def run_script(ocrc, part, section, *arguments):
+    command = [sys.executable, "-m", "accuracy", part, "--section", section, *arguments]
+    command += ["--data", "data", "--output", "saved"]
     no_layer = {"VK_INSTANCE_LAYERS": ""}  # it would write a line of its own into the saved output
-    return subprocess.check_output(command, env=ocrc.environment | no_layer, text=True)
+    environment = ocrc.environment | no_layer | {"PYTHONPATH": str(ROOT / "scripts/python")}
+    return subprocess.check_output(command, env=environment, text=True)
 
 
 def test_words_are_folded_and_counted_within_each_page():
     truth = {"a": "Ｆｕｌｌ-width the the", "b": "other"}
     read = {"a": "full WIDTH, the other", "b": ""}
-    assert accuracy.word_f1(truth, read) == pytest.approx(100 * 2 * 3 / (5 + 4))
+    assert measures.word_f1(truth, read) == pytest.approx(100 * 2 * 3 / (5 + 4))
 
 
 def test_a_lost_character_costs_agreement_only_once():
-    assert accuracy.character_agreement({"a": "0123456789"}, {"a": "023456789", "b": "x"}) == 90
+    assert measures.character_agreement({"a": "0123456789"}, {"a": "023456789", "b": "x"}) == 90
 
 
 def test_it_skips_without_data(ocrc):
-    assert run_script(ocrc, "score").startswith("Skipped")
+    assert run_script(ocrc, "score", "cells").startswith("Skipped")
 
 
-def test_saved_runs_are_scored_and_compared(ocrc, tiny_plan):
-    for folder in ("images", "annotations"):
-        Path("data/funsd", folder).mkdir(parents=True)
-    shutil.copy(SAMPLE_PAGE, "data/funsd/images")
+def write(file, content):
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    Path(file).write_text(content, encoding="utf-8")
+
+
+def score_of(ocrc, section, picture, *lines):
+    row = {"file": picture, "lines": [{"text": line} for line in lines]}
+    write(f"saved/{section}/ocrc.tiny.jsonl", json.dumps(row))
+    return run_script(ocrc, "score", section)
+
+
+def save_pdf(file, content=""):
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    pdf = Pdf()
+    pdf.page((200, 60), content)
+    pdf.save(file)
+
+
+@pytest.fixture
+def read_a_form(ocrc, compiled):
     form = {"form": [{"words": [{"text": "Harbour"}, {"text": "absent"}]}]}
-    Path("data/funsd/annotations/page.json").write_text(json.dumps(form))
+    write("data/funsd/annotations/page.json", json.dumps(form))
+    Path("data/funsd/images").mkdir()
+    shutil.copy(SAMPLE_PAGE, "data/funsd/images")
+    plan = compiled("pp-ocrv6-tiny", "--target", "cpu")
+    reader = ["--model", "tiny", "--program", ocrc.path, "--plan", plan, "--device", "cpu"]
+    return lambda *arguments: run_script(ocrc, "ocrc", "words", *reader, *arguments)
 
-    run_script(ocrc, "ocrc", "--model", "tiny", "--program", ocrc.path, "--plan", tiny_plan)
-    shutil.copy("saved/ocrc.tiny.jsonl", "saved/other.tiny.jsonl")
-    scores = run_script(ocrc, "score")
-    assert "| tiny | ocrc | 10.0 |" in scores  # one right, of 18 read and 2 expected
+
+def test_saved_runs_are_scored_and_compared(ocrc, read_a_form):
+    read_a_form()
+    shutil.copy("saved/words/ocrc.tiny.jsonl", "saved/words/other.tiny.jsonl")
+    scores = run_script(ocrc, "score", "words")
+    assert "| tiny | ocrc | 10.0 | 1 of 1 |" in scores  # one right, of 18 read and 2 expected
     assert "ocrc and other agree on 100.00%" in scores
+
+
+def test_a_stage_earns_what_is_lost_without_it(ocrc, read_a_form):
+    read_a_form("--stages", "find", "order")
+    scores = run_script(ocrc, "score", "words")
+    assert "| all stages | 10.0 |" in scores
+    assert "| `find` adds | +10.0 |" in scores
+    assert "| `order` adds | +0.0 |" in scores
+
+
+def test_the_stages_are_those_that_the_program_takes(ocrc):
+    names = stages.stage_names(ocrc.path)
+    refusal = ocrc.error("read", "--skip", "other", SAMPLE_PAGE, status=2)
+    assert f"any of {', '.join(map(repr, names))}\n" in refusal
+
+
+def test_street_words_leave_out_the_illegible_and_ignore_extra_words(ocrc):
+    write("data/streets/a.jpg", "")
+    labels = ["SALE", "SALE", "###", "Exit", "pay."]
+    write("data/streets/a.csv", "".join(f"0,0,9,0,9,9,0,9,{label}\n" for label in labels))
+    assert "| ocrc | 75.0 |" in score_of(ocrc, "streets", "a.jpg", "Sale EXIT", "pay more")
+
+
+def test_a_cell_counts_only_as_a_word_of_its_own(ocrc):
+    save_pdf("data/tables/a.pdf")
+    cells = ["1", "1", "3.08", "-4.5%", "12 500", "-", "—", "–", "Total", "1-2"]
+    rows = "".join(f"a.pdf\t1\t0\t0\t0\t0\t0\t{cell}\n" for cell in cells)
+    write("data/tables/cells.tsv", "heading\n" + rows)
+    scores = score_of(ocrc, "cells", "a-1.png", "1 11 308", "−4.5%", "12 500", "– 1-2", "Total")
+    assert "| 40.0 (2 of 5) | 60.0 (3 of 5) | 33.3 (1 of 3) |" in scores
+
+
+def test_digits_that_are_run_together_are_lost_and_invent_a_number(ocrc):
+    save_pdf("data/pdfs/nics.pdf", text("Ohio 1,250 3") + text("3", (120, 8)) + text("6", (160, 8)))
+    assert "| 50.0 (2 of 4) | 1 |" in score_of(ocrc, "nics", "nics-1.png", "Ohio 1,250 3", "36")

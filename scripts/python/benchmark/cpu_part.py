@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from accuracy import funsd_truth
+from accuracy.labels import funsd_truth
 
 from benchmark.job import Job, Record
 from benchmark.networks_part import WITH_PEERS

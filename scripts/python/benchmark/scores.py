@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from accuracy import labelled_pictures, load_saved, word_f1
+from accuracy.labels import labelled_pictures
+from accuracy.measures import word_f1
+from accuracy.readers import load_rows, texts
 
 from benchmark.job import Record
 from benchmark.processes import Failure
@@ -20,7 +22,8 @@ LEAST_WORD_F1 = {
 def score(ocrc: Program, name: str, labels: dict[Path, str]) -> float:
     saved = ocrc.workspace.folder("accuracy") / f"{name}.{ocrc.size}.jsonl"
     saved.write_bytes(ocrc.read(*labels))
-    return word_f1({picture.name: text for picture, text in labels.items()}, load_saved(saved))
+    truth = {picture.name: text for picture, text in labels.items()}
+    return word_f1(truth, texts(load_rows(saved)))
 
 
 def check_accuracy(ocrc: Program) -> Record:

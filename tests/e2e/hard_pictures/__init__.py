@@ -24,6 +24,5 @@ def drawn_case(kind, seed, folder):
     """Draws the picture into the folder, and gives its file and its check."""
     dice, file = Dice(f"{kind} {seed}"), folder / f"{kind}-{seed}.png"
     picture, check = KINDS[kind](dice)
-    if not file.exists():
-        dice.worn(picture).save(file, compress_level=1)
+    dice.worn(picture).save(file, compress_level=1)
     return file, check

@@ -9,7 +9,9 @@ import statistics
 import time
 from collections.abc import Callable
 
-from accuracy import funsd_truth, open_rapidocr, word_f1
+from accuracy.labels import funsd_truth
+from accuracy.measures import word_f1
+from accuracy.readers import open_rapidocr
 from PIL import Image
 
 from benchmark.job import Job, Measure, Record

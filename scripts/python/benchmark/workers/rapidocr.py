@@ -7,7 +7,8 @@ import statistics
 import time
 
 import numpy as np
-from accuracy import open_rapidocr, word_f1
+from accuracy.measures import word_f1
+from accuracy.readers import open_rapidocr
 from PIL import Image
 
 from benchmark.job import Job, Measure, Record

@@ -1,0 +1,1 @@
+"""Scores ocrc on labelled data, beside RapidOCR. docs/accuracy.md has the methods."""
