@@ -80,14 +80,16 @@ const Structure& Document::structure() {
   return *structure_;
 }
 
-pdfium::Owned<pdfium::Page> Document::load(int index) const {
+pdfium::Owned<pdfium::Page> Document::load(int index) {
   pdfium::Owned<pdfium::Page> page(api().open_page(handle_.get(), index), api().close_page);
+  // After a missing page that lies behind it, PDFium miscounts the pages that lie ahead.
+  lost_its_place_ = !page;
   if (!page) fail(": the page is damaged.\n  Copy or export the PDF again.");
   return page;
 }
 
 PageContents Document::open_page(int index) {
-  if (bytes_read_ > kReopenAfterBytes || changed_pages_.contains(index)) open();
+  if (bytes_read_ > kReopenAfterBytes || changed_pages_.contains(index) || lost_its_place_) open();
   // The last page closes only now, or PDFium would load their fonts again.
   page_ = load(index);
   return contents_of(page_.get(), structure().user_unit(index), structure().has_layers());

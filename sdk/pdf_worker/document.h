@@ -28,13 +28,14 @@ class Document {
  private:
   static int read(void* context, unsigned long offset, unsigned char* bytes, unsigned long count);
   void open();
-  pdfium::Owned<pdfium::Page> load(int index) const;
+  pdfium::Owned<pdfium::Page> load(int index);
 
   const Descriptor file_;
   pdfium::FileAccess access_;
   pdfium::FormCallbacks callbacks_;
   PdfFacts facts_{};
   uint64_t bytes_read_ = 0;
+  bool lost_its_place_ = false;
   std::set<int> changed_pages_;
   std::optional<Structure> structure_;
   pdfium::Owned<pdfium::Document> handle_{nullptr, pdfium::api().close};

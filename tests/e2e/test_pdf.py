@@ -249,6 +249,20 @@ def test_bad_pages_are_reported_and_the_rest_read_at_the_dpi_given(ocrc, tiny_pl
     assert (page["page"], page["width"], text_of(page)) == (5, 144, TYPED)
 
 
+def test_missing_pages_do_not_shift_the_others_in_whatever_order_they_are_opened(ocrc, tiny_plan):
+    pdf = Pdf()
+    for number in range(1, 301):
+        if number % 3 == 1:
+            pdf.pages.append("9999 0 R")
+        else:
+            pdf.page(SLIP, text(f"n{number}", (6, 5)))
+    done = ocrc("read", "--plan", tiny_plan, "--format", "json", pdf.save("a.pdf"), status=1)
+    pages = [json.loads(row) for row in done.stdout.splitlines()]
+    assert [(page["page"], page["lines"][0]["text"]) for page in pages] == [
+        (number, f"n{number}") for number in range(1, 301) if number % 3 != 1
+    ]
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
