@@ -39,6 +39,7 @@ bool always() { return true; }
 bool has_avx2() {
   return OCRC_HAS("avx2") && OCRC_HAS("fma") && OCRC_HAS("bmi") && OCRC_HAS("bmi2");
 }
+#if OCRC_AVX512_SETS
 bool has_avx512() {
   return has_avx2() && OCRC_HAS("avx512f") && OCRC_HAS("avx512cd") && OCRC_HAS("avx512vl") &&
          OCRC_HAS("avx512dq") && OCRC_HAS("avx512bw");
@@ -53,13 +54,17 @@ bool has_bf16() { return has_vnni() && OCRC_HAS("avx512bf16"); }
 // On Intel's cores a BF16 dot product is slower than the two FP32 ones that it replaces.
 bool has_quick_bf16() { return has_bf16() && __builtin_cpu_is("intel") == 0; }
 bool has_slow_bf16() { return has_bf16() && !has_quick_bf16(); }
+#endif
 
-constexpr InstructionSet kSets[] = {{"avx512-bf16", &avx512_bf16::kKernels, has_quick_bf16},
-                                    {"avx512-vnni", &avx512_vnni::kKernels, has_vnni},
-                                    {"avx512-bf16", &avx512_bf16::kKernels, has_slow_bf16},
-                                    {"avx512", &avx512::kKernels, has_avx512},
-                                    {"avx2", &avx2::kKernels, has_avx2},
-                                    {"sse2", &baseline::kKernels, always}};
+constexpr InstructionSet kSets[] = {
+#if OCRC_AVX512_SETS
+    {"avx512-bf16", &avx512_bf16::kKernels, has_quick_bf16},
+    {"avx512-vnni", &avx512_vnni::kKernels, has_vnni},
+    {"avx512-bf16", &avx512_bf16::kKernels, has_slow_bf16},
+    {"avx512", &avx512::kKernels, has_avx512},
+#endif
+    {"avx2", &avx2::kKernels, has_avx2},
+    {"sse2", &baseline::kKernels, always}};
 
 uint64_t exchange_mode(const uint64_t* mode) {
   constexpr uint32_t kMaskedAndFlushing = 0x9FC0;
