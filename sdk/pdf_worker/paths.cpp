@@ -1,7 +1,10 @@
 #include "sdk/pdf_worker/paths.h"
 
 #include <cmath>
+#include <optional>
 #include <set>
+
+#include "sdk/pdf_worker/shading.h"
 
 namespace ocrc::sdk {
 namespace {
@@ -31,13 +34,35 @@ bool is_rule(const Area& area) {
          std::max(area.width(), area.height()) >= kShortestRule;
 }
 
-// The straight pieces of a stroked path, or the thin parts of a filled one.
-void add_rules(const Drawn& path, std::vector<Area>& rules) {
-  const bool is_stroked = Painting(path.object).strokes != 0;
+// None if it is filled with white, or next to nothing.
+std::optional<uint32_t> shade_colour(pdfium::Object* path) {
+  constexpr unsigned kWhite = 252;
+  unsigned red = 0, green = 0, blue = 0, alpha = 0;
+  api().fill_colour(path, &red, &green, &blue, &alpha);
+  if (alpha == 0 || std::min({red, green, blue}) >= kWhite) return std::nullopt;
+  return red << 16 | green << 8 | blue;
+}
+
+// The straight pieces of a stroked path; or the thin parts of a filled one, and its other boxes.
+void add_rules(const Drawn& path, std::vector<Area>& rules, std::vector<Shade>& shades) {
+  constexpr int kMostSidesOfBox = 4;
+  const Painting painting(path.object);
+  const bool is_stroked = painting.strokes != 0;
+  if (!is_stroked && painting.fills == 0) return;
   Area piece;
+  ocrc_point last{};
+  int sides = 0;
+  bool is_square = true;
   const auto end_piece = [&] {
-    if (is_rule(piece.within(path.clip))) rules.push_back(piece.within(path.clip));
+    const Area shown = piece.within(path.clip);
+    if (is_rule(shown)) {
+      rules.push_back(shown);
+    } else if (!is_stroked && is_square && sides <= kMostSidesOfBox && !shown.is_empty()) {
+      if (const auto colour = shade_colour(path.object)) shades.push_back({shown, *colour});
+    }
     piece = {};
+    sides = 0;
+    is_square = true;
   };
   for (int i = 0, count = api().segment_count(path.object); i < count; ++i) {
     pdfium::Segment* segment = api().segment(path.object, i);
@@ -46,9 +71,14 @@ void add_rules(const Drawn& path, std::vector<Area>& rules) {
     point = transformed(point, path.placement);
     const SegmentType type = api().segment_type(segment);
     if (type == SegmentType::kCurve && !is_stroked) return;
-    if (type == SegmentType::kLine) piece.add(point);
+    if (type == SegmentType::kLine) {
+      piece.add(point);
+      ++sides;
+      is_square =
+          is_square && std::min(std::abs(point.x - last.x), std::abs(point.y - last.y)) < 0.1F;
+    }
     if (type != SegmentType::kLine || is_stroked) end_piece();
-    piece.add(point);
+    piece.add(last = point);
   }
   end_piece();
 }
@@ -84,9 +114,11 @@ class ShapeRow {
 
 std::vector<Area> rules_of(const PageContents& page) {
   std::vector<Area> rules;
+  std::vector<Shade> shades;
   for (const Drawn& drawn : page.drawn) {
-    if (drawn.type == pdfium::ObjectType::kPath) add_rules(drawn, rules);
+    if (drawn.type == pdfium::ObjectType::kPath) add_rules(drawn, rules, shades);
   }
+  std::ranges::copy_if(edges_of(shades), std::back_inserter(rules), is_rule);
   return rules;
 }
 
