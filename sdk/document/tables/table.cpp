@@ -1,0 +1,139 @@
+#include "sdk/document/tables/table.h"
+
+#include "sdk/document/tables/extents.h"
+#include "sdk/document/tables/grid.h"
+#include "sdk/outputs/unicode.h"
+
+namespace ocrc::sdk {
+namespace {
+
+using namespace tables;
+
+void add_parts(const Phrase& phrase, const Setting& setting, std::vector<LinePart>& parts) {
+  const auto first = std::ssize(parts);
+  for (const Token& token : setting.tokens_of(phrase)) {
+    const LinePart& next = token.part;
+    if (std::ssize(parts) == first || parts.back().line != next.line) {
+      parts.push_back(next);
+      continue;
+    }
+    LinePart& part = parts.back();
+    const uint32_t end =
+        std::max(part.text_offset + part.text_size, next.text_offset + next.text_size);
+    const uint32_t end_word =
+        std::max(part.first_word + part.word_count, next.first_word + next.word_count);
+    part.text_offset = std::min(part.text_offset, next.text_offset);
+    part.text_size = end - part.text_offset;
+    part.first_word = std::min(part.first_word, next.first_word);
+    part.word_count = end_word - part.first_word;
+  }
+  if (std::ssize(parts) > first + 1 && starts_right_to_left(setting.text_of(phrase)))
+    std::reverse(parts.begin() + first, parts.end());
+}
+
+std::vector<float> column_edges(const Grid& grid) {
+  std::vector<float> edges{grid.box.x.begin};
+  for (const Border& border : grid.borders) edges.push_back(border.at);
+  edges.push_back(grid.box.x.end);
+  return edges;
+}
+
+std::vector<float> row_edges(const Grid& grid) {
+  std::vector<float> edges{grid.box.y.begin};
+  for (uint32_t row = 1; row < grid.row_count(); ++row) {
+    const uint32_t band = grid.row_starts[row];
+    const Interval between{grid.bands[band - 1].y.middle(), grid.bands[band].y.middle()};
+    const std::span rules = grid.setting.flat.level.within(between);
+    const auto rule = std::ranges::find_if(
+        rules, [&](const Rule& rule) { return rule.along.overlap(grid.box.x) > grid.em; });
+    edges.push_back(rule == rules.end() ? between.middle() : rule->at);
+  }
+  edges.push_back(grid.box.y.end);
+  return edges;
+}
+
+Table table_of(const Grid& grid) {
+  const FlatPage& flat = grid.setting.flat;
+  const auto quad_of = [&](Interval x, Interval y) {
+    Quad quad{{{x.begin, y.begin}, {x.end, y.begin}, {x.end, y.end}, {x.begin, y.end}}};
+    for (ocrc_point& corner : quad) corner = flat.flattening.to_picture(corner);
+    return quad;
+  };
+  Table table{.box = quad_of(grid.box.x, grid.box.y),
+              .row_count = grid.row_count(),
+              .column_count = grid.column_count(),
+              .header_rows = grid.header_rows};
+  const std::vector<float> xs = column_edges(grid);
+  const std::vector<float> ys = row_edges(grid);
+  const auto width =
+      static_cast<float>(flat.page.turn % 180 == 0 ? flat.page.width : flat.page.height);
+  for (const float x : xs) table.column_borders.push_back(0.5F + x / std::max(width, 1.0F));
+
+  std::vector<const Cell*> owners(size_t{table.row_count} * table.column_count);
+  for (const Cell& cell : grid.cells) {
+    for (size_t row = cell.first_row; row <= cell.last_row; ++row)
+      std::fill_n(&owners[row * table.column_count + cell.first_column],
+                  cell.last_column - cell.first_column + 1, &cell);
+  }
+  table.cells.reserve(owners.size());
+  for (uint32_t place = 0; place < owners.size(); ++place) {
+    TableCell cell{.row = place / table.column_count, .column = place % table.column_count};
+    if (const Cell* owner = owners[place]) {
+      if (owner->first_row != cell.row || owner->first_column != cell.column) continue;
+      cell.row_span += owner->last_row - owner->first_row;
+      cell.column_span += owner->last_column - owner->first_column;
+      for (const Phrase* phrase : owner->phrases) add_parts(*phrase, grid.setting, cell.parts);
+    }
+    cell.box = quad_of({xs[cell.column], xs[cell.column + cell.column_span]},
+                       {ys[cell.row], ys[cell.row + cell.row_span]});
+    for (const LinePart& part : cell.parts) table.lines.push_back(part.line);
+    table.cells.push_back(std::move(cell));
+  }
+  std::ranges::sort(table.lines);
+  table.lines.erase(std::ranges::unique(table.lines).begin(), table.lines.end());
+  return table;
+}
+
+// Marks the table's lines as taken, and gives it the leaders and typed rules among them.
+void take_lines(Table& table, const Box& box, FlatPage& flat) {
+  const auto count = std::ssize(table.lines);
+  for (Strip& strip : flat.strips_within(box.y.grown(flat.em))) {
+    const std::string& text = flat.page.lines[strip.line].text;
+    if (std::binary_search(table.lines.begin(), table.lines.begin() + count, strip.line)) {
+      strip.is_taken = true;
+    } else if (!strip.is_taken && box.x.holds(strip.x.middle()) &&
+               box.y.grown(flat.em / 4).holds(strip.y.middle()) &&
+               (is_typed_rule(text) || text.find_first_not_of(". ·…") == text.npos)) {
+      strip.is_taken = true;
+      table.lines.push_back(strip.line);
+    }
+  }
+  std::ranges::sort(table.lines.begin() + count, table.lines.end());
+  std::ranges::inplace_merge(table.lines, table.lines.begin() + count);
+}
+
+void add_tables(Lane& lane, FlatPage& flat, std::vector<Table>& tables) {
+  const Setting setting(flat, strips_in(lane, flat));
+  for (const Extent& extent : extents_in(lane, setting)) {
+    std::optional<Grid> grid = set_in_columns(setting, extent.bands, extent.box);
+    if (!grid) continue;
+    find_header(*grid);
+    find_rows(*grid);
+    find_cells(*grid);
+    if (is_table(*grid)) take_lines(tables.emplace_back(table_of(*grid)), grid->box, flat);
+  }
+}
+
+}  // namespace
+
+std::vector<Table> find_tables(const Page& page) {
+  std::vector<Table> tables;
+  FlatPage flat(page);
+  if (flat.strips.size() < 2) return tables;
+  for (Lane& lane : ruled_lanes(flat)) add_tables(lane, flat, tables);
+  for (Lane& lane : open_lanes(flat)) add_tables(lane, flat, tables);
+  std::ranges::sort(tables, {}, [](const Table& table) { return table.lines[0]; });
+  return tables;
+}
+
+}  // namespace ocrc::sdk
