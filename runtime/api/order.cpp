@@ -14,16 +14,26 @@ ocrc_loose_line& line_at(ocrc_loose_line* lines, size_t index) {
                                              index * lines->struct_size);
 }
 
+bool is_sound(const ocrc_point (&box)[4]) {
+  constexpr float kFarthest = 1e9F;
+  return std::all_of(box, box + 4, [](ocrc_point corner) {
+    return std::abs(corner.x) < kFarthest && std::abs(corner.y) < kFarthest;
+  });
+}
+
+bool is_sound(const ocrc_mark& mark) {
+  uint32_t kind = 0;
+  std::memcpy(&kind, &mark.kind, sizeof(kind));
+  return kind <= OCRC_MARK_PICTURE && is_sound(mark.box);
+}
+
 bool is_sound(const ocrc_loose_line& line) {
   if (line.text == nullptr && line.text_size != 0) return false;
   if (line.starts == nullptr && line.start_count != 0) return false;
   for (const uint32_t start : Span(line.starts, line.start_count)) {
     if (start >= line.text_size) return false;
   }
-  constexpr float kFarthest = 1e9F;
-  return std::all_of(line.box, line.box + 4, [](ocrc_point corner) {
-    return std::abs(corner.x) < kFarthest && std::abs(corner.y) < kFarthest;
-  });
+  return is_sound(line.box);
 }
 
 }  // namespace
@@ -38,6 +48,11 @@ ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count, const ocrc_
   if (count != 0 && (lines == nullptr || lines->struct_size < sizeof(ocrc_loose_line))) {
     return fail(OCRC_INVALID_ARGUMENT, "lines is NULL, or its struct_size is not set.");
   }
+  for (uint32_t i = 0; i < mark_count; ++i) {
+    if (marks == nullptr || !is_sound(marks[i])) {
+      return fail(OCRC_INVALID_ARGUMENT, "mark %u is NULL, or has a wrong kind or box.", i);
+    }
+  }
   BidiSorter bidi;
   Vector<uint32_t> sequence;
   Vector<PageLine> page_lines;
@@ -49,9 +64,7 @@ ocrc_status ocrc_order_lines(ocrc_loose_line* lines, uint32_t count, const ocrc_
     OCRC_TRY(bidi.sort({line.text, line.text_size}, {line.starts, line.start_count}, sequence));
     for (uint32_t& character : sequence) character = line.starts[character];
     std::copy(sequence.begin(), sequence.end(), line.starts);
-    Quad box;
-    for (int k = 0; k < 4; ++k) box.corners[k] = {line.box[k].x, line.box[k].y};
-    OCRC_TRY(page_lines.push({box, {line.text, line.text_size}}));
+    OCRC_TRY(page_lines.push({quad_of(line.box), {line.text, line.text_size}}));
   }
   Vector<Place> places;
   OCRC_TRY(LineSorter().sort(page_lines.view(), {marks, mark_count}, static_cast<int>(turn / 90),

@@ -45,6 +45,7 @@ struct Interval {
     low = std::min(low, value);
     high = std::max(high, value);
   }
+  [[nodiscard]] bool holds(float value) const { return low <= value && value <= high; }
   [[nodiscard]] float size() const { return high - low; }
   [[nodiscard]] float middle() const { return (low + high) / 2; }
 };

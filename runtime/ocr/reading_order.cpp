@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/ocr/order/paragraphs.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -19,10 +21,6 @@ constexpr float kShortLine = 1.5F;
 // In line pitches.
 constexpr float kParagraphGap = 1.35F;
 constexpr float kTableGap = 2.3F;
-
-struct Frame {
-  Point across, down;
-};
 
 Point turned(Point direction, int quarters) {
   for (int i = 0; i < (quarters & 3); ++i) direction = quarter_turn(direction);
@@ -68,25 +66,6 @@ Point page_direction(Span<const PageLine> lines, Span<Item> items, int page_turn
     if (length(sum) > 0) across = sum * (1 / length(sum));
   }
   return across;
-}
-
-void place_in_frame(Span<const PageLine> lines, const Frame& frame, Span<Item> items) {
-  for (Item& item : items) {
-    const Quad& box = lines[item.line].box;
-    const bool crosswise = quadrant_of(box.across(), frame.across) % 2 == 1;
-    const float width = length(crosswise ? box.down() : box.across());
-    const float x = dot(box.centre(), frame.across);
-    item.left = x - width / 2;
-    item.right = x + width / 2;
-    item.y = dot(box.centre(), frame.down);
-    item.height = length(crosswise ? box.across() : box.down());
-    if (crosswise && item.vertical) {  // it stands in the row of its first character
-      item.y -= (item.height - width) / 2;
-      item.height = width;
-    }
-    item.key = item.y;
-  }
-  sort_by_key(items);
 }
 
 bool reads_from_right(Span<const PageLine> lines, Span<Item> items) {
@@ -170,46 +149,57 @@ bool opens_block(Span<Item> row, Span<Item> above, float pitch) {
   return gap > kParagraphGap || high > kHeadingRatio * low || indented;
 }
 
-Status read_rows(Span<Item> region, float pitch, Vector<Place>& places) {
+}  // namespace
+
+// A picture's lines come after the row in which it stands, as blocks of their own.
+Status LineSorter::read_rows(Span<Item> region, float pitch, Vector<Place>& places) {
   number_rows(region);
   Span<Item> above;
-  for (size_t i = 0; i < region.size(); i += above.size()) {
+  for (size_t i = 0; i < region.size();) {
     const Span<Item> row = row_at(region, i);
+    i += row.size();
     sort_along_row(row);
     Place place{};
     if (!places.empty()) {
-      place.block = places.back().block + (i == 0 || opens_block(row, above, pitch));
+      place.block = places.back().block + (above.empty() || opens_block(row, above, pitch));
       place.row = places.back().row + 1;
     }
+    above = row;
     for (const Item& item : row) {
+      if (item.picture != 0) continue;
       OCRC_TRY(places.push({item.line, place.block, place.row, item.vertical}));
     }
-    above = row;
+    for (const Item& item : row) {
+      if (item.picture == 0) continue;
+      OCRC_TRY(read_rows(marks_.labels_of(item), pitch, places));
+      above = {};
+    }
   }
   return OCRC_OK;
 }
 
-}  // namespace
-
-Status LineSorter::read_zone(Span<Item> zone, bool find_columns, Vector<Place>& places) {
+Status LineSorter::read_zone(Span<Item> zone, bool find_columns, Marks& marks,
+                             Vector<Place>& places) {
   for (Item& item : zone) item.opens_region = false;
+  raise_drop_caps(zone);
+  OCRC_TRY(marks.gather_labels(zone));
   number_rows(zone);
-  float pitch = 0;
-  OCRC_TRY(flow_finder_.find(zone, pitch));
-  column_cutter_.begin(zone.size(), pitch);
+  Spacing spacing;
+  OCRC_TRY(flow_finder_.find(zone, spacing));
+  column_cutter_.begin(zone.size(), spacing, marks);
   for (size_t first = 0; first < zone.size();) {
     const Span<Item> region = region_at(zone, first);
     bool was_cut = false;
     if (find_columns) OCRC_TRY(column_cutter_.cut(region, was_cut));
     if (was_cut) continue;
-    OCRC_TRY(read_rows(region, pitch, places));
+    OCRC_TRY(read_rows(region, spacing.pitch, places));
     first += region.size();
   }
   return OCRC_OK;
 }
 
-Status LineSorter::sort(Span<const PageLine> lines, Span<const ocrc_mark> /*marks*/, int page_turn,
-                        Order order, bool /*follows_shape*/, Vector<Place>& places) {
+Status LineSorter::sort(Span<const PageLine> lines, Span<const ocrc_mark> marks, int page_turn,
+                        Order order, bool follows_shape, Vector<Place>& places) {
   places.clear();
   if (lines.empty()) return OCRC_OK;
   OCRC_TRY(items_.assign(lines.size(), {}));
@@ -218,26 +208,28 @@ Status LineSorter::sort(Span<const PageLine> lines, Span<const ocrc_mark> /*mark
     items_[i].cues = cues_of(lines[i].text);
   }
   const Point across = page_direction(lines, items_, page_turn, order);
-  const Point down = quarter_turn(across);
   bool any_vertical = false;
   for (Item& item : items_) {
     item.vertical =
         may_be_vertical(item, order) && quadrant_of(lines[item.line].box.across(), across) == 1;
     any_vertical = any_vertical || item.vertical;
   }
-  const Frame horizontal = {reads_from_right(lines, items_) ? across * -1 : across, down};
-  const Frame vertical = {down, order == Order::kVerticalLeftToRight ? across : across * -1};
-  place_in_frame(lines, horizontal, items_);
-  if (order == Order::kRows || (order == Order::kAutomatic && !any_vertical)) {
-    return read_zone(items_, order == Order::kAutomatic, places);
-  }
+  shape_.begin(lines, across);
+  if (follows_shape) OCRC_TRY(shape_.fit(marks, items_));
+  const Frame horizontal = {{reads_from_right(lines, items_) ? -1.0F : 1.0F, 0}, {0, 1}};
+  const Frame vertical = {{0, 1}, {order == Order::kVerticalLeftToRight ? 1.0F : -1.0F, 0}};
+  shape_.place(items_, horizontal);
+  if (order == Order::kRows) return read_zone(items_, false, no_marks_, places);
+  OCRC_TRY(marks_.place(marks, shape_, horizontal));
+  if (order == Order::kAutomatic && !any_vertical) return read_zone(items_, true, marks_, places);
 
   find_zones(lines, items_, order);
   split_by_key(items_);
   for (size_t first = 0; first < items_.size();) {
     const Span<Item> zone = region_at(items_, first);
-    if (is_vertical_zone(zone[0].key)) place_in_frame(lines, vertical, zone);
-    OCRC_TRY(read_zone(zone, true, places));
+    const bool is_vertical = is_vertical_zone(zone[0].key);
+    if (is_vertical) shape_.place(zone, vertical);
+    OCRC_TRY(read_zone(zone, true, is_vertical ? no_marks_ : marks_, places));
     first += zone.size();
   }
   return OCRC_OK;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include "runtime/base/vector.h"
 #include "runtime/ocr/geometry.h"
@@ -12,12 +11,6 @@
 namespace ocrc::runtime {
 
 enum class Order : uint8_t { kAutomatic, kRows, kVerticalRightToLeft, kVerticalLeftToRight };
-
-struct PageLine {
-  Quad box;                   // as it was read: the top edge of a vertical line runs down the page
-  std::string_view text;      // UTF-8, in visual or logical order; empty if it was not read
-  Span<const Point> outline;  // of a curved line, as in ocrc_line; empty for a straight one
-};
 
 struct Place {
   uint32_t line;   // its index among the lines given
@@ -35,9 +28,13 @@ class LineSorter {
               bool follows_shape, Vector<Place>& places);
 
  private:
-  Status read_zone(Span<Item> zone, bool find_columns, Vector<Place>& places);
+  Status read_rows(Span<Item> region, float pitch, Vector<Place>& places);
+  Status read_zone(Span<Item> zone, bool find_columns, Marks& marks, Vector<Place>& places);
 
   Vector<Item> items_;
+  PageShape shape_;
+  Marks marks_;
+  Marks no_marks_;  // for vertical text, and for plain rows
   FlowFinder flow_finder_;
   ColumnCutter column_cutter_;
 };

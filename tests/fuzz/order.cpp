@@ -57,13 +57,20 @@ void sort_page(FuzzedDataProvider input) {
   const auto order = static_cast<Order>(input.ConsumeIntegralInRange(0, 3));
   std::vector<PageLine> lines;
   std::vector<std::string> texts;
+  std::vector<ocrc_mark> marks(input.ConsumeIntegralInRange(0, 8));
+  for (ocrc_mark& mark : marks) {
+    mark.kind = input.ConsumeBool() ? OCRC_MARK_RULE : OCRC_MARK_PICTURE;
+    const Quad box = any_box(input);
+    for (int i = 0; i < 4; ++i) mark.box[i] = {box.corners[i].x, box.corners[i].y};
+  }
   while (input.remaining_bytes() != 0) {
     lines.push_back({any_box(input)});
     texts.push_back(sorted_text(input));
   }
   for (size_t i = 0; i < lines.size(); ++i) lines[i].text = texts[i];
   Vector<Place> places;
-  require(LineSorter().sort({lines.data(), lines.size()}, {}, turn, order, true, places) == OCRC_OK,
+  require(LineSorter().sort({lines.data(), lines.size()}, {marks.data(), marks.size()}, turn, order,
+                            true, places) == OCRC_OK,
           "lines are sorted");
   std::vector<uint32_t> indices;
   for (const Place& place : places) indices.push_back(place.line);

@@ -251,6 +251,240 @@ TEST_CASE("a letter's address blocks are read whole") {
   check_at_any_skew(page);
 }
 
+TEST_CASE("each price stays with its item in perspective and on a curled page") {
+  TestPage page(EACH_SEED);
+  const float gap = GENERATE(14.0F, 24.0F);
+  const bool has_long_lines = GENERATE(true, false);
+  if (has_long_lines) page.line(1, 0, "CORNER SHOP, 12 HIGH STREET");
+  std::vector<Cells> rows;
+  for (const char* item : {"Milk", "Bread", "Eggs", "Butter", "Apples", "Coffee", "Cheese", "Rice",
+                           "SUBTOTAL", "TAX", "TOTAL", "CASH"}) {
+    rows.push_back({item, rows.size() == 4 ? "" : "12.50"});
+  }
+  const float y = page.table({0, gap}, 2, rows, kPitch);
+  if (has_long_lines) page.line(1, y + 1, "Thank you, please come again");
+  const View views[] = {{.keystone = {0.15F, 0}},
+                        {.keystone = {-0.3F, 0}},
+                        {.degrees = 5, .keystone = {0.25F, -0.2F}},
+                        {.degrees = 92, .page_turn = 1, .keystone = {-0.2F, 0.2F}},
+                        {.keystone = {0.15F, 0}, .curl = 1.5F}};
+  for (View view : views) {
+    CAPTURE(gap, has_long_lines, view.degrees, view.keystone.x, view.curl);
+    CHECK(page.misreading(view) == "");
+    view.follows_shape = false;
+    CHECK(page.misreading(view) != "");
+  }
+}
+
+TEST_CASE("columns and tables are found in perspective and on a curled page") {
+  TestPage page(EACH_SEED, GENERATE(Script::kLatin, Script::kChinese));
+  page.heading(10, 0, 24);
+  for (const float x : {0.0F, 15.0F, 30.0F}) page.prose(x, 3, 14, {9, 8, 12});
+  page.table({0, 23, 40}, page.prose(0, 44, 44, {3}) + 1, kPrices);
+  const View views[] = {{.keystone = {0, 0.3F}},
+                        {.degrees = -4, .keystone = {0.2F, -0.25F}},
+                        {.curl = 4},
+                        {.degrees = 183, .page_turn = 2, .keystone = {0.1F, 0.1F}, .curl = -3}};
+  for (const View& view : views) {
+    CAPTURE(view.degrees, view.curl);
+    CHECK(page.misreading(view) == "");
+  }
+}
+
+TEST_CASE("a drop cap comes right before its first line") {
+  TestPage page(EACH_SEED);
+  const int depth = GENERATE(2, 3, 4);
+  const float size = kPitch * static_cast<float>(depth);
+  page.line(0, 0, "M", size, size);
+  for (int i = 0; i < 6; ++i) {
+    const float x = i < depth ? size : 0;
+    page.line(x, kPitch * static_cast<float>(i), "arket day in the old town", 24 - x);
+  }
+  check_at_any_skew(page);
+  const std::vector<Place> places = page.read();
+  CHECK(each(places, &Place::row) == std::vector<uint32_t>{0, 0, 1, 2, 3, 4, 5});
+  CHECK(places.back().block == 0);
+}
+
+TEST_CASE("columns need not be prose") {
+  TestPage page(EACH_SEED);
+  const Cells fruit = {"Plums", "Green apples", "Figs", "Ripe pears", "Dates", "Lemons"};
+  const Cells tools = {"Spade", "Garden fork", "Rake", "Hand saw", "Shears", "Hose"};
+  const auto list = [&](float x, Cells texts, const auto& opening) {
+    for (std::string& text : texts) text.insert(0, opening());
+    page.lines(x, 0, texts, 1.5F);
+  };
+  SECTION("bullets") {
+    for (const float x : {0.0F, 15.0F}) list(x, x == 0 ? fruit : tools, [] { return "• "; });
+  }
+  SECTION("numbers that count down each column") {
+    int number = 0;
+    for (const float x : {0.0F, 15.0F, 30.0F}) {
+      list(x, fruit, [&] { return "[" + std::to_string(++number) + "] "; });
+    }
+  }
+  SECTION("an index") {
+    page.lines(0, 0, {"Acorns, 4", "Apples, 12", "Barley, 7", "Beans, 31", "Clover, 9"});
+    page.lines(14, 0, {"Damsons, 2", "Elder, 18", "Fennel, 5", "Garlic, 40", "Hops, 3"});
+  }
+  SECTION("lines at their own pitch") {
+    page.lines(0, page.lines(0, 0, fruit), tools);
+    page.lines(14, page.lines(14, 0.6F, tools, 1.7F), fruit, 1.7F);
+  }
+  SECTION("a longer first column") {
+    page.lines(0, page.lines(0, 0, fruit), tools);
+    page.lines(14, 0, tools);
+  }
+  SECTION("a rule between them") {
+    page.lines(0, 0, fruit);
+    page.rule(11, 0, 0, 7.5F);
+    page.lines(14, 0, tools);
+  }
+  SECTION("exercises, with a little prose") {
+    for (const float x : {0.0F, 23.0F}) {
+      float y = x / 40;
+      for (int i = 0; i < 4; ++i) {
+        y = page.prose(x, y, 21, {i == 2 ? 4 : 1}, 1.5F);
+        y = page.table({x + 1, x + 9}, y, {{"A. seven", "B. nine"}, {"C. ten", "D. twelve"}});
+        y += x == 0 ? 0.4F : 1.3F;
+      }
+    }
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("lists side by side that belong together are read across") {
+  TestPage page(EACH_SEED);
+  SECTION("answers that count across") {
+    page.table({0, 14}, 0,
+               {{"1. Plums", "2. Figs"}, {"3. Pears", "4. Dates"}, {"5. Limes", "6. Nuts"}});
+  }
+  SECTION("bullets that are found alone") {
+    for (const float y : {0.0F, 3 * kPitch, 6 * kPitch}) {
+      page.line(0, y, "•", 0.6F);
+      page.lines(2, y, Cells(3, "every line of this list is as full as the next"));
+    }
+  }
+  SECTION("a ruled table of paragraphs") {
+    page.rule(22, 0, 0, 33);
+    for (const float y : {0.0F, 11.0F, 22.0F}) {
+      for (const float x : {0.0F, 23.0F}) {
+        page.rule(x - 1, y - 0.5F, 23, 0);
+        page.prose(x, y, 21, {8});
+      }
+    }
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("text goes on past a picture") {
+  TestPage page(EACH_SEED, GENERATE(Script::kLatin, Script::kChinese));
+  const bool is_seen = GENERATE(true, false);
+  CAPTURE(is_seen);
+  const auto run = [&](float x, float y, float width, int count) {
+    return page.full_lines(x, y, width, count);
+  };
+  SECTION("in the middle of two columns, with a caption") {
+    run(0, run(0, run(0, 0, 21, 6), 13, 10), 21, 6);
+    run(23, run(31, run(23, 0, 21, 6), 13, 10), 21, 6);
+    if (is_seen) page.picture(14, 8, 16, 9);
+    page.line(16, 17.5F, "The mill in winter", 12);
+  }
+  SECTION("in the middle of one column") {
+    float y = run(0, 0, 44, 4);
+    for (int i = 0; i < 8; ++i) {
+      run(0, y, 14, 1);
+      y = run(30, y, 14, 1);
+    }
+    if (is_seen) page.picture(15, 5.5F, 14, 9);
+    run(0, y, 44, 4);
+  }
+  SECTION("a chart beside a paragraph") {
+    const float y = run(0, 0, 44, 3) + 1;
+    page.prose(0, y, 24, {9});
+    if (is_seen) page.picture(26, y, 18, 11);
+    page.lines(27, y + 0.6F, {"40", "30", "20", "10"}, 2.3F);
+    page.table({29, 34, 39}, y + 9.5F, {{"2021", "2022", "2023"}});
+    page.prose(0, y + 13, 44, {3});
+  }
+  SECTION("a note in the margin") {
+    page.prose(0, 0, 30, {7});
+    page.line(33, 3.4F, "See 4");
+    page.prose(0, 10, 30, {4});
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a picture that is seen holds its labels, and columns pass it") {
+  TestPage page(EACH_SEED);
+  SECTION("beside a list") {
+    page.lines(0, 0, {"Sales rose", "Costs fell", "Two new shops", "More staff"}, 2);
+    page.picture(14, 0, 18, 11);
+    page.table({15, 24}, 0, {{"40", "North"}, {"30", "South"}, {"20", ""}, {"10", ""}}, 2);
+    page.line(18, 11.5F, "Sales by region");
+  }
+  SECTION("one in each column, side by side") {
+    for (const float x : {0.0F, 23.0F}) {
+      page.picture(x, 8, 21, 11);
+      for (const float y : {0.0F, 20.0F}) page.prose(x, y, 21, {6});
+    }
+  }
+  SECTION("one over two columns of three") {
+    page.prose(0, 0, 14, {12, 10});
+    page.picture(15, 8, 29, 11);
+    for (const float x : {15.0F, 30.0F}) {
+      for (const float y : {0.0F, 20.0F}) page.prose(x, y, 14, {6});
+    }
+  }
+  SECTION("one behind the text is a background") {
+    page.picture(GENERATE(-1.0F, 10.0F), -1, 46, 20);
+    for (const float x : {0.0F, 23.0F}) page.prose(x, 0, 21, {9, 9});
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a newspaper is read story by story") {
+  TestPage page(EACH_SEED, GENERATE(Script::kLatin, Script::kChinese));
+  const auto story = [&](float x, float y, int columns) {
+    page.line(x, y, "Rain at last", 15 * static_cast<float>(columns) - 3, 2.2F);
+    for (int i = 0; i < columns; ++i)
+      page.full_lines(x + 15 * static_cast<float>(i), y + 3, 14, 10);
+  };
+  SECTION("when a gutter runs on between the stories under it") {
+    story(0, 0, 3);
+    story(0, 16.5F, 2);
+    story(30, 16.5F, 1);
+  }
+  SECTION("when two lines are found as one across the gutter") {
+    page.full_lines(0, page.full_lines(0, page.full_lines(0, 0, 21, 8), 43, 1), 21, 8);
+    page.full_lines(22, page.full_lines(22, 0, 21, 8) + kPitch, 21, 8);
+  }
+  check_at_any_skew(page);
+}
+
+TEST_CASE("a table is not interleaved with the text beside it") {
+  TestPage page(EACH_SEED);
+  const bool on_left = GENERATE(true, false);
+  const float pitch = GENERATE(kPitch, 1.6F);
+  if (!on_left) page.full_lines(0, 0, 24, 12);
+  const float x = on_left ? 0 : 26;
+  page.table({x, x + 8, x + 13}, 0, std::vector<Cells>(9, {"Olive oil", "300", "21.00"}), pitch);
+  if (on_left) page.full_lines(18, 0, 24, 12);
+  check_at_any_skew(page);
+}
+
+TEST_CASE("marks that a caller gives are checked") {
+  ocrc_mark mark{OCRC_MARK_PICTURE};
+  const auto order = [](const ocrc_mark* marks) {
+    return ocrc_order_lines(nullptr, 0, marks, 1, OCRC_ORDER_AUTO, 0);
+  };
+  CHECK(order(&mark) == OCRC_OK);
+  CHECK(order(nullptr) == OCRC_INVALID_ARGUMENT);
+  SECTION("a box") { mark.box[2].y = std::nanf(""); }
+  SECTION("a kind") { std::memset(&mark.kind, 1, sizeof(mark.kind)); }
+  CHECK(order(&mark) == OCRC_INVALID_ARGUMENT);
+}
+
 TEST_CASE("a right-to-left table starts with its right cell") {
   TestPage page(EACH_SEED);
   page.table({0, 12, 20}, 0, std::vector<Cells>(4, {"شاي أخضر", "٢", "4.50"}));
@@ -358,6 +592,12 @@ TEST_CASE("any boxes come out once each, and a second page allocates nothing") {
     const Point across = upright ? Point{below(200), 0} : Point{below(99) - 49, below(99) - 49};
     line = {Quad::around({below(900), below(900)}, across, {0, below(20)}), texts[random() % 6]};
   }
+  std::vector<ocrc_mark> marks(lines.size() / 4);
+  for (ocrc_mark& mark : marks) {
+    mark.kind = random() % 2 == 0 ? OCRC_MARK_RULE : OCRC_MARK_PICTURE;
+    const Point corner = {below(900), below(900)};
+    for (ocrc_point& point : mark.box) point = {corner.x + below(150), corner.y + below(150)};
+  }
   int allocations = 0;
   const AllocatorScope scope({[](void* count, size_t size) {
                                 ++*static_cast<int*>(count);
@@ -367,9 +607,11 @@ TEST_CASE("any boxes come out once each, and a second page allocates nothing") {
   LineSorter sorter;
   Vector<Place> places;
   for (const Order order : {Order::kAutomatic, Order::kRows, Order::kVerticalLeftToRight}) {
-    REQUIRE(sorter.sort({lines.data(), lines.size()}, {}, 0, order, true, places) == OCRC_OK);
+    REQUIRE(sorter.sort({lines.data(), lines.size()}, {marks.data(), marks.size()}, 0, order, true,
+                        places) == OCRC_OK);
     const int cold = allocations;
-    REQUIRE(sorter.sort({lines.data(), lines.size()}, {}, 0, order, true, places) == OCRC_OK);
+    REQUIRE(sorter.sort({lines.data(), lines.size()}, {marks.data(), marks.size()}, 0, order, true,
+                        places) == OCRC_OK);
     CHECK(allocations == cold);
     std::set<uint32_t> seen;
     for (const Place& place : places) seen.insert(place.line);

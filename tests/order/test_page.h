@@ -18,6 +18,10 @@ struct View {
   float degrees = 0;  // clockwise
   int page_turn = 0;  // as told to the sorter
   bool mirrored = false;
+  // How much smaller the page's right edge, or its bottom, looks than the opposite one.
+  runtime::Point keystone;
+  float curl = 0;  // in line heights: how far the left ends of the lines droop
+  bool follows_shape = true;
 };
 
 // Lengths are in line heights, and (x, y) is a top left corner. What adds several rows returns the
@@ -36,10 +40,14 @@ class TestPage {
   // Paragraphs of these many lines, with a blank line between them.
   float prose(float x, float y, float width, const std::vector<int>& paragraphs,
               float pitch = kPitch);
+  // Lines from the middle of a justified paragraph.
+  float full_lines(float x, float y, float width, int count);
   // An empty cell has no line.
   float table(const std::vector<float>& xs, float y, const std::vector<Cells>& rows,
               float pitch = 1.6F);
   void vertical(float x, float y, int characters);
+  void rule(float x, float y, float width, float height);
+  void picture(float x, float y, float width, float height);
 
   // Sorts the lines after shaking their edges and shuffling them. A place's `line` is then the
   // number of the line as it was added.
@@ -59,6 +67,7 @@ class TestPage {
   std::mt19937 random_;
   Script script_;
   std::vector<Line> lines_;
+  std::vector<std::pair<ocrc_mark_kind, runtime::Quad>> marks_;
 };
 
 }  // namespace ocrc::test

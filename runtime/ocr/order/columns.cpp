@@ -1,61 +1,75 @@
 #include "runtime/ocr/order/columns.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "runtime/ocr/order/paragraphs.h"
 
 namespace ocrc::runtime {
 namespace {
 
-// In line heights. A box is wider than its ink, so it may reach a little way over a gutter.
+// In line heights.
 constexpr float kGutterOffset = 0.2F;
-constexpr float kOverhang = 0.4F;
 constexpr float kMaxIndent = 2.5F;
 constexpr float kMinColumnWidth = 3;
+constexpr float kWidestGutter = 5;
+constexpr float kRuleReach = 2.5F;  // further than a column's own frame stands out
+constexpr float kCaptionDepth = 5;
+constexpr float kCaptionRatio = 1.3F;
+constexpr float kHeadlineRatio = 1.5F;
 
 // In line pitches, from one row to the next. A blank line makes 2.
 constexpr float kBandGap = 1.35F;
 constexpr float kFooterGap = 2.3F;
 constexpr float kSectionGap = 3.6F;
+constexpr float kNextLine = 1.6F;
 
 // Keeps the cost linear on any page. What is still uncut when this runs out is read in rows.
 constexpr size_t kVisitsPerLine = 256;
+constexpr size_t kMaxNeighbours = 32;
 
 bool is_right_of(const Item& item, float x) { return item.left + item.right > 2 * x; }
 
 bool crosses(const Item& item, float x) {
-  const float overhang = kOverhang * std::min(item.height, item.right - item.left);
-  return item.left + overhang < x && item.right - overhang > x;
+  return item.left < x && item.right > x && item.left + overhang_of(item) < x &&
+         item.right - overhang_of(item) > x;
 }
 
-// The whole rows around `seed` that leave `x` clear.
-Span<Item> clear_rows(Span<Item> region, size_t seed, float x) {
-  size_t first = seed;
-  size_t end = seed;
-  while (first > 0 && !crosses(region[first - 1], x)) --first;
-  while (end < region.size() && !crosses(region[end], x)) ++end;
-  if (first > 0) first += row_at(region, first - 1).size() - 1;
-  if (end < region.size()) {
-    const uint32_t blocked = region[end].row;
-    while (end > first && region[end - 1].row == blocked) --end;
-  }
-  return {region.data() + first, std::max(first, end) - first};
-}
-
-Band measure_row(Span<Item> row, float x, float right_margin) {
+// Leaves out the lines that cross the gutter.
+Band measure_row(Span<Item> row, float x, float right_margin, float height) {
   Band band;
+  band.height = height;
   const Item* left = nullptr;
   const Item* right = nullptr;
   for (Item& item : row) {
-    if (is_right_of(item, x)) {
-      if (right != nullptr) ++band.right.outer;
-      if (right == nullptr || item.left < right->left) right = &item;
-      if (item.left < x + item.height) item.tried = true;
-    } else {
-      if (left != nullptr) ++band.left.outer;
-      if (left == nullptr || item.right > left->right) left = &item;
+    if (crosses(item, x)) continue;
+    const bool on_right = is_right_of(item, x);
+    const Item*& next = on_right ? right : left;
+    const Item* outer = &item;
+    if (next == nullptr || (on_right ? item.left < next->left : item.right > next->right)) {
+      std::swap(next, outer);
     }
+    Side& side = on_right ? band.right : band.left;
+    if (item.height > kHeadlineRatio * height &&
+        item.right - item.left > kMinColumnWidth * item.height) {
+      ++side.headlines;
+      band.has_headline = true;
+    }
+    if (outer != nullptr) {
+      ++side.outer;
+      side.outer_words += !outer->cues.number;
+    }
+    if (on_right && item.left < x + item.height) item.left_tried = true;
+    if (!on_right && item.right > x - kMaxIndent * item.height) item.right_tried = true;
   }
-  if (left != nullptr) band.left.add(*left, right);
-  if (right != nullptr) band.right.add(*right, left);
+  if (left == nullptr && right == nullptr) return band;
+  if (left != nullptr) band.left.set(*left, right);
+  if (right != nullptr) band.right.set(*right, left);
+  if (left != nullptr && right != nullptr) {
+    band.level = are_level(*left, *right);
+    band.counted_across = left->cues.entry && right->cues.entry && left->cues.rank != 0 &&
+                          static_cast<uint16_t>(right->cues.rank - left->cues.rank) <= 2;
+  }
   band.rows = 1;
   band.starts_even = left != nullptr && right != nullptr;
   band.starts_on_right = left == nullptr;
@@ -76,14 +90,37 @@ bool opens_band(const Band& row, const Band& above) {
   return row.gap > kBandGap || (after_longer_cell && row.starts_even && !row.has_flow());
 }
 
-// A wide gap, as for a figure, or a heading that is too short to cross the gutter.
+Band sum_of(Span<const Band> bands) {
+  Band whole = bands[0];
+  for (size_t i = 1; i < bands.size(); ++i) whole.add(bands[i]);
+  return whole;
+}
+
+// Whether the two sides start, or end, within a line or two of each other.
+bool is_square(const Band& band, float Interval::* end) {
+  return std::abs(band.left.ys.*end - band.right.ys.*end) < kMaxIndent * band.height;
+}
+
+// A rule, a headline under a finished story, a wide gap as for a figure, or a heading that is too
+// short to cross the gutter. Gaps in two columns can also meet by chance, but then the columns
+// neither stop nor start together.
 bool opens_section(Span<const Band> bands, size_t index) {
   const Band& band = bands[index];
-  if (band.gap > kSectionGap) return true;
+  const Band& above = bands[index - 1];
+  if (band.under_rule) return true;
+  if (band.has_headline && band.gap > kNextLine && above.left.stacked > 0 &&
+      above.right.stacked > 0 && is_square(above, &Interval::high)) {
+    return true;
+  }
+  if (band.gap > kSectionGap) {
+    return band.gap > 2 * kSectionGap || (index == 1 && !above.has_headline) ||
+           index + 1 == bands.size() || is_square(above, &Interval::high) ||
+           is_square(band, &Interval::low);
+  }
   if (band.rows > 1 || band.pairs > 0 || index + 1 == bands.size()) return false;
   const Side Band::* opposite = band.starts_on_right ? &Band::left : &Band::right;
   const Band& below = bands[index + 1];
-  return (bands[index - 1].*opposite).wraps > 0 && (below.*opposite).wraps > 0 &&
+  return (above.*opposite).wraps > 0 && (below.*opposite).wraps > 0 && below.starts_even &&
          band.gap + below.gap > kSectionGap;
 }
 
@@ -94,14 +131,32 @@ bool belongs_to_columns(const Band& band, const Band& below) {
   return band.pairs == 0 ? below.starts_on_right && below.gap < kFooterGap : band.rows == 1;
 }
 
-// Leaves out the titles, footers and tables that lie along the same gutter.
+// Too much for a title or a footer, and not in rows as a table is; or a headline on each side.
+bool is_part_of_columns(Span<const Band> bands) {
+  if (bands.empty()) return false;
+  const Band whole = sum_of(bands);
+  return (whole.rows >= 4 && 2 * whole.level < whole.rows) ||
+         (whole.left.headlines > 0 && whole.right.headlines > 0);
+}
+
+// Leaves out a running head and a footer.
+Span<const Band> trim_furniture(Span<const Band> bands) {
+  size_t first = 0;
+  size_t end = bands.size();
+  if (end > 1 && bands[0].rows == 1 && !bands[0].has_headline && bands[1].gap > kFooterGap) ++first;
+  while (end > first + 1 && bands[end - 1].rows == 1 && bands[end - 1].gap > kFooterGap) --end;
+  return {bands.data() + first, end - first};
+}
+
+// Leaves out the titles and tables that lie along the same gutter.
 Span<const Band> trim_to_prose(Span<const Band> bands) {
-  const auto is_footer = [&](size_t i) { return bands[i].rows == 1 && bands[i].gap > kFooterGap; };
   size_t first = 0;
   size_t end = bands.size();
   while (first < end && !bands[first].has_flow()) ++first;
-  while (first < end && (!bands[end - 1].has_flow() || is_footer(end - 1))) --end;
+  while (first < end && !bands[end - 1].has_flow()) --end;
   if (first == end) return {};
+  if (is_part_of_columns({bands.data(), first})) first = 0;
+  if (is_part_of_columns({bands.data() + end, bands.size() - end})) end = bands.size();
   if (first > 0 && belongs_to_columns(bands[first - 1], bands[first])) --first;
   while (end < bands.size() && bands[end].right.lines == 0 && bands[end].gap < kFooterGap &&
          (end + 1 < bands.size() || bands[end].left.stacked > bands[end].left.numbers)) {
@@ -110,88 +165,224 @@ Span<const Band> trim_to_prose(Span<const Band> bands) {
   return {bands.data() + first, end - first};
 }
 
+// A picture in the middle of one column: its lines go on across the picture, as they do over it
+// and under it.
+bool is_hole_in_lines(Span<Item> region, const Band& band) {
+  if (band.end == region.size() ||
+      band.right.xs.low - band.left.xs.high < kWidestGutter * band.height) {
+    return false;
+  }
+  const Span<Item> top = row_at(region, band.first);
+  const Item& below = region[band.end];
+  return top.size() == 2 && std::min(top[0].flow, top[1].flow) >= Flow::kFills &&
+         below.flow >= Flow::kStacked && crosses(below, band.left.xs.high);
+}
+
+Span<Item> neighbours_of(Span<Item> region, size_t index) {
+  const size_t first = index - std::min(index, kMaxNeighbours);
+  return {&region[first], std::min(region.size(), index + kMaxNeighbours) - first};
+}
+
+// Where a ragged column ends: at the longest of its lines near this one.
+float ragged_edge(Span<Item> region, size_t index) {
+  const Item& line = region[index];
+  float edge = line.right;
+  for (const Item& item : neighbours_of(region, index)) {
+    if (item.left < line.right && item.right < edge + kMaxIndent * line.height) {
+      edge = std::max(edge, item.right);
+    }
+  }
+  return edge;
+}
+
 }  // namespace
 
-void ColumnCutter::begin(size_t line_count, float pitch) {
-  pitch_ = pitch;
+void ColumnCutter::begin(size_t line_count, Spacing spacing, const Marks& marks) {
+  body_ = spacing;
+  marks_ = &marks;
   visits_left_ = kVisitsPerLine * line_count;
+}
+
+// Whether the columns go on past a line that crosses their gutter: a caption or a quotation that
+// they wrap round, or two lines that were found as one.
+bool ColumnCutter::is_passed(Span<Item> region, size_t index, float x, Interval columns,
+                             Interval gutter) const {
+  const Item& line = region[index];
+  if (line.left > gutter.low || line.right < gutter.high) return false;
+  if ((line.picture != 0 || line.height < kCaptionRatio * body_.height) &&
+      marks_->has_inset({x - 1, x + 1}, {line.y - kCaptionDepth * body_.height, line.y}, x)) {
+    return true;
+  }
+  int near[2][2] = {};  // by side, then over and under
+  bool flanked[2] = {};
+  for (const Item& item : neighbours_of(region, index)) {
+    const float distance = std::abs(item.y - line.y) / body_.pitch;
+    if (item.flow < Flow::kFills || distance > kFooterGap || crosses(item, x) ||
+        item.right < columns.low || item.left > columns.high) {
+      continue;
+    }
+    const int side = is_right_of(item, x);
+    ++near[side][&item > &line];
+    flanked[side] =
+        flanked[side] || (2 * distance < 1 && item.flow >= Flow::kWraps && !item.mid_line);
+  }
+  int sides_that_go_on = 0;
+  for (const int side : {0, 1}) {
+    if (flanked[side] && near[side][0] + near[side][1] >= 3) return true;
+    sides_that_go_on += near[side][0] > 0 && near[side][1] > 0;
+  }
+  return sides_that_go_on == 2;
+}
+
+// The whole rows around `seed` that leave `x` clear, but for lines that the columns pass.
+Span<Item> ColumnCutter::clear_rows(Span<Item> region, size_t seed, float x) const {
+  Interval sides[2];  // of the prose next to the gutter
+  const auto is_clear = [&](size_t index) {
+    const Item& item = region[index];
+    if (crosses(item, x)) {
+      return is_passed(region, index, x, {sides[0].low, sides[1].high},
+                       {sides[0].high, sides[1].low});
+    }
+    if (item.flow >= Flow::kWraps &&
+        std::max(item.left - x, x - item.right) < kWidestGutter * item.height) {
+      Interval& side = sides[is_right_of(item, x)];
+      side.include(item.left);
+      side.include(item.right);
+    }
+    return true;
+  };
+  size_t first = seed;
+  size_t end = seed;
+  while (end < region.size() && is_clear(end)) ++end;
+  while (first > 0 && is_clear(first - 1)) --first;
+  if (first > 0) first += row_at(region, first - 1).size() - 1;
+  if (end < region.size()) {
+    const uint32_t blocked = region[end].row;
+    while (end > first && region[end - 1].row == blocked) --end;
+  }
+  return {region.data() + first, std::max(first, end) - first};
 }
 
 Status ColumnCutter::find_bands(Span<Item> region, size_t seed, float x) {
   const Span<Item> items = clear_rows(region, seed, x);
   visits_left_ -= std::min(visits_left_, items.size() + 1);
   bands_.clear();
+  const float height = body_.height;
+  const Interval rule = {x - kRuleReach * height, x + kRuleReach * height};
   Band above;
+  float above_y = 0;
   for (size_t i = 0; i < items.size();) {
     const Span<Item> row = row_at(items, i);
-    Band band = measure_row(row, x, right_margin_);
+    i += row.size();
+    Band band = measure_row(row, x, right_margin_, height);
+    if (band.rows == 0) continue;
     band.first = static_cast<uint32_t>(row.begin() - region.begin());
     band.end = static_cast<uint32_t>(row.end() - region.begin());
-    if (i > 0) band.gap = (row[0].y - items[i - 1].y) / pitch_;
-    if (i == 0 || opens_band(band, above)) {
+    if (!bands_.empty()) {
+      const Interval gap = {above_y, row[0].y};
+      band.gap = gap.size() / body_.pitch;
+      band.under_rule = marks_->has_rule_across(rule, gap);
+      if (band.gap > kFooterGap &&
+          marks_->has_inset({-kInfinity, kInfinity},
+                            {gap.low + body_.pitch, gap.high - body_.pitch}, x)) {
+        band.gap = kNextLine;
+        band.under_rule = false;
+      }
+    }
+    if (bands_.empty() || band.under_rule || opens_band(band, above)) {
       OCRC_TRY(bands_.push(band));
     } else {
       bands_.back().add(band);
     }
     above = band;
-    i += row.size();
+    above_y = row.back().y;
   }
   return OCRC_OK;
 }
 
-void ColumnCutter::judge_bands(float x, Gutter& best) const {
+void ColumnCutter::judge_bands(Span<Item> region, size_t seed, float x, Gutter& best) const {
   const auto offer = [&](const Band& band, bool by_band) {
-    if (band.end - band.first > best.end - best.first) best = {x, band.first, band.end, by_band};
+    const uint32_t wraps = band.left.wraps + band.right.wraps;
+    const bool same_rows = band.first == best.first && band.end == best.end;
+    if (same_rows ? wraps > best.wraps : band.end - band.first > best.end - best.first) {
+      best = {x, seed, band.first, band.end, wraps, band.left.xs.low, by_band};
+    }
   };
   for (size_t first = 0, end = 1; first < bands_.size(); first = end++) {
     while (end < bands_.size() && !opens_section(bands_.view(), end)) ++end;
-    const Span<const Band> section(&bands_[first], end - first);
-    const Span<const Band> prose = trim_to_prose(section);
-    if (prose.empty()) continue;
-    Band whole = prose[0];
-    for (size_t i = 1; i < prose.size(); ++i) whole.add(prose[i]);
-    if (are_prose_columns(whole)) offer(whole, are_wrapped_cells(prose));
+    const Span<const Band> section = trim_furniture({&bands_[first], end - first});
+    if (const Span<const Band> prose = trim_to_prose(section); !prose.empty()) {
+      const Band whole = sum_of(prose);
+      if (is_hole_in_lines(region, whole)) continue;
+      if (are_prose_columns(whole)) {
+        offer(whole, are_wrapped_cells(prose));
+        continue;
+      }
+    }
+    const Band whole = sum_of(section);
+    if (whole.left.lines < 3 || whole.right.lines < 3) continue;
+    const bool ruled = marks_->has_rule_down(
+        {whole.left.xs.high - whole.height, whole.right.xs.low + whole.height}, whole.left.ys);
+    if (are_separate_texts(whole, ruled) && !are_wrapped_cells(section)) offer(whole, false);
   }
   for (const Band& band : bands_) {
-    if (are_address_blocks(band)) offer(band, false);
+    if (band.right.xs.low < x + band.height && are_address_blocks(band)) offer(band, false);
   }
+}
+
+// Tries the white before each line, and after each line of prose.
+Status ColumnCutter::find_gutter(Span<Item> region, Gutter& best) {
+  float margin = region[0].left;
+  right_margin_ = region[0].right;
+  for (Item& item : region) {
+    margin = std::min(margin, item.left);
+    right_margin_ = std::max(right_margin_, item.right);
+    const bool is_short = item.right - item.left < kMinColumnWidth * item.height;
+    item.left_tried = item.mid_line || (is_short && !item.cues.entry);
+    item.right_tried = item.flow < Flow::kWraps;
+  }
+  for (const bool before : {true, false}) {
+    for (size_t seed = 0; seed < region.size() && visits_left_ > 0; ++seed) {
+      const Item& item = region[seed];
+      if (before ? item.left_tried : item.right_tried) continue;
+      const float edge = before ? item.left : ragged_edge(region, seed);
+      if ((before ? edge - margin : right_margin_ - edge) < kMinColumnWidth * item.height) continue;
+      const float x = edge + (before ? -kGutterOffset : kGutterOffset) * item.height;
+      OCRC_TRY(find_bands(region, seed, x));
+      judge_bands(region, seed, x, best);
+    }
+  }
+  return OCRC_OK;
 }
 
 Status ColumnCutter::cut(Span<Item> region, bool& was_cut) {
   was_cut = false;
   if (visits_left_ < region.size()) return OCRC_OK;
   visits_left_ -= region.size();
-  float margin = region[0].left;
-  right_margin_ = region[0].right;
-  for (Item& item : region) {
-    margin = std::min(margin, item.left);
-    right_margin_ = std::max(right_margin_, item.right);
-    item.tried = false;
-  }
   Gutter best;
-  size_t best_seed = 0;
-  for (size_t seed = 0; seed < region.size() && visits_left_ > 0; ++seed) {
-    const Item& item = region[seed];
-    const float least = kMinColumnWidth * item.height;
-    if (item.tried || item.mid_line) continue;
-    if (item.left - margin < least || item.right - item.left < least) continue;
-    const float x = item.left - kGutterOffset * item.height;
-    OCRC_TRY(find_bands(region, seed, x));
-    judge_bands(x, best);
-    if (best.x == x) best_seed = seed;
+  OCRC_TRY(find_gutter(region, best));
+  if (best.first == best.end) {
+    was_cut = cut_around_paragraphs(region, *marks_);
+    return OCRC_OK;
   }
-  if (best.first == best.end) return OCRC_OK;
 
   bands_.clear();
-  if (best.by_band) OCRC_TRY(find_bands(region, best_seed, best.x));
+  if (best.by_band) OCRC_TRY(find_bands(region, best.seed, best.x));
   const Band* band = bands_.begin();
   float part = 0;
   for (uint32_t i = 0; i < region.size(); ++i) {
+    Item& item = region[i];
     const bool beside = i >= best.first && i < best.end;
     const bool opens = band != bands_.end() && band->first == i;
     if (opens) ++band;
-    if (i == best.first || i == best.end || (opens && beside)) part += 2;
-    region[i].key = beside && is_right_of(region[i], best.x) ? part + 1 : part;
+    if (i == best.first || i == best.end || (opens && beside)) part += 3;
+    item.key = part;
+    if (!beside) continue;
+    if (!crosses(item, best.x)) {
+      if (is_right_of(item, best.x)) item.key = part + 1;
+    } else if (item.left > best.margin + kMaxIndent * item.height) {
+      item.key = part + 2;  // an inset comes after the columns that wrap round it
+    }
   }
   split_by_key(region);
   was_cut = true;

@@ -4,13 +4,15 @@
 #include <cstddef>
 
 #include "runtime/ocr/order/band.h"
+#include "runtime/ocr/order/flow.h"
+#include "runtime/ocr/order/marks.h"
 
 namespace ocrc::runtime {
 
 class ColumnCutter {
  public:
   // Starts on lines whose rows and flow are set.
-  void begin(size_t line_count, float pitch);
+  void begin(size_t line_count, Spacing spacing, const Marks& marks);
 
   // Splits the region, at its tallest gutter, into the regions above, left, right and below. Leaves
   // it as it is if it has none.
@@ -19,14 +21,21 @@ class ColumnCutter {
  private:
   struct Gutter {
     float x = 0;
+    size_t seed = 0;
     uint32_t first = 0, end = 0;  // the items beside it
+    uint32_t wraps = 0;           // among the lines next to it
+    float margin = 0;             // of the column on its left
     bool by_band = false;         // it parts a table's cells, so each band is cut alone
   };
 
+  bool is_passed(Span<Item> region, size_t index, float x, Interval columns, Interval gutter) const;
+  Span<Item> clear_rows(Span<Item> region, size_t seed, float x) const;
   Status find_bands(Span<Item> region, size_t seed, float x);
-  void judge_bands(float x, Gutter& best) const;
+  void judge_bands(Span<Item> region, size_t seed, float x, Gutter& best) const;
+  Status find_gutter(Span<Item> region, Gutter& best);
 
-  float pitch_ = 0;
+  const Marks* marks_ = nullptr;
+  Spacing body_;
   float right_margin_ = 0;  // of the region being cut
   size_t visits_left_ = 0;
   Vector<Band> bands_;

@@ -11,6 +11,7 @@ constexpr float kMaxPitch = 2.6F;
 constexpr float kUsualPitch = 1.2F;
 constexpr float kTightPitch = 1.2F;
 constexpr float kLoosePitch = 1.45F;
+constexpr float kEvenPitch = 0.25F;
 constexpr float kMaxHeightRatio = 1.7F;
 constexpr float kAlignment = 0.8F;
 constexpr float kMaxIndent = 3;
@@ -49,6 +50,14 @@ void mend_row(Span<Item> items, Span<Item> row, Span<Item> mended) {
     return right.left - left.right < kMaxWordGap * right.height && !left.cues.number &&
            !left.cues.label && !right.cues.number && is_bridged(items, row, left, right);
   };
+  for (size_t i = 1; i < mended.size(); ++i) {  // a bullet or a number may be found alone
+    const Item& mark = mended[i - 1];
+    const float reach = kMaxWordGap * mended[i].height;
+    if ((mark.cues.entry || mark.cues.single) && mark.right - mark.left < reach &&
+        mended[i].left - mark.right < reach && mended[i].cues.phrase) {
+      mended[i].cues.entry = true;
+    }
+  }
   for (size_t first = 0, end = 1; first < mended.size(); first = end++) {
     while (end < mended.size() && are_one_line(mended[end - 1], mended[end])) ++end;
     if (end - first == 1) continue;
@@ -85,16 +94,18 @@ bool is_stacked(const Item& above, const Item& item) {
 bool seems_wrapped(const Item& above, const Item& item, float neighbours_end, float height) {
   const float pitch = (item.y - above.y) / height;
   const float width = (above.right - above.left) / height;
-  if (item.cues.start == TextCues::Start::kCapital) {  // as cells and list items begin
-    const bool justified = std::abs(above.right - item.right) < kJustified * width * height;
-    return width > kLongLine &&
-           (justified || pitch < (above.cues.sentence ? kLoosePitch : kTightPitch));
-  }
-  if (item.cues.start == TextCues::Start::kAllCapitals && pitch > kLoosePitch) return false;
   // Wrapped lines end within a word of each other.
   const uint8_t word = item.cues.first_word != 0 ? item.cues.first_word : kUsualWord;
-  return std::abs(neighbours_end - above.right) <
-         kCharacterWidth * height * static_cast<float>(word + 1);
+  const bool is_full = std::abs(neighbours_end - above.right) <
+                       kCharacterWidth * height * static_cast<float>(word + 1);
+  if (item.cues.start == TextCues::Start::kCapital) {  // as cells and list items begin
+    const bool justified = std::abs(above.right - item.right) < kJustified * width * height;
+    const bool in_mid_sentence =
+        above.in_sentence && is_full && item.drop < above.drop + kEvenPitch * height;
+    return width > kLongLine && (justified || in_mid_sentence ||
+                                 pitch < (above.cues.sentence ? kLoosePitch : kTightPitch));
+  }
+  return is_full && (item.cues.start != TextCues::Start::kAllCapitals || pitch <= kLoosePitch);
 }
 
 // `neighbours_end` is where the longer of the two lines next to `above` ends.
@@ -106,13 +117,14 @@ Flow flow_between(const Item& above, const Item& item, float neighbours_end) {
       above.cues.label || item.cues.number) {
     return Flow::kStacked;
   }
+  if (item.cues.entry) return Flow::kFills;
   if (item.cues.start == TextCues::Start::kLowerCase) return Flow::kContinues;
   if (above.cues.has_colon && item.cues.has_colon) return Flow::kStacked;
   return seems_wrapped(above, item, neighbours_end, height) ? Flow::kWraps : Flow::kFills;
 }
 
 // Of prose if there is some. Each item's key is its distance from the line above. Reorders them.
-float usual_pitch(Span<Item> items) {
+Spacing usual_spacing(Span<Item> items) {
   size_t wrapped = 0;
   for (const Item& item : items) wrapped += item.flow >= Flow::kWraps;
   const Flow least = wrapped > 2 ? Flow::kWraps : Flow::kStacked;
@@ -120,14 +132,18 @@ float usual_pitch(Span<Item> items) {
   for (const Item& item : items) {
     if (item.flow >= least) items[count++] = item;
   }
-  if (count == 0) return kUsualPitch * items[items.size() / 2].height;
+  const float any_height = items[items.size() / 2].height;
+  if (count == 0) return {kUsualPitch * any_height, any_height};
   sort_by_key({items.data(), count});
-  return items[count / 3].key;  // not the median: a short page may have as many gaps as lines
+  float height = 0;
+  for (const Item& item : Span(items.data(), count / 2 + 1)) height += item.height;
+  // Not the median: a short page may have as many gaps as lines.
+  return {items[count / 3].key, height / static_cast<float>(count / 2 + 1)};
 }
 
 }  // namespace
 
-Status FlowFinder::find(Span<Item> items, float& pitch) {
+Status FlowFinder::find(Span<Item> items, Spacing& spacing) {
   OCRC_TRY(reach_.resize(items.size()));
   OCRC_TRY(mended_.resize(items.size()));
   for (uint32_t i = 0; i < items.size(); ++i) {
@@ -146,11 +162,14 @@ Status FlowFinder::find(Span<Item> items, float& pitch) {
     if (above == nullptr || !is_stacked(*above, item)) continue;
     reach_[i] = above->right;
     const float earlier = reach_[static_cast<size_t>(above - mended_.data())];
-    item.key = item.y - above->y;
+    item.key = item.drop = item.y - above->y;
     item.flow = flow_between(*above, item, std::max(earlier, item.right));
+    item.in_sentence = !item.cues.sentence && (item.flow == Flow::kContinues ||
+                                               (item.flow == Flow::kWraps && above->in_sentence));
     items[item.line].flow = item.flow;
+    items[item.line].drop = items[item.line].y - above->y;
   }
-  pitch = usual_pitch(mended_);
+  spacing = usual_spacing(mended_);
   return OCRC_OK;
 }
 

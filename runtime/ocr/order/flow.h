@@ -5,11 +5,16 @@
 
 namespace ocrc::runtime {
 
+// Of a zone's body text.
+struct Spacing {
+  float pitch = 0;  // from one line of a paragraph to the next
+  float height = 0;
+};
+
 class FlowFinder {
  public:
-  // Sets `flow` and `mid_line` on items that are sorted from top to bottom, and gives the usual
-  // distance from one line of a paragraph to the next.
-  Status find(Span<Item> items, float& pitch);
+  // Sets `flow`, `drop` and `mid_line` on items that are sorted from top to bottom.
+  Status find(Span<Item> items, Spacing& spacing);
 
  private:
   Vector<Item> mended_;  // the items, each as wide as the line that it is a piece of

@@ -8,12 +8,28 @@ namespace {
 
 // Two lines share a row when their centres are within this fraction of the lower height.
 constexpr float kRowTolerance = 0.5F;
+constexpr float kLevelTolerance = 0.22F;
+constexpr float kOverhang = 0.4F;
 
 bool precedes(const Item& a, const Item& b) {
   return std::tie(a.key, a.y, a.line) < std::tie(b.key, b.y, b.line);
 }
 
 }  // namespace
+
+Quad quad_of(const ocrc_point (&box)[4]) {
+  Quad quad;
+  for (int i = 0; i < 4; ++i) quad.corners[i] = {box[i].x, box[i].y};
+  return quad;
+}
+
+bool are_level(const Item& a, const Item& b) {
+  return std::abs(a.y - b.y) < kLevelTolerance * std::min(a.height, b.height);
+}
+
+float overhang_of(const Item& item) {
+  return kOverhang * std::min(item.height, item.right - item.left);
+}
 
 // Shell's sort: a tenth of std::sort's code, and quick on items that are nearly in order.
 void sort_by_key(Span<Item> items) {

@@ -3,11 +3,21 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "runtime/base/vector.h"
+#include "runtime/ocr/geometry.h"
 #include "runtime/ocr/order/text_cues.h"
 
 namespace ocrc::runtime {
+
+struct PageLine {
+  Quad box;                   // as it was read: the top edge of a vertical line runs down the page
+  std::string_view text;      // UTF-8, in visual or logical order; empty if it was not read
+  Span<const Point> outline;  // of a curved line, as in ocrc_line; empty for a straight one
+};
+
+Quad quad_of(const ocrc_point (&box)[4]);
 
 // How a line follows from the one above it, from the weakest sign of prose to the strongest.
 enum class Flow : uint8_t {
@@ -24,14 +34,25 @@ struct Item {
   float left, right;
   float y;  // of its middle
   float height;
+  float drop;  // from the line that it is stacked under
   uint32_t row;
   TextCues cues;
+  uint16_t strip;   // while paragraphs are cut out
+  uint8_t picture;  // from 1, if it stands for the lines in one
   Flow flow;
-  bool mid_line;  // a piece, but not the first, of a line that DET broke at its spaces
+  bool in_sentence;  // one that has gone on in lower case, and does not end here
+  bool mid_line;     // a piece, but not the first, of a line that DET broke at its spaces
   bool vertical;
   bool opens_region;  // the first of some lines that are read before any that follow them
-  bool tried;         // as the edge of a gutter
+  bool stands_apart;  // a picture, or a line on its side: it belongs to no row in particular
+  bool left_tried, right_tried;  // as the edge of a gutter
 };
+
+// Whether two lines share a baseline, more nearly than lines in one row must.
+bool are_level(const Item& a, const Item& b);
+
+// A box is wider than its ink by about this much at each end.
+float overhang_of(const Item& item);
 
 // Ties go from top to bottom.
 void sort_by_key(Span<Item> items);

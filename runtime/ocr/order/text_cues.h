@@ -11,6 +11,11 @@ struct TextCues {
   enum class Script : uint8_t { kOther, kCjk, kRightToLeft };
   enum class Start : uint8_t { kNoCase, kLowerCase, kCapital, kAllCapitals };
 
+  // Where it would come in a list: its number or letter if it is an entry, or else its first
+  // letters, from kFirstWordRank on. Zero if it has neither.
+  static constexpr uint16_t kFirstWordRank = 1000;
+  uint16_t rank = 0;
+  bool entry = false;  // starts with a bullet, or as "3." and "(b)" do
   Script script = Script::kOther;
   Start start = Start::kNoCase;
   uint8_t first_word = 0;  // in characters; 0 if unknown
