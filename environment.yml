@@ -50,3 +50,4 @@ dependencies:
   - clang-22=22.1.0  # for the built-in headers that clang-tidy needs
   - ruff=0.16.9
   - actionlint=1.7.12
+  - biome=2.4.10

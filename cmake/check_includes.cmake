@@ -39,9 +39,10 @@ layer(compiler)
 layer(runtime ORDER include base plan backends ocr api)
 layer(runtime/backends/cpu USES runtime/base/ runtime/plan/)
 layer(runtime/backends/vulkan USES runtime/base/ runtime/plan/)
-layer(sdk ORDER support modules engine inputs outputs document pdf_worker options models compiling
+layer(sdk ORDER support modules engine inputs document outputs pdf_worker options models compiling
   reading archive
-  USES compiler/)
+  USES compiler/ sdk/outputs/page.h sdk/outputs/geometry.h sdk/outputs/scripts.h
+       sdk/outputs/unicode.h)
 layer(tools ORDER common benchmark trials tuning inspect verify server commands command_line device
   USES compiler/ sdk/ runtime/internals.h)
 layer(bindings/python USES compiler/ sdk/)

@@ -45,6 +45,7 @@ function(add_module name)
   install(TARGETS ${name} LIBRARY DESTINATION lib/ocrc)
 endfunction()
 
+add_subdirectory(document)
 add_subdirectory(outputs)
 add_subdirectory(pdf_worker)
 

@@ -18,6 +18,7 @@ constexpr uintmax_t kFullDiskBytes = 1 << 20;
 ReadChoices choices_for(ReadChoices choices, Format format) {
   choices.formats = {format};
   if (format != Format::kJson) choices.words = choices.characters = false;
+  if (format != Format::kMarkdown) choices.figures = false;
   return choices;
 }
 
@@ -42,10 +43,14 @@ void require_plain_file(const fs::path& path) {
 
 // One output of an input.
 struct Archive::Part {
-  Part(const fs::path& folder, RecordEntry entry, const ReadChoices& choices)
+  Part(const fs::path& folder, RecordEntry entry, const ReadChoices& choices, Record& record)
       : plan(std::move(entry)),
         draft(folder / plan.name, facts_of(choices.format()).name),
-        output(choices, Sink([this](std::string_view bytes) { draft.append(bytes); })) {}
+        output(choices, Sink([this](std::string_view bytes) { draft.append(bytes); }),
+               // In the record, a figure is never taken for an input.
+               figures_beside(folder / plan.name, [&](const fs::path& figure) {
+                 record.put({.name = figure.lexically_relative(folder).string()});
+               })) {}
 
   RecordEntry plan;
   Draft draft;
@@ -123,20 +128,20 @@ std::unique_ptr<Archive::Job> Archive::plan(size_t source) {
     const RecordEntry entry{name, wanted_name(input, format), input.location, recipes_[i],
                             *version};
     if (!files_.is_up_to_date(entry)) {
-      job->parts.emplace_back(folder_, entry, choices_for(choices_, format));
+      job->parts.emplace_back(folder_, entry, choices_for(choices_, format), record_);
     }
   }
   return job;
 }
 
 // An outcome has room for one rendering, so the parts keep theirs.
-std::string Archive::render(Page& page, ocrc_result* result, uint32_t crop) {
+std::string Archive::render(const Page& page, const PageTree& tree) {
   std::unique_lock lock(mutex_);
   for (Part& part : jobs_[page.file_number - jobs_ended_]->parts) {
     if (part.fault) continue;
     lock.unlock();
     try {
-      std::string rendered = part.output.render(page, result, crop);
+      std::string rendered = part.output.render(page, tree);
       lock.lock();
       part.rendered[page.number] = std::move(rendered);
     } catch (const Error& error) {
@@ -150,6 +155,7 @@ std::string Archive::render(Page& page, ocrc_result* result, uint32_t crop) {
 void Archive::add(Outcome& outcome) {
   Job& job = *jobs_.front();
   if (events_.progress != nullptr) events_.progress->hide();
+  if (events_.warns) warn_if_short_of_memory(outcome);
   if (outcome.failure) {
     report(job, outcome.page, outcome.failure->what());
   } else {

@@ -30,6 +30,7 @@ struct ArchiveEvents {
   // Several times a second, also while the archive waits.
   std::function<void()> pause = [] {};
   Progress* progress = nullptr;
+  bool warns = false;  // on standard error
 };
 
 // It must outlive the workers of its stream.
@@ -42,7 +43,7 @@ class Archive {
   ~Archive();
 
   // For a Recipe.
-  std::string render(Page& page, ocrc_result* result, uint32_t crop);
+  std::string render(const Page& page, const PageTree& tree);
   // The stream is new, has that Recipe, and was given the choices' pages.
   void write(PageStream& stream);
 

@@ -16,6 +16,9 @@ namespace ocrc::sdk {
 constexpr uint32_t kOcrAuto = 0;
 constexpr uint32_t kOcrAlways = 1;
 
+// The one stage that is not the runtime's.
+constexpr uint32_t kSkipDocument = 1U << 31;
+
 struct ReadChoices {
   std::optional<double> dpi;
   std::optional<uint32_t> page;
@@ -23,12 +26,13 @@ struct ReadChoices {
   std::vector<Format> formats;  // several only for a folder
   bool words = false;
   bool characters = false;
+  bool figures = false;
   uint32_t ocr = kOcrAuto;
   std::string allow;
   std::string deny;
   std::vector<ocrc_region> regions;
   uint32_t order = OCRC_ORDER_AUTO;
-  uint32_t skip = 0;  // flags of ocrc_read_options
+  uint32_t skip = 0;  // flags of ocrc_read_options, and kSkipDocument
   bool no_turning = false;
   bool detect_only = false;
   bool recognize_only = false;
@@ -40,6 +44,16 @@ struct ReadChoices {
 
   Format format() const { return formats.empty() ? Format::kText : formats[0]; }
 };
+
+// With no format, as for Python's pages, the whole tree is wanted.
+inline TreeUse tree_use(const ReadChoices& choices) {
+  if ((choices.skip & kSkipDocument) != 0 || choices.detect_only || choices.recognize_only) {
+    return TreeUse::kNone;
+  }
+  TreeUse most = choices.formats.empty() ? TreeUse::kFile : TreeUse::kNone;
+  for (const Format format : choices.formats) most = std::max(most, facts_of(format).tree);
+  return most;
+}
 
 inline JsonDetail json_detail(const ReadChoices& choices) {
   return {.words = choices.words || choices.characters,

@@ -159,10 +159,10 @@ void settle_format(ReadChoices& choices, const std::filesystem::path& output, Fr
         "several formats need {}",
         front_end == FrontEnd::kHttp ? "a request each" : "a folder as the output, such as out/"));
   }
-  const auto refuse = [&](std::string_view name, Format format) {
-    throw UsageError(std::format("{} has no place in {} output: use {} json",
+  const auto refuse = [&](std::string_view name, Format format, std::string_view better = "json") {
+    throw UsageError(std::format("{} has no place in {} output: use {} {}",
                                  find_option(name)->spelling(front_end), facts_of(format).name,
-                                 find_option("format")->spelling(front_end)));
+                                 find_option("format")->spelling(front_end), better));
   };
   const auto is_json = [](Format format) { return format == Format::kJson; };
   const auto shows_words = [&](Format format) {
@@ -174,8 +174,14 @@ void settle_format(ReadChoices& choices, const std::filesystem::path& output, Fr
   if (choices.words && std::ranges::none_of(choices.formats, shows_words)) {
     refuse("words", choices.format());
   }
+  if (choices.figures && std::ranges::count(choices.formats, Format::kMarkdown) == 0) {
+    refuse("figures", choices.format(), "markdown");
+  }
   for (const Format format : choices.formats) {
     if (choices.detect_only && !facts_of(format).boxes) refuse("detect_only", format);
+    if (format == Format::kCsv && tree_use(choices) == TreeUse::kNone) {
+      refuse(choices.recognize_only ? "recognize_only" : "skip", format);
+    }
   }
 }
 
@@ -192,7 +198,7 @@ std::string text_of(const ReadChoices& choices) {
 
 ocrc_read_options runtime_options(const ReadChoices& choices) {
   ocrc_read_options options{.struct_size = sizeof(ocrc_read_options),
-                            .flags = choices.skip,
+                            .flags = choices.skip & ~kSkipDocument,
                             .order = static_cast<ocrc_reading_order>(choices.order),
                             .allow = choices.allow.c_str(),
                             .deny = choices.deny.c_str(),
@@ -207,6 +213,7 @@ ocrc_read_options runtime_options(const ReadChoices& choices) {
   for (const Format format : choices.formats) {
     if (facts_of(format).words) options.flags |= OCRC_READ_WORDS;
   }
+  if (tree_use(choices) != TreeUse::kNone) options.flags |= OCRC_READ_WORDS;
   if (choices.detect_only) options.flags &= ~OCRC_READ_WORDS;
   return options;
 }

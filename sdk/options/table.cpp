@@ -33,6 +33,7 @@ constexpr NamedValue kStages[] = {
     {"turn", OCRC_READ_NO_TURNING},
     {"retry", OCRC_READ_NO_RETRY},
     {"order", OCRC_READ_NO_ORDER},
+    {"document", kSkipDocument},
 };
 
 constexpr Option kOptions[] = {
@@ -74,6 +75,10 @@ constexpr Option kOptions[] = {
      .group = kOutput,
      .scope = Scope::kLines,
      .runtime_flag = OCRC_READ_WORDS},
+    {.name = "figures",
+     .field = &ReadChoices::figures,
+     .help = "Keep Markdown's figures: in a folder beside its file, or else within it",
+     .group = kOutput},
     {.name = "ocr",
      .field = &ReadChoices::ocr,
      .help = "auto uses a PDF's own text where it has any; always reads pixels alone",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 #include <format>
 #include <iterator>
 #include <string>
@@ -19,6 +20,17 @@ inline void append_fixed(std::string& text, float value, int decimals) {
   text.append(
       digits,
       std::to_chars(digits, std::end(digits), value, std::chars_format::fixed, decimals).ptr);
+}
+
+// With one decimal, faster still.
+inline void append_tenths(std::string& text, float value) {
+  const long tenths = std::lrint(10.0 * std::abs(value));
+  char digits[24] = {'-'};
+  char* end =
+      std::to_chars(digits + (value < 0 && tenths != 0 ? 1 : 0), digits + 21, tenths / 10).ptr;
+  *end++ = '.';
+  *end++ = static_cast<char>('0' + tenths % 10);
+  text.append(digits, end - digits);
 }
 
 // Each after a `separator`. Several times faster than a format, for rows that are mostly numbers.

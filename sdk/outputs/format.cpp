@@ -22,33 +22,29 @@ std::optional<Format> format_by_extension(const std::filesystem::path& file) {
   return std::nullopt;
 }
 
-void add_result(Page& page, Format format, ocrc_result* result, uint32_t crop) {
-  if (result == nullptr) return;
-  page.result = result;
-  page.crop = crop;
-  page.turn = ocrc_result_turn(result);
-  if (format != Format::kJson) page.lines = lines_of(result, crop);
-  page.marks = marks_of(result);
-}
-
-std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, Sink sink) {
+std::unique_ptr<Writer> make_writer(Format format, JsonDetail detail, FigureStore store,
+                                    Sink sink) {
   switch (format) {
     case Format::kPdf:
       return load_pdf_writer(sink);
     case Format::kLayout:
       return make_text_writer(layout_text(), std::move(sink));
     case Format::kJson:
-      return make_text_writer(json_rows(detail), std::move(sink));
+      return make_json_writer(detail, std::move(sink));
     case Format::kTsv:
       return make_text_writer(tsv(), std::move(sink));
     case Format::kHocr:
       return make_text_writer(hocr(), std::move(sink));
     case Format::kHtml:
       return make_text_writer(html(), std::move(sink));
+    case Format::kMarkdown:
+      return make_markdown_writer(std::move(store), std::move(sink));
+    case Format::kCsv:
+      return make_csv_writer(std::move(sink));
     case Format::kText:
       break;
   }
-  return make_text_writer(plain_text(), std::move(sink));
+  return make_plain_writer(std::move(sink));
 }
 
 }  // namespace ocrc::sdk

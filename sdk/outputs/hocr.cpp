@@ -1,5 +1,6 @@
 // hOCR 1.2, as XHTML.
 #include "sdk/outputs/append.h"
+#include "sdk/outputs/areas.h"
 #include "sdk/outputs/text_document.h"
 #include "sdk/outputs/unicode.h"
 
@@ -59,7 +60,7 @@ void append_direction(std::string& xml, const Line& line, PixelBounds box) {
   append(xml, "; baseline {:.3f} {}", slope, std::lround(at_left) - box.bottom);
 }
 
-std::string page_element(const Page& page) {
+std::string page_element(const Page& page, const PageTree& tree) {
   std::string xml;
   append(xml, R"(<div class="ocr_page" id="page_{}" title="image &quot;{}&quot;; )", kPlaceInBatch,
          image_name(page.file));
@@ -67,20 +68,23 @@ std::string page_element(const Page& page) {
   if (page.dpi) append(xml, "; scan_res {:.0f} {:.0f}", page.dpi->x, page.dpi->y);
   xml += "\">\n";
   int blocks = 0, lines = 0, words = 0;
-  for (const std::span<const Line> block : blocks_of(page)) {
+  for (const TextArea block : areas_of(tree)) {
     const PixelBounds block_box = bounds_of(block, page);
     open_element(xml += ' ', "div", "ocr_carea", ++blocks, block_box);
     open_element(xml += "\">\n  ", "p", "ocr_par", blocks, block_box);
     xml += "\">\n";
-    for (const Line& line : block) {
-      const PixelBounds line_box = bounds_of_one(line, page);
+    for (const BlockRow& row : block) {
+      const Line& line = page.lines[row.parts[0].line];
+      const PixelBounds line_box = bounds_of(TextArea(&row, 1), page);
       open_element(xml += "   ", "span", "ocr_line", ++lines, line_box);
       append_direction(xml, line, line_box);
-      xml += starts_right_to_left(line.text) ? "\" dir=\"rtl\">\n" : "\">\n";
-      for (const Word& word : line.words) {
-        open_element(xml += "    ", "span", "ocrx_word", ++words, bounds_of_one(word, page));
-        append(xml, "; x_wconf {}\">{}</span>\n", std::lround(100 * word.score),
-               markup_escaped(word.text));
+      xml += starts_right_to_left(row.text) ? "\" dir=\"rtl\">\n" : "\">\n";
+      for (const LinePart& part : row.parts) {
+        for (const Word& word : words_of(part, page)) {
+          open_element(xml += "    ", "span", "ocrx_word", ++words, bounds_of(word, page));
+          append(xml, "; x_wconf {}\">{}</span>\n", std::lround(100 * word.score),
+                 markup_escaped(word.text));
+        }
       }
       xml += "   </span>\n";
     }

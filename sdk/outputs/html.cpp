@@ -1,8 +1,7 @@
 // A page to look at: each picture with its boxes, beside its lines and their scores.
-#include <openssl/evp.h>
-
 #include "sdk/inputs/orientation.h"
 #include "sdk/outputs/append.h"
+#include "sdk/outputs/base64.h"
 #include "sdk/outputs/text_document.h"
 #include "sdk/outputs/unicode.h"
 
@@ -65,14 +64,7 @@ std::string upright_style(int orientation, const Page& page) {
                      kUpright[orientation - 2]);
 }
 
-void append_base64(std::string& text, std::string_view bytes) {
-  const size_t start = text.size();
-  text.resize(start + (bytes.size() + 2) / 3 * 4);
-  EVP_EncodeBlock(reinterpret_cast<uint8_t*>(&text[start]),
-                  reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
-}
-
-std::string page_section(const Page& page) {
+std::string page_section(const Page& page, const PageTree& /*tree*/) {
   std::string boxes;
   std::string items;
   for (const Line& line : page.lines) {

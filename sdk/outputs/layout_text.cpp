@@ -1,6 +1,7 @@
 // Text on a grid of characters, placed as on the page once its turn and skew are taken out.
 #include "sdk/outputs/text_document.h"
 #include "sdk/outputs/unicode.h"
+#include "sdk/support/median.h"
 
 namespace ocrc::sdk {
 namespace {
@@ -22,25 +23,10 @@ struct Piece {
   float height() const { return bounds.bottom - bounds.top; }
 };
 
-struct Weighted {
-  float value;
-  float weight = 1;
-};
-
-float median(std::vector<Weighted> samples) {
-  std::ranges::sort(samples, {}, &Weighted::value);
-  float left = 0;
-  for (const Weighted& sample : samples) left += sample.weight / 2;
-  for (const Weighted& sample : samples) {
-    if ((left -= sample.weight) <= 0) return sample.value;
-  }
-  return 0;
-}
-
 // The angle of most of the text.
 float main_angle(const std::vector<Line>& lines) {
   std::array<float, 4> lengths{};
-  std::vector<Weighted> skews;
+  std::vector<WeightedValue> skews;
   for (const Line& line : lines) {
     const float angle = angle_of(line.box);
     lengths[quarters_of(angle)] += length_of(line.box);
@@ -48,7 +34,7 @@ float main_angle(const std::vector<Line>& lines) {
   }
   lengths[0] *= 1.5F;  // a page is laid out as it lies unless clearly more text runs another way
   const auto quarters = std::ranges::max_element(lengths) - lengths.begin();
-  return static_cast<float>(quarters) * kQuarterTurn + median(std::move(skews));
+  return static_cast<float>(quarters) * kQuarterTurn + weighted_median(std::move(skews));
 }
 
 // The detector may join neighbouring cells of a table in one line.
@@ -91,8 +77,8 @@ std::vector<Piece> pieces_of(const std::vector<Line>& lines) {
 size_t assign_rows(std::vector<Piece>& pieces) {
   std::ranges::stable_sort(pieces, {}, &Piece::middle);
   std::vector<const Piece*> leaders;  // the first piece of each row that has any
-  std::vector<Weighted> steps;
-  std::vector<Weighted> heights;
+  std::vector<WeightedValue> steps;
+  std::vector<WeightedValue> heights;
   for (Piece& piece : pieces) {
     heights.push_back({piece.height()});
     const Piece* leader = leaders.empty() ? nullptr : leaders.back();
@@ -104,10 +90,10 @@ size_t assign_rows(std::vector<Piece>& pieces) {
     piece.row = leaders.size() - 1;
   }
 
-  const float height = std::max(1.0F, median(std::move(heights)));
-  const float pitch = std::clamp(median(steps), height, kMaxLinePitch * height);
+  const float height = std::max(1.0F, weighted_median(std::move(heights)));
+  const float pitch = std::clamp(weighted_median(steps), height, kMaxLinePitch * height);
   std::vector<size_t> with_blanks{0};
-  for (const Weighted& step : steps) {
+  for (const WeightedValue& step : steps) {
     const long rows = std::clamp(std::lround(step.value / pitch), 1L, kMaxBlankRows + 1);
     with_blanks.push_back(with_blanks.back() + rows);
   }
@@ -116,12 +102,12 @@ size_t assign_rows(std::vector<Piece>& pieces) {
 }
 
 float cell_width(const std::vector<Piece>& pieces) {
-  std::vector<Weighted> widths;
+  std::vector<WeightedValue> widths;
   for (const Piece& piece : pieces) {
     const auto cells = static_cast<float>(std::max(1, piece.cells));
     widths.push_back({(piece.bounds.right - piece.bounds.left) / cells, cells});
   }
-  return std::max(1.0F, median(std::move(widths)));
+  return std::max(1.0F, weighted_median(std::move(widths)));
 }
 
 // Pieces that start, or that end, at one place across the page.
@@ -190,7 +176,7 @@ struct Row {
   int first_free() const { return text.empty() ? 0 : cells + kGapCells; }
 };
 
-std::string lay_out(const Page& page) {
+std::string lay_out(const Page& page, const PageTree& /*tree*/) {
   std::vector<Piece> pieces = pieces_of(page.lines);
   if (pieces.empty()) return {};
   std::vector<Row> rows(assign_rows(pieces));

@@ -75,15 +75,12 @@ std::vector<ocrc_mark> marks_of(const ocrc_result* result) {
   return marks;
 }
 
-std::vector<std::span<const Line>> blocks_of(const Page& page) {
-  std::vector<std::span<const Line>> blocks;
-  for (auto first = page.lines.begin(); first != page.lines.end();) {
-    const auto end = std::find_if(first, page.lines.end(),
-                                  [&](const Line& line) { return line.block != first->block; });
-    blocks.emplace_back(first, end);
-    first = end;
-  }
-  return blocks;
+void add_result(Page& page, ocrc_result* result, uint32_t crop) {
+  page.result = result;
+  page.crop = crop;
+  page.turn = ocrc_result_turn(result);
+  page.lines = lines_of(result, crop);
+  page.marks = marks_of(result);
 }
 
 }  // namespace ocrc::sdk

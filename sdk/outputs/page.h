@@ -58,11 +58,15 @@ struct Page {
   uint32_t crop = 0;              // counts from 1, in a result of several single lines
   uint32_t turn = 0;
   std::vector<Line> lines;
-  std::vector<ocrc_mark> marks;       // rules and pictures, seen in the pixels or drawn by a PDF
-  bool replaces_hidden_text = false;  // the lines take the place of an earlier reading in the PDF
-  std::vector<TextSpan> typed_words;  // with that: the PDF's own words that are visible, and stay
+  std::vector<ocrc_mark> marks;        // rules and pictures, seen in the pixels or drawn by a PDF
+  bool replaces_hidden_text = false;   // the lines take the place of an earlier reading in the PDF
+  std::vector<TextSpan> typed_words;   // with that: the PDF's own words that are visible, and stay
+  bool is_partial = false;             // only regions of it were read
+  bool short_of_memory = false;        // as in ocrc_statistics
+  const ocrc_image* pixels = nullptr;  // those that were read, if any were
   // These are slow, and left to the formats that show the picture.
   std::function<std::string()> pdf_content;
+  std::function<Picture()> draw;  // all that it shows; empty if `pixels` has that
   std::function<StoredPicture()> picture;
   std::function<std::optional<StoredPicture>()> scan;  // may be empty: what store_scan() gives
 };
@@ -77,20 +81,12 @@ std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop);
 
 std::vector<ocrc_mark> marks_of(const ocrc_result* result);
 
-std::vector<std::span<const Line>> blocks_of(const Page& page);
+// Gives the page what was read. The result must outlive it.
+void add_result(Page& page, ocrc_result* result, uint32_t crop);
 
-// The whole pixels of the page that hold these spans.
-template <typename Spans>
-PixelBounds bounds_of(const Spans& spans, const Page& page) {
-  Bounds bounds;
-  for (const TextSpan& span : spans) {
-    for (const ocrc_point corner : span.box) bounds.add(corner);
-  }
-  return bounds.in_pixels(page.width, page.height);
-}
-
-inline PixelBounds bounds_of_one(const TextSpan& span, const Page& page) {
-  return bounds_of(std::span(&span, 1), page);
+// The whole pixels of the page that hold this span.
+inline PixelBounds bounds_of(const TextSpan& span, const Page& page) {
+  return bounds_in(TextFrame(0), span.box).in_pixels(page.width, page.height);
 }
 
 }  // namespace ocrc::sdk

@@ -94,4 +94,32 @@ std::string encode_png(const ocrc_image& image) {
   return file;
 }
 
+std::string png_of_part(const ocrc_image& image, const Quad& box, uint32_t turn) {
+  constexpr float kBorder = 3;
+  const Bounds exact = bounds_in(TextFrame(0), box);
+  const auto [left, top, right, bottom] = Bounds{exact.left - kBorder, exact.top - kBorder,
+                                                 exact.right + kBorder, exact.bottom + kBorder}
+                                              .in_pixels(image.width - 1, image.height - 1);
+  const ptrdiff_t across = image.format == OCRC_PIXELS_GREY8 ? 1 : 4;
+  const ptrdiff_t down = image.stride;
+  // Clockwise from the top left: each corner, and the step along the side that starts there.
+  const ptrdiff_t corners[] = {top * down + left * across, top * down + right * across,
+                               bottom * down + right * across, bottom * down + left * across};
+  const ptrdiff_t steps[] = {across, down, -across, -down};
+  const uint32_t first = turn / 90 % 4;
+  ocrc_image part{.width = static_cast<uint32_t>(right - left + 1),
+                  .height = static_cast<uint32_t>(bottom - top + 1),
+                  .format = image.format};
+  if (first % 2 == 1) std::swap(part.width, part.height);
+  part.stride = part.width * across;
+  std::vector<uint8_t> pixels(size_t{part.stride} * part.height);
+  auto to = pixels.begin();
+  for (ptrdiff_t y = 0; y < part.height; ++y) {
+    const uint8_t* row = image.pixels + corners[first] + y * steps[(first + 1) % 4];
+    for (ptrdiff_t x = 0; x < part.width; ++x) to = std::copy_n(row + x * steps[first], across, to);
+  }
+  part.pixels = pixels.data();
+  return encode_png(part);
+}
+
 }  // namespace ocrc::sdk

@@ -5,9 +5,14 @@
 
 #include <string>
 
+#include "sdk/outputs/geometry.h"
+
 namespace ocrc::sdk {
 
 // `image` is Grey8 or RGBA8; alpha is ignored.
 std::string encode_png(const ocrc_image& image);
+
+// What lies in and just round `box`, turned upright from `turn` degrees.
+std::string png_of_part(const ocrc_image& image, const Quad& box, uint32_t turn);
 
 }  // namespace ocrc::sdk

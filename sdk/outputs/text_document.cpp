@@ -11,9 +11,11 @@ class TextWriter : public Writer {
   TextWriter(TextDocument document, Sink sink)
       : document_(std::move(document)), sink_(std::move(sink)) {}
 
-  std::string render(const Page& page) override { return document_.page(page); }
+  std::string render(const Page& page, const PageTree& tree) override {
+    return document_.page(page, tree);
+  }
 
-  void add(std::string_view rendered, int place) override {
+  void add(std::string_view rendered, const PageTree& /*tree*/, int place) override {
     std::string text = std::exchange(started_, true) ? document_.between_pages : document_.opening;
     text.reserve(text.size() + rendered.size());
     const std::string numbers[] = {std::to_string(place), std::to_string(place - 1)};

@@ -16,7 +16,7 @@ inline constexpr char kIndexInBatch = '\x02';
 
 struct TextDocument {
   std::string opening;
-  std::function<std::string(const Page&)> page;
+  std::function<std::string(const Page&, const PageTree&)> page;
   std::string between_pages;
   std::string closing;
 };
@@ -28,13 +28,20 @@ struct JsonDetail {
 };
 
 // One in each file of that name.
-TextDocument plain_text();
 TextDocument layout_text();
-TextDocument json_rows(JsonDetail detail);
 TextDocument tsv();
 TextDocument hocr();
 TextDocument html();
 
 std::unique_ptr<Writer> make_text_writer(TextDocument document, Sink sink);
+
+// These join pages, or need what the Linker adds to a tree.
+std::unique_ptr<Writer> make_plain_writer(Sink sink);
+std::unique_ptr<Writer> make_json_writer(JsonDetail detail, Sink sink);
+std::unique_ptr<Writer> make_markdown_writer(FigureStore store, Sink sink);
+std::unique_ptr<Writer> make_csv_writer(Sink sink);
+
+std::string text_of(const PageTree& tree);
+void append_as_csv(std::string& csv, const CellGrid& grid, uint32_t first_row);
 
 }  // namespace ocrc::sdk

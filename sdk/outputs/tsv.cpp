@@ -1,5 +1,6 @@
 // Tesseract's table: a row for the page, and for each block, paragraph, line and word in it.
 #include "sdk/outputs/append.h"
+#include "sdk/outputs/areas.h"
 #include "sdk/outputs/text_document.h"
 #include "sdk/outputs/unicode.h"
 
@@ -42,23 +43,25 @@ void append_row(std::string& table, Numbers n, PixelBounds box, const Word* word
   }
 }
 
-std::string page_rows(const Page& page) {
+std::string page_rows(const Page& page, const PageTree& tree) {
   std::string table;
   append_row(table, {}, {0, 0, static_cast<int>(page.width), static_cast<int>(page.height)});
   Numbers numbers;
-  for (const std::span<const Line> block : blocks_of(page)) {
+  for (const TextArea block : areas_of(tree)) {
     const PixelBounds bounds = bounds_of(block, page);
     numbers = {.block = numbers.block + 1};
     append_row(table, numbers, bounds);
     numbers.paragraph = 1;
     append_row(table, numbers, bounds);
-    for (const Line& line : block) {
+    for (const BlockRow& row : block) {
       ++numbers.line;
       numbers.word = 0;
-      append_row(table, numbers, bounds_of_one(line, page));
-      for (const Word& word : line.words) {
-        ++numbers.word;
-        append_row(table, numbers, bounds_of_one(word, page), &word);
+      append_row(table, numbers, bounds_of(TextArea(&row, 1), page));
+      for (const LinePart& part : row.parts) {
+        for (const Word& word : words_of(part, page)) {
+          ++numbers.word;
+          append_row(table, numbers, bounds_of(word, page), &word);
+        }
       }
     }
   }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "sdk/pdf_worker/scripts.h"
+#include "sdk/outputs/scripts.h"
 
 namespace ocrc::sdk {
 namespace {

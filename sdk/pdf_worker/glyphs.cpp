@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "sdk/outputs/geometry.h"
-#include "sdk/pdf_worker/scripts.h"
+#include "sdk/outputs/scripts.h"
 #include "sdk/pdf_worker/visibility.h"
 
 namespace ocrc::sdk {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "sdk/pdf_worker/scripts.h"
+#include "sdk/outputs/scripts.h"
 
 namespace ocrc::sdk {
 namespace {

@@ -3,6 +3,7 @@
 #include <unicode/utf8.h>
 
 #include "sdk/outputs/geometry.h"
+#include "sdk/pdf_worker/charts.h"
 #include "sdk/pdf_worker/clusters.h"
 #include "sdk/pdf_worker/encoding.h"
 #include "sdk/pdf_worker/lines.h"
@@ -117,6 +118,7 @@ OwnText own_text_of(const PageContents& page) {
   std::erase_if(typed.unread, [&](const Area& area) {
     return std::ranges::any_of(read_before, [&](ocrc_point centre) { return area.holds(centre); });
   });
+  std::ranges::copy(charts_of(page), std::back_inserter(typed.pictures));
   // Then PDFium may have drawn text of which it gives no character.
   if (typed.lines.empty()) own.needs_drawing.assign(page.drawn.size(), true);
   return own;

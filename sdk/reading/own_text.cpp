@@ -91,6 +91,26 @@ void add_in_order(std::vector<Line> lines, const ocrc_read_options& options, Pag
   }
 }
 
+// A PDF's picture that shows text may be a scan. Its pixels say what rules and pictures it holds.
+void look_into_pictures(const std::vector<Line>& read, const std::vector<ocrc_mark>& seen,
+                        std::vector<ocrc_mark>& marks) {
+  const auto centre_of = [](const auto& box) {
+    return ocrc_point{(box[0].x + box[2].x) / 2, (box[0].y + box[2].y) / 2};
+  };
+  std::vector<Area> scans;
+  std::erase_if(marks, [&](const ocrc_mark& mark) {
+    const Area area{mark.box[0].x, mark.box[0].y, mark.box[2].x, mark.box[2].y};
+    const auto is_inside = [&](const Line& line) { return area.holds(centre_of(line.box)); };
+    if (mark.kind != OCRC_MARK_PICTURE || std::ranges::none_of(read, is_inside)) return false;
+    scans.push_back(area);
+    return true;
+  });
+  std::ranges::copy_if(seen, std::back_inserter(marks), [&](const ocrc_mark& mark) {
+    return std::ranges::any_of(scans,
+                               [&](const Area& scan) { return scan.holds(centre_of(mark.box)); });
+  });
+}
+
 Area area_of(const ocrc_region& region) {
   const auto left = static_cast<float>(region.left);
   const auto top = static_cast<float>(region.top);
@@ -105,8 +125,10 @@ bool uses_own_text(const ReadChoices& choices) {
          (choices.skip & OCRC_READ_NO_FINDING) == 0;
 }
 
-void merge_lines(const PdfPage& source, std::vector<Line> read, const ReadChoices& choices,
+void merge_lines(const PdfPage& source, const ocrc_result* result, const ReadChoices& choices,
                  Page& page) {
+  std::vector<Line> read = result == nullptr ? std::vector<Line>() : lines_of(result, 0);
+  if (result != nullptr) look_into_pictures(read, marks_of(result), page.marks);
   const ocrc_read_options options = runtime_options(choices);
   TypedChoices typed{(options.flags & OCRC_READ_WORDS) != 0, choices.allow, choices.deny};
   const TakenPlaces taken = read.empty() ? TakenPlaces() : places_of(source, true);

@@ -7,9 +7,9 @@ namespace ocrc::sdk {
 
 bool uses_own_text(const ReadChoices& choices);
 
-// Sets the page's lines, in reading order, and its turn. Those that were `read` have their words,
-// unless only boxes are wanted.
-void merge_lines(const PdfPage& source, std::vector<Line> read, const ReadChoices& choices,
+// Sets the page's lines, in reading order, and its turn, and adds to its marks. The result is null
+// if no pixels were read; else it has words, unless only boxes are wanted.
+void merge_lines(const PdfPage& source, const ocrc_result* result, const ReadChoices& choices,
                  Page& page);
 
 }  // namespace ocrc::sdk

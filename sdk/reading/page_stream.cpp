@@ -119,7 +119,39 @@ void PageStream::add(Input input) {
 }
 
 std::optional<Outcome> PageStream::next(Seconds at_most) {
-  const auto deadline = std::chrono::steady_clock::now() + at_most;
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(at_most);
+  while (settled_ == 0) {
+    if (fault_) std::rethrow_exception(fault_);
+    try {
+      std::optional<Outcome> outcome = next_as_read(deadline);
+      if (!outcome) return std::nullopt;
+      hold(*std::move(outcome));
+    } catch (...) {
+      if (options_.all_or_nothing) throw;
+      fault_ = std::current_exception();
+      settled_ += linker_.settle_all();
+    }
+  }
+  --settled_;
+  Outcome outcome = std::move(held_.front());
+  held_.pop_front();
+  return outcome;
+}
+
+void PageStream::hold(Outcome outcome) {
+  Outcome& held = held_.emplace_back(std::move(outcome));
+  if (!held.failure && tree_use(recipe_->choices) == TreeUse::kFile) {
+    settled_ += linker_.add(held.tree);
+  } else {
+    settled_ += linker_.settle_all() + 1;
+  }
+  if (!held.ends_input) return;
+  settled_ += linker_.settle_all();
+  linker_ = {};
+}
+
+std::optional<Outcome> PageStream::next_as_read(std::chrono::steady_clock::time_point deadline) {
   const auto can_start = [&] { return !waiting_.empty() && has_room(); };
   const auto can_give = [&] { return !calls_.empty() && calls_.front()->done; };
   for (;;) {

@@ -9,7 +9,9 @@
 
 #include <chrono>
 #include <deque>
+#include <exception>
 
+#include "sdk/document/linker.h"
 #include "sdk/reading/page_work.h"
 #include "sdk/reading/workers.h"
 
@@ -42,7 +44,9 @@ class PageStream {
   bool wants_input() const;
   void add(Input input);
   void close() { closed_ = true; }  // there will be no more
-  bool has_ended() const { return closed_ && waiting_.empty() && calls_.empty(); }
+  bool has_ended() const {
+    return closed_ && waiting_.empty() && calls_.empty() && held_.empty() && !fault_;
+  }
 
   // Gives nothing if the stream first wants input, has ended or runs out of time. A page's own
   // fault is an outcome. Any other is thrown in its turn, and the stream is then of no more use.
@@ -55,7 +59,9 @@ class PageStream {
   bool has_room() const;
   std::vector<Sheet> take_sheets();
   void start_call();
+  std::optional<Outcome> next_as_read(std::chrono::steady_clock::time_point deadline);
   Outcome take_outcome();
+  void hold(Outcome outcome);
 
   Workers& workers_;
   const std::shared_ptr<const Recipe> recipe_;
@@ -63,6 +69,10 @@ class PageStream {
   const std::shared_ptr<Shared> shared_;  // with the workers
   std::deque<Sheet> waiting_;             // the next page of each input
   std::deque<std::shared_ptr<Call>> calls_;
+  std::deque<Outcome> held_;  // until the Linker has seen the pages after them
+  size_t settled_ = 0;        // of those
+  Linker linker_;
+  std::exception_ptr fault_;  // to be thrown after them
   size_t inputs_added_ = 0;
   size_t calls_started_ = 0;
   bool closed_ = false;

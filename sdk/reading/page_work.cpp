@@ -1,5 +1,7 @@
 #include "sdk/reading/page_work.h"
 
+#include <atomic>
+
 #include "sdk/options/read_options.h"
 #include "sdk/reading/own_text.h"
 #include "sdk/reading/typed_lines.h"
@@ -21,6 +23,14 @@ Result read_images(const Engine& engine, Images images, const ReadChoices& choic
   const ocrc_read_options options = runtime_options(choices);
   if (!choices.recognize_only) return engine.read(images[0], options);
   return engine.recognize(images.data(), static_cast<uint32_t>(images.size()), options);
+}
+
+void warn_if_short_of_memory(const Outcome& outcome) {
+  static std::atomic<bool> has_warned = false;
+  if (!outcome.short_of_memory || has_warned.exchange(true)) return;
+  progress(
+      "warning: the device ran short of memory, so a page was read in smaller tiles, and its boxes "
+      "may differ.\n  Close other programs that use the device, or read smaller pages.");
 }
 
 PageWork::PageWork(std::shared_ptr<const Recipe> recipe, std::vector<Sheet> sheets)
@@ -81,22 +91,29 @@ void PageWork::read(std::span<Outcome> outcomes) {
   outcomes[0].decode_us = decode_us_;
   for (uint32_t i = 0; i < sheets_.size(); ++i) {
     Page page = page_of(i);
+    Outcome& outcome = outcomes[i];
     if (merges) {
-      merge_lines(*pdf_page_, images_.empty() ? std::vector<Line>() : lines_of(result.get(), 0),
-                  recipe_->choices, page);
-      result = Result();
+      merge_lines(*pdf_page_, result.get(), recipe_->choices, page);
+    } else if (result.get() != nullptr) {
+      add_result(page, result.get(), alone ? 0 : i + 1);
     }
-    outcomes[i].width = page.width;
-    outcomes[i].height = page.height;
-    outcomes[i].dpi = page.dpi;
+    if (result.get() != nullptr) {
+      const ocrc_statistics& statistics = *ocrc_result_statistics(result.get());
+      outcome.short_of_memory = page.short_of_memory = statistics.short_of_memory != 0;
+      outcome.read_us = statistics.total_us;
+    }
+    outcome.width = page.width;
+    outcome.height = page.height;
+    outcome.dpi = page.dpi;
+    outcome.turn = page.turn;
+    outcome.tree =
+        tree_use(recipe_->choices) == TreeUse::kNone ? plain_tree(page) : build_tree(page);
     if (recipe_->render) {
-      outcomes[i].rendered = recipe_->render(page, result.get(), alone ? 0 : i + 1);
+      outcome.rendered = recipe_->render(page, outcome.tree);
     } else {
-      outcomes[i].lines = std::move(page.lines);
-      outcomes[i].turn = page.turn;
+      outcome.lines = std::move(page.lines);
     }
   }
-  if (!recipe_->render) outcomes[0].result = std::move(result);
 }
 
 Page PageWork::page_of(size_t place) {
@@ -108,6 +125,8 @@ Page PageWork::page_of(size_t place) {
   page.file = sheet.input.name;
   page.file_number = sheet.input_number;
   page.replaces_hidden_text = recipe_->choices.ocr == kOcrAlways;
+  page.is_partial = !recipe_->choices.regions.empty();
+  if (!images_.empty()) page.pixels = &images_[place];
   if (!pdf_page_) return page;
   if (!uses_own_text(recipe_->choices)) {
     page.typed_words = visible_words(*pdf_page_);
@@ -127,10 +146,13 @@ Page PageWork::page_of(size_t place) {
   add_marks(OCRC_MARK_PICTURE, typed.pictures);
   // Any pixels at hand lack the page's own text.
   if (pictures_.empty() || !typed.lines.empty()) {
-    page.picture = [this, &sheet, file] {
-      const Picture whole = blaming_the_picture([&] {
+    page.draw = [this, &sheet, file] {
+      return blaming_the_picture([&] {
         return file->decode(sheet.index, [&](uint64_t pixels) { make_room(sheet, pixels); });
       });
+    };
+    page.picture = [draw = page.draw, &sheet, file] {
+      const Picture whole = draw();
       return sdk::page_of(*file, sheet.index, whole).picture();
     };
   }

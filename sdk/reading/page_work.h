@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sdk/document/tree.h"
 #include "sdk/inputs/wanted.h"
 #include "sdk/options/read_choices.h"
 #include "sdk/reading/page_error.h"
@@ -46,9 +47,10 @@ struct Outcome {
   uint32_t height = 0;
   std::optional<Resolution> dpi;
   std::string rendered;
-  // If the recipe renders nothing: the runtime's result; or without one, the lines.
-  Result result;
-  std::vector<Line> lines;
+  PageTree tree;
+  std::vector<Line> lines;  // if the recipe renders nothing
+  bool short_of_memory = false;
+  double read_us = 0;  // in the runtime
   uint32_t turn = 0;
   double queue_us = 0;
   double decode_us = 0;
@@ -59,11 +61,13 @@ using Images = std::span<const ocrc_image>;
 // One page; or, with `recognize_only`, any number of single lines.
 Result read_images(const Engine& engine, Images images, const ReadChoices& choices);
 
+// Says so once in a process, on standard error.
+void warn_if_short_of_memory(const Outcome& outcome);
+
 // How the pages of a stream are read. Its functions are called from many threads at once.
 struct Recipe {
   std::function<Result(Images images, const ReadChoices& choices)> read;
-  // May be empty. Is given a page that lacks only its result; `crop` is as for add_result().
-  std::function<std::string(Page& page, ocrc_result* result, uint32_t crop)> render;
+  std::function<std::string(const Page& page, const PageTree& tree)> render;  // may be empty
   ReadChoices choices;
   // May be empty. May refuse a page, by throwing, before its pixels are allocated.
   std::function<void(const PictureFile& file, int index, uint64_t pixels)> admit;

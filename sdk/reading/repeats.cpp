@@ -1,5 +1,7 @@
 #include "sdk/reading/repeats.h"
 
+#include <ranges>
+
 namespace ocrc::sdk {
 namespace {
 
@@ -19,6 +21,13 @@ Line part_of(const Line& line, std::span<const Word> words) {
   }
   part.box = {frame.to_picture({all.left, all.top}), frame.to_picture({all.right, all.top}),
               frame.to_picture({all.right, all.bottom}), frame.to_picture({all.left, all.bottom})};
+  part.outline.clear();
+  if (line.outline.empty() || words.size() == 1) return part;
+  // The words are slices of the outline.
+  for (const Word& word : words)
+    part.outline.insert(part.outline.end(), {word.box[0], word.box[1]});
+  for (const Word& word : std::views::reverse(words))
+    part.outline.insert(part.outline.end(), {word.box[2], word.box[3]});
   return part;
 }
 

@@ -36,7 +36,7 @@ def line(text, left, top, degrees=0, *, block=0, vertical=False, cell=CELL, mirr
             characters = [span(i, i + 1) for i in range(first, end)]
             words.append(span(first, end) | {"characters": characters})
         first = end + 1
-    facts = {"block": block, "row": 0, "vertical": vertical, "typed": False}
+    facts = {"block": block, "vertical": vertical, "typed": False}
     return span(0, len(text)) | facts | {"words": words}
 
 
@@ -52,6 +52,7 @@ def page(*lines, name="page.png", picture=None, number=1, turn=0, **more):
     if picture is None:
         picture = "blank.png"
         Image.new("L", (600, 600), "white").save(picture, dpi=(144, 144))
+    lines = [{"row": row} | line for row, line in enumerate(lines)]
     file = os.fsencode(name).hex()
     given = {"file": file, "picture": picture, "page": number, "turn": turn, "lines": lines}
     return given | {"alone": False, "replaces": False, "typed_words": []} | more

@@ -104,17 +104,17 @@ def tsv_rows(ocrc, *pages):
 
 
 def test_tsv_has_tesseracts_columns_and_levels(ocrc):
-    first = page(line("ab c", 10, 20), line("d", 10, 50), line("edge", 580, -5, block=1))
+    first = page(line("ab c", 10, 20), line("d", 10, 45), line("edge", 580, -5, block=1))
     assert [" ".join(row).strip() for row in tsv_rows(ocrc, first, page())] == [
         "level page_num block_num par_num line_num word_num left top width height conf text",
         "1 1 0 0 0 0 0 0 600 600 -1",
-        "2 1 1 0 0 0 10 20 40 50 -1",
-        "3 1 1 1 0 0 10 20 40 50 -1",
+        "2 1 1 0 0 0 10 20 40 45 -1",
+        "3 1 1 1 0 0 10 20 40 45 -1",
         "4 1 1 1 1 0 10 20 40 20 -1",
         "5 1 1 1 1 1 10 20 20 20 87.50 ab",
         "5 1 1 1 1 2 40 20 10 20 87.50 c",
-        "4 1 1 1 2 0 10 50 10 20 -1",
-        "5 1 1 1 2 1 10 50 10 20 87.50 d",
+        "4 1 1 1 2 0 10 45 10 20 -1",
+        "5 1 1 1 2 1 10 45 10 20 87.50 d",
         "2 1 2 0 0 0 580 0 20 15 -1",
         "3 1 2 1 0 0 580 0 20 15 -1",
         "4 1 2 1 1 0 580 0 20 15 -1",

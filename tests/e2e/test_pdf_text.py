@@ -435,4 +435,4 @@ def test_what_a_page_with_an_annotation_inherits_is_kept(ocrc):
     page = pdf.add(f"/Type /Page /Parent {parent} /Contents {contents} /Annots [{stamp}]")
     inherited = f"/MediaBox [0 0 1000 100] {pdf.resources()}"
     pdf.pages.append(pdf.add(f"/Type /Pages /Kids [{page}] /Count 1 {inherited}"))
-    assert ocrc("read", *NO_PLAN, pdf.save("a.pdf")).stdout == "Ж marks\nStamp\n"
+    assert ocrc("read", *NO_PLAN, pdf.save("a.pdf")).stdout == "Ж marks\n\nStamp\n"

@@ -39,7 +39,7 @@ def test_each_target_reads_the_sample_page(ocrc, compiled, model, target):
 
 def test_json_has_one_object_a_page_with_boxes(ocrc, tiny_plan):
     (page,) = ocrc.pages("--plan", tiny_plan, SAMPLE_PAGE)
-    assert list(page) == ["file", "page", "width", "height", "turn", "lines"]
+    assert list(page) == ["file", "page", "width", "height", "turn", "lines", "blocks"]
     assert list(page.values())[:4] == [str(SAMPLE_PAGE), 1, 320, 160]
     assert text_of(page) == SAMPLE_TEXT
     for row, line in enumerate(page["lines"]):
@@ -62,14 +62,14 @@ def test_files_come_out_in_the_order_given_and_folders_sorted(ocrc, tiny_plan):
     save_line("folder/.hidden.png", 0)
     Path("folder/notes.txt").write_text("no picture")
     done = ocrc("read", "--plan", tiny_plan, SAMPLE_PAGE, save_line("z.png", 3), "folder")
-    assert done.stdout == SAMPLE_TEXT + LINES[3] + "".join(LINES[:3])
+    assert done.stdout == "\f".join([SAMPLE_TEXT, LINES[3], *LINES[:3]])
 
 
 def test_a_bad_file_is_reported_and_the_rest_go_on(ocrc, tiny_plan):
     Path("bad.png").write_bytes(SAMPLE_PAGE.read_bytes()[:2000])
     files = [save_line("a.png", 0), "bad.png", "absent.png", save_line("b.png", 1)]
     done = ocrc("read", "--plan", tiny_plan, *files, status=1)
-    assert done.stdout == LINES[0] + LINES[1]
+    assert done.stdout == LINES[0] + "\f" + LINES[1]
     errors = [row.split(":")[1] for row in done.stderr.splitlines() if row.startswith("error")]
     assert errors == [" bad.png", " absent.png"]
 

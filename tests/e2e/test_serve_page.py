@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from served import PATIENCE, PICTURE, TEXT, serving
 from small_pictures import document, drawn, saved
+from typeset import PROSE, Sheets, wrapped
 
 pytestmark = pytest.mark.full
 
@@ -114,6 +115,7 @@ def test_text_is_selected_on_the_picture_and_copied(page):
     page.mouse.up()
     page.keyboard.press("Control+c")
     assert clipboard(page).strip() == "2048\nTotal due"
+    page.click("#show-lines")
     page.click("#copy")
     page.wait_for_selector("text=Copied")
     assert clipboard(page) == TEXT.strip()
@@ -121,8 +123,29 @@ def test_text_is_selected_on_the_picture_and_copied(page):
 
 def test_a_line_lights_up_with_its_box(page):
     choose(page, PICTURE)
+    page.click("#show-lines")
     page.hover("#lines li >> nth=1")
     assert page.get_attribute("polygon.on", "data-line") == "1"
+
+
+def test_the_document_is_shown_beside_the_picture(page):
+    sheets = Sheets()
+    sheets.heading("Fares <img src=x id=injected>")
+    sheets.paragraph(PROSE[0])
+    sheets.item("1.", "Pay")
+    sheets.item("•", "in cash", 2)
+    sheets.y += 10
+    sheets.table([["Fare", "Single"], ["Adult", "4.50"], ["Child", "2.25"]])
+    sheets.chart([40, 70, 55], ["2022", "2023", "2024"])
+    sheets.put("7", 208, 560)
+    choose(page, sheets.save().read_bytes(), "fares.pdf")
+    assert page.inner_text("#document h3") == "Fares <img src=x id=injected>"
+    assert page.locator("#document p").all_inner_texts() == [PROSE[0]]
+    assert page.inner_text("#document li li") == "in cash"
+    assert page.locator("#document th").all_inner_texts() == ["Fare", "Single"]
+    assert page.is_visible("#document figure") and page.locator("#injected").count() == 0
+    page.hover("#document p")
+    assert page.locator("polygon.on").count() == len(wrapped(PROSE[0]))
 
 
 def test_results_are_downloaded(page):
@@ -134,6 +157,7 @@ def test_results_are_downloaded(page):
 
     choose(page, PICTURE)
     assert download("Text") == ("scan.txt", TEXT.encode())
+    assert download("Markdown")[0] == "scan.md"
     assert json.loads(download("JSON")[1])["lines"][0]["words"][1]["text"] == "2048"
     name, content = download("Searchable PDF")
     assert name == "scan.ocr.pdf"

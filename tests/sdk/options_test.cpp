@@ -18,8 +18,8 @@ using Names = std::set<std::string>;
 using Numbers = std::map<std::string, uint32_t>;
 
 // They never reach ocrc_read_options, or only as another option does.
-const Names kOnlyInTheLibrary = {"dpi",    "page",       "pages",         "ocr",
-                                 "format", "characters", "recognize_only"};
+const Names kOnlyInTheLibrary = {"figures", "dpi",    "page",       "pages",
+                                 "ocr",     "format", "characters", "recognize_only"};
 
 std::string part_of(const char* file, const std::string& first, const std::string& last) {
   const std::string text = read_file(std::filesystem::path(OCRC_SOURCE_DIR) / file);
@@ -78,6 +78,7 @@ TEST_CASE("ocrc.h has a field or a flag for each option, and no other") {
       flags.insert(runtime_options(with(option, "true")).flags);
     } else if (option.name == "skip") {
       for (const NamedValue& stage : option.values) {
+        if (stage.value == kSkipDocument) continue;
         flags.insert(runtime_options(with(option, stage.name)).flags);
       }
     } else {
@@ -144,6 +145,7 @@ TEST_CASE("C# has the options of the table, with their values") {
 
   Numbers stages{{"None", 0}};
   for (const auto& [name, flag] : find_option("skip")->values) stages[in_csharp(name)] = flag;
+  stages.erase("Document");  // the runtime builds none
   CHECK(stages == found_in(part_of(kFile, "enum Stages", "}"), R"((\w+) = (\w+))"));
   CHECK(found_in(part_of(kFile, "enum ReadingOrder", "\n"), R"((\w+)()(?:,| \}))").size() ==
         find_option("order")->values.size());

@@ -32,7 +32,7 @@ Recipe watched_by(const std::function<void(std::vector<uint32_t> widths)>& watch
     watch(widths);
     return Result();
   };
-  return {read, [](Page& page, ocrc_result*, uint32_t) { return std::to_string(page.width); }};
+  return {read, [](const Page& page, const PageTree&) { return std::to_string(page.width); }};
 }
 
 void drain(PageStream& stream, const std::vector<Input>& inputs, Texts& outputs) {

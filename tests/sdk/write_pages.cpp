@@ -6,6 +6,7 @@
 #include <ctime>
 #include <deque>
 
+#include "sdk/document/linker.h"
 #include "sdk/outputs/format.h"
 #include "sdk/support/files.h"
 #include "sdk/support/json.h"
@@ -66,8 +67,10 @@ void write_pages(std::string_view format_name, const char* file, int repeats) {
   for (const Json& json : Json::parse(read_file(file))) pages.emplace_back(json);
   const Format format = std::ranges::find(kFormats, format_name, &FormatFacts::name)->format;
 
+  const bool has_tree = facts_of(format).tree != TreeUse::kNone;
+
   const double began = processor_us();
-  const auto writer = make_writer(format, {}, print);
+  const auto writer = make_writer(format, {}, {}, print);
   const double start_us = processor_us() - began;
   double render_us = 0;
   int place = 0;
@@ -75,9 +78,11 @@ void write_pages(std::string_view format_name, const char* file, int repeats) {
     for (MadeUpPage& made_up : pages) {
       made_up.page.file_number = i;
       const double before = processor_us();
-      const std::string rendered = writer->render(made_up.page);
+      PageTree tree = has_tree ? build_tree(made_up.page) : plain_tree(made_up.page);
+      const std::string rendered = writer->render(made_up.page, tree);
       render_us += processor_us() - before;
-      writer->add(rendered, ++place);
+      if (has_tree) settle(tree);
+      writer->add(rendered, tree, ++place);
     }
   }
   writer->finish();

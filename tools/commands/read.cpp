@@ -44,6 +44,7 @@ void write_document(const ReadArguments& arguments, const sdk::ReadChoices& choi
       if (const std::optional<sdk::Outcome> outcome = stream.next()) {
         progress.hide();
         output.add(*outcome);
+        sdk::warn_if_short_of_memory(*outcome);
         if (outcome->failure) {
           sdk::report_error(outcome->failure->what());
         } else {
@@ -69,7 +70,7 @@ void write_archive(const ReadArguments& arguments, const sdk::ReadChoices& choic
                          const std::string& message) { sdk::report_error(message.c_str()); };
   sdk::Archive archive(arguments.paths, arguments.output, choices,
                        sdk::reader_fingerprint(arguments.session.plan, arguments.model),
-                       {.failure = report, .progress = &progress});
+                       {.failure = report, .progress = &progress, .warns = true});
   with_stream(arguments, choices, std::bind_front(&sdk::Archive::render, &archive),
               std::bind_front(&sdk::Archive::write, &archive));
   progress.hide();

@@ -127,8 +127,8 @@ void Job::admit(const sdk::PictureFile& file, int index, uint64_t pixels) const 
 }
 
 sdk::Recipe Job::recipe() {
-  const auto render = [this](sdk::Page& page, ocrc_result* result, uint32_t crop) {
-    std::string rendered = output_->render(page, result, crop);
+  const auto render = [this](const sdk::Page& page, const sdk::PageTree& tree) {
+    std::string rendered = output_->render(page, tree);
     hold(rendered.size());
     return rendered;
   };
@@ -177,6 +177,7 @@ void Job::read_pages(const Patience& patience) {
       order_.memory.shrink(outcome->rendered.size());
     }
     output_->add(*outcome);
+    sdk::warn_if_short_of_memory(*outcome);
   }
   const auto finish = [this] { output_->finish(); };
   choices_.format() == sdk::Format::kPdf ? on_worker(patience, finish) : finish();

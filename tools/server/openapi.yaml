@@ -140,6 +140,8 @@ components:
           schema: {type: string, description: "For several pages: a Page on each row."}
         text/plain: {}
         text/tab-separated-values: {}
+        text/markdown: {}
+        text/csv: {}
         text/html: {}
         application/xhtml+xml: {}
         application/pdf: {}
@@ -162,7 +164,45 @@ components:
         width: {type: integer}
         height: {type: integer}
         turn: {type: integer, enum: [0, 90, 180, 270], description: How far it lies turned clockwise.}
+        short_of_memory: {const: true, description: "It was read in smaller tiles, so boxes may differ."}
         lines: {type: array, items: {$ref: "#/components/schemas/Line"}}
+        blocks:
+          description: The page as a document, in reading order. Absent if none was built.
+          type: array
+          items: {$ref: "#/components/schemas/Block"}
+    Block:
+      type: object
+      required: [type, box, lines]
+      properties:
+        type:
+          type: string
+          enum: [paragraph, heading, item, table, caption, figure, formula, footnote, code, furniture]
+        level: {type: integer, minimum: 1, maximum: 6, description: Of a heading or an item.}
+        marker: {type: string, description: "Of an item: its bullet or its number."}
+        continues: {const: true, description: It is the rest of a block of the page before.}
+        text: {type: string, description: "Its lines, joined. A table has cells instead."}
+        box: {$ref: "#/components/schemas/Box"}
+        lines: {$ref: "#/components/schemas/LineNumbers"}
+        rows: {type: integer}
+        columns: {type: integer}
+        header_rows: {type: integer}
+        repeated_rows: {type: integer, description: "Of a table that continues: its header again."}
+        cells: {type: array, items: {$ref: "#/components/schemas/Cell"}}
+    Cell:
+      type: object
+      required: [row, column, row_span, column_span, text, box, lines]
+      properties:
+        row: {type: integer, minimum: 0}
+        column: {type: integer, minimum: 0}
+        row_span: {type: integer, minimum: 1}
+        column_span: {type: integer, minimum: 1}
+        text: {type: string}
+        box: {$ref: "#/components/schemas/Box"}
+        lines: {$ref: "#/components/schemas/LineNumbers"}
+    LineNumbers:
+      description: Places in the page's `lines`, from 0.
+      type: array
+      items: {type: integer, minimum: 0}
     Line:
       type: object
       required: [text, score, box, block, row, vertical, origin]
@@ -170,6 +210,10 @@ components:
         text: {type: string}
         score: {$ref: "#/components/schemas/Score"}
         box: {$ref: "#/components/schemas/Box"}
+        outline:
+          description: "Only of a curved line: points along its top, and back along its bottom."
+          type: array
+          items: {type: array, minItems: 2, maxItems: 2, items: {type: number}}
         block: {type: integer, description: "Its paragraph or table, from 0."}
         row: {type: integer, description: Shared with the lines beside it.}
         vertical: {type: boolean}

@@ -17,6 +17,7 @@ void translate_errors();
 void add_images(nb::module_& module);
 void add_engines(nb::module_& module);
 void add_results(nb::module_& module);
+void add_documents(nb::module_& module);
 void add_options(nb::module_& module);
 void add_reading(nb::module_& module);
 void add_streams(nb::module_& module);

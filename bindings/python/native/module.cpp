@@ -13,6 +13,7 @@ NB_MODULE(_native, module) {
   translate_errors();
   add_images(module);
   add_engines(module);
+  add_documents(module);
   add_results(module);
   add_options(module);
   add_reading(module);

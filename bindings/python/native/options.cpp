@@ -103,7 +103,7 @@ void add_options(nb::module_& module) {
       .def_prop_ro("format", [](const ReadChoices& self) { return format_of(self).name; })
       .def_prop_ro("needs_words", [](const ReadChoices& self) { return format_of(self).words; })
       .def_prop_ro("needs_picture",
-                   [](const ReadChoices& self) { return format_of(self).picture; });
+                   [](const ReadChoices& self) { return format_of(self).picture || self.figures; });
   module.attr("KEYWORDS") = keywords();
 }
 

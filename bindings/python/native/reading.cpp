@@ -5,6 +5,7 @@
 
 #include "bindings/python/native/engine.h"
 #include "bindings/python/native/image.h"
+#include "sdk/document/linker.h"
 
 namespace ocrc::python {
 namespace {
@@ -16,27 +17,29 @@ Result read_images(const sdk::Session& session, sdk::Images images, const ReadCh
                                [&] { return sdk::read_images(session.engine(), images, choices); });
 }
 
-Reading read(const Engine& engine, const Image& image, const ReadChoices& choices) {
-  const auto session = engine.session();
-  const Unlocked unlocked;
-  return reading_of({.width = image.pixels.width,
-                     .height = image.pixels.height,
-                     .dpi = image.decoded ? image.decoded->dpi() : std::nullopt,
-                     .result = read_images(*session, {&image.pixels, 1}, choices)},
-                    choices);
-}
-
-Reading read_page(const Engine& engine, const File& file, int index, const ReadChoices& choices) {
+Reading read_sheet(const Engine& engine, sdk::Sheet sheet, const ReadChoices& choices) {
   const auto session = engine.session();
   const Unlocked unlocked;
   sdk::PageWork work(
       std::make_shared<sdk::Recipe>(sdk::Recipe{
           .read = std::bind_front(read_images, std::cref(*session)), .choices = choices}),
-      {{.input = {.file = file.opened}, .index = index}});
+      {std::move(sheet)});
   work.decode();
   sdk::Outcome outcome;
   work.read({&outcome, 1});
+  if (!outcome.tree.is_plain) sdk::settle(outcome.tree);
   return reading_of(std::move(outcome), choices);
+}
+
+Reading read(const Engine& engine, const Image& image, const ReadChoices& choices) {
+  Reading reading = read_sheet(engine, {.input = {.pixels = image.pixels}}, choices);
+  if (const auto dpi = image.decoded ? image.decoded->dpi() : std::nullopt)
+    reading.dpi = {dpi->x, dpi->y};
+  return reading;
+}
+
+Reading read_page(const Engine& engine, const File& file, int index, const ReadChoices& choices) {
+  return read_sheet(engine, {.input = {.file = file.opened}, .index = index}, choices);
 }
 
 Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
@@ -46,7 +49,8 @@ Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
   std::vector<ocrc_image> crops;
   for (const Image* image : images) crops.push_back(image->pixels);
   choices.recognize_only = true;
-  return reading_of({.result = read_images(*session, crops, choices)}, choices);
+  return reading_of({.lines = sdk::lines_of(read_images(*session, crops, choices).get(), 0)},
+                    choices);
 }
 
 }  // namespace
@@ -55,13 +59,15 @@ Reading reading_of(sdk::Outcome outcome, const ReadChoices& choices) {
   Reading reading{.width = outcome.width,
                   .height = outcome.height,
                   .turn = outcome.turn,
+                  .seconds = outcome.read_us / 1e6,
+                  .short_of_memory = outcome.short_of_memory,
                   .lines = std::move(outcome.lines),
+                  .tree = std::move(outcome.tree),
                   .detail = sdk::json_detail(choices)};
   if (outcome.dpi) reading.dpi = {outcome.dpi->x, outcome.dpi->y};
-  if (const ocrc_result* result = outcome.result.get()) {
-    reading.turn = ocrc_result_turn(result);
-    reading.seconds = ocrc_result_statistics(result)->total_us / 1e6;
-    reading.lines = sdk::lines_of(result, 0);
+  // The tree needed them.
+  if (!reading.detail.words) {
+    for (Line& line : reading.lines) line.words = std::vector<sdk::Word>();
   }
   return reading;
 }

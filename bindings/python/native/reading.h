@@ -15,10 +15,13 @@ struct Reading {
   uint32_t turn = 0;
   double seconds = 0;
   std::optional<std::array<double, 2>> dpi;
+  bool short_of_memory = false;
   std::vector<Line> lines;
+  sdk::PageTree tree;
   sdk::JsonDetail detail;
 };
 
+// Its tree must have been settled.
 Reading reading_of(sdk::Outcome outcome, const sdk::ReadChoices& choices);
 
 }  // namespace ocrc::python

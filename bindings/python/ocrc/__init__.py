@@ -7,10 +7,11 @@ print(ocrc.Reader()("scan.png").text)
 
 from ocrc._archive import Tally
 from ocrc._compile import compile
+from ocrc._document import Document
 from ocrc._engine import Device, devices
 from ocrc._errors import DeviceLostError, Error, PictureError
 from ocrc._images import Picture
-from ocrc._native import VERSION, Line, Span, Word
+from ocrc._native import VERSION, Block, Cell, Line, Span, Table, Word
 from ocrc._network import Network
 from ocrc._options import ReadOptions
 from ocrc._page import Page
@@ -18,8 +19,11 @@ from ocrc._reader import Reader
 
 __version__ = VERSION
 __all__ = [
+    "Block",
+    "Cell",
     "Device",
     "DeviceLostError",
+    "Document",
     "Error",
     "Line",
     "Network",
@@ -29,6 +33,7 @@ __all__ = [
     "ReadOptions",
     "Reader",
     "Span",
+    "Table",
     "Tally",
     "Word",
     "compile",

@@ -40,6 +40,9 @@ class Line(Span):
     """A line of text."""
 
     @property
+    def outline(self) -> tuple[_Point, ...]:
+        """A polygon along its top and back along its bottom. For a straight line, its box."""
+    @property
     def vertical(self) -> bool: ...
     @property
     def block(self) -> int:
@@ -55,6 +58,77 @@ class Line(Span):
     @property
     def words(self) -> list[Word]:
         """Empty unless it was read with `words=True` or `characters=True`."""
+
+class Block:
+    """A heading, a paragraph, a table or the like."""
+
+    @property
+    def type(
+        self,
+    ) -> Literal[
+        "paragraph",
+        "heading",
+        "item",
+        "table",
+        "caption",
+        "figure",
+        "formula",
+        "footnote",
+        "code",
+        "furniture",
+    ]: ...
+    @property
+    def text(self) -> str:
+        """Its lines, joined. That of an item lacks its marker."""
+    @property
+    def level(self) -> int:
+        """Of a heading or an item, from 1; else 0."""
+    @property
+    def marker(self) -> str:
+        """Of an item: its bullet or its number."""
+    @property
+    def continues(self) -> bool:
+        """Whether it is the rest of a block of the page before."""
+    @property
+    def box(self) -> tuple[_Point, _Point, _Point, _Point]: ...
+    @property
+    def lines(self) -> list[int]:
+        """Their places in `page.lines`."""
+
+class Cell:
+    """A cell of a table."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def row(self) -> int: ...
+    @property
+    def column(self) -> int: ...
+    @property
+    def row_span(self) -> int: ...
+    @property
+    def column_span(self) -> int: ...
+    @property
+    def page(self) -> int:
+        """The number of its page."""
+    @property
+    def box(self) -> tuple[_Point, _Point, _Point, _Point]: ...
+    @property
+    def lines(self) -> list[int]:
+        """Their places in that page's `lines`."""
+
+class Table:
+    """Rows and columns of cells."""
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """All of one length. A cell that spans has its text in its first place."""
+    @property
+    def cells(self) -> list[Cell]: ...
+    @property
+    def header_rows(self) -> int: ...
+    def to_csv(self) -> str:
+        """As `ocrc read --format csv` writes it."""
 
 class Image:
     @staticmethod
@@ -82,7 +156,8 @@ class Reading:
     seconds: float
     lines: list[Line]
     text: str
-    def json(self, file: str, number: int, /) -> str: ...
+    short_of_memory: bool
+    blocks: list[Block]
     def document(self, choices: Choices, file: str, number: int, image: Image | None) -> bytes: ...
 
 class Engine:
@@ -174,3 +249,5 @@ def read_page(engine: Engine, file: File, index: int, choices: Choices, /) -> Re
 def recognize(engine: Engine, images: Sequence[Image], choices: Choices, /) -> Reading: ...
 def refuse_to_overwrite(output: str, inputs: Sequence[Path], /) -> None: ...
 def run(engine: Engine, inputs: Sequence[NDArray[np.float32]], /) -> list[NDArray[np.float32]]: ...
+def tables_of(readings: Sequence[Reading], numbers: Sequence[int], /) -> list[Table]: ...
+def written(readings: Sequence[Reading], choices: Choices, /) -> str: ...

@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias, TypedDict
 from ocrc import _native
 
 Stage: TypeAlias = Literal[
-    "find", "stacks", "curves", "ink", "small-print", "shape", "turn", "retry", "order"
+    "find", "stacks", "curves", "ink", "small-print", "shape", "turn", "retry", "order", "document"
 ]
-TextFormat: TypeAlias = Literal["text", "layout", "json", "tsv", "hocr", "html"]
+TextFormat: TypeAlias = Literal["text", "layout", "json", "tsv", "hocr", "html", "markdown", "csv"]
 Format: TypeAlias = TextFormat | Literal["pdf"]
 
 
@@ -19,6 +19,7 @@ class ReadOptions(TypedDict, total=False):
     pages: str | int | Sequence[int] | None
     words: bool
     characters: bool
+    figures: bool
     ocr: Literal["auto", "always"]
     allow: str
     deny: str

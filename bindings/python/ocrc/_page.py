@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import weakref
 from collections import deque
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
 from ocrc import _native
 from ocrc._engine import DeviceChoice, open_engine
@@ -85,8 +85,22 @@ class Page:
 
     @property
     def text(self) -> str:
-        """All its lines, joined by line ends."""
+        """Its lines, with tabs between a row's cells and an empty line between blocks."""
         return self._reading.text
+
+    @property
+    def markdown(self) -> str:
+        """Its headings, paragraphs, lists and tables, without running heads and page numbers."""
+        return written([self], "markdown")
+
+    @property
+    def tables(self) -> list[_native.Table]:
+        return tables_of([self])
+
+    @property
+    def blocks(self) -> list[_native.Block]:
+        """Its parts, in reading order."""
+        return self._reading.blocks
 
     @property
     def lines(self) -> list[_native.Line]:
@@ -110,9 +124,14 @@ class Page:
         """How long the runtime took, from pixels to text."""
         return self._reading.seconds
 
+    @property
+    def short_of_memory(self) -> bool:
+        """Whether memory ran short, so that it was read in smaller tiles. Boxes may then differ."""
+        return self._reading.short_of_memory
+
     def to_json(self) -> str:
         """The row that `ocrc read --format json` writes."""
-        return self._reading.json(self.file or "", self.number)
+        return self.to_text("json")[:-1]
 
     def to_dict(self) -> dict[str, Any]:
         import json
@@ -133,8 +152,6 @@ class Page:
         layout, tsv and hocr need words. A page that was read without `words=True` is read once more
         for them, and so needs its picture as `to_html` does.
         """
-        if format == "json":
-            return self.to_json() + "\n"
         choices = self._choices_for(format)
         if choices.format == "pdf":
             raise ValueError("a PDF is not text. Use to_pdf.")
@@ -163,7 +180,7 @@ class Page:
     def _read_words(self, source: Source) -> _native.Reading:
         choices = choices_of(self._options | {"words": True})
         reading = read_source(self._origin.engine(), source, choices)
-        if reading.text != self.text:
+        if [line.text for line in reading.lines] != [line.text for line in self.lines]:
             raise Error("the picture no longer gives this page.\n  Read it with words=True.")
         return reading
 
@@ -208,3 +225,12 @@ class Page:
     def __reduce__(self) -> tuple[type[Page], tuple[object, ...]]:
         place = self.file, self.number, self.index
         return Page, (self._reading, *place, self._options, self._origin)
+
+
+def written(pages: Sequence[Page], format: Literal["text", "markdown"]) -> str:
+    choices = choices_of({}).for_writing(format, "")
+    return _native.written([page._reading for page in pages], choices)
+
+
+def tables_of(pages: Sequence[Page]) -> list[_native.Table]:
+    return _native.tables_of([page._reading for page in pages], [page.number for page in pages])

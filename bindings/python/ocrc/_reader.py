@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ocrc import _native
 from ocrc._archive import write_archive
+from ocrc._document import Document
 from ocrc._engine import DeviceChoice, EngineOwner
 from ocrc._errors import Error, PictureError
 from ocrc._images import (
@@ -98,6 +99,18 @@ class Reader(EngineOwner):
             pictures = [path]
         refuse_one_picture(pictures)
         return self._pages(pictures, choices, options, thread_count(threads), on_error)
+
+    def read_document(
+        self,
+        picture: Picture,
+        *,
+        on_error: OnError = None,
+        threads: int | None = None,
+        **options: Unpack[ReadOptions],
+    ) -> Document:
+        """Reads every page of one file, as `read_many` does, and holds them all."""
+        pages = self.read_many([picture], on_error=on_error, threads=threads, **options)
+        return Document(list(pages))
 
     def _pages(
         self,

@@ -69,7 +69,7 @@ class PdfWriter : public Writer {
   explicit PdfWriter(Sink sink) : sink_(std::move(sink)) {}
 
   // Gives the page's index in `rendered_`.
-  std::string render(const Page& page) override {
+  std::string render(const Page& page, const PageTree& /*tree*/) override {
     ReadPage read{.input = &input_of(page)};
     UsedBlocks used;
     const std::optional<SourcePdf>& source = read.input->pdf;
@@ -94,7 +94,7 @@ class PdfWriter : public Writer {
     return std::to_string(rendered_.size() - 1);
   }
 
-  void add(std::string_view rendered, int /*place*/) override {
+  void add(std::string_view rendered, const PageTree& /*tree*/, int /*place*/) override {
     const std::lock_guard lock(mutex_);
     added_.push_back(&rendered_.at(std::stoul(std::string(rendered))));
   }

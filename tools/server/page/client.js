@@ -24,7 +24,10 @@ async function request(path, options = {}) {
     throw new Error("The server cannot be reached. Is ocrc serve still running?");
   });
   if (response.ok) return response;
-  if (response.status === 401 && await (asking ??= askForKey())) return request(path, options);
+  if (response.status === 401) {
+    asking ??= askForKey();
+    if (await asking) return request(path, options);
+  }
   const body = await response.json().catch(() => null);
   throw new Error(body?.error?.message ?? `The server answered ${response.status}.`);
 }

@@ -1,4 +1,5 @@
 import { convert, pictureOf, read, serverInfo } from "./client.js";
+import { element, showDocument } from "./document.js";
 import { showSheet, toneOf, zoomBy } from "./sheet.js";
 
 const $ = id => document.getElementById(id);
@@ -13,10 +14,6 @@ const STAGES = [
 let shown = null;  // { file, pages, times, index }
 let loading = null;
 let running = 0;
-
-function element(tag, text = "") {
-  return Object.assign(document.createElement(tag), { textContent: text });
-}
 
 // Shows that the page is busy, and any failure that `signal` has not made pointless.
 async function attempt(work, signal) {
@@ -36,7 +33,8 @@ async function attempt(work, signal) {
 // Takes the place of any load that is still running.
 function load(prepare) {
   loading?.abort();
-  const { signal } = loading = new AbortController();
+  loading = new AbortController();
+  const { signal } = loading;
   attempt(async () => {
     const next = await prepare(signal);
     const blob = await pictureOf(next.file, next.index + 1, signal);
@@ -91,7 +89,8 @@ function showLines(lines) {
 }
 
 function show(next, blob) {
-  const { file, pages, index, times } = shown = next;
+  shown = next;
+  const { file, pages, index, times } = shown;
   $("welcome").hidden = true;
   $("result").hidden = false;
   $("name").textContent = file.name;
@@ -100,20 +99,30 @@ function show(next, blob) {
   $("previous").disabled = index === 0;
   $("next").disabled = index === pages.length - 1;
   showSheet(pages[index], blob);
+  showDocument($("document"), pages[index], $("picture").src);
   showLines(pages[index].lines);
   showTimes(times);
 }
 
+function showView(name) {
+  for (const view of ["document", "lines"]) {
+    $(view).hidden = view !== name;
+    $(`show-${view}`).ariaPressed = view === name;
+  }
+}
+
 async function copyText() {
-  const text = shown.pages[shown.index].lines.map(line => line.text).join("\n");
+  const view = $($("lines").hidden ? "document" : "lines");
+  const text = view === $("document")
+    ? view.innerText : shown.pages[shown.index].lines.map(line => line.text).join("\n");
   if (navigator.clipboard) {
     await navigator.clipboard.writeText(text);
   } else {  // plain HTTP from another machine has no clipboard API
-    getSelection().selectAllChildren($("lines"));
+    getSelection().selectAllChildren(view);
     document.execCommand("copy");
   }
   $("copy").textContent = "Copied";
-  setTimeout(() => $("copy").textContent = "Copy text", 1200);
+  setTimeout(() => $("copy").replaceChildren("Copy text"), 1200);
 }
 
 async function download({ format, extension }) {
@@ -125,16 +134,24 @@ async function download({ format, extension }) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-// The box and the row of the line that an event is on.
+// The boxes of the line or the block that an event is on, and then its places in the text.
 function partners(event) {
-  const index = event.target.closest("[data-line]")?.dataset.line;
-  return index ? [$("boxes").children[index], $("lines").children[index]] : [];
+  const own = event.target.closest("[data-line], [data-lines]");
+  const indices = (own?.dataset.line ?? own?.dataset.lines)?.split(" ").filter(Boolean) ?? [];
+  if (indices.length === 0) return [[], []];
+  const blocks = $("document").querySelectorAll(`[data-lines~="${indices[0]}"]`);
+  const text = $("lines").hidden ? [...blocks].slice(-1) : [$("lines").children[indices[0]]];
+  return [indices.map(index => $("boxes").children[index]), text];
 }
 
-$("result").onmouseover = $("result").onmouseout = event =>
-  partners(event).forEach(one => one.classList.toggle("on", event.type === "mouseover"));
-$("stage").onclick = event => partners(event)[1]?.scrollIntoView({ block: "nearest" });
-$("lines").onclick = event => partners(event)[0]?.scrollIntoView({ block: "nearest" });
+$("result").onmouseover = $("result").onmouseout = event => {
+  for (const one of partners(event).flat()) one.classList.toggle("on", event.type === "mouseover");
+};
+$("stage").onclick = event => partners(event)[1][0]?.scrollIntoView({ block: "nearest" });
+$("lines").onclick = $("document").onclick = event =>
+  partners(event)[0][0]?.scrollIntoView({ block: "nearest" });
+$("show-document").onclick = () => showView("document");
+$("show-lines").onclick = () => showView("lines");
 
 $("open").onclick = $("welcome").onclick = () => $("chooser").click();
 $("chooser").onchange = ({ target }) => {
