@@ -176,9 +176,7 @@ Setting::Gap Setting::gap_before(uint32_t token, const Phrase& phrase) const {
   const std::string_view before = text_of(left);
   const std::string_view after = text_of(right);
   const bool is_one_line = left.part.line == right.part.line;
-  // A typewriter's space is as wide as its letters.
-  const float letter = std::min(
-      em, (left.x.size() + right.x.size()) / static_cast<float>(before.size() + after.size()));
+  const float letter = std::min(em, letter_width(left, right));
   const float widest =
       is_one_line ? std::max(kWidestSpace * em, 1.5F * letter) : kWidestSpaceBetweenLines * em;
   if (gap > widest) {

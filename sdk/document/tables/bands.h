@@ -49,6 +49,12 @@ class Setting {
   // Those of its tokens, which may also reach into the next phrase of its band.
   Phrase part_of(const Phrase& phrase, uint32_t first_token, uint32_t end_token) const;
 
+  // A typewriter's space is as wide as this.
+  static float letter_width(const Token& one, const Token& other) {
+    return (one.x.size() + other.x.size()) /
+           static_cast<float>(one.part.text_size + other.part.text_size);
+  }
+
   const FlatPage& flat;
   std::vector<Band> bands;
 

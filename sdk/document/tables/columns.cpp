@@ -15,14 +15,14 @@ struct Candidate {
   float crossing = 0;
   int passing = 0;  // the gaps that it lies in
   int votes = 0;    // those of them that need it
-  int wide_votes = 0;
+  float clear_votes = 0;
   bool is_out = false;
 };
 
 // Between two phrases of a band, with the candidates that lie in it.
 struct Gap {
   std::span<Candidate> candidates;
-  bool is_wide;
+  float clearness;  // from 0 for a mere space, to 1
 };
 
 // OCR's boxes of neighbours may touch, so a phrase counts as a little narrower than it is.
@@ -72,7 +72,7 @@ void add_rules(std::span<const Band> bands, const FlatPage& flat,
 
 // Gives each gap a border, with as few borders as can be. Gaps with least choice come first.
 void vote(std::span<const Gap> gaps, std::span<Candidate> candidates) {
-  for (Candidate& candidate : candidates) candidate.votes = candidate.wide_votes = 0;
+  for (Candidate& candidate : candidates) candidate.clear_votes = candidate.votes = 0;
   const auto merit = [](const Candidate& c) {
     return std::tuple(!c.is_out, c.border.is_ruled, c.votes > 0,
                       static_cast<float>(c.passing) - 2 * c.crossing);
@@ -80,7 +80,7 @@ void vote(std::span<const Gap> gaps, std::span<Candidate> candidates) {
   for (const Gap& gap : gaps) {
     Candidate& best = *std::ranges::max_element(gap.candidates, {}, merit);
     ++best.votes;
-    if (gap.is_wide) ++best.wide_votes;
+    best.clear_votes += gap.clearness;
   }
 }
 
@@ -128,7 +128,9 @@ std::vector<Border> borders_of(std::span<const Band> bands, const FlatPage& flat
       const auto first = std::ranges::lower_bound(candidates, between.begin, {}, place);
       auto end = first;
       for (; end != candidates.end() && place(*end) <= between.end; ++end) ++end->passing;
-      if (first != end) gaps.push_back({{first, end}, !right.is_close});
+      // In a header, one narrow gap may be all that shows a column.
+      const bool is_clear = rows <= 2 || between.size() > 1.2F * flat.em;
+      if (first != end) gaps.push_back({{first, end}, right.is_close ? 0 : is_clear ? 1 : 0.5F});
     }
   }
   std::ranges::stable_sort(gaps, {}, [](const Gap& gap) { return gap.candidates.size(); });
@@ -136,7 +138,7 @@ std::vector<Border> borders_of(std::span<const Band> bands, const FlatPage& flat
   // Among ruled columns, a gap is more often chance: in justified text, or before a note's mark.
   const int fewest_votes = has_rules ? std::max(2, std::min(4, rows / 2)) : 1;
   const auto is_weak = [&](const Candidate& c) {
-    return !c.border.is_ruled && (c.votes < fewest_votes || c.wide_votes == 0 ||
+    return !c.border.is_ruled && (c.votes < fewest_votes || c.clear_votes < 1 ||
                                   static_cast<float>(c.votes) < (has_rules ? 2 : 1) * c.crossing);
   };
   for (Candidate& c : candidates) c.is_out = static_cast<float>(c.passing) < c.crossing;

@@ -34,6 +34,7 @@ size_t leading_digits(std::string_view text) {
 
 Cues::Kind kind_of(std::string_view text) {
   if (text.size() > kLongestNumber) return Cues::kWords;
+  if (stands_for_value(text)) return Cues::kSign;
   int digits = 0;
   int letters = 0;
   while (!text.empty()) {
@@ -69,7 +70,9 @@ Cues cues_of(std::string_view text) {
   const char32_t first = take(rest);
   Cues cues{.kind = kind_of(text)};
   cues.starts_small = u_islower(static_cast<UChar32>(first)) != 0;
-  cues.starts_bracket = is_among(first, U"([（");
+  cues.starts_bracket =
+      is_among(first, U"([（") && !(rest.size() > 1 && is_letter(static_cast<uint8_t>(rest[0])) &&
+                                    rest[0] < 'g' && rest[1] == ')');
   cues.starts_bullet = is_bullet_code(first) && !rest.empty();
   cues.is_unspaced = first >= kFirstUnspaced && first < kFirstHangul;
   cues.ends_colon = text.ends_with(':') || text.ends_with("：");
@@ -78,6 +81,12 @@ Cues cues_of(std::string_view text) {
   for (const std::string_view word : {" of", " and", " or", " the", " to", " for", " in", " with"})
     cues.ends_open = cues.ends_open || text.ends_with(word);
   return cues;
+}
+
+bool stands_for_value(std::string_view text) {
+  static constexpr std::string_view kWords[] = {"-", "–",   "—",   "--", "x",
+                                                "X", "n/a", "N/A", "NA", "n.a."};
+  return text.size() <= 4 && std::ranges::count(kWords, text) > 0;
 }
 
 bool is_bullet(std::string_view word) {

@@ -26,6 +26,8 @@ struct Cues {
 
 Cues cues_of(std::string_view text);
 
+// Such as a dash, a cross or "n/a".
+bool stands_for_value(std::string_view text);
 bool is_bullet(std::string_view word);
 bool is_currency_sign(std::string_view word);
 bool is_year(std::string_view text);

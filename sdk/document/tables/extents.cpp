@@ -18,6 +18,7 @@ enum class Role : uint8_t {
   kRow,   // of several phrases, or in a grid
   kLone,  // a heading, a wrapped cell, or no part of a table
   kWall,  // a caption, a note or prose
+  kWide,  // one or the other, as the rows near it will show
 };
 
 struct BandFacts {
@@ -39,11 +40,21 @@ bool bridges_gap(const Band& one, const Band& other) {
   return false;
 }
 
+bool holds_values(const Band& band) {
+  const std::span rest = std::span(band.phrases).subspan(1);
+  return !rest.empty() &&
+         2 * std::ranges::count_if(rest, &Cues::is_value, &Phrase::cues) >= std::ssize(rest);
+}
+
 class ExtentFinder {
  public:
   ExtentFinder(const Lane& lane, const Setting& setting)
       : lane_(lane), setting_(setting), bands_(setting.bands), em_(setting.flat.em) {
     for (size_t i = 0; i <= bands_.size(); ++i) facts_.push_back(facts_of(i));
+    for (size_t i = 0; i < bands_.size(); ++i) {
+      if (facts_[i].role == Role::kWide)
+        facts_[i].role = is_within_table(i) ? Role::kLone : Role::kWall;
+    }
   }
 
   std::vector<Extent> find() const {
@@ -95,7 +106,7 @@ class ExtentFinder {
     const Phrase& first = band.phrases[0];
     const std::string_view text = setting_.text_of(first);
     const auto gaps = std::ranges::count(band.phrases, false, &Phrase::is_close) - 1;
-    if (gaps < 2 && (starts_note(text) || (starts_caption(text) && band.x.size() > 0 &&
+    if (gaps < 2 && (starts_note(text) || (starts_caption(text) &&
                                            !(gaps == 1 && band.phrases.back().cues.is_number()))))
       return Role::kWall;
     if (!lane_.frames.empty() && !lane_.box.x.grown(2 * em_).holds(band.x)) return Role::kWall;
@@ -106,7 +117,40 @@ class ExtentFinder {
       return is_item ? Role::kWall : Role::kRow;
     }
     const bool is_wide = band.x.size() > std::max(0.75F * lane_.box.x.size(), 14 * em_);
-    return is_wide && (first.is_prose || !is_in_grid) ? Role::kWall : Role::kLone;
+    return is_wide && (first.is_prose || !is_in_grid) ? Role::kWide : Role::kLone;
+  }
+
+  // A wide phrase may be a long label, or a heading between rows that are alike.
+  bool is_within_table(size_t index) const {
+    const Band& band = bands_[index];
+    const auto nearest_row = [&](size_t step) -> const Band* {
+      for (size_t i = index + step, count = 0; i < bands_.size() && count < kMostLoneBands;
+           i += step, ++count) {
+        if (facts_[i].role == Role::kRow) return &bands_[i];
+        if (facts_[i].role == Role::kWall) break;
+      }
+      return nullptr;
+    };
+    const Band* above = nearest_row(-1);
+    const Band* below = nearest_row(1);
+    const auto is_cell_of = [&](const Band* row) {
+      return row != nullptr && row->phrases.size() > 1 &&
+             (band.x.end < row->phrases[1].x.begin || band.x.begin > row->phrases.end()[-2].x.end);
+    };
+    if (is_cell_of(above) || is_cell_of(below)) return true;
+    return above != nullptr && below != nullptr && below - above == 2 &&
+           above->phrases.size() > 2 && holds_values(*below) && !bridges_gap(*above, *below) &&
+           !bridges_gap(*below, *above) && blank_above(index + 1) < em_;
+  }
+
+  // Words alone, after a row of numbers and before another.
+  bool may_head_another(size_t last, size_t next) const {
+    const std::span following =
+        bands_.subspan(next, std::min(kMostBandsAboveRows + 1, bands_.size() - next));
+    return holds_values(bands_[last]) && (lane_.frames.empty() || facts_[next].is_ruled()) &&
+           std::ranges::none_of(bands_[next].phrases, &Cues::is_value, &Phrase::cues) &&
+           !(next == last + 1 && bands_[next].phrases[0].cues.starts_small) &&
+           std::ranges::any_of(following, holds_values);
   }
 
   // Whether a table whose last row so far is `last` may go on with the band `next`.
@@ -123,15 +167,18 @@ class ExtentFinder {
       // What stands between two rules is a heading within a table if it sits snugly there.
       const float room = facts.rules_over.begin - facts_[last + 1].rules_over.end;
       const bool is_snug = next - last <= 3 && room < (1.1F * (next - last) + 0.3F) * em_;
-      if (!is_snug && (facts.grid || bands_[next].phrases.size() != bands_[last].phrases.size() ||
-                       room > 4 * em_))
+      if (!is_snug &&
+          (facts.grid || next - last > 2 || room > 3.5F * em_ || !holds_values(bands_[next])))
         return false;
     }
     if (facts.grid != nullptr && facts_[last].grid != nullptr)
-      return next > last + 1 || facts.rules_over.size() < 0.8F * em_;
+      return next > last + 1 ? holds_values(bands_[next]) || !holds_values(bands_[last]) : facts.rules_over.size() < 0.8F * em_;
     const int clashes =
         bridges_gap(bands_[last], bands_[next]) + bridges_gap(bands_[next], bands_[last]);
     const bool is_apart = std::max(blank, blank_above(last + 1)) > kWidestBlankAtChange * em_;
+    if (may_head_another(last, next) &&
+        (is_apart || (bands_[next].phrases.size() > 2 && (clashes > 0 || next > last + 2))))
+      return false;
     return clashes < (is_apart ? 1 : 2) ||
            (!lane_.frames.empty() && !is_apart && lane_.box.y.holds(bands_[next].y.middle()) &&
             lane_.box.y.holds(bands_[last].y.middle()));
@@ -243,7 +290,7 @@ class ExtentFinder {
       const auto [first, last] = columns_of(bands_[band], borders);
       const Cues cues = bands_[band].phrases[0].cues;
       if (wrapped == band && first == last && blank_above(band) < kWidestLeading * em_ &&
-          (first > 0 || cues.starts_small || cues.starts_bracket))
+          ((first > 0 && !cues.is_value()) || cues.starts_small || cues.starts_bracket))
         wrapped = band + 1;
     }
     const bool is_closed =

@@ -5,8 +5,6 @@
 namespace ocrc::sdk::tables {
 namespace {
 
-constexpr float kTextInBox = 0.8F;  // of the height of a box that was found in pixels
-
 // In heights of text.
 constexpr float kShortestProse = 11;
 constexpr float kWidestLeading = 2.3F;
@@ -22,10 +20,9 @@ Strip strip_of(const Line& line, const Flattening& flattening) {
   Strip strip;
   strip.is_turned = std::abs(end.y - start.y) > std::abs(end.x - start.x);
   for (const ocrc_point point : {start, end, top, bottom}) strip.x.add(point.x);
-  const float height = std::abs(strip.is_turned ? bottom.x - top.x : bottom.y - top.y) *
-                       (line.font_size > 0 ? 1 : kTextInBox);
-  strip.y = Interval{top.y + bottom.y, top.y + bottom.y}.grown(height);
-  strip.y = {strip.y.begin / 2, strip.y.end / 2};
+  const float height = std::abs(strip.is_turned ? bottom.x - top.x : bottom.y - top.y);
+  const float middle = halfway(top, bottom).y;
+  strip.y = {middle - height / 2, middle + height / 2};
   return strip;
 }
 

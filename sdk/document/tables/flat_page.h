@@ -6,7 +6,7 @@
 
 namespace ocrc::sdk::tables {
 
-// The place of a line. Its height is 1.1 font sizes, or as near as pixels tell.
+// The place of a line. Its height is about 1.1 font sizes.
 struct Strip : Box {
   uint32_t line = 0;
   bool is_turned = false;  // then `y` is only the middle of it

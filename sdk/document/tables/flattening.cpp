@@ -1,5 +1,7 @@
 #include "sdk/document/tables/flattening.h"
 
+#include "sdk/document/tables/box.h"
+
 namespace ocrc::sdk::tables {
 namespace {
 
@@ -26,6 +28,12 @@ bool is_typed(const Page& page) {
   return 2 * std::ranges::count(page.lines, 0.0F, &Line::font_size) < std::ssize(page.lines);
 }
 
+ocrc_point centre_of_text(const Page& page) {
+  Bounds bounds;
+  for (const Line& line : page.lines) bounds.add(halfway(line.box[0], line.box[2]));
+  return halfway({bounds.left, bounds.top}, {bounds.right, bounds.bottom});
+}
+
 // That of the median length of text.
 float text_angle(const Page& page) {
   const float turn = static_cast<float>(page.turn) / 90 * kQuarterTurn;
@@ -49,18 +57,19 @@ float text_angle(const Page& page) {
 
 // Least squares, in which a stroke counts for less the more it misses the last fit.
 Fan fit(const std::vector<Stroke>& strokes, float height, float reach) {
-  constexpr int kRounds = 6;
+  constexpr int kRounds = 8;
   Fan fan;
   for (int round = 0; round < kRounds; ++round) {
-    // As if a few level strokes lay at both edges.
-    double sum = squared(4 * height), sum_v = 0, sum_vv = sum * squared(reach) / 4;
+    const float tolerance = height * std::max(kJitter, 2.0F / static_cast<float>(1 << round));
+    // As if a short level stroke lay at each edge.
+    double sum = squared(2 * height), sum_v = 0, sum_vv = sum * squared(reach) / 4;
     double sum_slope = 0, sum_v_slope = 0;
     for (const auto& [from, to] : strokes) {
       const float length = to.x - from.x;
       const float slope = (to.y - from.y) / length;
       const float v = from.y - slope * from.x;
       const float miss = length * (slope - fan.slope - fan.spread * v);
-      const double weight = squared(length) / (1 + squared(miss / (kJitter * height)));
+      const double weight = squared(length) / (1 + squared(miss / tolerance));
       sum += weight;
       sum_v += weight * v;
       sum_vv += weight * v * v;
@@ -85,9 +94,7 @@ std::array<ocrc_point, 2> ends_of(const ocrc_mark& rule) {
   return {halfway(box[0], box[1]), halfway(box[3], box[2])};
 }
 
-Flattening::Flattening(const Page& page)
-    : centre_{static_cast<float>(page.width) / 2, static_cast<float>(page.height) / 2},
-      frame_(text_angle(page)) {
+Flattening::Flattening(const Page& page) : centre_(centre_of_text(page)), frame_(text_angle(page)) {
   if (is_typed(page)) return;
   std::vector<Stroke> lines;
   float height = 0;
@@ -104,9 +111,11 @@ Flattening::Flattening(const Page& page)
     if (counts) strokes.push_back({from, to});
     return counts;
   };
+  Box text;
   const float shortest = kShortestSlopedLine * height;
   for (size_t i = 0; i < lines.size(); ++i) {
     const auto [start, end] = lines[i];
+    text.add({{start.x, end.x}, {start.y, end.y}});
     add(rows, start, end, shortest, 1);
     if (i > 0 && page.lines[i - 1].row == page.lines[i].row)
       add(rows, halfway(lines[i - 1].from, lines[i - 1].to), halfway(start, end), shortest, 1);
@@ -125,7 +134,7 @@ Flattening::Flattening(const Page& page)
     add(rows, from_picture(from), from_picture(to), shortest, kSteepestColumn);
     add(columns, swapped(from_picture(from)), swapped(from_picture(to)), shortest, kSteepestColumn);
   }
-  const float reach = std::max(centre_.x, centre_.y);
+  const float reach = std::max(text.x.size(), text.y.size()) / 2;
   rows_ = fit(rows, height, reach);
   columns_ = fit(columns, height, reach);
 }

@@ -47,8 +47,11 @@ void add_cut(Phrase phrase, bool may_span, const Grid& grid, std::vector<Phrase>
     if (best == 0) continue;
     const bool are_numbers = cues_of(setting.text_of(tokens[best - 1])).is_number() &&
                              cues_of(setting.text_of(tokens[best])).is_number();
-    if (!may_span || are_numbers || space(best).size() > 0.6F * grid.em)
-      cuts.push_back(phrase.first_token + best);
+    const bool is_wide =
+        !grid.borders[column].is_ruled &&
+        space(best).size() >
+            std::max(0.5F * grid.em, 1.3F * setting.letter_width(tokens[best - 1], tokens[best]));
+    if (!may_span || are_numbers || is_wide) cuts.push_back(phrase.first_token + best);
     i = best + 1;
   }
   cuts.push_back(phrase.end_token);

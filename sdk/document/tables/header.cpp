@@ -13,9 +13,10 @@ bool holds_values(const Band& band, const Grid& grid) {
   int balance = 0;
   bool has_any = false;
   for (const Phrase& phrase : band.phrases) {
-    if (phrase.first_column == 0 || phrase.cues.kind == Cues::kSign) continue;
-    const bool is_value = phrase.cues.is_number() && !phrase.cues.starts_bracket &&
-                          !is_year(grid.setting.text_of(phrase));
+    const std::string_view text = grid.setting.text_of(phrase);
+    const bool is_value = phrase.cues.is_number() ? !phrase.cues.starts_bracket && !is_year(text)
+                                                  : stands_for_value(text);
+    if (phrase.first_column == 0 || (phrase.cues.kind == Cues::kSign && !is_value)) continue;
     has_any = has_any || is_value;
     balance += is_value ? 2 : -1;
   }
@@ -89,7 +90,9 @@ uint32_t bands_above_values(const Grid& grid) {
                                              : wrapping(*label, *label, band.phrases[0], grid) < 1);
     if (holds_values(band, grid) && (has_label(band) || has_row)) return i;
     if (has_row && !heads_others(i - 1, grid) &&
-        (is_new_label || (!is_numeric && has_label(band) && label == nullptr)))
+        (is_new_label ||
+         (has_label(band) && band.y.begin - grid.bands[i - 1].y.end > 0.8F * grid.em) ||
+         (!is_numeric && has_label(band) && label == nullptr)))
       return i;
     if (has_label(band)) label = band.phrases.data();
     has_row = has_row || band.phrases.size() > 1;
@@ -100,15 +103,28 @@ uint32_t bands_above_values(const Grid& grid) {
 // A heading with no rule under it stands over the columns that it is in the middle of.
 void widen_to_centre(size_t index, Grid& grid) {
   Band& band = grid.bands[index];
-  const Band& below = grid.bands[index + 1];
+  const auto first_under = [&](uint32_t column) -> std::pair<const Phrase*, size_t> {
+    for (size_t i = index + 1; i < grid.header_bands; ++i) {
+      if (const Phrase* phrase = phrase_in(grid.bands[i], column)) return {phrase, i};
+    }
+    return {};
+  };
+  // Its own heading lies wholly below this band.
+  const auto is_open = [&](uint32_t column) {
+    const Phrase* under = first_under(column).first;
+    const Phrase* over = index == 0 ? nullptr : phrase_in(grid.bands[index - 1], column);
+    return under != nullptr && under->y.begin > band.y.end - 0.25F * grid.em &&
+           !phrase_in(band, column) &&
+           (over == nullptr || over->y.end < band.y.begin + 0.25F * grid.em);
+  };
   const std::vector<Phrase> before = band.phrases;
   const size_t headings = before.size() - (has_label(band) ? 1 : 0);
   for (size_t i = 0; i < before.size(); ++i) {
     Phrase& phrase = band.phrases[i];
     if (phrase.first_column == 0) continue;
-    const Phrase* under = phrase_in(below, phrase.first_column);
+    const auto [under, under_band] = first_under(phrase.first_column);
     if (under != nullptr && under->is_spanning() && under->last_column >= phrase.last_column &&
-        !grid.is_ruled_above(index + 1, phrase.first_column) &&
+        !grid.is_ruled_above(under_band, phrase.first_column) &&
         (i == 0 || band.phrases[i - 1].last_column < under->first_column) &&
         (i + 1 == before.size() || before[i + 1].first_column > under->last_column)) {
       phrase.first_column = under->first_column;
@@ -121,12 +137,14 @@ void widen_to_centre(size_t index, Grid& grid) {
                                       std::abs(under->x.end - phrase.x.end)}) < grid.em / 2;
     const bool are_groups = headings >= 2 && (grid.column_count() - 1) % headings == 0 &&
                             grid.column_count() - 1 >= 3 * headings;
-    if (grid.has_ruled_columns() ||
-        (!phrase.is_spanning() && is_aligned && (!are_groups || under->cues.starts_small)))
-      continue;
+    const bool is_first_line =
+        is_aligned && (under->cues.starts_small ||
+                       (!are_groups && under->y.begin - phrase.y.end < 0.5F * grid.em &&
+                        std::abs(under->y.size() - phrase.y.size()) < 0.15F * grid.em));
+    if (grid.has_ruled_columns() || (!phrase.is_spanning() && is_first_line)) continue;
     // It may have the columns that are nearer to it than to its neighbours.
     const auto is_own = [&](uint32_t column) {
-      if (column == 0 || column >= grid.column_count() || phrase_in(band, column)) return false;
+      if (column == 0 || column >= grid.column_count() || !is_open(column)) return false;
       const auto distance = [&](const Phrase& other) {
         return std::abs(other.x.middle() - grid.columns[column].middle());
       };
@@ -152,23 +170,42 @@ void widen_to_centre(size_t index, Grid& grid) {
   }
 }
 
+// The top row of a ruled table's second page is no header, though a rule lies under it.
+bool is_like_body(bool has_rule, const Grid& grid) {
+  const Band& top = grid.bands[0];
+  const Band& next = grid.bands[grid.header_bands];
+  if (!has_label(top) || is_bold(top) != is_bold(next)) return false;
+  if (has_rule && grid.header_bands + 1 < grid.bands.size()) {
+    bool has_other_rule = false;
+    for (size_t i = grid.header_bands + 1;
+         i < std::min<size_t>(grid.bands.size(), grid.header_bands + 4); ++i)
+      has_other_rule = has_other_rule || grid.columns_ruled_above(i) > 0;
+    if (!has_other_rule ||
+        (holds_values(next, grid) && grid.columns_ruled_above(grid.header_bands + 1) == 0 &&
+         holds_values(grid.bands[grid.header_bands + 1], grid)))
+      return false;
+  }
+  const Phrase& label = top.phrases[0];
+  const bool is_definition = top.phrases.size() == 2 && top.phrases[1].words() > 6 &&
+                             !top.phrases[1].is_spanning() && !top.phrases[1].is_bold;
+  return holds_values(top, grid) || label.cues.ends_colon || is_definition ||
+         (label.cues.is_number() && next.phrases[0].cues.is_number());
+}
+
 }  // namespace
 
 void find_header(Grid& grid) {
   const size_t candidates = std::min<size_t>(grid.bands.size() - 1, kMostHeaderBands);
   for (size_t i = 0; i < candidates; ++i) {
     if (i > 0 && has_label(grid.bands[i]) && holds_values(grid.bands[i], grid)) break;
+    if (i > 0 && grid.columns_ruled_above(i) == grid.column_count() &&
+        grid.bands[i - 1].phrases.size() > 1 && !heads_others(i - 1, grid))
+      break;
     widen_to_underlines(i, grid);
   }
   const uint32_t above_rule = bands_above_rule(grid);
   grid.header_bands = above_rule > 0 ? above_rule : bands_above_values(grid);
-  const Band& top = grid.bands[0];
-  // The top row of a ruled table's second page is no header, though a rule lies under it.
-  if (above_rule > 0 && has_label(top) && holds_values(top, grid) &&
-      is_bold(top) == is_bold(grid.bands[above_rule]) &&
-      (above_rule + 1 == grid.bands.size() || grid.columns_ruled_above(above_rule + 1) > 0))
-    grid.header_bands = 0;
-  if (above_rule == 0 && top.phrases[0].cues.ends_colon) grid.header_bands = 0;
+  if (grid.header_bands > 0 && is_like_body(above_rule > 0, grid)) grid.header_bands = 0;
   for (size_t i = grid.header_bands; i-- > 1;) widen_to_centre(i - 1, grid);
 }
 

@@ -21,33 +21,52 @@ bool share_gap(std::span<const Phrase> upper, std::span<const Phrase> lower) {
   return false;
 }
 
-// Some tables rule only their numbers: then each band inside has a label to the left of the rules.
-void take_in_labels(Lane& lane, FlatPage& flat) {
-  const auto largest = std::ranges::max_element(
-      lane.frames, {}, [](const Frame& frame) { return frame.box.y.size(); });
-  const std::span strips = flat.strips_within(largest->box.y);
-  Interval labels;
-  int inside = 0;
-  int labelled = 0;
+// Some tables rule only their numbers, or only some of them. The rest then stands beside the lane,
+// band for band. `side` is -1 for the left, and 1 for the right.
+void take_in_rest(Lane& lane, float side, FlatPage& flat) {
+  const auto outwards = [&](const Strip& strip) {
+    return side * (strip.x.middle() - lane.box.x.middle()) - lane.box.x.size() / 2;
+  };
+  const auto is_value = [&](const Strip& strip) {
+    const std::string& text = flat.page.lines[strip.line].text;
+    return cues_of(text).is_value() && !is_year(text);
+  };
+  const std::span strips = flat.strips_within(lane.box.y);
+  Interval rest;
+  int bands = 0;
+  int continued = 0;
   for (auto first = strips.begin(), end = first; first != strips.end(); first = end) {
-    const Strip* nearest = nullptr;
-    const Strip* own = nullptr;
+    const Strip* inner = nullptr;
+    const Strip* outer = nullptr;
+    Interval beside;
     for (; end != strips.end() && end->y.middle() <= first->y.middle() + flat.em / 3; ++end) {
-      const Strip*& side = end->x.middle() < lane.box.x.begin ? nearest : own;
-      const bool is_better =
-          side == nullptr || (&side == &own ? end->x.end < own->x.end : end->x.end > side->x.end);
-      if (is_better) side = &*end;
+      if (outwards(*end) <= 0) {
+        if (inner == nullptr || outwards(*end) > outwards(*inner)) inner = &*end;
+      } else if (!end->is_prose && !end->is_taken) {
+        if (outer == nullptr || outwards(*end) < outwards(*outer)) outer = &*end;
+        beside.add(end->x);
+      }
     }
-    if (nearest != nullptr && (nearest->is_prose || nearest->is_taken)) return;
-    inside += own != nullptr || nearest != nullptr;
-    if (own == nullptr || nearest == nullptr ||
-        !cues_of(flat.page.lines[own->line].text).is_value() ||
-        flat.upright.within({nearest->x.middle(), lane.box.x.begin - flat.em / 2}).size() > 0)
-      continue;
-    ++labelled;
-    labels.add(nearest->x);
+    if (inner == nullptr || !lane.box.x.holds(inner->x.middle())) continue;
+    ++bands;
+    if (outer == nullptr || !is_value(side < 0 ? *inner : *outer)) continue;
+    Interval between{outer->x.middle(), outer->x.middle()};
+    between.add(side < 0 ? lane.box.x.begin - flat.em / 2 : lane.box.x.end + flat.em / 2);
+    if (flat.upright.find(between, outer->y) != nullptr) continue;
+    ++continued;
+    rest.add(beside);
   }
-  if (labelled >= 3 && 3 * labelled >= 2 * inside) lane.box.x.add(labels);
+  if (continued >= 2 && 5 * continued >= 3 * bands) lane.box.x.add(rest);
+}
+
+// Where lines of prose begin, from the left.
+std::vector<float> prose_margins(const FlatPage& flat) {
+  std::vector<float> margins;
+  for (const Strip& strip : flat.strips) {
+    if (strip.is_prose) margins.push_back(strip.x.begin);
+  }
+  std::ranges::sort(margins);
+  return margins;
 }
 
 }  // namespace
@@ -84,21 +103,38 @@ std::vector<Lane> open_lanes(const FlatPage& flat) {
   const Setting setting(flat, strips);
   struct Group {
     Box box;
-    const Band* last;
+    std::span<const Phrase> last;
     int bands;
   };
   std::vector<Group> groups;
-  for (const Band& band : setting.bands) {
-    if (std::ranges::all_of(std::span(band.phrases).subspan(1), &Phrase::is_close)) continue;
+  const auto add = [&](std::span<const Phrase> phrases) {
+    if (std::ranges::all_of(phrases.subspan(1), &Phrase::is_close)) return;
     auto group = groups.rbegin();
     const auto is_near = [&] {
-      return group != groups.rend() && band.y.begin - group->box.y.end < kWidestRowGap * flat.em;
+      return group != groups.rend() &&
+             phrases[0].y.begin - group->box.y.end < kWidestRowGap * flat.em;
     };
-    while (is_near() && !share_gap(group->last->phrases, band.phrases)) ++group;
+    while (is_near() && !share_gap(group->last, phrases)) ++group;
     Group& own = is_near() ? *group : groups.emplace_back();
-    own.box.add(band);
-    own.last = &band;
+    for (const Phrase& phrase : phrases) own.box.add(phrase);
+    own.last = phrases;
     ++own.bands;
+  };
+  const std::vector<float> margins = prose_margins(flat);
+  const auto is_gutter = [&](const Phrase& left, const Phrase& right) {
+    const auto block_of = [&](const Phrase& phrase) {
+      return flat.page.lines[setting.tokens_of(phrase)[0].part.line].block;
+    };
+    const auto margin = std::ranges::lower_bound(margins, left.x.end);
+    return margin != margins.end() && *margin < right.x.begin + flat.em &&
+           block_of(left) != block_of(right);
+  };
+  for (const Band& band : setting.bands) {
+    for (auto first = band.phrases.begin(), end = first; first != band.phrases.end(); first = end) {
+      end = std::adjacent_find(first, band.phrases.end(), is_gutter);
+      if (end != band.phrases.end()) ++end;
+      add({first, end});
+    }
   }
   std::vector<Lane> lanes;
   std::ranges::stable_sort(groups, std::greater(), &Group::bands);
@@ -109,7 +145,8 @@ std::vector<Lane> open_lanes(const FlatPage& flat) {
 }
 
 std::vector<const Strip*> strips_in(Lane& lane, FlatPage& flat) {
-  if (has_grid(lane)) take_in_labels(lane, flat);
+  if (!lane.frames.empty()) take_in_rest(lane, -1, flat);
+  if (!lane.frames.empty() && !has_grid(lane)) take_in_rest(lane, 1, flat);
   const auto is_in = [&](const Strip& strip) {
     return strip.x.overlap(lane.box.x) > std::min(flat.em, strip.x.size() / 2);
   };

@@ -104,7 +104,7 @@ class RowFinder {
     const Phrase& label = grid_.bands[band].phrases[0];
     const Phrase& next = grid_.bands[band + 1].phrases[0];
     if (wraps >= 1) return wraps;
-    if (next.first_column > 0) return pitch(label, next) < kStaggered * grid_.em ? -1 : wraps;
+    if (next.first_column > 0) return wraps;
     const bool heads_next = next.x.begin > label.x.begin + grid_.em / 3;
     return heads_next || with_spacing(wrapping(label, label, next, grid_), label, next) >= 1
                ? -1
@@ -138,6 +138,10 @@ class RowFinder {
     }
     const float from_last = pitch(grid_.bands[index - 1], band);
     if (from_last < kStaggered * grid_.em) return Start::kNone;
+    // The first line of a cell that is centred on the next row.
+    if (cells_ > 1 && index + 1 < grid_.bands.size() && grid_.columns_ruled_above(index + 1) == 0 &&
+        pitch(band, grid_.bands[index + 1]) < kStaggered * grid_.em)
+      return Start::kLikely;
     if (stacked == 0) {
       const bool completes = !has_label && !has_number_ && from_last < kWidestLeading * grid_.em;
       return completes ? Start::kNone : Start::kLikely;

@@ -65,9 +65,10 @@ Table table_of(const Grid& grid) {
               .header_rows = grid.header_rows};
   const std::vector<float> xs = column_edges(grid);
   const std::vector<float> ys = row_edges(grid);
-  const auto width =
-      static_cast<float>(flat.page.turn % 180 == 0 ? flat.page.width : flat.page.height);
-  for (const float x : xs) table.column_borders.push_back(0.5F + x / std::max(width, 1.0F));
+  const ocrc_point size{static_cast<float>(flat.page.width), static_cast<float>(flat.page.height)};
+  const float width = std::max(1.0F, flat.page.turn % 180 == 0 ? size.x : size.y);
+  const float middle = flat.flattening.from_picture(halfway({}, size)).x;
+  for (const float x : xs) table.column_borders.push_back(0.5F + (x - middle) / width);
 
   std::vector<const Cell*> owners(size_t{table.row_count} * table.column_count);
   for (const Cell& cell : grid.cells) {

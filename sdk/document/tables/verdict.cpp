@@ -16,13 +16,16 @@ struct ColumnFacts {
   int colons = 0;
   int aligned = 0;  // with the cell above
   int lines = 0;
+  int words = 0;
   int prose_lines = 0;
   int running_on = 0;  // long, and starting in lower case
   float width = 0;     // summed over lines
   const Phrase* last = nullptr;
 
   bool is_mostly(int count) const { return 3 * count >= 2 * cells && count > 0; }
-  bool is_wordy(float em) const { return width > 10 * em * static_cast<float>(lines); }
+  bool is_wordy(float em) const {
+    return width > 10 * em * static_cast<float>(lines) && words > 3 * lines;
+  }
 };
 
 std::vector<ColumnFacts> facts_of(const Grid& grid) {
@@ -32,6 +35,7 @@ std::vector<ColumnFacts> facts_of(const Grid& grid) {
     ColumnFacts& column = columns[cell.first_column];
     for (const Phrase* phrase : cell.phrases) {
       ++column.lines;
+      column.words += phrase->cues.is_unspaced ? 4 : static_cast<int>(phrase->words());
       column.prose_lines += phrase->is_prose;
       column.width += phrase->x.size();
     }
@@ -59,9 +63,9 @@ bool is_axis(const Grid& grid, uint32_t column) {
   std::vector<double> values;
   for (const Band& band : grid.bands) {
     const Phrase* phrase = phrase_in(band, column);
-    if (phrase == nullptr || !phrase->cues.is_number()) continue;
+    if (phrase == nullptr || !phrase->cues.is_number() || phrase->is_spanning()) continue;
     const std::string_view text = grid.setting.text_of(*phrase);
-    if (is_year(text) && !text.ends_with("00")) return false;
+    if (is_year(text) && !text.ends_with("00")) continue;
     double value = 0;
     double unit = 1;
     bool is_fraction = false;
@@ -81,78 +85,132 @@ bool is_axis(const Grid& grid, uint32_t column) {
   return even >= 2 && 2 * even >= values.size() - 2;
 }
 
-// Rules under the header or between rows, which run right across.
-int rules_across(const Grid& grid) {
-  int count = 0;
-  for (uint32_t row = 1; row < grid.row_count(); ++row)
-    count += 3 * grid.columns_ruled_above(grid.row_starts[row]) >= 2 * grid.column_count();
-  return count;
-}
+class Verdict {
+ public:
+  explicit Verdict(const Grid& grid)
+      : grid_(grid), columns_(facts_of(grid)), width_(std::ssize(columns_)) {
+    std::vector<int> cells_in_row(grid.row_count());
+    float places = 0;
+    for (const Cell& cell : grid.cells) {
+      for (uint32_t row = cell.first_row; row <= cell.last_row; ++row) {
+        ++cells_in_row[row];
+        places += static_cast<float>(cell.last_column - cell.first_column + 1);
+      }
+    }
+    filled_ = places / static_cast<float>(grid.row_count()) / static_cast<float>(width_);
+    rows_ = std::ranges::count_if(cells_in_row, [](int cells) { return cells > 1; });
+    is_headed_ = grid.header_rows > 0 && cells_in_row[grid.header_rows - 1] >= width_ - 1;
+    for (uint32_t row = 1; row < grid.row_count(); ++row)
+      rules_ += 3 * grid.columns_ruled_above(grid.row_starts[row]) >= 2 * grid.column_count();
+    of_values_ = std::count_if(columns_.begin() + 1, columns_.end(), [&](const ColumnFacts& c) {
+      return c.is_mostly(c.numbers + c.signs) &&
+             (c.numbers > 0 || (is_headed_ && columns_[0].signs == 0));
+    });
+    of_prose_ = count([](const ColumnFacts& c) { return 2 * c.prose_lines > c.lines; });
+  }
+
+  // The fewer rules there are, the more the text must show.
+  bool is_table() const {
+    if (rows_ == 0 || grid_.row_count() < 2 || is_chart()) return false;
+    if (grid_.has_ruled_columns() && rules_ > 0) return is_filled_grid();
+    if (!is_regular() || is_running_text()) return false;
+    const bool has_header_rule =
+        is_headed_ && grid_.columns_ruled_above(grid_.header_bands) == grid_.column_count();
+    if (rules_ >= 2 || (has_header_rule && (rows_ > 2 || has_top_rule())))
+      return of_prose_ < width_ || rules_ >= 3;
+    return of_values_ > 0 ? is_table_of_values() : is_table_of_words();
+  }
+
+ private:
+  ptrdiff_t count(auto holds) const { return std::ranges::count_if(columns_, holds); }
+
+  float share_aligned() const {
+    float pairs = 0;
+    float aligned = 0;
+    for (const ColumnFacts& column : columns_) {
+      pairs += static_cast<float>(std::max(0, column.cells - 1));
+      aligned += static_cast<float>(column.aligned);
+    }
+    return pairs == 0 ? 1 : aligned / pairs;
+  }
+
+  bool has_top_rule() const {
+    const float top = grid_.box.y.begin;
+    return grid_.setting.flat.level.find({top, top}, grid_.box.x.grown(-2 * grid_.em)) != nullptr;
+  }
+
+  bool is_chart() const {
+    constexpr float kFull = 0.85F;
+    int axes = 0;
+    for (uint32_t column = 0; column < width_; ++column) {
+      if (column < 2 || column + 2 >= width_) axes += is_axis(grid_, column);
+    }
+    if (axes > 0 && (filled_ < kFull || (axes > 1 && grid_.header_rows == 0))) return true;
+    // The numbers along its foot, with its legend under them.
+    const std::vector<Phrase>& top = grid_.bands[0].phrases;
+    if (grid_.header_rows == 0 && width_ > 2 &&
+        3 * std::ranges::count_if(top, &Cues::is_number, &Phrase::cues) >= 2 * std::ssize(top) &&
+        count([](const ColumnFacts& c) { return c.numbers > 1; }) == 0)
+      return true;
+    return 2 * count([](const ColumnFacts& c) { return c.lines <= 1; }) >= width_ &&
+           filled_ < kFull && rules_ + 1 < grid_.row_count();
+  }
+
+  bool is_filled_grid() const {
+    return (rules_ > 1 || (rows_ > 1 && of_prose_ < width_)) &&
+           filled_ > (is_headed_ ? 0.2F : 0.45F) && share_aligned() >= 0.5F;
+  }
+
+  bool is_regular() const {
+    const auto thin = count([](const ColumnFacts& c) { return c.cells <= 1; });
+    const auto askew = std::ranges::count_if(grid_.cells, [&](const Cell& cell) {
+      return cell.first_row >= grid_.header_rows && cell.last_column > cell.first_column &&
+             cell.first_column > 0;
+    });
+    return filled_ >= 0.4F && share_aligned() >= 0.7F && rows_ >= 2 &&
+           3 * rows_ >= grid_.row_count() && (rows_ <= 3 || 2 * thin <= width_) &&
+           2 * askew < rows_;
+  }
+
+  // Code, or prose whose lines are cut into rows.
+  bool is_running_text() const {
+    const auto code = std::ranges::count_if(grid_.cells, [&](const Cell& cell) {
+      return looks_like_code(grid_.setting.text_of(*cell.phrases[0]));
+    });
+    const auto running_on = count(
+        [](const ColumnFacts& c) { return c.running_on > 1 && c.is_mostly(c.running_on + 1); });
+    return 3 * code >= rows_ + 2 || (running_on > 0 && of_values_ == 0 && !is_headed_) ||
+           running_on == width_;
+  }
+
+  bool is_table_of_values() const {
+    if (of_values_ > 1) return rows_ >= (is_headed_ ? 2 : 3);
+    const bool are_formulas = columns_.back().is_mostly(columns_.back().bracketed);
+    const bool is_list = width_ == 2 && columns_[0].is_mostly(columns_[0].signs);
+    return rows_ >= 3 && !are_formulas && !is_list;
+  }
+
+  bool is_table_of_words() const {
+    const auto lists = count([](const ColumnFacts& c) { return c.is_mostly(c.markers); });
+    const auto wordy = count([&](const ColumnFacts& c) { return c.is_wordy(grid_.em); });
+    if (rows_ < 3 || filled_ <= 0.75F || 2 * lists >= width_ || 2 * wordy > width_ || of_prose_ > 0)
+      return false;
+    return width_ > 2 || (rows_ >= 4 && wordy == 0 && !columns_[0].is_mostly(columns_[0].colons));
+  }
+
+  const Grid& grid_;
+  const std::vector<ColumnFacts> columns_;
+  const ptrdiff_t width_;
+  float filled_ = 0;         // the share of places that hold text
+  ptrdiff_t rows_ = 0;       // that have several cells
+  ptrdiff_t rules_ = 0;      // between rows, and right across
+  bool is_headed_ = false;   // nearly every column has a heading
+  ptrdiff_t of_values_ = 0;  // columns, after the first
+  ptrdiff_t of_prose_ = 0;
+};
 
 }  // namespace
 
-bool is_table(const Grid& grid) {
-  std::vector<int> cells_in_row(grid.row_count());
-  size_t places = 0;
-  size_t code = 0;
-  for (const Cell& cell : grid.cells) {
-    for (uint32_t row = cell.first_row; row <= cell.last_row; ++row) ++cells_in_row[row];
-    places +=
-        size_t{cell.last_row - cell.first_row + 1} * (cell.last_column - cell.first_column + 1);
-    code += looks_like_code(grid.setting.text_of(*cell.phrases[0]));
-  }
-  const auto rows = std::ranges::count_if(cells_in_row, [](int cells) { return cells > 1; });
-  if (rows == 0 || grid.row_count() < 2) return false;
-  const float filled = static_cast<float>(places) / static_cast<float>(grid.row_count()) /
-                       static_cast<float>(grid.column_count());
-  const std::vector<ColumnFacts> columns = facts_of(grid);
-  const auto count = [&](auto holds) { return std::ranges::count_if(columns, holds); };
-  const auto width = std::ssize(columns);
-  if (filled < 0.85F || width == 2) {
-    for (const uint32_t edge : {0U, grid.column_count() - 1}) {
-      if (is_axis(grid, edge) && (filled < 0.85F || is_axis(grid, 1 - edge))) return false;
-    }
-  }
-  int pairs = 0;
-  int aligned = 0;
-  for (const ColumnFacts& column : columns) {
-    pairs += std::max(0, column.cells - 1);
-    aligned += column.aligned;
-  }
-  const int rules = rules_across(grid);
-  const auto of_prose = count([](const ColumnFacts& c) { return 2 * c.prose_lines > c.lines; });
-  const bool is_headed = grid.header_rows > 0 && cells_in_row[grid.header_rows - 1] >= width - 1;
-  if (grid.has_ruled_columns() && rules > 0) {
-    if (of_prose == width && rules < 2) return false;
-    return (filled > 0.45F || (is_headed && filled > 0.2F)) && 2 * aligned >= pairs &&
-           (rows > 1 || rules > 1);
-  }
-
-  const auto numeric = std::ranges::count_if(
-      columns.begin() + 1, columns.end(),
-      [](const ColumnFacts& c) { return c.is_mostly(c.numbers + c.signs) && c.numbers > 0; });
-  const auto wordy = count([&](const ColumnFacts& c) { return c.is_wordy(grid.em); });
-  const auto thin = count([&](const ColumnFacts& c) { return c.cells <= 1; });
-  if (filled < 0.4F || 10 * aligned < 7 * pairs || 3 * code >= static_cast<size_t>(rows) + 2 ||
-      3 * rows < grid.row_count() || rows < 2 || (rows > 3 && 2 * thin > width))
-    return false;
-  if (count([](const ColumnFacts& c) {
-        return c.running_on > 1 && c.is_mostly(c.running_on + 1);
-      }) > 0 &&
-      numeric == 0)
-    return false;
-  const bool is_ruled_under_header =
-      is_headed && grid.columns_ruled_above(grid.header_bands) == grid.column_count();
-  if (is_ruled_under_header || rules >= 2) return of_prose < width || rules >= 3;
-
-  if (rows < (numeric >= 2 && is_headed ? 2 : 3)) return false;
-  // The numbers of formulas.
-  if (columns.back().is_mostly(columns.back().bracketed) && numeric <= 1) return false;
-  if (numeric > 0) return numeric > 1 || width > 2 || !columns[0].is_mostly(columns[0].signs);
-  const auto lists = count([](const ColumnFacts& c) { return c.is_mostly(c.markers); });
-  if (2 * lists >= width || 2 * wordy > width || of_prose > 0) return false;
-  return filled > 0.75F &&
-         (width > 2 || (rows >= 4 && wordy == 0 && !columns[0].is_mostly(columns[0].colons)));
-}
+bool is_table(const Grid& grid) { return Verdict(grid).is_table(); }
 
 }  // namespace ocrc::sdk::tables
