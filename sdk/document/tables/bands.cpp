@@ -67,8 +67,10 @@ Phrase Setting::part_of(const Phrase& phrase, uint32_t first_token, uint32_t end
   const Token& first = tokens_[first_token];
   const Token& last = tokens_[end_token - 1];
   if (first.part.line != last.part.line) {
-    const Cues end = cues_of(flat.page.lines[last.part.line].text);
-    if (part.cues.kind == Cues::kSign || end.kind == Cues::kWords) part.cues.kind = end.kind;
+    const Cues end = cues_of(text_of(last));
+    const bool is_unit = last.part.text_size <= 3 && end_token - first_token == 2;
+    if (part.cues.kind == Cues::kSign || (end.kind == Cues::kWords && !is_unit))
+      part.cues.kind = end.kind;
     part.cues.starts_bullet = is_bullet(text_of(first));
     part.cues.ends_open = end.ends_open;
     part.cues.ends_colon = end.ends_colon;

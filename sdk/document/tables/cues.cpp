@@ -1,24 +1,18 @@
 #include "sdk/document/tables/cues.h"
 
-#include <unicode/uchar.h>
-
 #include <algorithm>
-#include <initializer_list>
 
+#include "sdk/document/wording.h"
+#include "sdk/outputs/scripts.h"
 #include "sdk/outputs/unicode.h"
 
 namespace ocrc::sdk::tables {
 namespace {
 
 constexpr size_t kLongestNumber = 40;  // in bytes
-constexpr char32_t kFirstUnspaced = 0x2E80;
-constexpr char32_t kFirstHangul = 0xAC00;
 
-bool is_digit(char32_t code) { return code >= '0' && code <= '9'; }
-bool is_letter(char32_t code) {
-  return code < 0x80 ? (code | 0x20) >= 'a' && (code | 0x20) <= 'z'
-                     : u_isalpha(static_cast<UChar32>(code)) != 0;
-}
+using layout::is_digit;
+
 bool is_among(char32_t code, std::u32string_view codes) { return codes.find(code) != codes.npos; }
 
 char32_t take(std::string_view& text) {
@@ -46,20 +40,10 @@ Cues::Kind kind_of(std::string_view text) {
   return digits >= letters ? Cues::kNumber : Cues::kWords;
 }
 
-// Removes one of the words, which are in lower case, from the start of `text`.
-bool take_one_of(std::string_view& text, std::initializer_list<std::string_view> words) {
-  const auto same = [](char a, char b) { return (a >= 'A' && a <= 'Z' ? a | 0x20 : a) == b; };
-  return std::ranges::any_of(words, [&](std::string_view word) {
-    if (!std::ranges::equal(text.substr(0, word.size()), word, same)) return false;
-    text.remove_prefix(word.size());
-    return true;
-  });
-}
-
+// Symbol fonts give their bullets private codes.
 bool is_bullet_code(char32_t code) {
-  const bool is_shape = code >= 0x25A0 && code <= 0x25FF;
-  const bool is_private = code >= 0xE000 && code <= 0xF8FF;  // as symbol fonts give them
-  return is_shape || is_private || (code > 0x7F && is_among(code, U"•·‣⁃∙❖➢➤►"));
+  return code > 0x7F && ((code >= 0x25A0 && code <= 0x25FF) || (code >= 0xE000 && code <= 0xF8FF) ||
+                         is_among(code, U"•·‣⁃∙❖➢➤"));
 }
 
 }  // namespace
@@ -70,11 +54,10 @@ Cues cues_of(std::string_view text) {
   const char32_t first = take(rest);
   Cues cues{.kind = kind_of(text)};
   cues.starts_small = u_islower(static_cast<UChar32>(first)) != 0;
-  cues.starts_bracket =
-      is_among(first, U"([（") && !(rest.size() > 1 && is_letter(static_cast<uint8_t>(rest[0])) &&
-                                    rest[0] < 'g' && rest[1] == ')');
+  const bool is_lettered = rest.size() > 1 && rest[0] >= 'a' && rest[0] < 'g' && rest[1] == ')';
+  cues.starts_bracket = is_among(first, U"([（") && !is_lettered;
   cues.starts_bullet = is_bullet_code(first) && !rest.empty();
-  cues.is_unspaced = first >= kFirstUnspaced && first < kFirstHangul;
+  cues.is_unspaced = is_written_without_spaces(first);
   cues.ends_colon = text.ends_with(':') || text.ends_with("：");
   cues.ends_open = cues.kind != Cues::kSign &&
                    (is_among(text.back(), U",-/&+") || text.ends_with("–") || text.ends_with("，"));
@@ -111,38 +94,11 @@ bool may_group_digits(std::string_view left, std::string_view right) {
 }
 
 bool is_list_marker(std::string_view text) {
-  if (text.empty() || text.size() > 8) return false;
-  if (kind_of(text) == Cues::kSign) return true;
-  const bool is_closed = is_among(text.back(), U".)]");
-  if (is_closed) text.remove_suffix(1);
-  if (text.starts_with('(') || text.starts_with('[')) text.remove_prefix(1);
-  if (text.size() <= 1) return true;
-  if (is_closed && text.find_first_not_of("ivxIVX") == text.npos) return true;
-  return leading_digits(text) <= (is_closed ? 3 : 2) &&
-         text.find_first_not_of("0123456789.") == text.npos;
-}
-
-bool starts_caption(std::string_view text) {
-  if (!take_one_of(text, {"tableau", "tabelle", "tabella", "tabela", "table", "tabla", "tab.",
-                          "exhibit", "figure", "fig.", "chart", "Таблица", "表", "图", "図"}))
-    return false;
-  if (text.starts_with(". ")) return true;
-  if (text.starts_with(' ')) text.remove_prefix(1);
-  const std::string_view label = text.substr(0, std::min<size_t>(text.find(' '), 5));
-  return std::ranges::any_of(label, is_digit) ||
-         (!label.empty() && label.find_first_not_of("IVX.:") == label.npos);
-}
-
-bool starts_note(std::string_view text) {
-  return take_one_of(text, {"sources", "source", "notes", "note", "quelle", "fuente", "资料来源",
-                            "数据来源", "注"}) &&
-         take_one_of(text, {":", " :", ".", "："});
-}
-
-bool looks_like_code(std::string_view text) {
-  return text.starts_with("//") || text.starts_with("/*") || text.starts_with("# ") ||
-         text.starts_with("= ") || text == "=" || text.ends_with(");") || text.ends_with('{') ||
-         text.starts_with('}');
+  constexpr size_t kLongest = 8;
+  if (text.empty() || text.size() > kLongest) return false;
+  return text.size() == 1 || kind_of(text) == Cues::kSign ||
+         layout::marker_of(text).size == text.size() ||
+         (leading_digits(text) <= 2 && text.find_first_not_of("0123456789.") == text.npos);
 }
 
 bool is_typed_rule(std::string_view text) {

@@ -35,11 +35,6 @@ bool is_year(std::string_view text);
 bool may_group_digits(std::string_view left, std::string_view right);
 // Such as "3.", "(a)", "[12]" or "2.1.4".
 bool is_list_marker(std::string_view text);
-// Such as "Table 3" or "Figure A-1".
-bool starts_caption(std::string_view text);
-// Such as "Source:" or "Notes:".
-bool starts_note(std::string_view text);
-bool looks_like_code(std::string_view text);
 // Such as "-----": a rule that was typed.
 bool is_typed_rule(std::string_view text);
 // The bytes of the dot of a leader that `text` starts with, or 0; and the dots that they show.

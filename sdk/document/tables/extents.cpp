@@ -1,6 +1,7 @@
 #include "sdk/document/tables/extents.h"
 
 #include "sdk/document/tables/columns.h"
+#include "sdk/document/wording.h"
 
 namespace ocrc::sdk::tables {
 namespace {
@@ -106,8 +107,9 @@ class ExtentFinder {
     const Phrase& first = band.phrases[0];
     const std::string_view text = setting_.text_of(first);
     const auto gaps = std::ranges::count(band.phrases, false, &Phrase::is_close) - 1;
-    if (gaps < 2 && (starts_note(text) || (starts_caption(text) &&
-                                           !(gaps == 1 && band.phrases.back().cues.is_number()))))
+    if (gaps < 2 &&
+        (layout::opens_note(text) ||
+         (layout::opens_caption(text) && !(gaps == 1 && band.phrases.back().cues.is_number()))))
       return Role::kWall;
     if (!lane_.frames.empty() && !lane_.box.x.grown(2 * em_).holds(band.x)) return Role::kWall;
     const auto numbers = std::ranges::count_if(band.phrases, &Cues::is_number, &Phrase::cues);
@@ -147,7 +149,8 @@ class ExtentFinder {
   bool may_head_another(size_t last, size_t next) const {
     const std::span following =
         bands_.subspan(next, std::min(kMostBandsAboveRows + 1, bands_.size() - next));
-    return holds_values(bands_[last]) && (lane_.frames.empty() || facts_[next].is_ruled()) &&
+    return holds_values(bands_[last]) && !is_year(setting_.text_of(bands_[last].phrases.back())) &&
+           (lane_.frames.empty() || facts_[next].is_ruled()) &&
            std::ranges::none_of(bands_[next].phrases, &Cues::is_value, &Phrase::cues) &&
            !(next == last + 1 && bands_[next].phrases[0].cues.starts_small) &&
            std::ranges::any_of(following, holds_values);
@@ -172,12 +175,15 @@ class ExtentFinder {
         return false;
     }
     if (facts.grid != nullptr && facts_[last].grid != nullptr)
-      return next > last + 1 ? holds_values(bands_[next]) || !holds_values(bands_[last]) : facts.rules_over.size() < 0.8F * em_;
+      return next > last + 1 ? holds_values(bands_[next]) || !holds_values(bands_[last])
+                             : facts.rules_over.size() < 0.8F * em_;
     const int clashes =
         bridges_gap(bands_[last], bands_[next]) + bridges_gap(bands_[next], bands_[last]);
     const bool is_apart = std::max(blank, blank_above(last + 1)) > kWidestBlankAtChange * em_;
     if (may_head_another(last, next) &&
-        (is_apart || (bands_[next].phrases.size() > 2 && (clashes > 0 || next > last + 2))))
+        (is_apart || (bands_[next].phrases.size() > 2 &&
+                      (clashes > 0 || next > last + 2 ||
+                       bands_[next].phrases.size() > bands_[last].phrases.size()))))
       return false;
     return clashes < (is_apart ? 1 : 2) ||
            (!lane_.frames.empty() && !is_apart && lane_.box.y.holds(bands_[next].y.middle()) &&

@@ -10,7 +10,8 @@ constexpr float kShortestProse = 11;
 constexpr float kWidestLeading = 2.3F;
 constexpr float kDeepestIndent = 3.5F;
 
-constexpr size_t kLinesAhead = 12;  // a table beside a paragraph may come between its lines
+constexpr float kLargestPicture = 0.5F;  // of the page
+constexpr size_t kLinesAhead = 12;       // a table beside a paragraph may come between its lines
 
 Strip strip_of(const Line& line, const Flattening& flattening) {
   const ocrc_point start = flattening.from_picture(start_of(line.box));
@@ -87,12 +88,18 @@ FlatPage::FlatPage(const Page& page) : page(page), flattening(page) {
   std::ranges::sort(strips, {}, [](const Strip& strip) { return strip.y.middle(); });
 
   for (const ocrc_mark& mark : page.marks) {
-    if (mark.kind != OCRC_MARK_RULE) continue;
     Box box;
-    for (const ocrc_point end : ends_of(mark)) {
-      const auto [x, y] = flattening.from_picture(end);
+    const auto add = [&](ocrc_point point) {
+      const auto [x, y] = flattening.from_picture(point);
       box.add({{x, x}, {y, y}});
+    };
+    if (mark.kind == OCRC_MARK_PICTURE) {
+      std::ranges::for_each(mark.box, add);
+      const float area = static_cast<float>(page.width) * static_cast<float>(page.height);
+      if (box.x.size() * box.y.size() < kLargestPicture * area) pictures.push_back(box);
+      continue;
     }
+    std::ranges::for_each(ends_of(mark), add);
     constexpr float kLeastAspect = 8;
     if (box.x.size() > kLeastAspect * box.y.size()) levels.push_back({box.y.middle(), box.x});
     if (box.y.size() > kLeastAspect * box.x.size()) uprights.push_back({box.x.middle(), box.y});

@@ -27,6 +27,7 @@ struct FlatPage {
   std::vector<Strip> strips;  // from the top down
   Rules level;
   Rules upright;
+  std::vector<Box> pictures;  // but for scans and backgrounds
 };
 
 }  // namespace ocrc::sdk::tables

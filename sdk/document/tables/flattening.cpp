@@ -1,6 +1,7 @@
 #include "sdk/document/tables/flattening.h"
 
 #include "sdk/document/tables/box.h"
+#include "sdk/support/median.h"
 
 namespace ocrc::sdk::tables {
 namespace {
@@ -10,7 +11,9 @@ constexpr float kShortestSlopedLine = 3;  // the boxes of shorter ones are often
 constexpr float kJitter = 0.12F;
 constexpr float kLeastCorrection = 0.3F;
 
-constexpr float kSteepestColumn = 0.35F;
+// Text may also line up by chance, as rules do not.
+constexpr float kSteepestEdge = 0.4F;
+constexpr float kSteepestRule = 0.7F;
 constexpr size_t kLinesAhead = 8;
 
 // A piece of what should be a row; or, with x and y swapped, of a column.
@@ -38,21 +41,14 @@ ocrc_point centre_of_text(const Page& page) {
 float text_angle(const Page& page) {
   const float turn = static_cast<float>(page.turn) / 90 * kQuarterTurn;
   const TextFrame frame(turn);
-  std::vector<std::pair<float, float>> slopes;
-  float total = 0;
+  std::vector<WeightedValue> slopes;
+  slopes.reserve(page.lines.size());
   for (const Line& line : page.lines) {
     const ocrc_point run =
         frame.from_picture({line.box[1].x - line.box[0].x, line.box[1].y - line.box[0].y});
-    if (!(std::abs(run.y) < run.x)) continue;
-    slopes.emplace_back(run.y / run.x, run.x);
-    total += run.x;
+    if (std::abs(run.y) < run.x) slopes.push_back({run.y / run.x, run.x});
   }
-  std::ranges::sort(slopes, {}, &std::pair<float, float>::first);
-  float sum = 0;
-  for (const auto& [slope, length] : slopes) {
-    if ((sum += length) >= total / 2) return turn + std::atan(slope);
-  }
-  return turn;
+  return turn + std::atan(weighted_median(std::move(slopes)));
 }
 
 // Least squares, in which a stroke counts for less the more it misses the last fit.
@@ -123,7 +119,7 @@ Flattening::Flattening(const Page& page) : centre_(centre_of_text(page)), frame_
       for (size_t k = i + 1; k < std::min(lines.size(), i + kLinesAhead); ++k) {
         if (std::abs((lines[k].*edge).y - (lines[i].*edge).y) < shortest &&
             add(columns, swapped(lines[i].*edge), swapped(lines[k].*edge), height / 2,
-                kSteepestColumn))
+                kSteepestEdge))
           break;
       }
     }
@@ -131,8 +127,8 @@ Flattening::Flattening(const Page& page) : centre_(centre_of_text(page)), frame_
   for (const ocrc_mark& mark : page.marks) {
     if (mark.kind != OCRC_MARK_RULE) continue;
     const auto [from, to] = ends_of(mark);
-    add(rows, from_picture(from), from_picture(to), shortest, kSteepestColumn);
-    add(columns, swapped(from_picture(from)), swapped(from_picture(to)), shortest, kSteepestColumn);
+    add(rows, from_picture(from), from_picture(to), height, kSteepestRule);
+    add(columns, swapped(from_picture(from)), swapped(from_picture(to)), height, kSteepestRule);
   }
   const float reach = std::max(text.x.size(), text.y.size()) / 2;
   rows_ = fit(rows, height, reach);

@@ -27,11 +27,25 @@ void measure_columns(Grid& grid) {
   }
 }
 
-// A heading over several columns has other headings under it, so only a space that is wider than
-// usual cuts it. Elsewhere any space at a border does, unless the phrase has the band to itself.
-void add_cut(Phrase phrase, bool may_span, const Grid& grid, std::vector<Phrase>& phrases) {
+// Whether the nearest cells above and below are values.
+bool is_among_values(size_t band, uint32_t column, const Grid& grid) {
+  constexpr size_t kBandsAround = 6;
+  int balance = 0;
+  for (size_t i = band - std::min(band, kBandsAround);
+       i < std::min(grid.bands.size(), band + kBandsAround); ++i) {
+    const Phrase* phrase = phrase_in(grid.bands[i], column);
+    if (phrase != nullptr && !phrase->is_spanning()) balance += phrase->cues.is_value() ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+// A phrase that may span columns is cut only at a wide space, or between numbers. Any other is cut
+// at each space that lies at a border, unless that would put a row's words among numbers.
+void add_cut(Phrase phrase, size_t band, bool may_span, const Grid& grid,
+             std::vector<Phrase>& phrases) {
   const Setting& setting = grid.setting;
   const std::span tokens = setting.tokens_of(phrase);
+  const bool is_record = grid.bands[band].phrases.back().cues.is_number() && band > 0;
   std::vector<uint32_t> cuts;
   for (uint32_t column = phrase.first_column, i = 1; column < phrase.last_column; ++column) {
     const Interval gutter =
@@ -45,13 +59,17 @@ void add_cut(Phrase phrase, bool may_span, const Grid& grid, std::vector<Phrase>
       if (space(i).end > gutter.begin && (best == 0 || merit(i) > merit(best))) best = i;
     }
     if (best == 0) continue;
-    const bool are_numbers = cues_of(setting.text_of(tokens[best - 1])).is_number() &&
-                             cues_of(setting.text_of(tokens[best])).is_number();
+    const Cues right = cues_of(setting.text_of(tokens[best]));
+    const bool are_numbers =
+        right.is_number() && cues_of(setting.text_of(tokens[best - 1])).is_number();
+    const bool is_out_of_place =
+        is_record && !right.is_value() && is_among_values(band, column + 1, grid);
     const bool is_wide =
         !grid.borders[column].is_ruled &&
         space(best).size() >
             std::max(0.5F * grid.em, 1.3F * setting.letter_width(tokens[best - 1], tokens[best]));
-    if (!may_span || are_numbers || is_wide) cuts.push_back(phrase.first_token + best);
+    if (!(may_span || is_out_of_place) || are_numbers || is_wide)
+      cuts.push_back(phrase.first_token + best);
     i = best + 1;
   }
   cuts.push_back(phrase.end_token);
@@ -90,7 +108,7 @@ void cut_and_join(size_t index, Grid& grid) {
           (phrase.first_column == 0 && index > 0 &&
            !cues_of(grid.setting.text_of(grid.setting.tokens_of(phrase).back())).is_value()) ||
           (!has_value && is_headed_below(phrase, index, grid));
-      add_cut(phrase, may_span, grid, phrases);
+      add_cut(phrase, index, may_span, grid, phrases);
     }
     band.phrases = std::move(phrases);
   }

@@ -9,26 +9,29 @@ namespace {
 
 using namespace tables;
 
+// Words stand from left to right, which is not the order of their text in every script.
 void add_parts(const Phrase& phrase, const Setting& setting, std::vector<LinePart>& parts) {
   const auto first = std::ssize(parts);
-  for (const Token& token : setting.tokens_of(phrase)) {
-    const LinePart& next = token.part;
-    if (std::ssize(parts) == first || parts.back().line != next.line) {
-      parts.push_back(next);
-      continue;
+  for (const Token& token : setting.tokens_of(phrase)) parts.push_back(token.part);
+  if (phrase.words() == 1) return;
+  const std::span added = std::span(parts).subspan(first);
+  if (starts_right_to_left(setting.text_of(phrase))) std::ranges::reverse(added);
+  auto kept = added.begin();
+  for (auto next = added.begin(); next != added.end(); ++kept) {
+    const uint32_t line = next->line;
+    const auto end =
+        std::find_if(next, added.end(), [&](LinePart part) { return part.line != line; });
+    std::ranges::sort(next, end, {}, &LinePart::text_offset);
+    for (*kept = *next++; next != end; ++next) {
+      if (next->text_offset > kept->text_offset + kept->text_size + 1) {
+        *++kept = *next;
+        continue;
+      }
+      kept->text_size = next->text_offset + next->text_size - kept->text_offset;
+      kept->word_count = next->first_word + next->word_count - kept->first_word;
     }
-    LinePart& part = parts.back();
-    const uint32_t end =
-        std::max(part.text_offset + part.text_size, next.text_offset + next.text_size);
-    const uint32_t end_word =
-        std::max(part.first_word + part.word_count, next.first_word + next.word_count);
-    part.text_offset = std::min(part.text_offset, next.text_offset);
-    part.text_size = end - part.text_offset;
-    part.first_word = std::min(part.first_word, next.first_word);
-    part.word_count = end_word - part.first_word;
   }
-  if (std::ssize(parts) > first + 1 && starts_right_to_left(setting.text_of(phrase)))
-    std::reverse(parts.begin() + first, parts.end());
+  parts.resize(first + (kept - added.begin()));
 }
 
 std::vector<float> column_edges(const Grid& grid) {
@@ -113,8 +116,8 @@ void take_lines(Table& table, const Box& box, FlatPage& flat) {
   std::ranges::inplace_merge(table.lines, table.lines.begin() + count);
 }
 
-void add_tables(Lane& lane, FlatPage& flat, std::vector<Table>& tables) {
-  const Setting setting(flat, strips_in(lane, flat));
+void add_tables(const Lane& lane, const Setting& setting, FlatPage& flat,
+                std::vector<Table>& tables) {
   for (const Extent& extent : extents_in(lane, setting)) {
     std::optional<Grid> grid = set_in_columns(setting, extent.bands, extent.box);
     if (!grid) continue;
@@ -125,14 +128,25 @@ void add_tables(Lane& lane, FlatPage& flat, std::vector<Table>& tables) {
   }
 }
 
+void search(std::vector<Lane> lanes, FlatPage& flat, std::vector<Table>& tables) {
+  // Lanes may overlap without end, as on a drawing, so the text is gone through only so many times.
+  constexpr size_t kMostPasses = 20;
+  size_t seen = 0;
+  for (Lane& lane : lanes) {
+    const std::vector<const Strip*> strips = strips_in(lane, flat);
+    if ((seen += strips.size()) > kMostPasses * flat.strips.size()) return;
+    add_tables(lane, Setting(flat, strips), flat, tables);
+  }
+}
+
 }  // namespace
 
 std::vector<Table> find_tables(const Page& page) {
   std::vector<Table> tables;
   FlatPage flat(page);
   if (flat.strips.size() < 2) return tables;
-  for (Lane& lane : ruled_lanes(flat)) add_tables(lane, flat, tables);
-  for (Lane& lane : open_lanes(flat)) add_tables(lane, flat, tables);
+  search(ruled_lanes(flat), flat, tables);
+  search(open_lanes(flat), flat, tables);
   std::ranges::sort(tables, {}, [](const Table& table) { return table.lines[0]; });
   return tables;
 }

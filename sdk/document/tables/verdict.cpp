@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "sdk/document/tables/grid.h"
+#include "sdk/document/wording.h"
 
 namespace ocrc::sdk::tables {
 namespace {
@@ -12,6 +13,7 @@ struct ColumnFacts {
   int numbers = 0;
   int signs = 0;
   int markers = 0;
+  int letters = 0;  // single ones, as before the choices of a quiz
   int bracketed = 0;
   int colons = 0;
   int aligned = 0;  // with the cell above
@@ -46,6 +48,7 @@ std::vector<ColumnFacts> facts_of(const Grid& grid) {
     column.numbers += top.cues.is_number();
     column.signs += top.cues.kind == Cues::kSign;
     column.markers += top.cues.starts_bullet || is_list_marker(text.substr(0, text.find(' ')));
+    column.letters += text[0] >= 'A' && text[0] <= 'J' && text.size() <= 2 && is_list_marker(text);
     column.bracketed += top.cues.starts_bracket && top.cues.is_number();
     column.colons += top.cues.ends_colon;
     column.running_on += top.cues.starts_small && top.words() >= 4;
@@ -124,6 +127,14 @@ class Verdict {
  private:
   ptrdiff_t count(auto holds) const { return std::ranges::count_if(columns_, holds); }
 
+  // The cells of the body that span columns, from this one on.
+  ptrdiff_t spanning(uint32_t column) const {
+    return std::ranges::count_if(grid_.cells, [&](const Cell& cell) {
+      return cell.first_row >= grid_.header_rows && cell.first_column >= column &&
+             cell.last_column > cell.first_column;
+    });
+  }
+
   float share_aligned() const {
     float pairs = 0;
     float aligned = 0;
@@ -139,12 +150,22 @@ class Verdict {
     return grid_.setting.flat.level.find({top, top}, grid_.box.x.grown(-2 * grid_.em)) != nullptr;
   }
 
+  // A table may be pasted in as a picture, but the labels of a drawing are more likely.
+  bool is_in_picture() const {
+    const FlatPage& flat = grid_.setting.flat;
+    return std::ranges::any_of(flat.pictures, [&](const Box& picture) {
+      return picture.x.holds(grid_.box.x.middle()) && picture.y.holds(grid_.box.y.middle());
+    });
+  }
+
   bool is_chart() const {
     constexpr float kFull = 0.85F;
     int axes = 0;
     for (uint32_t column = 0; column < width_; ++column) {
       if (column < 2 || column + 2 >= width_) axes += is_axis(grid_, column);
     }
+    if (is_in_picture() && (rows_ < 3 || filled_ < 0.75F || (rules_ == 0 && of_values_ < 2)))
+      return true;
     if (axes > 0 && (filled_ < kFull || (axes > 1 && grid_.header_rows == 0))) return true;
     // The numbers along its foot, with its legend under them.
     const std::vector<Phrase>& top = grid_.bands[0].phrases;
@@ -163,19 +184,17 @@ class Verdict {
 
   bool is_regular() const {
     const auto thin = count([](const ColumnFacts& c) { return c.cells <= 1; });
-    const auto askew = std::ranges::count_if(grid_.cells, [&](const Cell& cell) {
-      return cell.first_row >= grid_.header_rows && cell.last_column > cell.first_column &&
-             cell.first_column > 0;
-    });
     return filled_ >= 0.4F && share_aligned() >= 0.7F && rows_ >= 2 &&
            3 * rows_ >= grid_.row_count() && (rows_ <= 3 || 2 * thin <= width_) &&
-           2 * askew < rows_;
+           2 * spanning(1) < rows_;
   }
 
   // Code, or prose whose lines are cut into rows.
   bool is_running_text() const {
     const auto code = std::ranges::count_if(grid_.cells, [&](const Cell& cell) {
-      return looks_like_code(grid_.setting.text_of(*cell.phrases[0]));
+      const std::string_view text = grid_.setting.text_of(*cell.phrases[0]);
+      return text == "=" || text.starts_with("= ") || text.starts_with("# ") ||
+             (text.size() > 1 && layout::reads_as_code(text));
     });
     const auto running_on = count(
         [](const ColumnFacts& c) { return c.running_on > 1 && c.is_mostly(c.running_on + 1); });
@@ -184,7 +203,10 @@ class Verdict {
   }
 
   bool is_table_of_values() const {
-    if (of_values_ > 1) return rows_ >= (is_headed_ ? 2 : 3);
+    if (count([](const ColumnFacts& c) { return c.letters > 0 && 3 * c.letters >= c.cells; }) > 1)
+      return false;
+    if (of_values_ > 1)
+      return rows_ >= (is_headed_ ? 2 : 3) && (is_headed_ || rows_ > 4 || filled_ > 0.8F);
     const bool are_formulas = columns_.back().is_mostly(columns_.back().bracketed);
     const bool is_list = width_ == 2 && columns_[0].is_mostly(columns_[0].signs);
     return rows_ >= 3 && !are_formulas && !is_list;
@@ -193,7 +215,8 @@ class Verdict {
   bool is_table_of_words() const {
     const auto lists = count([](const ColumnFacts& c) { return c.is_mostly(c.markers); });
     const auto wordy = count([&](const ColumnFacts& c) { return c.is_wordy(grid_.em); });
-    if (rows_ < 3 || filled_ <= 0.75F || 2 * lists >= width_ || 2 * wordy > width_ || of_prose_ > 0)
+    if (rows_ < 3 || filled_ <= 0.75F || 4 * spanning(0) >= rows_ || 2 * lists >= width_ ||
+        2 * wordy > width_ || of_prose_ > 0)
       return false;
     return width_ > 2 || (rows_ >= 4 && wordy == 0 && !columns_[0].is_mostly(columns_[0].colons));
   }
