@@ -104,3 +104,19 @@ def test_a_cell_counts_only_as_a_word_of_its_own(ocrc):
 def test_digits_that_are_run_together_are_lost_and_invent_a_number(ocrc):
     save_pdf("data/pdfs/nics.pdf", text("Ohio 1,250 3") + text("3", (120, 8)) + text("6", (160, 8)))
     assert "| 50.0 (2 of 4) | 1 |" in score_of(ocrc, "nics", "nics-1.png", "Ohio 1,250 3", "36")
+
+
+def test_table_f1_pairs_cells_across_gaps_and_spans(ocrc):
+    save_pdf("data/tables/a.pdf")
+    labels = ["0 0 0 1 Head", "1 1 0 0 a", "1 1 1 1 –", "2 2 0 0 b", "2 2 1 1 1.5"]
+    rows = ["document page table row last_row column last_column text"]
+    rows += [f"a.pdf 1 0 {label}" for label in labels]
+    write("data/tables/cells.tsv", "\n".join(rows).replace(" ", "\t"))
+    found = [(0, 0, "HEAD"), (1, 0, "a"), (2, 0, "b"), (2, 1, "15")]  # without the span
+    cells = [
+        {"row": row, "column": column, "row_span": 1, "column_span": 1, "text": words}
+        for row, column, words in found
+    ]
+    page = {"file": "a.pdf", "lines": [], "blocks": [{"type": "table", "cells": cells}]}
+    write("saved/tables/ocrc.tiny.jsonl", json.dumps(page))
+    assert "| ocrc | 85.7 |" in run_script(ocrc, "score", "tables")  # three pairs of four

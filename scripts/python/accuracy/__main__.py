@@ -1,6 +1,6 @@
 """Scores ocrc on labelled data, beside RapidOCR's defaults with the same models.
 
-The parts can run on different machines. `ocrc` and `rapidocr` each save what they read, as
+The parts can run on different machines. `ocrc` and each peer save what they read, as
 OUTPUT/SECTION/LABEL.MODEL.jsonl, and `score` scores all that is saved there.
 """
 
@@ -15,6 +15,7 @@ from accuracy.readers import PEER, read_with_ocrc, read_with_rapidocr, save
 from accuracy.report import section_report
 from accuracy.section import Section
 from accuracy.stages import read_without_each
+from accuracy.table_sections import PDFPLUMBER, TABLE_PICTURES, TABLES, read_with_pdfplumber
 from accuracy.word_sections import RECEIPTS, RENDERED, STREETS, WORDS
 
 SECTIONS = [
@@ -22,6 +23,8 @@ SECTIONS = [
     RENDERED,
     RECEIPTS,
     STREETS,
+    TABLES,
+    TABLE_PICTURES,
     CELLS,
     NICS,
     DRAWINGS,
@@ -31,7 +34,7 @@ SECTIONS = [
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/accuracy", description=__doc__)
     add = parser.add_argument
-    add("part", nargs="?", default="all", choices=["all", "ocrc", PEER, "score"])
+    add("part", nargs="?", default="all", choices=["all", "ocrc", PEER, PDFPLUMBER, "score"])
     add("--section", action="append", choices=[s.name for s in SECTIONS], help="[all of them]")
     add("--data", type=Path, default=DATA, help="holds funsd/, sroie/ and the other data sets")
     add("--rendered", type=Path, help="holds the sets of rendered_sets.py")
@@ -65,6 +68,8 @@ def read_section(options: argparse.Namespace, section: Section, inputs: list[Pat
             save(folder / f"{options.label}.{model}.jsonl", output)
         if options.part in ("all", PEER) and section.with_peer:
             save(folder / f"{PEER}.{model}.jsonl", read_with_rapidocr(options, model, inputs))
+    if options.part in ("all", PDFPLUMBER) and section is TABLES:
+        save(folder / f"{PDFPLUMBER}.none.jsonl", read_with_pdfplumber(inputs))
 
 
 def main() -> None:
@@ -73,6 +78,8 @@ def main() -> None:
         if options.section and section.name not in options.section:
             continue
         if options.part == PEER and not section.with_peer:
+            continue
+        if options.part == PDFPLUMBER and section is not TABLES:
             continue
         if not (inputs := section.inputs(options)):
             print(f"Skipped {section.name}: its data is absent. See --data and --rendered.\n")

@@ -12,6 +12,12 @@ def picture_name(pdf: str, page: int) -> str:
     return f"{Path(pdf).stem}-{page}.png"
 
 
+def page_count(pdf: Path) -> int:
+    import pypdfium2
+
+    return len(pypdfium2.PdfDocument(pdf))
+
+
 def page_picture(pdf: Path, page: int, output: Path) -> Path:
     """Rendered once, so that every reader gets the same pixels. Pages count from 1."""
     picture = output / "pictures" / picture_name(pdf.name, page)
