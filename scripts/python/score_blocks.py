@@ -48,6 +48,15 @@ def broken_blocks(label: Json, row: Json) -> list[Json]:
     ]
 
 
+def as_read(label: Json, row: Json) -> Json:
+    """The label with each block's text as the row's lines have it, so that only structure counts."""
+    blocks = [
+        block | {"text": "".join(line["text"] for line in row["lines"] if holds(block, line))}
+        for block in prose_blocks(label)
+    ]
+    return {"layout_dets": [block | {"text": block["text"].replace("$", "")} for block in blocks]}
+
+
 def labelled(label: Json, categories: set[str]) -> list[Json]:
     return [block for block in label["layout_dets"] if block["category_type"] in categories]
 

@@ -124,7 +124,7 @@ std::string text_of(const Passage& passage, LineJoiner& joiner) {
   if (passage.is(BlockType::kCode)) return layout::code_of(passage.rows);
   std::string text;
   bool goes_on = true;
-  size_t marker = passage.block.marker.size();
+  size_t marker = passage.is(BlockType::kItem) ? passage.rows[0].marker.size : 0;
   for (const Row& row : passage.rows) {
     std::string_view own = std::string_view(row.text).substr(std::exchange(marker, 0));
     own.remove_prefix(std::min(own.find_first_not_of(" \t"), own.size()));
@@ -154,11 +154,7 @@ Block block_of(Passage& passage, const Draft& draft, LineJoiner& joiner) {
   looks.ending = ending_of(passage);
   block.text = text_of(passage, joiner);
   block.rows.reserve(passage.rows.size());
-  for (Row& row : passage.rows) {
-    BlockRow& made = block.rows.emplace_back();
-    for (const uint32_t line : row.lines) made.parts.push_back(whole_line(draft.page, line));
-    made.text = std::move(row.text);
-  }
+  for (Row& row : passage.rows) block.rows.push_back(block_row_of(row, draft.page));
   return std::move(block);
 }
 
@@ -172,9 +168,10 @@ std::vector<Block> blocks_of(Draft& draft, LineJoiner& joiner) {
   bool is_interrupted = false;
   for (Passage& passage : draft.passages) {
     Block block = block_of(passage, draft, joiner);
-    if (is_aside(block) || passage.is(BlockType::kTable) || block.looks.is_in_margin) {
-      is_interrupted =
-          is_interrupted || !(passage.is(BlockType::kFurniture) || block.looks.is_in_margin);
+    if (is_aside(block) || passage.is(BlockType::kTable) ||
+        block.looks.margin == InMargin::kApart) {
+      is_interrupted = is_interrupted || !(passage.is(BlockType::kFurniture) ||
+                                           block.looks.margin == InMargin::kApart);
       blocks.push_back(std::move(block));
       continue;
     }
@@ -254,6 +251,7 @@ PageTree build_tree(const Page& page) {
   mark_captions(draft);
   mark_footnotes(draft);
   mark_furniture(draft);
+  gather_labels(draft);
   mark_headings_and_items(draft);
 
   PageTree tree{blocks_of(draft, joiner), false, ends_of(draft, std::move(found))};

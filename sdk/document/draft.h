@@ -1,6 +1,7 @@
 // A page while its blocks are being found. build.cpp lists the passes, each of which has a file.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -77,6 +78,9 @@ struct Draft {
   const Area* rule_between(float top, float bottom, const Area& place) const;
 };
 
+// Takes its text.
+BlockRow block_row_of(Row& row, const Page& page);
+
 // How many times larger the larger is.
 inline float ratio_of(float a, float b) { return std::max(a, b) / std::min(a, b); }
 
@@ -94,12 +98,15 @@ void gather_rows(Draft& draft);
 bool is_under(const Row& upper, const Row& lower);
 float pitch_between(const Row& upper, const Row& lower);
 
-// strokes.cpp: in pixels; zero if it cannot be told.
-float stroke_width(const ocrc_image& image, const Quad& box);
+// ink.cpp, in pixels
+float stroke_width(const ocrc_image& image, const Quad& box);  // zero if it cannot be told
+// How far it starts before the line, if there is one.
+std::optional<float> bullet_before(const ocrc_image& image, const Quad& box, float size);
 
 // figures.cpp. The figures have their lines, as rows, and are not yet among the passages.
 std::vector<Passage> take_figures(Draft& draft, const std::vector<Table>& tables);
 void mark_formulas(Draft& draft);
+void gather_labels(Draft& draft);  // once captions are known
 
 // code.cpp
 void mark_code(Draft& draft);

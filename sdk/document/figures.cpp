@@ -93,7 +93,73 @@ bool is_numbered(const Row& row) {
   return is_formula_number(std::string_view(row.text).substr(row.text.find_last_of(" \t") + 1));
 }
 
+// Not a sentence, a section's heading or an item.
+bool may_be_label(const Draft& draft, const Passage& passage) {
+  if (!passage.is(BlockType::kParagraph) || passage.block.looks.margin == InMargin::kApart)
+    return false;
+  const auto is_body = [&](const Row& row) {
+    const Words words = words_in(row.text);
+    const bool is_small = row.size < 0.9F * draft.body_size || row.quarters != 0;
+    return (words.count >= kWordsInSentence && !row.has_gap && !is_small) ||
+           (words.count >= 3 && ends_sentence(row.text)) || is_typed_rule(row.text) ||
+           (words.count > 0 && row.marker.family == Marker::kSection);
+  };
+  return std::ranges::none_of(passage.rows, is_body);
+}
+
+// The passages beside a caption that make a chart: from `start` on, as far as the last with a
+// number of an axis, or a picture.
+std::vector<Passage*> chart_from(Draft& draft, size_t start, ptrdiff_t step) {
+  constexpr int kFewestTicks = 4;
+  std::vector<Passage*> parts;
+  size_t kept = 0;
+  int ticks = 0;
+  bool has_picture = false;
+  for (size_t i = start; i < draft.passages.size(); i += step) {
+    Passage& passage = draft.passages[i];
+    const bool is_picture = passage.is(BlockType::kFigure);
+    if (!passage.rows.empty() && opens_note(passage.rows[0].text)) {
+      if (parts.empty()) continue;
+      break;
+    }
+    if (!is_picture && !may_be_label(draft, passage)) break;
+    parts.push_back(&passage);
+    const auto own = std::ranges::count_if(
+        passage.rows, [](const Row& row) { return words_in(row.text).letters < 2; });
+    ticks += static_cast<int>(own);
+    has_picture = has_picture || is_picture;
+    const auto is_scattered = [](const Row& row) { return row.has_gap || row.quarters != 0; };
+    if (own > 0 || is_picture || std::ranges::any_of(passage.rows, is_scattered))
+      kept = parts.size();
+  }
+  parts.resize(ticks >= (has_picture ? 1 : kFewestTicks) ? kept : 0);
+  return parts;
+}
+
 }  // namespace
+
+// A chart may have no mark, or one that misses some of it. Its caption says that it is there.
+void gather_labels(Draft& draft) {
+  std::vector<Passage>& passages = draft.passages;
+  for (size_t i = 0; i < passages.size(); ++i) {
+    if (!passages[i].is(BlockType::kCaption) ||
+        caption_of(passages[i].rows[0].text) != Caption::kFigure)
+      continue;
+    std::vector<Passage*> parts = chart_from(draft, i - 1, -1);
+    std::ranges::reverse(parts);
+    if (parts.empty()) parts = chart_from(draft, i + 1, 1);
+    if (parts.empty()) continue;
+    Passage figure{.block = {.type = BlockType::kFigure}};
+    for (Passage* part : parts) {
+      figure.place.add(part->place);
+      std::ranges::move(part->block.rows, std::back_inserter(figure.block.rows));
+      for (Row& row : part->rows) figure.block.rows.push_back(block_row_of(row, draft.page));
+      *part = {.block = {.type = BlockType::kTable}};
+    }
+    *parts[0] = std::move(figure);
+  }
+  std::erase_if(passages, [](const Passage& passage) { return passage.place.is_empty(); });
+}
 
 std::vector<Passage> take_figures(Draft& draft, const std::vector<Table>& tables) {
   std::vector<Passage> figures;

@@ -9,7 +9,8 @@ constexpr float kMargin = 0.13F;
 constexpr float kNumberMargin = 0.17F;
 constexpr float kMasthead = 0.07F;
 constexpr float kSideMargin = 0.08F;
-constexpr float kLongestSheet = 1.8F;  // a longer one is a receipt
+constexpr float kLargestOnAnyPage = 0.017F;  // a font size; a page of charts has no body to go by
+constexpr float kLongestSheet = 1.8F;        // a longer one is a receipt
 // In the body's font size.
 constexpr float kApart = 0.7F;
 constexpr float kFarApart = 2;
@@ -34,7 +35,8 @@ bool has_number(const Draft& draft, const Passage& passage) {
       // "Total   25" is no footer, but "Page 2" is one anywhere.
       if (is_page_number(end) && (draft.has_prose() || words_in(end).letters > 3)) return true;
     }
-    return draft.has_prose() && row.lines.size() > 1 && row.size < 1.1F * draft.body_size &&
+    return draft.has_prose() && passage.rows.size() == 1 && !ends_sentence(text) &&
+           row.lines.size() > 1 && row.size < 1.1F * draft.body_size &&
            (is_page_number(draft.page.lines[row.lines[0]].text) ||
             is_page_number(draft.page.lines[row.lines.back()].text));
   });
@@ -52,11 +54,22 @@ class Margin {
   }
 
   void mark() {
-    for (size_t first = 0; first < inwards_.size();) {
-      const size_t end = end_of_strip(first);
+    bool is_open = true;  // all that lies further out is furniture
+    for (size_t first = 0, end = 0; first < inwards_.size(); first = end) {
+      end = end_of_strip(first);
       const std::span strip = std::span(inwards_).subspan(first, end - first);
-      if (end == inwards_.size() || !mark_strip(strip, *inwards_[end])) return mark_number(first);
-      first = end;
+      const bool is_apart =
+          end < inwards_.size() && share(reach_of(strip)) < kMargin &&
+          std::ranges::all_of(strip, [](const Passage* one) { return may_be_furniture(*one); });
+      if (!is_apart) return mark_outermost(strip, is_open);
+      for (Passage* passage : strip) {
+        passage->block.looks.margin =
+            passage->size <
+                    std::max(kLargest * draft_.body_size, kLargestOnAnyPage * draft_.sheet.height())
+                ? InMargin::kApart
+                : InMargin::kDoubtful;
+      }
+      is_open = is_open && mark_strip(strip, *inwards_[end]);
     }
   }
 
@@ -100,15 +113,19 @@ class Margin {
   // False if the body has begun.
   bool mark_strip(std::span<Passage* const> strip, const Passage& next) {
     const float reach = reach_of(strip);
-    const auto is_possible = [](const Passage* one) { return may_be_furniture(*one); };
-    if (share(reach) > kMargin || !std::ranges::all_of(strip, is_possible)) return false;
     const bool is_numbered = std::ranges::any_of(strip, [&](const Passage* one) {
       return one->size < kLargest * draft_.body_size && has_number(draft_, *one);
     });
     const bool is_ruled_off = is_ruled(reach, outer(next)) && !next.is(BlockType::kTable);
     const bool is_far = outer(next) - reach > kFarApart * draft_.body_size;
-    const bool is_masthead = is_ruled_off && !is_foot_ && share(reach) < kMasthead &&
-                             strip.size() > 2 && draft_.has_prose();
+    // A newspaper's: small print and its name, in any size, beside a number or over a rule.
+    const auto has_small_print = [&](const Passage* one) {
+      return one->size < 1.1F * draft_.body_size;
+    };
+    const auto has_any_number = [&](const Passage* one) { return has_number(draft_, *one); };
+    const bool is_masthead = !is_foot_ && share(reach) < kMasthead && strip.size() > 2 &&
+                             draft_.has_prose() && std::ranges::any_of(strip, has_small_print) &&
+                             (is_ruled_off || std::ranges::any_of(strip, has_any_number));
     bool is_all_furniture = true;
     for (Passage* passage : strip) {
       const float size = passage->size / draft_.body_size;
@@ -117,13 +134,19 @@ class Margin {
       const bool is_sentence =
           passage->is_prose() || (ends_sentence(text) && !is_far) || ends_clause(text);
       const bool is_plain = size < 1.1F && (!passage->is_bold || is_small);
-      const bool stands_out =
-          is_small ||
-          (is_plain && (is_ruled_off || (is_far && is_foot_ && share(reach) < kMasthead)));
-      passage->block.looks.is_in_margin = size < kLargest;
+      const std::string_view words = text;
+      const bool ends_in_number = is_page_number(words.substr(0, words.find(' '))) ||
+                                  is_page_number(words.substr(words.rfind(' ') + 1));
+      const bool is_footer =
+          is_foot_ &&
+          (ends_in_number ? size < kLargest && outer(next) - reach > 2 * kApart * draft_.body_size
+                          : is_far && is_plain && share(reach) < kMasthead);
+      const bool stands_out = is_small || is_footer || (is_plain && is_ruled_off);
       const bool is_furniture =
-          is_masthead || (size < kLargest && is_number(*passage)) ||
-          (is_numbered && size < kLargest &&
+          is_masthead ||
+          (is_typed_rule(text) && strip.size() > 1 && strip[0]->is(BlockType::kFurniture)) ||
+          (size < kLargest && is_number(*passage)) ||
+          (is_numbered && size < kLargest && (is_small || !passage->is_prose()) &&
            (draft_.has_prose() || is_foot_ || has_number(draft_, *passage))) ||
           (draft_.has_prose() && stands_out && !is_sentence);
       if (is_furniture) passage->block.type = BlockType::kFurniture;
@@ -133,13 +156,18 @@ class Margin {
   }
 
   // A page number may lie close to the body, or high above the edge, if nothing is beyond it.
-  void mark_number(size_t first) {
-    if (first + 1 >= inwards_.size()) return;
-    Passage& passage = *inwards_[first];
-    if (may_be_furniture(passage) && is_number(passage) && share(inner(passage)) < kNumberMargin &&
-        passage.size < kLargest * draft_.body_size &&
-        outer(*inwards_[first + 1]) > inner(passage)) {
-      passage.block.type = BlockType::kFurniture;
+  void mark_outermost(std::span<Passage* const> strip, bool is_open) {
+    for (Passage* passage : strip) {
+      if (!may_be_furniture(*passage) || passage->is_prose() ||
+          share(inner(*passage)) > kNumberMargin || inwards_.size() < 2)
+        return;
+      passage->block.looks.margin = InMargin::kDoubtful;
+      const bool is_alone =
+          strip.size() == 1 || outer(*strip[1]) > inner(*passage) - 0.3F * passage->size;
+      if (is_open && passage == strip[0] && is_alone && is_number(*passage) &&
+          passage->size < kLargest * draft_.body_size) {
+        passage->block.type = BlockType::kFurniture;
+      }
     }
   }
 
@@ -154,13 +182,13 @@ void mark_sides(Draft& draft) {
   for (const Passage& passage : draft.passages) {
     if (passage.is_prose() || passage.is(BlockType::kTable)) body.add(passage.place);
   }
+  const float gap = 0.4F * draft.body_size;
   const float margin = kSideMargin * draft.sheet.width();
   for (Passage& passage : draft.passages) {
     const Area& place = passage.place;
     if (!may_be_furniture(passage) || passage.is_prose()) continue;
-    const bool is_outside =
-        place.right < std::min(body.left - draft.body_size, draft.sheet.left + margin) ||
-        place.left > std::max(body.right + draft.body_size, draft.sheet.right - margin);
+    const bool is_outside = place.right < std::min(body.left - gap, draft.sheet.left + margin) ||
+                            place.left > std::max(body.right + gap, draft.sheet.right - margin);
     if (is_outside && passage.rows[0].marker.family == Marker::kNone) {
       passage.block.type = BlockType::kFurniture;
     }

@@ -33,6 +33,7 @@ Reduced reduced(std::string_view text) {
       result.letters += static_cast<char>(byte | 0x20);
     }
   }
+  std::ranges::sort(result.numbers);  // on facing pages, the number changes sides
   return result;
 }
 
@@ -64,7 +65,7 @@ Likeness likeness_of(std::string_view earlier, std::string_view later, int pages
 std::vector<size_t> body_of(const PageTree& tree) {
   std::vector<size_t> hashes;
   for (const Block& block : tree.blocks) {
-    if (block.looks.is_in_margin || block.type == BlockType::kFurniture) continue;
+    if (block.looks.margin == InMargin::kApart || block.type == BlockType::kFurniture) continue;
     // A table's header repeats too, and its other rows are what is filled in.
     for (const BlockRow& row :
          block.rows | std::views::take(block.type == BlockType::kTable ? 0 : 40)) {
@@ -86,6 +87,8 @@ bool are_copies(const std::vector<size_t>& a, const std::vector<size_t>& b) {
 
 bool are_same_style(const BlockLooks& a, const BlockLooks& b) {
   const bool is_typed = a.is_typed && b.is_typed;
+  if (a.numbering == 0 && b.numbering > 1)
+    return false;  // a style with no numbers takes in no section
   if (a.numbering > 1 && b.numbering > 1) return a.numbering == b.numbering;
   if (a.numbering != 0 && b.numbering != 0 && a.numbering != b.numbering) return false;
   return ratio_of(a.size, b.size) < (is_typed ? 1.03F : 1.13F) &&
@@ -175,11 +178,14 @@ void Linker::find_repeats(PageTree& tree) {
   const PageEnds& ends = *tree.ends;
   const std::vector<size_t> body = ends.has_prose ? std::vector<size_t>() : body_of(tree);
   for (Block& block : tree.blocks) {
-    if (!block.looks.is_in_margin) continue;
+    if (block.looks.margin == InMargin::kNo) continue;
+    const bool is_apart = block.looks.margin == InMargin::kApart;
     bool is_furniture = block.type == BlockType::kFurniture;
     for (MarginText& other : margins_) {
       if (other.page == ends.number || std::abs(other.top - block.looks.top) > kSamePlace) continue;
-      // Pages with the same title are no reason to drop it from the first.
+      if (!is_apart && !other.is_apart && !other.is_furniture) continue;
+      // A title may say what the running heads after it do.
+      if (ratio_of(other.size, block.looks.size) > 1.2F) continue;
       const Likeness likeness = likeness_of(other.text, block.text, ends.number - other.page);
       if (likeness == Likeness::kNone || (are_copies(body, other.body) && !other.is_furniture))
         continue;
@@ -188,7 +194,8 @@ void Linker::find_repeats(PageTree& tree) {
       if (other.block != nullptr) other.block->type = BlockType::kFurniture;
     }
     if (is_furniture) block.type = BlockType::kFurniture;
-    margins_.push_back({block.text, block.looks.top, ends.number, body, &block, is_furniture});
+    margins_.push_back({block.text, block.looks.top, block.looks.size, ends.number, body, &block,
+                        is_apart, is_furniture});
     if (margins_.size() > kMostMarginTexts) margins_.pop_front();
   }
 }
@@ -207,40 +214,53 @@ void Linker::settle_oldest() {
 
 // A style keeps the level that it first gets: one more than any that outranks it.
 void Linker::learn_heading_styles() {
-  std::vector<BlockLooks> headings;
-  for (const PageTree* tree : open_) {
-    for (const Block& block : tree->blocks) {
-      if (block.type == BlockType::kHeading) headings.push_back(block.looks);
+  const size_t known = styles_.size();
+  // Those with numbers go first, since they tell apart styles that look alike.
+  for (const bool is_numbered : {true, false}) {
+    for (const PageTree* tree : open_) {
+      for (const Block& block : tree->blocks) {
+        if (block.type == BlockType::kHeading && (block.looks.numbering != 0) == is_numbered &&
+            style_of(block) == nullptr && styles_.size() < kMostStyles) {
+          styles_.push_back({block.looks, 0});
+        }
+      }
     }
   }
-  std::ranges::stable_sort(headings, {}, [](const BlockLooks& looks) {
-    return std::tuple(std::max<int>(looks.numbering, 1), -looks.size, !looks.is_bold,
-                      !looks.is_in_capitals);
-  });
-  for (const BlockLooks& looks : headings) {
-    const auto is_same = [&](const HeadingStyle& style) {
-      return are_same_style(style.looks, looks);
+  const auto fresh = std::span(styles_).subspan(known);
+  for (auto next = fresh.begin(); next != fresh.end(); ++next) {
+    const auto superiors = [&](const HeadingStyle& style) {
+      return std::count_if(next, fresh.end(), [&](const HeadingStyle& other) {
+        return outranks(other.looks, style.looks);
+      });
     };
-    if (const auto known = std::ranges::find_if(styles_, is_same); known != styles_.end()) {
-      if (known->looks.numbering == 0) known->looks.numbering = looks.numbering;
-      continue;
-    }
-    uint8_t above = 0;
+    std::iter_swap(next, std::ranges::min_element(next, fresh.end(), {}, superiors));
+    int level = std::max<int>(1, next->looks.numbering);
     for (const HeadingStyle& style : styles_) {
-      if (outranks(style.looks, looks)) above = std::max(above, style.level);
+      if (outranks(style.looks, next->looks)) level = std::max(level, style.level + 1);
     }
-    if (styles_.size() < kMostStyles)
-      styles_.push_back({looks, std::min<uint8_t>(above + 1, kDeepestLevel)});
+    next->level = static_cast<uint8_t>(std::min<int>(level, kDeepestLevel));
   }
+}
+
+// Of several that look alike, the deepest.
+const Linker::HeadingStyle* Linker::style_of(const Block& heading) const {
+  const HeadingStyle* best = nullptr;
+  const auto fit = [&](const HeadingStyle& style) {
+    return std::pair(style.looks.numbering == heading.looks.numbering, style.level);
+  };
+  for (const HeadingStyle& style : styles_) {
+    if (are_same_style(style.looks, heading.looks) && (best == nullptr || fit(style) > fit(*best)))
+      best = &style;
+  }
+  return best;
 }
 
 void Linker::set_levels(PageTree& tree) {
   bool opens_page = true;
   for (Block& block : tree.blocks) {
     if (block.type == BlockType::kHeading) {
-      const auto style = std::ranges::find_if(
-          styles_, [&](const HeadingStyle& one) { return are_same_style(one.looks, block.looks); });
-      block.level = style == styles_.end() ? kDeepestLevel : style->level;
+      const HeadingStyle* style = style_of(block);
+      block.level = style == nullptr ? kDeepestLevel : style->level;
     }
     if (block.type == BlockType::kItem) {
       block.level = block.continues ? static_cast<uint8_t>(std::max<size_t>(1, list_.size()))

@@ -33,9 +33,11 @@ class Linker {
   struct MarginText {
     std::string text;
     float top;
+    float size;
     int page;
     std::vector<size_t> body;  // of a page without prose: hashes of its other rows, sorted
     Block* block;              // null once its page is settled
+    bool is_apart;
     bool is_furniture;
   };
   struct HeadingStyle {
@@ -46,6 +48,7 @@ class Linker {
   void find_repeats(PageTree& tree);
   void settle_oldest();
   void learn_heading_styles();
+  const HeadingStyle* style_of(const Block& heading) const;  // null if there is none yet
   void set_levels(PageTree& tree);
   uint8_t item_level(const BlockLooks& looks, bool opens_page);
   void link(PageTree& before, PageTree& after);

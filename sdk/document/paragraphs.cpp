@@ -14,7 +14,8 @@ constexpr float kUsualPitch = 1.45F;  // on a page with no prose to show it
 constexpr float kWidestPitch = 3;
 constexpr float kNarrowestProse = 7;
 constexpr float kLongLine = 20;  // too long to have been broken by hand
-constexpr float kNearlyFull = 0.75F;
+constexpr float kLarge = 1.4F;   // times the body's size
+constexpr float kNearlyFull = 0.6F;
 
 // The next row's first word would not have fitted.
 bool is_full(const Row& row, const Row& next) {
@@ -43,8 +44,9 @@ bool reads_on(const Row& row, const Row& next) {
 }
 
 // The row ended because it had no more room, and not because its writer broke it.
-bool wraps(const Row& row, const Row& next) {
-  if (row.has_gap || next.has_gap) return false;
+bool wraps(const Row& row, const Row& next, bool is_in_prose) {
+  if (row.has_gap || next.has_gap || is_typed_rule(row.text) || is_typed_rule(next.text))
+    return false;
   const float width = row.box.width() / row.size;
   const bool is_hyphenated = row.text.ends_with('-') && row.text.size() > 2;
   if (reads_on(row, next)) {
@@ -57,7 +59,11 @@ bool wraps(const Row& row, const Row& next) {
   if (is_labelled(row) && is_labelled(next)) return false;
   const bool is_wide_script = is_wide(last_of(row.text)) || is_wide(first_of(next.text));
   const bool has_case = !is_wide_script && !is_in_capitals(row.text);
-  return width > kLongLine || is_hyphenated || is_wide_script ||
+  const bool ends_in_small_word =
+      starts_in_lower_case(std::string_view(row.text).substr(row.text.rfind(' ') + 1)) &&
+      words_in(row.text).count >= 3 && !ends_sentence(row.text) && width > 12;
+  return width > kLongLine || is_hyphenated || is_wide_script || is_in_prose ||
+         ends_in_small_word ||
          (has_case && (row.is_justified || row.marker.family != Marker::kNone));
 }
 
@@ -88,11 +94,12 @@ void drop_lone_letters(std::span<Row> rows) {
 
 class Splitter {
  public:
-  explicit Splitter(std::span<Row> rows) : rows_(rows) {
+  Splitter(std::span<Row> rows, float body_size) : rows_(rows), body_size_(body_size) {
     std::vector<WeightedValue> pitches;
     for (size_t i = 0; i + 1 < rows.size(); ++i) {
       Row& row = rows[i];
-      row.is_wrapped = is_near(row, rows[i + 1]) && wraps(row, rows[i + 1]);
+      row.is_wrapped =
+          is_near(row, rows[i + 1]) && wraps(row, rows[i + 1], i > 0 && rows[i - 1].is_wrapped);
       if (row.is_wrapped && !ends_sentence(row.text)) {
         pitches.push_back({pitch_between(row, rows[i + 1]) / row.size});
       }
@@ -109,7 +116,8 @@ class Splitter {
     if (row.type == BlockType::kFormula) {
       return row.box.top - above.box.bottom > row.size || row.box.bottom < above.box.top - row.size;
     }
-    if (!is_near(above, row)) return true;
+    if (!is_near(above, row) || is_typed_rule(above.text) || is_typed_rule(row.text)) return true;
+    if (row.box.left > above.box.left + 3 * row.size && is_page_number(row.text)) return true;
     const bool surely_goes_on = above.is_wrapped && reads_on(above, row);
     if (changes_style(first, at, surely_goes_on) || leaves_gap(first, at, surely_goes_on)) {
       return true;
@@ -206,8 +214,9 @@ class Splitter {
   bool ends_early(size_t first, size_t at) const {
     const Row& above = rows_[at - 1];
     const Row& row = rows_[at];
+    const bool is_large = row.size > kLarge * body_size_;
     if (above.has_gap != row.has_gap &&
-        (above.has_gap ? row : above).box.width() > kLongLine * row.size) {
+        (is_large || (above.has_gap ? row : above).box.width() > kLongLine * row.size)) {
       return true;
     }
     if (const Marker& marker = rows_[first].marker; marker.family != Marker::kNone) {
@@ -217,6 +226,7 @@ class Splitter {
     }
     const bool is_centred = is_centred_on(above, row);
     if (is_centred && !ends_sentence(above.text) && !row.is_justified) return false;
+    if (is_large && !is_full(above, row)) return true;  // two titles
     if (row.is_wrapped || (at - first > 1 && rows_[at - 2].is_wrapped)) return true;
     if (above.has_gap || row.has_gap) return false;
     const bool is_aligned = std::abs(above.box.left - row.box.left) < 2 * kIndent * row.size ||
@@ -227,6 +237,7 @@ class Splitter {
   }
 
   std::span<Row> rows_;
+  float body_size_;
   float usual_pitch_;  // in font sizes
 };
 
@@ -254,7 +265,7 @@ bool Passage::is_prose() const { return std::ranges::any_of(rows, &Row::is_wrapp
 void split_into_passages(Draft& draft) {
   const std::span<Row> rows = draft.rows;
   drop_lone_letters(rows);
-  const Splitter splitter(rows);
+  const Splitter splitter(rows, draft.body_size);
   for (size_t first = 0, end = 1; first < rows.size(); first = end++) {
     while (end < rows.size() && !splitter.opens(first, end)) ++end;
     draft.passages.push_back(passage_of(rows.subspan(first, end - first)));

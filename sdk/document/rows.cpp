@@ -8,7 +8,7 @@ namespace ocrc::sdk::layout {
 namespace {
 
 constexpr float kSizesInBox = 1.25F;  // the usual height of a detected box
-constexpr float kBoldStroke = 1.22F;  // times the body's
+constexpr float kBoldStroke = 1.25F;  // times the body's
 // In font sizes.
 constexpr float kWidestSpace = 1.6F;
 constexpr float kWidestGapAfterMarker = 4;
@@ -25,6 +25,7 @@ float estimated_size(const Line& line) {
   const float by_length = (length_of(line.box) - 0.25F * height) / ems;
   const bool is_square =
       4 * ems > static_cast<float>(line.text.size()) && is_wide(first_of(line.text));
+  if (is_square && std::ranges::count(line.text, ' ') > 2) return by_height;  // gaps of any width
   const float trust = (is_square ? 0.85F : 0.65F) * ems / (ems + 1.5F);
   return by_height * std::pow(std::clamp(by_length / by_height, 0.6F, 1.5F), trust);
 }
@@ -74,7 +75,10 @@ void add_to_row(const Draft& draft, uint32_t index, const Area& box, Row& row) {
                                 (row.text.find_first_not_of("0123456789.") == std::string::npos ||
                                  row.marker.size == row.text.size() ||
                                  marker_of(row.text + " Word").size == row.text.size());
-    const bool is_apart = gap > kWidestSpace && !follows_marker;
+    const bool follows_label = row.lines.size() == 1 && gap < kWidestGapAfterMarker &&
+                               box.width() > 15 * shape.size &&
+                               (row.text.size() <= 4 || opens_caption(row.text));
+    const bool is_apart = gap > kWidestSpace && !follows_marker && !follows_label;
     row.has_gap = row.has_gap || is_apart;
     const bool is_unspaced = gap < 0.3F && is_written_without_spaces(first_of(line.text)) &&
                              is_written_without_spaces(last_of(row.text));
@@ -159,6 +163,9 @@ void measure_lines(Draft& draft) {
         1.0F, shape.is_typed ? line.font_size * static_cast<float>(page.dpi->y / kPointsPerInch)
                              : estimated_size(line));
     shape.is_bold = line.font_weight > 500;
+    const Area& place = shape.place;
+    if (is_typed_rule(line.text))
+      draft.rules.push_back({place.left, place.bottom, place.right, place.bottom});
   }
   for (const ocrc_mark& mark : page.marks) {
     const Area place = draft.place_of(std::to_array(mark.box));
@@ -197,8 +204,15 @@ void gather_rows(Draft& draft) {
     box.top = middle - height_of(lines[i].box) / 2;
     box.bottom = 2 * middle - box.top;
     if (is_mirrored) box = {-box.right, box.top, -box.left, box.bottom};
-    if (rows.empty() || lines[rows.back().lines[0]].row != lines[i].row ||
-        rows.back().quarters != shape.quarters) {
+    const auto joins = [&](const Row& row) {
+      // A raised number may have been given a row of its own.
+      const bool is_beside = std::abs(box.left - row.box.right) < shape.size &&
+                             row.text.size() < 4 &&
+                             row.box.within(box).height() > 0.3F * row.box.height();
+      return row.quarters == shape.quarters &&
+             (is_beside || lines[row.lines.back()].row == lines[i].row);
+    };
+    if (rows.empty() || !joins(rows.back())) {
       const float slope = skew_of(angle_of(lines[i].box) - draft.skew);
       rows.push_back({.slope = is_mirrored ? -slope : slope,
                       .quarters = shape.quarters,
@@ -208,6 +222,13 @@ void gather_rows(Draft& draft) {
   }
   for (Row& row : rows) {
     if (row.marker.family == Marker::kNone) row.marker = marker_of(row.text);
+    if (row.marker.family != Marker::kNone || row.is_typed || is_mirrored ||
+        draft.page.pixels == nullptr || row.quarters != 0)
+      continue;
+    if (const auto reach = bullet_before(*draft.page.pixels, lines[row.lines[0]].box, row.size)) {
+      row.marker = {Marker::kBullet, 0, U'•' << 8};
+      row.box.left -= *reach;
+    }
   }
   for (size_t first = 0, end = 1; first < rows.size(); first = end++) {
     for (Area column = rows[first].box; end < rows.size(); ++end) {
@@ -222,6 +243,12 @@ void gather_rows(Draft& draft) {
     }
     find_edges(std::span(rows).subspan(first, end - first));
   }
+}
+
+BlockRow block_row_of(Row& row, const Page& page) {
+  BlockRow made{.text = std::move(row.text)};
+  for (const uint32_t line : row.lines) made.parts.push_back(whole_line(page, line));
+  return made;
 }
 
 bool is_under(const Row& upper, const Row& lower) {

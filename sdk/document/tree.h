@@ -67,6 +67,10 @@ void for_each_row(const CellGrid& grid, uint32_t first, const Take& take) {
 enum class Ending : uint8_t { kClosed, kLoose, kFullStop, kOpen };
 enum class Opening : uint8_t { kFresh, kPlain, kFlush, kLowerCase };
 
+// Text in the top or bottom margin is furniture if another page repeats it, and on one of the two
+// it stands apart and is not large.
+enum class InMargin : uint8_t { kNo, kDoubtful, kApart };
+
 // What is needed to compare a block with those of other pages. Lengths are in the page's long side.
 struct BlockLooks {
   float size = 0;  // of its font
@@ -75,9 +79,9 @@ struct BlockLooks {
   bool is_typed = false;  // so that the size is exact
   bool is_bold = false;
   bool is_in_capitals = false;
-  bool is_in_margin = false;  // it is furniture if other pages repeat it
-  uint8_t numbering = 0;      // 3 for a heading such as "2.4.1 Costs"
-  uint32_t marker_kind = 0;   // the same for "(a)" and "(b)"
+  InMargin margin = InMargin::kNo;
+  uint8_t numbering = 0;     // 3 for a heading such as "2.4.1 Costs"
+  uint32_t marker_kind = 0;  // the same for "(a)" and "(b)"
   Opening opening = Opening::kFresh;
   Ending ending = Ending::kClosed;
 };

@@ -152,6 +152,12 @@ bool is_in_capitals(Text text) {
 }
 
 bool ends_sentence(Text text) {
+  // The mark of a footnote, as in "at sea.12".
+  const size_t last = text.find_last_not_of(kDigits);
+  if (last != Text::npos && last > 2 && text.size() - last <= 3 && text[last] == '.' &&
+      (is_lower(last_of(text.substr(0, last))) || text[last - 1] == ')')) {
+    return true;
+  }
   while (is_among(last_of(text), U"\"')]”’»）」』】 ")) text = without_last(text);
   return is_among(last_of(text), U".!?:。！？：．…؟।");
 }
@@ -203,7 +209,8 @@ Marker marker_of(Text text) {
   if (first == 0) return {};
   take_printable(scanner.rest);
   const auto size = static_cast<uint32_t>(text.size() - scanner.rest.size());
-  const bool is_symbol_font = first >= 0xF020 && first <= 0xF0FF;
+  const bool is_symbol_font = (first >= 0xF020 && first <= 0xF0FF) ||
+                              (first == kReplacementCharacter && scanner.is_at_break());
   if (first >= 0x80 && (is_symbol_font || is_among(first, U"•◦▪▫■□●○◆◇♦❖►▶▸➢➤➔✓✔·‣⁃∙・★"))) {
     return scanner.next() == first ? Marker() : Marker{Marker::kBullet, size, first << 8};
   }
@@ -219,28 +226,35 @@ Marker marker_of(Text text) {
   return section.family != Marker::kNone ? section : counter_of(text);
 }
 
-bool opens_caption(Text text) {
+Caption caption_of(Text text) {
   Scanner scanner{text};
-  if (!scanner.take_word({U"figure",  U"figura", U"figuur",    U"fig",   U"tableau", U"tabelle",
-                          U"tabella", U"tabela", U"tabel",     U"table", U"tabla",   U"tab",
-                          U"chart",   U"graph",  U"exhibit",   U"plate", U"listing", U"scheme",
-                          U"diagram", U"map",    U"abbildung", U"abb",   U"рисунок", U"рис",
-                          U"таблица", U"图表",   U"图",        U"圖",    U"図",      U"表",
-                          U"그림",    U"표"})) {
-    return false;
+  const bool is_figure = scanner.take_word(
+      {U"figure", U"figura", U"figuur", U"fig", U"chart", U"graph", U"plate", U"scheme", U"diagram",
+       U"map", U"abbildung", U"abb", U"рисунок", U"рис", U"图表", U"图", U"圖", U"図", U"그림"});
+  if (!is_figure &&
+      !scanner.take_word({U"tableau", U"tabelle", U"tabella", U"tabela", U"tabel", U"table",
+                          U"tabla", U"tab", U"exhibit", U"listing", U"таблица", U"表", U"표"})) {
+    return Caption::kNone;
   }
+  const Caption kind = is_figure ? Caption::kFigure : Caption::kTable;
+  // A lone one may have no number.
+  if (text.starts_with("TABLE. ") || text.starts_with("FIGURE. ")) return kind;
   scanner.take(U".");
   const bool is_spaced = scanner.take_spaces() != 0;
-  const size_t capitals = is_spaced ? scanner.take_bytes("ABCDEFGHILSVX") : 0;
+  const Text number = scanner.rest;
+  const size_t capitals = is_spaced ? scanner.take_bytes("ABCDEFGHIJKLMNOPQRSTUVWXYZ") : 0;
+  const bool is_lettered =
+      (capitals == 1 || (capitals > 1 && number.find_first_not_of("IVX") >= capitals)) &&
+      (scanner.is_at_break() || is_among(scanner.next(), U".:"));
   if (capitals != 0) scanner.take(U".-–");
-  if (scanner.take_digits() == 0 && scanner.take_all(kChineseDigits) == 0 &&
-      (capitals == 0 || (!scanner.is_at_break() && scanner.next() != ':'))) {
-    return false;
-  }
+  if (scanner.take_digits() == 0 && scanner.take_all(kChineseDigits) == 0 && !is_lettered)
+    return Caption::kNone;
   scanner.take_all(U"0123456789.-–");
   scanner.take(U"abcdef");
   scanner.take_spaces();
-  return !is_lower(scanner.next()) && !is_among(scanner.next(), U",，)）所中可为是显给");
+  if (is_lower(scanner.next()) || is_among(scanner.next(), U",，)）所中可为是显给"))
+    return Caption::kNone;
+  return kind;
 }
 
 bool opens_note(Text text) {
@@ -305,6 +319,10 @@ bool is_page_number(Text text) {
   // "-5" is a number.
   const size_t after = scanner.take_all(kOrnaments);
   return scanner.rest.empty() && (before == 0 || after != 0 || text[0] != '-');
+}
+
+bool is_typed_rule(Text text) {
+  return text.size() >= 8 && text.find_first_not_of("_-= ") == Text::npos;
 }
 
 bool is_formula_number(Text text) {

@@ -38,12 +38,15 @@ struct Marker {
 };
 Marker marker_of(std::string_view text);
 
-bool opens_caption(std::string_view text);   // "Table 3:", but not "Table 3 shows"
+enum class Caption : uint8_t { kNone, kFigure, kTable };
+Caption caption_of(std::string_view text);  // "Table 3:", but not "Table 3 shows"
+inline bool opens_caption(std::string_view text) { return caption_of(text) != Caption::kNone; }
 bool opens_note(std::string_view text);      // "Source:"
 bool opens_footnote(std::string_view text);  // a number or a sign, and then words
 bool opens_chapter(std::string_view text);   // "Chapter 2"
 
 bool is_page_number(std::string_view text);  // "12", "- 12 -", "xiv" or "Page 3 of 7"
+bool is_typed_rule(std::string_view text);   // "________"
 bool is_formula_number(std::string_view text);
 bool reads_as_formula(std::string_view text);
 bool reads_as_code(std::string_view text);

@@ -76,7 +76,7 @@ struct ParsedPage {
 
   void fields(auto& visit) {
     visit(size, needs_pixels, scan, scan_stream, typed.text, typed.characters, typed.lines,
-          typed.rules, typed.pictures, typed.unread);
+          typed.rules, typed.pictures, typed.charts, typed.unread);
   }
 };
 

@@ -59,6 +59,7 @@ struct TypedPage {
   std::vector<TypedLine> lines;
   std::vector<Area> rules;  // level and upright lines, and the edges of boxes
   std::vector<Area> pictures;
+  std::vector<Area> charts;  // drawn with paths
   std::vector<Area> unread;  // may show text that the lines lack
 };
 

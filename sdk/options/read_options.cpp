@@ -179,9 +179,7 @@ void settle_format(ReadChoices& choices, const std::filesystem::path& output, Fr
   }
   for (const Format format : choices.formats) {
     if (choices.detect_only && !facts_of(format).boxes) refuse("detect_only", format);
-    if (format == Format::kCsv && tree_use(choices) == TreeUse::kNone) {
-      refuse(choices.recognize_only ? "recognize_only" : "skip", format);
-    }
+    if (format == Format::kCsv && (choices.skip & kSkipDocument) != 0) refuse("skip", format);
   }
 }
 

@@ -90,7 +90,8 @@ std::vector<Area> pictures_of(const PageContents& page) {
 }  // namespace
 
 OwnText own_text_of(const PageContents& page) {
-  OwnText own{.typed = {.rules = rules_of(page), .pictures = pictures_of(page)}};
+  OwnText own{
+      .typed = {.rules = rules_of(page), .pictures = pictures_of(page), .charts = charts_of(page)}};
   TypedPage& typed = own.typed;
   for (const Drawn& drawn : page.drawn)
     own.needs_drawing.push_back(drawn.type != ObjectType::kText);
@@ -118,7 +119,6 @@ OwnText own_text_of(const PageContents& page) {
   std::erase_if(typed.unread, [&](const Area& area) {
     return std::ranges::any_of(read_before, [&](ocrc_point centre) { return area.holds(centre); });
   });
-  std::ranges::copy(charts_of(page), std::back_inserter(typed.pictures));
   // Then PDFium may have drawn text of which it gives no character.
   if (typed.lines.empty()) own.needs_drawing.assign(page.drawn.size(), true);
   return own;

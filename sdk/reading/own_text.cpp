@@ -91,12 +91,14 @@ void add_in_order(std::vector<Line> lines, const ocrc_read_options& options, Pag
   }
 }
 
+template <typename Box>
+ocrc_point centre_of(const Box& box) {
+  return {(box[0].x + box[2].x) / 2, (box[0].y + box[2].y) / 2};
+}
+
 // A PDF's picture that shows text may be a scan. Its pixels say what rules and pictures it holds.
 void look_into_pictures(const std::vector<Line>& read, const std::vector<ocrc_mark>& seen,
                         std::vector<ocrc_mark>& marks) {
-  const auto centre_of = [](const auto& box) {
-    return ocrc_point{(box[0].x + box[2].x) / 2, (box[0].y + box[2].y) / 2};
-  };
   std::vector<Area> scans;
   std::erase_if(marks, [&](const ocrc_mark& mark) {
     const Area area{mark.box[0].x, mark.box[0].y, mark.box[2].x, mark.box[2].y};
@@ -109,6 +111,23 @@ void look_into_pictures(const std::vector<Line>& read, const std::vector<ocrc_ma
     return std::ranges::any_of(scans,
                                [&](const Area& scan) { return scan.holds(centre_of(mark.box)); });
   });
+}
+
+// Letters that are drawn as paths look like a chart, until they are read.
+void add_charts(const PdfPage& source, std::span<const std::vector<Line>> regions,
+                std::vector<ocrc_mark>& marks) {
+  constexpr float kMostText = 0.25F;
+  for (const Area& chart : source.typed.charts) {
+    const Area area = in_pixels(chart, source.dpi);
+    float text = 0;
+    for (const std::vector<Line>& lines : regions) {
+      for (const Line& line : lines) {
+        if (area.holds(centre_of(line.box))) text += length_of(line.box) * height_of(line.box);
+      }
+    }
+    if (text < kMostText * area.width() * area.height())
+      marks.push_back(mark_of(OCRC_MARK_PICTURE, area));
+  }
 }
 
 Area area_of(const ocrc_region& region) {
@@ -142,6 +161,7 @@ void merge_lines(const PdfPage& source, const ocrc_result* result, const ReadCho
     std::vector<Line>& lines = regions[line.region];
     if (is_in_unread_area(line, source)) taken.add_what_is_new(std::move(line), lines);
   }
+  add_charts(source, regions, page.marks);
   const bool may_turn = (options.flags & (OCRC_READ_NO_TURNING | OCRC_READ_DETECT_ONLY)) == 0;
   page.turn =
       may_turn ? turn_of(*std::ranges::max_element(regions, {}, &std::vector<Line>::size)) : 0;

@@ -138,8 +138,7 @@ Page PageWork::page_of(size_t place) {
   const TypedPage& typed = pdf_page_->typed;
   const auto add_marks = [&](ocrc_mark_kind kind, const std::vector<Area>& areas) {
     for (const Area& area : areas) {
-      const auto [left, top, right, bottom] = in_pixels(area, pdf_page_->dpi);
-      page.marks.push_back({kind, {{left, top}, {right, top}, {right, bottom}, {left, bottom}}});
+      page.marks.push_back(mark_of(kind, in_pixels(area, pdf_page_->dpi)));
     }
   };
   add_marks(OCRC_MARK_RULE, typed.rules);

@@ -10,6 +10,11 @@ namespace ocrc::sdk {
 // From points to the page's pixels.
 Area in_pixels(const Area& area, const Resolution& dpi);
 
+inline ocrc_mark mark_of(ocrc_mark_kind kind, const Area& area) {
+  const auto [left, top, right, bottom] = area;
+  return {kind, {{left, top}, {right, top}, {right, bottom}, {left, bottom}}};
+}
+
 struct TypedChoices {
   bool words = false;
   std::string_view allow;

@@ -61,7 +61,7 @@ def test_the_tree_is_mirrored_with_each_format_as_it_is_alone(ocrc, run):
             ocrc("read", MODEL, f"in/{name}", "-f", kind, "-o", "alone")
             expected[f"{name}.{ending}".replace(".pdf.pdf", ".pdf")] = Path("alone").read_bytes()
     assert files_in() == expected
-    assert expected["2024/b.pdf.txt"] == b"Two\nThree\n"
+    assert expected["2024/b.pdf.txt"] == b"Two\n\fThree\n"
 
 
 def test_a_second_run_redoes_only_what_has_changed(run):
@@ -188,7 +188,7 @@ def test_a_file_that_fails_is_tried_again_and_replaces_nothing_whole(run):
     put("in/c.png", b"This is not a picture.")
     for skipped in 0, 1:
         assert tally(run(status=1)) == (1 - skipped, skipped, 2)
-        assert files_in() == {"a.tif.txt": b"One\nTwo\n", "b.tif.txt": b"One\n"}
+        assert files_in() == {"a.tif.txt": b"One\n\fTwo\n", "b.tif.txt": b"One\n"}
     Path("in/c.png").unlink()
     put("in/a.tif", whole[:-900])
     put("in/b.tif", whole)
@@ -289,5 +289,5 @@ def test_python_writes_the_same_archive(run, package):  # noqa: F811
         assert [page.text for page in reader.read_many("in/a.tif", pages="2-")] == ["Two", "Three"]
         with pytest.raises(ValueError, match="give page="):
             reader("in/a.tif", pages=2)
-    assert files_in()["a.tif.txt"] == b"One\nThree\n"
+    assert files_in()["a.tif.txt"] == b"One\n\fThree\n"
     assert tally(run("in", "-f", "json,text", "--pages=1,3", status=1)) == (0, 1, 1)

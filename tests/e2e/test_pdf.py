@@ -299,6 +299,6 @@ def test_what_a_viewer_opens_is_read_and_a_missing_end_is_reported(ocrc, tiny_pl
     Path("padded.pdf").write_bytes(b"HTTP/1.1 200 OK\r\n\r\n" + content + bytes(2000))
     Path("cut.pdf").write_bytes(content[: content.index(b"startxref")])
     done = ocrc("read", "--plan", tiny_plan, encrypted(""), "padded.pdf", "cut.pdf", status=1)
-    assert done.stdout == 3 * TYPED
+    assert done.stdout == "\f".join(3 * [TYPED])
     assert "error: cut.pdf: the PDF is cut short, so its pages may be incomplete" in done.stderr
     assert "padded.pdf" not in done.stderr

@@ -71,7 +71,7 @@ def started(ocrc, path):
 )
 def test_a_page_past_a_limit_is_refused_and_the_rest_go_on(ocrc, add_page, variable, message):
     done = ocrc("read", *NO_PLAN, document("One", add_page, "Three"), status=1, **variable)
-    assert done.stdout == "One\nThree\n"
+    assert done.stdout == "One\n\fThree\n"
     assert f"a.pdf, page 2: it takes more than the {message}" in done.stderr
 
 
@@ -84,7 +84,7 @@ def test_a_crash_costs_one_page(ocrc):
     with started(ocrc, document("One", add_slow_page, "Three")) as program:
         os.kill(busy_workers(program.pid)[0], signal.SIGSEGV)
         output, errors = program.communicate()
-    assert (program.returncode, output) == (1, "One\nThree\n")
+    assert (program.returncode, output) == (1, "One\n\fThree\n")
     assert "a.pdf, page 2: PDFium crashed" in errors
 
 

@@ -1,4 +1,4 @@
-// How thick a line's strokes are, which tells bold print in a picture.
+// What a picture's ink adds to its lines: how bold they are, and bullets that were not read.
 #include <array>
 
 #include "sdk/document/draft.h"
@@ -70,6 +70,42 @@ float stroke_width(const ocrc_image& image, const Quad& box) {
     ink += counts[value] * std::max(0, is_dark_on_light ? paper - value : value - paper);
   }
   return 2 * step * static_cast<float>(ink) / static_cast<float>(edges);
+}
+
+// One small, solid spot, with nothing else near it.
+std::optional<float> bullet_before(const ocrc_image& image, const Quad& box, float size) {
+  constexpr int kPerSize = 12;  // samples
+  constexpr int kColumns = 3 * kPerSize;
+  constexpr int kRows = kPerSize + 1;
+  const GreyView grey(image);
+  const TextFrame frame(angle_of(box));
+  const float step = size / kPerSize;
+  const ocrc_point start{(box[0].x + box[3].x) / 2, (box[0].y + box[3].y) / 2};
+  const auto at = [&](int column, int row) {
+    const ocrc_point offset = frame.to_picture(
+        {-step * static_cast<float>(column), step * static_cast<float>(row - kRows / 2)});
+    return grey.at(start.x + offset.x, start.y + offset.y);
+  };
+  const int paper = at(0, 0);
+  int first = kColumns, last = -1, top = kRows, bottom = -1, inked = 0;
+  for (int column = 0; column < kColumns && (last < 0 || column < last + kPerSize / 2); ++column) {
+    for (int row = 0; row < kRows; ++row) {
+      if (std::abs(at(column, row) - paper) < 2 * kLeastContrast) continue;
+      if (last >= 0 && column > last + 1) return std::nullopt;
+      first = std::min(first, column);
+      last = column;
+      top = std::min(top, row);
+      bottom = std::max(bottom, row);
+      ++inked;
+    }
+  }
+  const int width = last - first + 1;
+  const int height = bottom - top + 1;
+  const bool is_spot = first > 1 && last < kColumns - kPerSize / 2 && top > 0 &&
+                       bottom < kRows - 1 && std::min(width, height) >= 3 &&
+                       std::max(width, height) <= 9 && std::abs(width - height) <= 2 &&
+                       std::abs(top + bottom + 1 - kRows) <= 4 && 2 * inked >= width * height;
+  return is_spot ? std::optional(step * static_cast<float>(last)) : std::nullopt;
 }
 
 }  // namespace ocrc::sdk::layout
