@@ -388,6 +388,7 @@ TEST_CASE("text goes on past a picture") {
     run(0, run(0, run(0, 0, 21, 6), 13, 10), 21, 6);
     run(23, run(31, run(23, 0, 21, 6), 13, 10), 21, 6);
     if (is_seen) page.picture(14, 8, 16, 9);
+    for (const float y : {7.7F, 17.0F}) page.rule(14, y, 16, 0);
     page.line(16, 17.5F, "The mill in winter", 12);
   }
   SECTION("in the middle of one column") {

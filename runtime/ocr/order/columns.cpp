@@ -13,7 +13,7 @@ constexpr float kGutterOffset = 0.2F;
 constexpr float kMaxIndent = 2.5F;
 constexpr float kMinColumnWidth = 3;
 constexpr float kWidestGutter = 5;
-constexpr float kRuleReach = 2.5F;  // further than a column's own frame stands out
+constexpr float kRuleReach = 2.5F;
 constexpr float kCaptionDepth = 5;
 constexpr float kCaptionRatio = 1.3F;
 constexpr float kHeadlineRatio = 1.5F;
@@ -88,6 +88,17 @@ bool opens_band(const Band& row, const Band& above) {
   const bool after_longer_cell =
       above.pairs == 0 && above.left.continues + above.right.continues > 0;
   return row.gap > kBandGap || (after_longer_cell && row.starts_even && !row.has_flow());
+}
+
+// What a rule must run over to end the columns. A column's own frame, or that of a picture that
+// they wrap round, does not reach the lines on both sides.
+Interval span_of_gutter(const Band& row, const Band& above, float x) {
+  Interval span = {x - kRuleReach * row.height, x + kRuleReach * row.height};
+  for (const Band* band : {&row, &above}) {
+    if (band->left.lines > 0) span.include(band->left.xs.high);
+    if (band->right.lines > 0) span.include(band->right.xs.low);
+  }
+  return span;
 }
 
 Band sum_of(Span<const Band> bands) {
@@ -268,23 +279,21 @@ Status ColumnCutter::find_bands(Span<Item> region, size_t seed, float x) {
   visits_left_ -= std::min(visits_left_, items.size() + 1);
   bands_.clear();
   const float height = body_.height;
-  const Interval rule = {x - kRuleReach * height, x + kRuleReach * height};
   Band above;
   float above_y = 0;
   for (size_t i = 0; i < items.size();) {
     const Span<Item> row = row_at(items, i);
     i += row.size();
-    Band band = measure_row(row, x, right_margin_, height);
+    Band band = measure_row(row, x, margins_.high, height);
     if (band.rows == 0) continue;
     band.first = static_cast<uint32_t>(row.begin() - region.begin());
     band.end = static_cast<uint32_t>(row.end() - region.begin());
     if (!bands_.empty()) {
       const Interval gap = {above_y, row[0].y};
       band.gap = gap.size() / body_.pitch;
-      band.under_rule = marks_->has_rule_across(rule, gap);
+      band.under_rule = marks_->has_rule_across(span_of_gutter(band, above, x), gap);
       if (band.gap > kFooterGap &&
-          marks_->has_inset({-kInfinity, kInfinity},
-                            {gap.low + body_.pitch, gap.high - body_.pitch}, x)) {
+          marks_->has_inset(margins_, {gap.low + body_.pitch, gap.high - body_.pitch}, x)) {
         band.gap = kNextLine;
         band.under_rule = false;
       }
@@ -332,11 +341,10 @@ void ColumnCutter::judge_bands(Span<Item> region, size_t seed, float x, Gutter& 
 
 // Tries the white before each line, and after each line of prose.
 Status ColumnCutter::find_gutter(Span<Item> region, Gutter& best) {
-  float margin = region[0].left;
-  right_margin_ = region[0].right;
+  margins_ = {};
   for (Item& item : region) {
-    margin = std::min(margin, item.left);
-    right_margin_ = std::max(right_margin_, item.right);
+    margins_.include(item.left);
+    margins_.include(item.right);
     const bool is_short = item.right - item.left < kMinColumnWidth * item.height;
     item.left_tried = item.mid_line || (is_short && !item.cues.entry);
     item.right_tried = item.flow < Flow::kWraps;
@@ -346,7 +354,8 @@ Status ColumnCutter::find_gutter(Span<Item> region, Gutter& best) {
       const Item& item = region[seed];
       if (before ? item.left_tried : item.right_tried) continue;
       const float edge = before ? item.left : ragged_edge(region, seed);
-      if ((before ? edge - margin : right_margin_ - edge) < kMinColumnWidth * item.height) continue;
+      if ((before ? edge - margins_.low : margins_.high - edge) < kMinColumnWidth * item.height)
+        continue;
       const float x = edge + (before ? -kGutterOffset : kGutterOffset) * item.height;
       OCRC_TRY(find_bands(region, seed, x));
       judge_bands(region, seed, x, best);

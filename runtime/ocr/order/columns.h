@@ -36,7 +36,7 @@ class ColumnCutter {
 
   const Marks* marks_ = nullptr;
   Spacing body_;
-  float right_margin_ = 0;  // of the region being cut
+  Interval margins_;  // of the region being cut
   size_t visits_left_ = 0;
   Vector<Band> bands_;
 };
