@@ -323,6 +323,15 @@ TEST_CASE("columns need not be prose") {
       list(x, fruit, [&] { return "[" + std::to_string(++number) + "] "; });
     }
   }
+  SECTION("numbers that are found alone, and page numbers") {
+    int number = 0;
+    for (const float x : {0.0F, 22.0F}) {
+      std::vector<Cells> rows;
+      for (const std::string& text : fruit)
+        rows.push_back({std::to_string(++number) + ".", text, "120"});
+      page.table({x, x + 2.5F, x + 18}, 0, rows);
+    }
+  }
   SECTION("an index") {
     page.lines(0, 0, {"Acorns, 4", "Apples, 12", "Barley, 7", "Beans, 31", "Clover, 9"});
     page.lines(14, 0, {"Damsons, 2", "Elder, 18", "Fennel, 5", "Garlic, 40", "Hops, 3"});
@@ -358,6 +367,9 @@ TEST_CASE("lists side by side that belong together are read across") {
   SECTION("answers that count across") {
     page.table({0, 14}, 0,
                {{"1. Plums", "2. Figs"}, {"3. Pears", "4. Dates"}, {"5. Limes", "6. Nuts"}});
+  }
+  SECTION("losses in brackets") {
+    page.table({0, 14, 20, 26}, 0, std::vector<Cells>(6, {"Net interest", "(12)", "(340)", "(7)"}));
   }
   SECTION("bullets that are found alone") {
     for (const float y : {0.0F, 3 * kPitch, 6 * kPitch}) {

@@ -61,7 +61,7 @@ bool is_text(const Side& side) {
 bool is_list(const Side& side) { return side.entries >= 2 && 3 * side.entries >= side.lines; }
 
 bool is_index(const Side& side) {
-  return side.rises >= 3 && 2 * side.rises >= side.lines && 5 * side.falls <= side.rises;
+  return side.rises >= 3 && 5 * side.rises >= 2 * side.lines && 5 * side.falls <= side.rises;
 }
 
 bool are_alike(float a, float b, float ratio) { return a < ratio * b && b < ratio * a; }
@@ -89,7 +89,6 @@ void Side::set(const Item& item, const Item* opposite) {
   numbers = item.cues.number;
   with_colons = item.cues.has_colon;
   labels = item.cues.label;
-  entries = item.cues.entry && !item.cues.number;
   beside_prose = opposite == nullptr || opposite->flow >= Flow::kWraps;
   if (item.cues.rank >= TextCues::kFirstWordRank) first_rank = last_rank = item.cues.rank;
   length = (item.right - item.left) / (item.height + 1);
@@ -160,8 +159,7 @@ bool are_separate_texts(const Band& band, bool ruled) {
   const Side& right = band.right;
   if (3 * right.mid_line >= right.lines || 3 * band.counted_across > band.pairs) return false;
   if (is_list(left) && is_list(right)) return true;
-  if (is_index(left) && is_index(right) && left.last_rank <= right.first_rank + 27 * 27)
-    return true;
+  if (is_index(left) && is_index(right) && left.last_rank <= right.first_rank) return true;
 
   const uint32_t fewer = std::min(left.lines, right.lines);
   const bool staggered = fewer >= 5 && 2 * band.level + 2 < fewer;
@@ -177,8 +175,9 @@ bool are_separate_texts(const Band& band, bool ruled) {
   const bool are_lone = 4 * (left.outer + right.outer) <= band.rows;
   const bool stacked = 3 * (left.stacked + right.stacked) >= 2 * (left.lines + right.lines);
   if (staggered && stacked && (are_lone || ruled)) return true;
-  const bool one_is_longer = band.tail >= 3 && band.pairs + band.tail == band.rows;
-  return are_lone && (ruled || one_is_longer) && fewer >= 4 &&
+  const bool one_is_longer = band.tail >= 3 && band.pairs + band.tail == band.rows &&
+                             left.stacked + 1 >= left.lines && left.outer == left.outer_words;
+  return ((are_lone && ruled) || one_is_longer) && fewer >= 4 &&
          are_alike(left.length * static_cast<float>(right.lines),
                    right.length * static_cast<float>(left.lines), 1.4F);
 }

@@ -35,15 +35,23 @@ bool crosses(const Item& item, float x) {
          item.right - overhang_of(item) > x;
 }
 
+// Whether two entries side by side are of one list that runs across, or of two kinds of list.
+bool count_across(const TextCues& left, const TextCues& right) {
+  if (left.rank == 0 || right.rank == 0) return left.rank != right.rank;
+  return right.rank >= left.rank && right.rank <= left.rank + 2;
+}
+
 // Leaves out the lines that cross the gutter.
 Band measure_row(Span<Item> row, float x, float right_margin, float height) {
   Band band;
   band.height = height;
   const Item* left = nullptr;
   const Item* right = nullptr;
+  const Item* left_entry = nullptr;
   for (Item& item : row) {
     if (crosses(item, x)) continue;
     const bool on_right = is_right_of(item, x);
+    if (!on_right && item.cues.entry) left_entry = &item;
     const Item*& next = on_right ? right : left;
     const Item* outer = &item;
     if (next == nullptr || (on_right ? item.left < next->left : item.right > next->right)) {
@@ -65,11 +73,13 @@ Band measure_row(Span<Item> row, float x, float right_margin, float height) {
   if (left == nullptr && right == nullptr) return band;
   if (left != nullptr) band.left.set(*left, right);
   if (right != nullptr) band.right.set(*right, left);
-  if (left != nullptr && right != nullptr) {
-    band.level = are_level(*left, *right);
-    band.counted_across = left->cues.entry && right->cues.entry && left->cues.rank != 0 &&
-                          static_cast<uint16_t>(right->cues.rank - left->cues.rank) <= 2;
-  }
+  // An entry's number may be found alone, but it has words after it.
+  band.left.entries = left_entry != nullptr && (!left->cues.number || band.left.outer_words > 0);
+  band.right.entries =
+      right != nullptr && right->cues.entry && (!right->cues.number || band.right.outer_words > 0);
+  band.level = left != nullptr && right != nullptr && are_level(*left, *right);
+  band.counted_across = left_entry != nullptr && band.right.entries > 0 &&
+                        count_across(left_entry->cues, right->cues);
   band.rows = 1;
   band.starts_even = left != nullptr && right != nullptr;
   band.starts_on_right = left == nullptr;
@@ -159,6 +169,10 @@ Span<const Band> trim_furniture(Span<const Band> bands) {
   return {bands.data() + first, end - first};
 }
 
+bool is_page_number(const Side& side) {
+  return side.stacked <= (side.outer > 0 ? 0 : side.numbers);
+}
+
 // Leaves out the titles and tables that lie along the same gutter.
 Span<const Band> trim_to_prose(Span<const Band> bands) {
   size_t first = 0;
@@ -170,7 +184,7 @@ Span<const Band> trim_to_prose(Span<const Band> bands) {
   if (is_part_of_columns({bands.data() + end, bands.size() - end})) end = bands.size();
   if (first > 0 && belongs_to_columns(bands[first - 1], bands[first])) --first;
   while (end < bands.size() && bands[end].right.lines == 0 && bands[end].gap < kFooterGap &&
-         (end + 1 < bands.size() || bands[end].left.stacked > bands[end].left.numbers)) {
+         (end + 1 < bands.size() || !is_page_number(bands[end].left))) {
     ++end;  // the rest of a longer first column
   }
   return {bands.data() + first, end - first};
@@ -219,30 +233,31 @@ void ColumnCutter::begin(size_t line_count, Spacing spacing, const Marks& marks)
 bool ColumnCutter::is_passed(Span<Item> region, size_t index, float x, Interval columns,
                              Interval gutter) const {
   const Item& line = region[index];
-  if (line.left > gutter.low || line.right < gutter.high) return false;
+  // A line that reaches one side only is the end of a ragged column, so `x` is off the gutter.
+  if (gutter.size() == kInfinity || (line.left < gutter.low) != (line.right > gutter.high))
+    return false;
   if ((line.picture != 0 || line.height < kCaptionRatio * body_.height) &&
       marks_->has_inset({x - 1, x + 1}, {line.y - kCaptionDepth * body_.height, line.y}, x)) {
     return true;
   }
-  int near[2][2] = {};  // by side, then over and under
-  bool flanked[2] = {};
+  bool goes_on[2][2] = {};  // by side, then over and under
+  Flow flanks[2] = {};
   for (const Item& item : neighbours_of(region, index)) {
     const float distance = std::abs(item.y - line.y) / body_.pitch;
-    if (item.flow < Flow::kFills || distance > kFooterGap || crosses(item, x) ||
-        item.right < columns.low || item.left > columns.high) {
+    if (distance > kFooterGap || crosses(item, x) || item.right < columns.low ||
+        item.left > columns.high) {
       continue;
     }
     const int side = is_right_of(item, x);
-    ++near[side][&item > &line];
-    flanked[side] =
-        flanked[side] || (2 * distance < 1 && item.flow >= Flow::kWraps && !item.mid_line);
+    if (item.flow >= Flow::kFills) goes_on[side][&item > &line] = true;
+    if (distance < 1 && are_apart(item, line)) flanks[side] = std::max(flanks[side], item.flow);
   }
-  int sides_that_go_on = 0;
-  for (const int side : {0, 1}) {
-    if (flanked[side] && near[side][0] + near[side][1] >= 3) return true;
-    sides_that_go_on += near[side][0] > 0 && near[side][1] > 0;
-  }
-  return sides_that_go_on == 2;
+  const auto [weaker, stronger] = std::minmax(flanks[0], flanks[1]);
+  if (weaker >= Flow::kStacked ||
+      (stronger >= Flow::kWraps && !line.mid_line && line.flow < Flow::kWraps))
+    return true;
+  return line.flow >= Flow::kStacked && line.drop < kBandGap * body_.pitch && goes_on[0][0] &&
+         goes_on[0][1] && goes_on[1][0] && goes_on[1][1];
 }
 
 // The whole rows around `seed` that leave `x` clear, but for lines that the columns pass.
@@ -319,7 +334,7 @@ void ColumnCutter::judge_bands(Span<Item> region, size_t seed, float x, Gutter& 
   };
   for (size_t first = 0, end = 1; first < bands_.size(); first = end++) {
     while (end < bands_.size() && !opens_section(bands_.view(), end)) ++end;
-    const Span<const Band> section = trim_furniture({&bands_[first], end - first});
+    Span<const Band> section = trim_furniture({&bands_[first], end - first});
     if (const Span<const Band> prose = trim_to_prose(section); !prose.empty()) {
       const Band whole = sum_of(prose);
       if (is_hole_in_lines(region, whole)) continue;
@@ -328,6 +343,9 @@ void ColumnCutter::judge_bands(Span<Item> region, size_t seed, float x, Gutter& 
         continue;
       }
     }
+    // What introduces two lists is no part of the first.
+    while (section.size() > 1 && section[0].right.lines == 0)
+      section = {&section[1], section.size() - 1};
     const Band whole = sum_of(section);
     if (whole.left.lines < 3 || whole.right.lines < 3) continue;
     const bool ruled = marks_->has_rule_down(

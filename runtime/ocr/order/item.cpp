@@ -27,6 +27,8 @@ bool are_level(const Item& a, const Item& b) {
   return std::abs(a.y - b.y) < kLevelTolerance * std::min(a.height, b.height);
 }
 
+bool are_apart(const Item& a, const Item& b) { return a.left > b.right || b.left > a.right; }
+
 float overhang_of(const Item& item) {
   return kOverhang * std::min(item.height, item.right - item.left);
 }

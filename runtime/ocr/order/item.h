@@ -51,6 +51,9 @@ struct Item {
 // Whether two lines share a baseline, more nearly than lines in one row must.
 bool are_level(const Item& a, const Item& b);
 
+// Whether one ends before the other starts.
+bool are_apart(const Item& a, const Item& b);
+
 // A box is wider than its ink by about this much at each end.
 float overhang_of(const Item& item);
 

@@ -8,6 +8,7 @@ constexpr float kLeastCap = 1.7F;
 constexpr float kCapGap = 1.5F;
 constexpr float kWidestCap = 1.6F;  // in its own heights
 constexpr size_t kMaxNeighbours = 48;
+constexpr size_t kLongParagraph = 4;  // lines
 
 bool wraps(const Item& item) { return item.flow >= Flow::kWraps; }
 
@@ -47,26 +48,34 @@ void find_strips(Span<Item> slab) {
 // Labels and prices stand beside a paragraph's first or last line, or else level with its lines.
 bool is_interrupted(Span<Item> slab) {
   size_t lines = 0;
+  size_t continued = 0;
   size_t others = 0;  // rows with something else in them
   size_t level = 0;
   bool interrupted = false;
+  bool words_follow_first_line = false;
   for (size_t i = 0; i < slab.size();) {
     const Span<Item> row = row_at(slab, i);
-    const bool inner = i > 0 && i + row.size() < slab.size();
+    const bool is_first = i == 0;
     i += row.size();
     const Item* line = nullptr;
     const Item* other = nullptr;
     for (const Item& item : row) {
       (item.strip % 2 == 1 ? line : other) = &item;
-      const bool is_second_paragraph = i > row.size() && item.strip > 2 && wraps(item);
+      const bool is_second_paragraph = !is_first && item.strip > 2 && wraps(item);
       interrupted = interrupted || item.stands_apart || is_second_paragraph;
     }
     lines += line != nullptr;
-    others += other != nullptr;
-    level += line != nullptr && other != nullptr && are_level(*line, *other);
-    interrupted = interrupted || (inner && other != nullptr);
+    continued += line != nullptr && line->flow == Flow::kContinues;
+    if (other == nullptr) continue;
+    ++others;
+    level += line != nullptr && are_level(*line, *other);
+    if (is_first) words_follow_first_line = other->strip == 2 && !other->cues.number;
+    interrupted = interrupted || (!is_first && i < slab.size());
   }
-  return interrupted && !(others >= 2 && 3 * level >= 2 * others && 3 * others >= lines);
+  // A table's labels may seem to wrap, but most of them do not start in lower case.
+  const size_t least_rows = 2 * continued > lines ? lines - lines / 4 : lines / 3;
+  const bool is_table = others >= 2 && others >= least_rows && 3 * level >= 2 * others;
+  return !is_table && (interrupted || (words_follow_first_line && lines >= kLongParagraph));
 }
 
 }  // namespace

@@ -66,8 +66,6 @@ bool improve(Bend& bend, Span<const Tie> ties, int terms) {
 
 Point middle_of(const Item& item) { return {(item.left + item.right) / 2, item.y}; }
 
-bool are_apart(const Item& a, const Item& b) { return a.left > b.right || b.left > a.right; }
-
 // A price hardly ever stands alone.
 float worth_of_row(const Item& a, const Item& b) { return a.cues.number == b.cues.number ? 1 : 2; }
 
