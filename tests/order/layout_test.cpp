@@ -420,6 +420,14 @@ TEST_CASE("text goes on past a picture") {
     page.table({29, 34, 39}, y + 9.5F, {{"2021", "2022", "2023"}});
     page.prose(0, y + 13, 44, {3});
   }
+  SECTION("a chart that a paragraph flows round") {
+    const bool on_left = GENERATE(true, false);
+    const float x = on_left ? 0 : 26;
+    run(0, run(on_left ? 20 : 0, run(0, 0, 44, 3), 24, 10), 44, 3);
+    if (is_seen) page.picture(x, 4, 18, 11.5F);
+    page.lines(x + 1, 4.5F, {"40", "30", "20", "10"}, 2.3F);
+    page.table({x + 3, x + 8, x + 13}, 14, {{"2021", "2022", "2023"}});
+  }
   SECTION("a note in the margin") {
     page.prose(0, 0, 30, {7});
     page.line(33, 3.4F, "See 4");

@@ -175,9 +175,9 @@ bool are_separate_texts(const Band& band, bool ruled) {
   const bool are_lone = 4 * (left.outer + right.outer) <= band.rows;
   const bool stacked = 3 * (left.stacked + right.stacked) >= 2 * (left.lines + right.lines);
   if (staggered && stacked && (are_lone || ruled)) return true;
-  const bool one_is_longer = band.tail >= 3 && band.pairs + band.tail == band.rows &&
-                             left.stacked + 1 >= left.lines && left.outer == left.outer_words;
-  return ((are_lone && ruled) || one_is_longer) && fewer >= 4 &&
+  const bool one_is_longer =
+      band.tail >= 3 && band.pairs + band.tail == band.rows && left.stacked + 1 >= left.lines;
+  return are_lone && (ruled || one_is_longer) && fewer >= 4 &&
          are_alike(left.length * static_cast<float>(right.lines),
                    right.length * static_cast<float>(left.lines), 1.4F);
 }

@@ -329,7 +329,16 @@ void ColumnCutter::judge_bands(Span<Item> region, size_t seed, float x, Gutter& 
     const uint32_t wraps = band.left.wraps + band.right.wraps;
     const bool same_rows = band.first == best.first && band.end == best.end;
     if (same_rows ? wraps > best.wraps : band.end - band.first > best.end - best.first) {
-      best = {x, seed, band.first, band.end, wraps, band.left.xs.low, by_band};
+      const auto [fewer, more] = std::minmax(band.left.wraps, band.right.wraps);
+      best = {x,
+              seed,
+              band.first,
+              band.end,
+              wraps,
+              band.left.xs.low,
+              more > band.left.wraps,
+              4 * fewer < more,
+              by_band};
     }
   };
   for (size_t first = 0, end = 1; first < bands_.size(); first = end++) {
@@ -389,24 +398,31 @@ Status ColumnCutter::cut(Span<Item> region, bool& was_cut) {
   Gutter best;
   OCRC_TRY(find_gutter(region, best));
   if (best.first == best.end) {
-    was_cut = cut_around_paragraphs(region, *marks_);
+    was_cut = cut_around_paragraphs(region, body_.pitch, *marks_);
     return OCRC_OK;
   }
 
   bands_.clear();
   if (best.by_band) OCRC_TRY(find_bands(region, best.seed, best.x));
   const Band* band = bands_.begin();
+  // A paragraph that goes on under a chart or a table is finished first.
+  uint32_t end = best.end;
+  while (best.has_inset && end < region.size() && region[end].flow >= Flow::kWraps &&
+         row_at(region, end).size() == 1) {
+    ++end;
+  }
+  const bool right_first = end > best.end && best.prose_on_right;
   float part = 0;
   for (uint32_t i = 0; i < region.size(); ++i) {
     Item& item = region[i];
     const bool beside = i >= best.first && i < best.end;
     const bool opens = band != bands_.end() && band->first == i;
     if (opens) ++band;
-    if (i == best.first || i == best.end || (opens && beside)) part += 3;
+    if (i == best.first || i == end || (opens && beside)) part += 3;
     item.key = part;
     if (!beside) continue;
     if (!crosses(item, best.x)) {
-      if (is_right_of(item, best.x)) item.key = part + 1;
+      if (is_right_of(item, best.x) != right_first) item.key = part + 1;
     } else if (item.left > best.margin + kMaxIndent * item.height) {
       item.key = part + 2;  // an inset comes after the columns that wrap round it
     }

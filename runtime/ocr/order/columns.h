@@ -25,6 +25,8 @@ class ColumnCutter {
     uint32_t first = 0, end = 0;  // the items beside it
     uint32_t wraps = 0;           // among the lines next to it
     float margin = 0;             // of the column on its left
+    bool prose_on_right = false;  // more than on the left
+    bool has_inset = false;       // the other side has hardly any
     bool by_band = false;         // it parts a table's cells, so each band is cut alone
   };
 

@@ -11,6 +11,7 @@ constexpr float kMaxPitch = 2.6F;
 constexpr float kUsualPitch = 1.2F;
 constexpr float kTightPitch = 1.2F;
 constexpr float kLoosePitch = 1.45F;
+constexpr float kSameLevel = 0.6F;
 constexpr float kEvenPitch = 0.25F;
 constexpr float kMaxHeightRatio = 1.7F;
 constexpr float kAlignment = 0.8F;
@@ -48,7 +49,8 @@ void mend_row(Span<Item> items, Span<Item> row, Span<Item> mended) {
   sort_along_row(mended);
   const auto are_one_line = [&](const Item& left, const Item& right) {
     return right.left - left.right < kMaxWordGap * right.height && !left.cues.number &&
-           !left.cues.label && !right.cues.number && is_bridged(items, row, left, right);
+           !left.cues.label && !right.cues.number && !left.stands_apart && !right.stands_apart &&
+           is_bridged(items, row, left, right);
   };
   for (size_t i = 1; i < mended.size(); ++i) {  // a bullet or a number may be found alone
     const Item& mark = mended[i - 1];
@@ -72,15 +74,22 @@ void mend_row(Span<Item> items, Span<Item> row, Span<Item> mended) {
   }
 }
 
+// Of the nearest lines over the item, the one that covers most of it.
 const Item* line_above(Span<Item> items, size_t index) {
   const Item& item = items[index];
+  const Item* best = nullptr;
+  float most = kAlignment * item.height;
+  float top = item.y - kMaxPitch * item.height;
   for (size_t back = 1; back <= std::min(index, kMaxNeighbours); ++back) {
     const Item& other = items[index - back];
-    if (item.y - other.y > kMaxPitch * item.height) break;
+    if (other.y < top) break;
     const float overlap = std::min(item.right, other.right) - std::max(item.left, other.left);
-    if (other.row != item.row && overlap > kAlignment * item.height) return &other;
+    if (other.row == item.row || other.stands_apart || overlap <= most) continue;
+    if (best == nullptr) top = std::max(top, other.y - kSameLevel * item.height);
+    best = &other;
+    most = overlap;
   }
-  return nullptr;
+  return best;
 }
 
 bool is_stacked(const Item& above, const Item& item) {
@@ -91,13 +100,13 @@ bool is_stacked(const Item& above, const Item& item) {
 }
 
 // Whether a line that does not start in lower case goes on from a long line above it.
-bool seems_wrapped(const Item& above, const Item& item, float neighbours_end, float height) {
+bool seems_wrapped(const Item& above, const Item& item, float column_end, float height) {
   const float pitch = (item.y - above.y) / height;
   const float width = (above.right - above.left) / height;
   // Wrapped lines end within a word of each other.
   const uint8_t word = item.cues.first_word != 0 ? item.cues.first_word : kUsualWord;
-  const bool is_full = std::abs(neighbours_end - above.right) <
-                       kCharacterWidth * height * static_cast<float>(word + 1);
+  const bool is_full =
+      std::abs(column_end - above.right) < kCharacterWidth * height * static_cast<float>(word + 1);
   if (item.cues.start == TextCues::Start::kCapital) {  // as cells and list items begin
     const bool justified = std::abs(above.right - item.right) < kJustified * width * height;
     const bool in_mid_sentence =
@@ -108,11 +117,18 @@ bool seems_wrapped(const Item& above, const Item& item, float neighbours_end, fl
   return is_full && (item.cues.start != TextCues::Start::kAllCapitals || pitch <= kLoosePitch);
 }
 
-// `neighbours_end` is where the longer of the two lines next to `above` ends.
-Flow flow_between(const Item& above, const Item& item, float neighbours_end) {
+// By the two lines next to `line`. In mid-paragraph the column may narrow or widen, round a figure.
+float end_of_column(const Item& line, float earlier, float later) {
+  if (line.flow >= Flow::kWraps && !line.cues.sentence) {
+    const float shorter = std::min(earlier, later);
+    if (std::abs(shorter - line.right) < kMaxWordGap * line.height) return shorter;
+  }
+  return std::max(earlier, later);
+}
+
+Flow flow_between(const Item& above, const Item& item, float column_end) {
   const float height = std::max(above.height, item.height);
-  const float least =
-      std::max(kMinProseWidth * height, kNearlyFull * (neighbours_end - above.left));
+  const float least = std::max(kMinProseWidth * height, kNearlyFull * (column_end - above.left));
   if (above.right - above.left < least || !above.cues.phrase || above.cues.number ||
       above.cues.label || item.cues.number) {
     return Flow::kStacked;
@@ -120,7 +136,7 @@ Flow flow_between(const Item& above, const Item& item, float neighbours_end) {
   if (item.cues.entry) return Flow::kFills;
   if (item.cues.start == TextCues::Start::kLowerCase) return Flow::kContinues;
   if (above.cues.has_colon && item.cues.has_colon) return Flow::kStacked;
-  return seems_wrapped(above, item, neighbours_end, height) ? Flow::kWraps : Flow::kFills;
+  return seems_wrapped(above, item, column_end, height) ? Flow::kWraps : Flow::kFills;
 }
 
 // Of prose if there is some. Each item's key is its distance from the line above. Reorders them.
@@ -163,7 +179,7 @@ Status FlowFinder::find(Span<Item> items, Spacing& spacing) {
     reach_[i] = above->right;
     const float earlier = reach_[static_cast<size_t>(above - mended_.data())];
     item.key = item.drop = item.y - above->y;
-    item.flow = flow_between(*above, item, std::max(earlier, item.right));
+    item.flow = flow_between(*above, item, end_of_column(*above, earlier, item.right));
     item.in_sentence = !item.cues.sentence && (item.flow == Flow::kContinues ||
                                                (item.flow == Flow::kWraps && above->in_sentence));
     items[item.line].flow = item.flow;

@@ -48,6 +48,11 @@ void sort_by_key(Span<Item> items) {
   }
 }
 
+void sort_from_top(Span<Item> items) {
+  for (Item& item : items) item.key = item.y;
+  sort_by_key(items);
+}
+
 void sort_along_row(Span<Item> row) {
   for (Item& item : row) item.key = item.left + item.right;
   sort_by_key(row);

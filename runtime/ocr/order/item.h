@@ -60,6 +60,7 @@ float overhang_of(const Item& item);
 // Ties go from top to bottom.
 void sort_by_key(Span<Item> items);
 
+void sort_from_top(Span<Item> items);
 void sort_along_row(Span<Item> row);
 
 // Sets `row`, counting from 0, on items that are sorted from top to bottom.

@@ -23,7 +23,7 @@ float overlap(Interval a, Interval b) { return std::min(a.high, b.high) - std::m
 
 // A table may draw each cell's edge alone.
 void Marks::join_rules() {
-  sort_by_key(rules_);
+  sort_from_top(rules_);
   number_rows(rules_);
   size_t count = 0;
   for (size_t i = 0; i < rules_.size();) {
@@ -40,8 +40,7 @@ void Marks::join_rules() {
     }
   }
   rules_.truncate(count);
-  for (Item& rule : rules_) rule.key = rule.y;
-  sort_by_key(rules_);
+  sort_from_top(rules_);
 }
 
 Status Marks::place(Span<const ocrc_mark> marks, const PageShape& shape, const Frame& frame) {
@@ -64,7 +63,7 @@ Status Marks::place(Span<const ocrc_mark> marks, const PageShape& shape, const F
     Item rule{};
     rule.left = area.xs.low;
     rule.right = area.xs.high;
-    rule.key = rule.y = area.ys.middle();
+    rule.y = area.ys.middle();
     rule.height = kRuleJoin;
     OCRC_TRY((upright ? uprights_ : rules_).push(rule));
   }
@@ -126,8 +125,7 @@ Status Marks::gather_labels(Span<Item>& zone) {
     stand_in.picture = number;
     stand_in.stands_apart = true;
     zone = {zone.data(), count};
-    for (Item& item : zone) item.key = item.y;
-    sort_by_key(zone);
+    sort_from_top(zone);
   }
   return OCRC_OK;
 }

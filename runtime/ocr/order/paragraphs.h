@@ -10,6 +10,6 @@ void raise_drop_caps(Span<Item> items);
 
 // Makes a region of each paragraph that reading by rows would break up: with a chart's labels, a
 // note in the margin or the lines of another cell. Tells whether it found one.
-bool cut_around_paragraphs(Span<Item> region, const Marks& marks);
+bool cut_around_paragraphs(Span<Item> region, float pitch, const Marks& marks);
 
 }  // namespace ocrc::runtime

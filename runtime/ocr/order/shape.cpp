@@ -162,9 +162,8 @@ void PageShape::place(Span<Item> items, const Frame& frame) const {
     }
     item.left = xs.low;
     item.right = xs.high;
-    item.key = item.y;
   }
-  sort_by_key(items);
+  sort_from_top(items);
 }
 
 // Something straight on the paper, which runs along a row or down a column.

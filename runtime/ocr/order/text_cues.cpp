@@ -12,6 +12,7 @@ constexpr uint32_t kPhraseWords = 3;
 constexpr uint32_t kPhraseCjkCharacters = 6;
 constexpr size_t kLongWord = 12;
 constexpr char32_t kFullWidthColon = 0xFF1A;
+constexpr char32_t kIdeographicStop = 0x3002;
 
 struct Counts {
   uint32_t characters = 0;
@@ -21,8 +22,10 @@ struct Counts {
   uint32_t colons = 0;
   uint32_t cjk = 0;
   uint32_t right_to_left = 0;
-  bool ends_in_colon = false;
+  char32_t last = 0;
 };
+
+bool is_colon(char32_t code) { return code == ':' || code == kFullWidthColon; }
 
 bool is_digit(char32_t code) { return code - '0' < 10; }
 
@@ -46,8 +49,8 @@ Counts count(std::string_view text) {
       counts.right_to_left += is_right_to_left_letter(kind);
       counts.cjk += is_cjk(code);
     }
-    counts.ends_in_colon = code == ':' || code == kFullWidthColon;
-    counts.colons += counts.ends_in_colon;
+    counts.colons += is_colon(code);
+    counts.last = code;
   }
   return counts;
 }
@@ -107,8 +110,8 @@ TextCues cues_of(std::string_view text) {
   cues.has_digit = counts.digits > 0;
   cues.number = counts.digits > counts.letters;
   cues.has_colon = counts.colons > 0;
-  cues.label = counts.ends_in_colon;
-  cues.sentence = text.back() == '.';
+  cues.label = is_colon(counts.last);
+  cues.sentence = counts.last == '.' || counts.last == kIdeographicStop;
   cues.single = counts.characters == 1;
   read_opening(text, cues);
   if (2 * counts.right_to_left > counts.letters) {
