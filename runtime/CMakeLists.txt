@@ -43,15 +43,19 @@ if(OCRC_CPU)
 endif()
 set_source_files_properties(api/ocrc.cpp PROPERTIES
   COMPILE_DEFINITIONS OCRC_VERSION="${PROJECT_VERSION}")
-# These run once and mostly wait for the driver, or take microseconds a page, so their size matters
-# more than their speed.
+# These run once, and mostly wait for the driver, so their size matters more than their speed.
 set_source_files_properties(
   api/devices.cpp api/memory_bound.cpp api/plan_check.cpp base/cores.cpp base/file.cpp
   ocr/settings.cpp plan/loader.cpp plan/profile.cpp plan/variant.cpp plan/verify.cpp
-  api/order.cpp ocr/reading_order.cpp ocr/order/band.cpp ocr/order/columns.cpp ocr/order/flow.cpp
-  ocr/order/marks.cpp ocr/order/paragraphs.cpp ocr/order/shape.cpp
   ${start_up_sources}
   PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
+# Size counts on Arm boards. Reading order takes microseconds a page, in many small functions that
+# nothing unwinds through.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  file(GLOB order_sources api/order.cpp ocr/reading_order.cpp ocr/order/*.cpp)
+  set_source_files_properties(${order_sources} PROPERTIES COMPILE_OPTIONS
+    "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
+endif()
 add_runtime_library(ocrc_runtime STATIC ${inner_sources} ${api_sources})
 add_library(ocrc::runtime ALIAS ocrc_runtime)
 set_target_properties(ocrc_runtime PROPERTIES EXPORT_NAME runtime VOLK_SOURCE "${volk_source}")

@@ -4,25 +4,19 @@
 #include <utility>
 
 #include "runtime/ocr/order/paragraphs.h"
+#include "runtime/ocr/order/sections.h"
 
 namespace ocrc::runtime {
 namespace {
 
 // In line heights.
 constexpr float kGutterOffset = 0.2F;
-constexpr float kMaxIndent = 2.5F;
 constexpr float kMinColumnWidth = 3;
 constexpr float kWidestGutter = 5;
 constexpr float kRuleReach = 2.5F;
 constexpr float kCaptionDepth = 5;
 constexpr float kCaptionRatio = 1.3F;
 constexpr float kHeadlineRatio = 1.5F;
-
-// In line pitches, from one row to the next. A blank line makes 2.
-constexpr float kBandGap = 1.35F;
-constexpr float kFooterGap = 2.3F;
-constexpr float kSectionGap = 3.6F;
-constexpr float kNextLine = 1.6F;
 
 // Keeps the cost linear on any page. What is still uncut when this runs out is read in rows.
 constexpr size_t kVisitsPerLine = 256;
@@ -111,85 +105,6 @@ Interval span_of_gutter(const Band& row, const Band& above, float x) {
   return span;
 }
 
-Band sum_of(Span<const Band> bands) {
-  Band whole = bands[0];
-  for (size_t i = 1; i < bands.size(); ++i) whole.add(bands[i]);
-  return whole;
-}
-
-// Whether the two sides start, or end, within a line or two of each other.
-bool is_square(const Band& band, float Interval::* end) {
-  return std::abs(band.left.ys.*end - band.right.ys.*end) < kMaxIndent * band.height;
-}
-
-// A rule, a headline under a finished story, a wide gap as for a figure, or a heading that is too
-// short to cross the gutter. Gaps in two columns can also meet by chance, but then the columns
-// neither stop nor start together.
-bool opens_section(Span<const Band> bands, size_t index) {
-  const Band& band = bands[index];
-  const Band& above = bands[index - 1];
-  if (band.under_rule) return true;
-  if (band.has_headline && band.gap > kNextLine && above.left.stacked > 0 &&
-      above.right.stacked > 0 && is_square(above, &Interval::high)) {
-    return true;
-  }
-  if (band.gap > kSectionGap) {
-    return band.gap > 2 * kSectionGap || (index == 1 && !above.has_headline) ||
-           index + 1 == bands.size() || is_square(above, &Interval::high) ||
-           is_square(band, &Interval::low);
-  }
-  if (band.rows > 1 || band.pairs > 0 || index + 1 == bands.size()) return false;
-  const Side Band::* opposite = band.starts_on_right ? &Band::left : &Band::right;
-  const Band& below = bands[index + 1];
-  return (above.*opposite).wraps > 0 && (below.*opposite).wraps > 0 && below.starts_even &&
-         band.gap + below.gap > kSectionGap;
-}
-
-// A heading on each column, or the top of a second column that starts higher than the first. A
-// line above both, on one side only, is a title.
-bool belongs_to_columns(const Band& band, const Band& below) {
-  if (!band.may_head_columns) return false;
-  return band.pairs == 0 ? below.starts_on_right && below.gap < kFooterGap : band.rows == 1;
-}
-
-// Too much for a title or a footer, and not in rows as a table is; or a headline on each side.
-bool is_part_of_columns(Span<const Band> bands) {
-  if (bands.empty()) return false;
-  const Band whole = sum_of(bands);
-  return (whole.rows >= 4 && 2 * whole.level < whole.rows) ||
-         (whole.left.headlines > 0 && whole.right.headlines > 0);
-}
-
-// Leaves out a running head and a footer.
-Span<const Band> trim_furniture(Span<const Band> bands) {
-  size_t first = 0;
-  size_t end = bands.size();
-  if (end > 1 && bands[0].rows == 1 && !bands[0].has_headline && bands[1].gap > kFooterGap) ++first;
-  while (end > first + 1 && bands[end - 1].rows == 1 && bands[end - 1].gap > kFooterGap) --end;
-  return {bands.data() + first, end - first};
-}
-
-bool is_page_number(const Side& side) {
-  return side.stacked <= (side.outer > 0 ? 0 : side.numbers);
-}
-
-// Leaves out the titles and tables that lie along the same gutter.
-Span<const Band> trim_to_prose(Span<const Band> bands) {
-  size_t first = 0;
-  size_t end = bands.size();
-  while (first < end && !bands[first].has_flow()) ++first;
-  while (first < end && !bands[end - 1].has_flow()) --end;
-  if (first == end) return {};
-  if (is_part_of_columns({bands.data(), first})) first = 0;
-  if (is_part_of_columns({bands.data() + end, bands.size() - end})) end = bands.size();
-  if (first > 0 && belongs_to_columns(bands[first - 1], bands[first])) --first;
-  while (end < bands.size() && bands[end].right.lines == 0 && bands[end].gap < kFooterGap &&
-         (end + 1 < bands.size() || !is_page_number(bands[end].left))) {
-    ++end;  // the rest of a longer first column
-  }
-  return {bands.data() + first, end - first};
-}
-
 // A picture in the middle of one column: its lines go on across the picture, as they do over it
 // and under it.
 bool is_hole_in_lines(Span<Item> region, const Band& band) {
@@ -236,7 +151,8 @@ bool ColumnCutter::is_passed(Span<Item> region, size_t index, float x, Interval 
   // A line that reaches one side only is the end of a ragged column, so `x` is off the gutter.
   if (gutter.size() == kInfinity || (line.left < gutter.low) != (line.right > gutter.high))
     return false;
-  if ((line.picture != 0 || line.height < kCaptionRatio * body_.height) &&
+  const bool is_small = line.picture != 0 || line.height < kCaptionRatio * body_.height;
+  if (is_small &&
       marks_->has_inset({x - 1, x + 1}, {line.y - kCaptionDepth * body_.height, line.y}, x)) {
     return true;
   }
@@ -244,8 +160,7 @@ bool ColumnCutter::is_passed(Span<Item> region, size_t index, float x, Interval 
   Flow flanks[2] = {};
   for (const Item& item : neighbours_of(region, index)) {
     const float distance = std::abs(item.y - line.y) / body_.pitch;
-    if (distance > kFooterGap || crosses(item, x) || item.right < columns.low ||
-        item.left > columns.high) {
+    if (distance > kFooterGap || crosses(item, x) || !columns.holds((item.left + item.right) / 2)) {
       continue;
     }
     const int side = is_right_of(item, x);
@@ -253,8 +168,8 @@ bool ColumnCutter::is_passed(Span<Item> region, size_t index, float x, Interval 
     if (distance < 1 && are_apart(item, line)) flanks[side] = std::max(flanks[side], item.flow);
   }
   const auto [weaker, stronger] = std::minmax(flanks[0], flanks[1]);
-  if (weaker >= Flow::kStacked ||
-      (stronger >= Flow::kWraps && !line.mid_line && line.flow < Flow::kWraps))
+  if (weaker >= Flow::kStacked) return true;
+  if (is_small && stronger >= Flow::kWraps && !line.mid_line && line.flow < Flow::kWraps)
     return true;
   return line.flow >= Flow::kStacked && line.drop < kBandGap * body_.pitch && goes_on[0][0] &&
          goes_on[0][1] && goes_on[1][0] && goes_on[1][1];
@@ -352,9 +267,7 @@ void ColumnCutter::judge_bands(Span<Item> region, size_t seed, float x, Gutter& 
         continue;
       }
     }
-    // What introduces two lists is no part of the first.
-    while (section.size() > 1 && section[0].right.lines == 0)
-      section = {&section[1], section.size() - 1};
+    section = trim_introduction(section);
     const Band whole = sum_of(section);
     if (whole.left.lines < 3 || whole.right.lines < 3) continue;
     const bool ruled = marks_->has_rule_down(
