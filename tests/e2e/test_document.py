@@ -294,3 +294,18 @@ def test_cells_point_to_their_lines(ocrc):
     for cell in table["cells"]:
         (index,) = cell["lines"]
         assert cell["text"] == read["lines"][index]["text"] == PRICES[cell["row"]][cell["column"]]
+
+
+def test_shading_parts_cells_but_not_the_lines_of_one(ocrc):
+    sheets = Sheets()
+    rows = [["Boat", "Port"], ["Gull\nTern", "Leith\nWick"], ["Skua\nWren", "Oban\nMull"]]
+    for index, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            left, top = LEFT + 82 * column, TOP + 28 * index
+            for number, words in enumerate([*cell.split("\n"), ""][:2]):  # a box for each line
+                bottom = top + 14 * (number + 1)
+                box = f"{left} {sheets.size[1] - bottom} 80 14 re f"
+                sheets.content += f"q {0.9 - index % 2 / 10} g {box} Q "
+                sheets.put(words, left + 4, bottom - 4, 9)
+    found = ocrc("read", sheets.save(), "-f", "csv").stdout
+    assert found == "Boat,Port\nGull Tern,Leith Wick\nSkua Wren,Oban Mull\n"

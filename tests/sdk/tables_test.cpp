@@ -189,6 +189,32 @@ TEST_CASE("short rules show what a heading stands over, and rows need none") {
   });
 }
 
+TEST_CASE("a label in the middle of a ruled group spans its rows") {
+  CHECK(only_table(page_of({
+      "Port     Boat     Crew",
+      "----------------------",
+      "         Gull        4",
+      "North    Tern        6",
+      "         Skua        3",
+      "----------------------",
+      "South    Wren        2",
+      "----------------------",
+  })) == Texts{"#Port|Boat|Crew", "|North<3x1>|Gull|4", "|Tern|6", "|Skua|3", "|South|Wren|2"});
+}
+
+TEST_CASE("a receipt's items part from its heading, and keep their second lines") {
+  const Page page = page_of({
+      "Till                      4",
+      "No     Item             Price",
+      "12     BLACK PEPPER     3.10",
+      "       GROUND",
+      "15     SALT             0.80",
+      "31     CANDLES          2.45",
+  });
+  CHECK(only_table(page) == Texts{"#No|Item|Price", "|12|BLACK PEPPER GROUND|3.10", "|15|SALT|0.80",
+                                  "|31|CANDLES|2.45"});
+}
+
 TEST_CASE("a line that runs over several cells is cut between its words") {
   CHECK(only_table(page_of({
       "Item       Weight   Price",

@@ -55,6 +55,27 @@ class RowSpanner {
       claim(cell, --cell.first_row);
   }
 
+  // A label that is the only one between two rules, and in the middle, is that of all the rows
+  // there.
+  void grow_between_rules(Cell& cell) {
+    if (cell.first_column > 0 || cell.first_row < grid_.header_rows || grid_.has_ruled_rows) return;
+    const auto is_edge = [&](uint32_t row) {
+      return row == grid_.row_count() || grid_.is_ruled_above(grid_.row_starts[row], 0);
+    };
+    uint32_t first = cell.first_row;
+    uint32_t last = cell.last_row;
+    while (first > grid_.header_rows && !is_edge(first) && is_empty(first - 1, cell)) --first;
+    while (!is_edge(last + 1) && is_empty(last + 1, cell)) ++last;
+    const Interval label{cell.phrases[0]->y.middle(), cell.phrases.back()->y.middle()};
+    const Interval rows{grid_.bands[grid_.row_starts[first]].y.middle(),
+                        grid_.bands[grid_.row_starts[last + 1] - 1].y.middle()};
+    if (!is_edge(first) || !is_edge(last + 1) ||
+        std::abs(rows.middle() - label.middle()) > 0.4F * grid_.em)
+      return;
+    while (cell.first_row > first) claim(cell, --cell.first_row);
+    while (cell.last_row < last) claim(cell, ++cell.last_row);
+  }
+
  private:
   std::span<Cell*> places(uint32_t row, const Cell& cell) {
     return {&owners_[size_t{row} * grid_.column_count() + cell.first_column],
@@ -96,7 +117,8 @@ class RowSpanner {
 void find_cells(Grid& grid) {
   for (uint32_t row = 0; row < grid.row_count(); ++row) add_row(row, grid);
   RowSpanner spanner(grid);
-  for (const auto grow : {&RowSpanner::grow_down, &RowSpanner::grow_up}) {
+  for (const auto grow :
+       {&RowSpanner::grow_down, &RowSpanner::grow_up, &RowSpanner::grow_between_rules}) {
     for (Cell& cell : grid.cells) {
       if (!cell.phrases.empty()) (spanner.*grow)(cell);
     }

@@ -12,7 +12,7 @@ constexpr float kWidestBlankAtChange = 1.5F;  // where the columns change too
 constexpr float kWidestLeading = 0.7F;
 constexpr float kWidestPadding = 1.6F;  // from text to a rule
 
-constexpr size_t kMostLoneBands = 8;
+constexpr size_t kMostLoneBands = 12;
 constexpr size_t kMostBandsAboveRows = 3;
 
 enum class Role : uint8_t {
@@ -145,15 +145,21 @@ class ExtentFinder {
            !bridges_gap(*below, *above) && blank_above(index + 1) < em_;
   }
 
-  // Words alone, after a row of numbers and before another.
-  bool may_head_another(size_t last, size_t next) const {
+  // Words alone, after a row of numbers, may be the header of another table.
+  bool starts_another(size_t last, size_t next, bool is_apart, bool clashes) const {
+    const Band& row = bands_[last];
+    const Band& band = bands_[next];
+    if (!holds_values(row) || is_year(setting_.text_of(row.phrases.back())) ||
+        (!lane_.frames.empty() && !facts_[next].is_ruled()) ||
+        std::ranges::any_of(band.phrases, &Cues::is_value, &Phrase::cues) ||
+        (next == last + 1 && band.phrases[0].cues.starts_small))
+      return false;
+    const bool has_more =
+        band.phrases.size() > row.phrases.size() && !row.phrases[0].cues.is_value();
     const std::span following =
         bands_.subspan(next, std::min(kMostBandsAboveRows + 1, bands_.size() - next));
-    return holds_values(bands_[last]) && !is_year(setting_.text_of(bands_[last].phrases.back())) &&
-           (lane_.frames.empty() || facts_[next].is_ruled()) &&
-           std::ranges::none_of(bands_[next].phrases, &Cues::is_value, &Phrase::cues) &&
-           !(next == last + 1 && bands_[next].phrases[0].cues.starts_small) &&
-           std::ranges::any_of(following, holds_values);
+    return is_apart || (band.phrases.size() > 2 && (clashes || has_more || next > last + 2) &&
+                        std::ranges::any_of(following, holds_values));
   }
 
   // Whether a table whose last row so far is `last` may go on with the band `next`.
@@ -180,11 +186,7 @@ class ExtentFinder {
     const int clashes =
         bridges_gap(bands_[last], bands_[next]) + bridges_gap(bands_[next], bands_[last]);
     const bool is_apart = std::max(blank, blank_above(last + 1)) > kWidestBlankAtChange * em_;
-    if (may_head_another(last, next) &&
-        (is_apart || (bands_[next].phrases.size() > 2 &&
-                      (clashes > 0 || next > last + 2 ||
-                       bands_[next].phrases.size() > bands_[last].phrases.size()))))
-      return false;
+    if (starts_another(last, next, is_apart, clashes > 0)) return false;
     return clashes < (is_apart ? 1 : 2) ||
            (!lane_.frames.empty() && !is_apart && lane_.box.y.holds(bands_[next].y.middle()) &&
             lane_.box.y.holds(bands_[last].y.middle()));
@@ -205,8 +207,7 @@ class ExtentFinder {
                                      : is_total || 2 * filled > borders.size());
   }
 
-  // Moves the ends of a run of rows to where the table ends: at its rules, or its last wrapped
-  // line.
+  // Moves the ends of a run of rows to the table's rules, or to its last wrapped line.
   Extent settle(size_t first, size_t end, size_t floor) const {
     if (first >= end) return {};
     size_t top = first;
@@ -257,14 +258,15 @@ class ExtentFinder {
   size_t with_headings(size_t top, size_t floor, std::span<const Border> borders) const {
     const Frame* grid = facts_[top].grid;
     size_t band = top;
-    for (; band > floor && top - band < kMostBandsAboveRows; --band) {
+    for (; band > floor && top - band < (grid != nullptr ? kMostLoneBands : kMostBandsAboveRows);
+         --band) {
       const Band& above = bands_[band - 1];
       const BandFacts& facts = facts_[band - 1];
       if (facts.role != Role::kLone) {
-        // The lines in between end a caption.
-        if (facts.role == Role::kWall && !facts_[band].is_ruled() && band < top &&
-            blank_above(band) < kWidestLeading * em_)
-          return top;
+        // The lines down to the next rule end a caption.
+        const bool is_caption =
+            facts.role == Role::kWall && blank_above(band) < kWidestLeading * em_;
+        while (is_caption && band < top && !facts_[band].is_ruled()) ++band;
         break;
       }
       if (grid != nullptr) {

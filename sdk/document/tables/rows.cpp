@@ -26,8 +26,9 @@ float quantile(std::vector<float>& values, float share) {
 // The line pitch within cells, if rows lie clearly further apart than that; else 0.
 float leading_of(const Grid& grid) {
   std::vector<float> of_words;
-  std::vector<float> of_rows;
-  std::vector<float> of_labels;
+  std::vector<float> of_bands;
+  float records = 0;
+  float labelled = 0;
   std::vector<const Phrase*> above(grid.column_count());
   for (size_t i = grid.header_bands; i < grid.bands.size(); ++i) {
     const Band& band = grid.bands[i];
@@ -38,13 +39,14 @@ float leading_of(const Grid& grid) {
       has_stacked_numbers |= upper->cues.is_number() && phrase.cues.is_number();
       if (!phrase.cues.is_value()) of_words.push_back(pitch(*upper, phrase));
     }
-    if (i == grid.header_bands || band.phrases.size() < 2) continue;
-    const float from_last = pitch(grid.bands[i - 1], band);
-    if (from_last < kStaggered * grid.em) continue;
-    if (has_stacked_numbers) of_rows.push_back(from_last);
-    if (band.phrases[0].first_column == 0) of_labels.push_back(from_last);
+    if (i == grid.header_bands) continue;
+    of_bands.push_back(pitch(grid.bands[i - 1], band));
+    if (has_stacked_numbers) ++records;
+    if (band.phrases.size() > 1 && band.phrases[0].first_column == 0) ++labelled;
   }
-  const float rows = of_rows.empty() ? quantile(of_labels, 0.6F) : quantile(of_rows, 0.3F);
+  // If rows are set apart, then about as many of the pitches are wide as there are rows.
+  const float wide = records > 0 ? 0.7F * records : 0.45F * labelled;
+  const float rows = quantile(of_bands, 1 - wide / std::max<float>(1, of_bands.size()));
   std::erase_if(of_words, [&](float one) { return one * kLooser > rows || one < 0.7F * grid.em; });
   const float leading = quantile(of_words, 0.5F);
   return leading < kWidestLeading * grid.em ? leading : 0;
@@ -148,10 +150,11 @@ class RowFinder {
     }
     if (has_fresh_number && has_number_) wraps -= 2;
     if (!has_label) {
-      wraps += 1;
+      // Beside numbers, words with neither a label nor numbers of their own only add to their row.
+      wraps += has_number_ && !has_fresh_number ? 2.3F : 1;
     } else if (band.phrases.size() == 1) {
       wraps = lone_label(index, wraps);
-    } else if (band.phrases.size() >= cells_) {
+    } else if (band.phrases.size() >= cells_ && open_[0].last != nullptr) {
       wraps -= 1.5F;
     }
     return wraps > 0 ? Start::kNone : Start::kLikely;

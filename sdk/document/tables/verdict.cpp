@@ -17,6 +17,7 @@ struct ColumnFacts {
   int bracketed = 0;
   int colons = 0;
   int aligned = 0;  // with the cell above
+  int flush = 0;    // of those, at the left or the right
   int lines = 0;
   int words = 0;
   int prose_lines = 0;
@@ -53,9 +54,11 @@ std::vector<ColumnFacts> facts_of(const Grid& grid) {
     column.colons += top.cues.ends_colon;
     column.running_on += top.cues.starts_small && top.words() >= 4;
     if (const Phrase* last = std::exchange(column.last, &top)) {
-      column.aligned +=
-          std::min({std::abs(top.x.begin - last->x.begin), std::abs(top.x.end - last->x.end),
-                    std::abs(top.x.middle() - last->x.middle())}) < 0.6F * grid.em;
+      const float reach = 0.6F * grid.em;
+      const bool is_flush = std::abs(top.x.begin - last->x.begin) < reach ||
+                            std::abs(top.x.end - last->x.end) < reach;
+      column.flush += is_flush;
+      column.aligned += is_flush || std::abs(top.x.middle() - last->x.middle()) < reach;
     }
   }
   return columns;
@@ -114,7 +117,7 @@ class Verdict {
 
   // The fewer rules there are, the more the text must show.
   bool is_table() const {
-    if (rows_ == 0 || grid_.row_count() < 2 || is_chart()) return false;
+    if (rows_ == 0 || grid_.row_count() < 2 || is_chart() || is_page_of_articles()) return false;
     if (grid_.has_ruled_columns() && rules_ > 0) return is_filled_grid();
     if (!is_regular() || is_running_text()) return false;
     const bool has_header_rule =
@@ -166,7 +169,8 @@ class Verdict {
     }
     if (is_in_picture() && (rows_ < 3 || filled_ < 0.75F || (rules_ == 0 && of_values_ < 2)))
       return true;
-    if (axes > 0 && (filled_ < kFull || (axes > 1 && grid_.header_rows == 0))) return true;
+    const float least_filled = is_headed_ && rules_ > 0 ? 0.7F : kFull;
+    if (axes > 0 && (filled_ < least_filled || (axes > 1 && grid_.header_rows == 0))) return true;
     // The numbers along its foot, with its legend under them.
     const std::vector<Phrase>& top = grid_.bands[0].phrases;
     if (grid_.header_rows == 0 && width_ > 2 &&
@@ -175,6 +179,15 @@ class Verdict {
       return true;
     return 2 * count([](const ColumnFacts& c) { return c.lines <= 1; }) >= width_ &&
            filled_ < kFull && rules_ + 1 < grid_.row_count();
+  }
+
+  // A newspaper rules its columns too.
+  bool is_page_of_articles() const {
+    constexpr int kMostLinesInCell = 10;
+    return 2 * count([](const ColumnFacts& c) {
+             return 2 * c.prose_lines > c.lines && c.lines > kMostLinesInCell * (c.cells + 1);
+           }) >=
+           width_;
   }
 
   bool is_filled_grid() const {
@@ -202,9 +215,15 @@ class Verdict {
            running_on == width_;
   }
 
+  bool is_form() const { return 2 * columns_[0].colons > columns_[0].cells; }
+
   bool is_table_of_values() const {
     if (count([](const ColumnFacts& c) { return c.letters > 0 && 3 * c.letters >= c.cells; }) > 1)
       return false;
+    ptrdiff_t values = 0;
+    for (const ColumnFacts& column : std::span(columns_).subspan(1))
+      values += column.numbers + column.signs;
+    if (3 * values < 2 * (rows_ - grid_.header_rows) || (is_form() && width_ > 2)) return false;
     if (of_values_ > 1)
       return rows_ >= (is_headed_ ? 2 : 3) && (is_headed_ || rows_ > 4 || filled_ > 0.8F);
     const bool are_formulas = columns_.back().is_mostly(columns_.back().bracketed);
@@ -215,10 +234,16 @@ class Verdict {
   bool is_table_of_words() const {
     const auto lists = count([](const ColumnFacts& c) { return c.is_mostly(c.markers); });
     const auto wordy = count([&](const ColumnFacts& c) { return c.is_wordy(grid_.em); });
+    const auto flush = count([](const ColumnFacts& c) { return c.is_mostly(c.flush + 1); });
     if (rows_ < 3 || filled_ <= 0.75F || 4 * spanning(0) >= rows_ || 2 * lists >= width_ ||
-        2 * wordy > width_ || of_prose_ > 0)
+        is_form())
       return false;
-    return width_ > 2 || (rows_ >= 4 && wordy == 0 && !columns_[0].is_mostly(columns_[0].colons));
+    const bool has_bold_header = is_headed_ &&
+                                 std::ranges::all_of(grid_.bands[0].phrases, &Phrase::is_bold) &&
+                                 !grid_.bands[grid_.header_bands].phrases.back().is_bold;
+    if (has_bold_header && !columns_[0].is_wordy(grid_.em)) return true;
+    return 2 * flush >= width_ && of_prose_ == 0 &&
+           (width_ > 2 ? 2 * wordy <= width_ : rows_ >= 4 && wordy == 0);
   }
 
   const Grid& grid_;
