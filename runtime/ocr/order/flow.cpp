@@ -152,9 +152,10 @@ Spacing usual_spacing(Span<Item> items) {
   if (count == 0) return {kUsualPitch * any_height, any_height};
   sort_by_key({items.data(), count});
   float height = 0;
-  for (const Item& item : Span(items.data(), count / 2 + 1)) height += item.height;
+  const Span<Item> tighter_half(items.data(), count / 2 + 1);
+  for (const Item& item : tighter_half) height += item.height;
   // Not the median: a short page may have as many gaps as lines.
-  return {items[count / 3].key, height / static_cast<float>(count / 2 + 1)};
+  return {items[count / 3].key, height / static_cast<float>(tighter_half.size())};
 }
 
 }  // namespace

@@ -156,7 +156,8 @@ bool cut_around_paragraphs(Span<Item> region, float pitch, const Marks& marks) {
     if (cuts) part -= static_cast<float>(last + 1);
     for (Item& item : slab) {
       // A vertical headline comes before its text, on whichever side it stands.
-      item.key = !cuts ? part : item.vertical ? part - 1 : part + static_cast<float>(item.strip);
+      const int strip = item.vertical && item.stands_apart ? -1 : item.strip;
+      item.key = cuts ? part + static_cast<float>(strip) : part;
     }
     if (cuts) part -= 2;
     was_cut = was_cut || cuts;
