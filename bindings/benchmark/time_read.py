@@ -17,7 +17,7 @@ while request := sys.stdin.buffer.readline():
     rows = []
     for _call in range(calls):
         start = time.perf_counter()
-        page = reader(given)
+        page = reader(given, skip="document")  # which C does not build
         text, inside = page.text, page.seconds
         del page
         whole = time.perf_counter() - start

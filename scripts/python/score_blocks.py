@@ -33,7 +33,7 @@ def lists_in(blocks: list[Json]) -> Iterator[str]:
 
 
 def broken_blocks(label: Json, row: Json) -> list[Json]:
-    """The labelled titles that are not one heading, and texts that are not one paragraph or list."""
+    """The labelled titles that are not one heading, and texts not one paragraph or list."""
     blocks = row.get("blocks", [])
     headings = [text_of(block) for block in blocks if block["type"] == "heading"]
     texts = [text_of(block) for block in blocks if block["type"] in ("paragraph", "item")]
@@ -49,7 +49,7 @@ def broken_blocks(label: Json, row: Json) -> list[Json]:
 
 
 def as_read(label: Json, row: Json) -> Json:
-    """The label with each block's text as the row's lines have it, so that only structure counts."""
+    """The label with the text that was read in each block, so that only structure counts."""
     blocks = [
         block | {"text": "".join(line["text"] for line in row["lines"] if holds(block, line))}
         for block in prose_blocks(label)

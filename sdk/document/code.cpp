@@ -8,27 +8,6 @@ namespace {
 constexpr int kWordsInSentence = 7;
 constexpr long kDeepestIndent = 80;
 
-// Only a PDF's own boxes are exact enough. It takes a narrow letter and another to tell.
-bool has_fixed_width(const Draft& draft, const Row& row) {
-  float width = 0;
-  bool has_narrow = false;
-  bool has_broad = false;
-  for (const uint32_t index : row.lines) {
-    for (const Word& word : draft.page.lines[index].words) {
-      for (const TextSpan& character : word.characters) {
-        const float own = length_of(character.box);
-        if (width == 0) width = own;
-        if (std::abs(own - width) > 0.04F * width) return false;
-        const char letter = character.text[0];
-        const bool is_narrow = std::string_view("iljtfrI.,;:()").find(letter) != std::string::npos;
-        has_narrow = has_narrow || is_narrow;
-        has_broad = has_broad || (!is_narrow && letter >= 'A');
-      }
-    }
-  }
-  return has_narrow && has_broad;
-}
-
 bool is_sentence(const Row& row) {
   return !row.text.starts_with('#') && !row.text.starts_with('/') && !row.text.starts_with('*') &&
          (words_in(row.text).count >= kWordsInSentence || row.marker.family == Marker::kBullet ||
@@ -46,9 +25,14 @@ void mark_code(Draft& draft) {
   const std::span<Row> rows = draft.rows;
   std::vector<bool> is_fixed(rows.size());
   std::vector<bool> is_program(rows.size());
+  const auto is_fixed_line = [&](uint32_t line) { return draft.page.lines[line].has_fixed_width; };
+  const auto may_be_fixed = [&](uint32_t line) {
+    return is_fixed_line(line) || draft.page.lines[line].text.size() < 8;
+  };
   size_t proportional = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
-    is_fixed[i] = rows[i].is_typed && has_fixed_width(draft, rows[i]);
+    is_fixed[i] = std::ranges::any_of(rows[i].lines, is_fixed_line) &&
+                  std::ranges::all_of(rows[i].lines, may_be_fixed);
     is_program[i] = reads_as_code(rows[i].text);
     if (rows[i].is_typed && !is_fixed[i] && rows[i].text.size() > 30) ++proportional;
   }

@@ -42,6 +42,7 @@ struct Line : TextSpan {
   // Of a PDF's own visible text, for most of the line; else zero.
   float font_size = 0;       // in points
   uint16_t font_weight = 0;  // 400, or 700 for bold
+  bool has_fixed_width = false;
 };
 
 struct Page {

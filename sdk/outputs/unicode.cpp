@@ -3,6 +3,8 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#include <algorithm>
+
 namespace ocrc::sdk {
 namespace {
 
@@ -31,6 +33,8 @@ char32_t take_printable(std::string_view& text) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string(text);
   std::string clean;
   clean.reserve(text.size());
   while (!text.empty()) {

@@ -149,7 +149,10 @@ void merge_lines(const PdfPage& source, const ocrc_result* result, const ReadCho
   std::vector<Line> read = result == nullptr ? std::vector<Line>() : lines_of(result, 0);
   if (result != nullptr) look_into_pictures(read, marks_of(result), page.marks);
   const ocrc_read_options options = runtime_options(choices);
-  TypedChoices typed{(options.flags & OCRC_READ_WORDS) != 0, choices.allow, choices.deny};
+  const bool shows_characters =
+      choices.words || choices.characters || std::ranges::count(choices.formats, Format::kPdf) != 0;
+  TypedChoices typed{(options.flags & OCRC_READ_WORDS) != 0, shows_characters, choices.allow,
+                     choices.deny};
   const TakenPlaces taken = read.empty() ? TakenPlaces() : places_of(source, true);
   std::vector<std::vector<Line>> regions(std::max<size_t>(1, choices.regions.size()));
   for (size_t i = 0; i < regions.size(); ++i) {

@@ -14,16 +14,17 @@ struct Piece {
 
 class LineFrame {
  public:
-  LineFrame(const PdfPage& page, const TypedLine& line) : page_(page), frame_(line.angle) {}
+  LineFrame(const PdfPage& page, const TypedLine& line)
+      : frame_(line.angle),
+        scale_{static_cast<float>(page.dpi.x / kPointsPerInch),
+               static_cast<float>(page.dpi.y / kPointsPerInch)},
+        size_{static_cast<float>(page.width), static_cast<float>(page.height)} {}
 
   ocrc_point in_pixels(ocrc_point in_frame) const {
     const ocrc_point point = frame_.to_picture(in_frame);
-    const auto scaled = [](float points, double dpi, uint32_t size) {
-      // In this order, a NaN becomes zero.
-      return std::min(std::max(0.0F, points * static_cast<float>(dpi / kPointsPerInch)),
-                      static_cast<float>(size));
-    };
-    return {scaled(point.x, page_.dpi.x, page_.width), scaled(point.y, page_.dpi.y, page_.height)};
+    // In this order, a NaN becomes zero.
+    return {std::min(std::max(0.0F, point.x * scale_.x), size_.x),
+            std::min(std::max(0.0F, point.y * scale_.y), size_.y)};
   }
   Quad quad_of(const Area& box) const {
     return {in_pixels({box.left, box.top}), in_pixels({box.right, box.top}),
@@ -31,8 +32,9 @@ class LineFrame {
   }
 
  private:
-  const PdfPage& page_;
   TextFrame frame_;
+  ocrc_point scale_;
+  ocrc_point size_;
 };
 
 // No character of UTF-8 begins inside another, so bytes can be searched for.
@@ -71,25 +73,45 @@ void put_in_logical_order(std::string& text, std::vector<Piece>& pieces) {
 }
 
 std::vector<Word> words_of(const std::string& text, const std::vector<Piece>& pieces,
-                           const LineFrame& frame) {
+                           const LineFrame& frame, bool with_characters) {
   const auto is_space = [&](const Piece& piece) { return text[piece.start] == ' '; };
+  const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  with_characters = with_characters || holds("....") || holds("……") || holds("····");
   std::vector<Word> words;
+  words.reserve(std::ranges::count(text, ' ') + 1);
   for (auto first = pieces.begin();
        (first = std::find_if_not(first, pieces.end(), is_space)) != pieces.end();) {
     const auto end = std::find_if(first, pieces.end(), is_space);
     Word& word = words.emplace_back();
-    word.characters.reserve(end - first);
+    word.text.assign(text, first->start, end[-1].start + end[-1].size - first->start);
+    if (with_characters) word.characters.reserve(end - first);
     Area box;
     for (; first != end; ++first) {
+      box.add(first->box);
+      if (!with_characters) continue;
       word.characters.push_back(
           {text.substr(first->start, first->size), 1, frame.quad_of(first->box)});
-      word.text += word.characters.back().text;
-      box.add(first->box);
     }
     word.score = 1;
     word.box = frame.quad_of(box);
   }
   return words;
+}
+
+// It takes a narrow letter and another to tell.
+bool has_fixed_width(const std::string& text, const std::vector<Piece>& pieces) {
+  const float width = pieces[0].box.width();
+  bool has_narrow = false;
+  bool has_broad = false;
+  for (const Piece& piece : pieces) {
+    const char letter = text[piece.start];
+    if (letter == ' ') continue;
+    if (std::abs(piece.box.width() - width) > 0.04F * width) return false;
+    const bool is_narrow = std::string_view("iljtfrI.,;:()").find(letter) != std::string::npos;
+    has_narrow = has_narrow || is_narrow;
+    has_broad = has_broad || (!is_narrow && letter >= 'A');
+  }
+  return has_narrow && has_broad;
 }
 
 }  // namespace
@@ -127,12 +149,13 @@ std::optional<Line> line_of(const PdfPage& page, const TypedLine& typed,
     pieces.pop_back();
   }
   put_in_logical_order(line.text, pieces);
-  if (choices.words) line.words = words_of(line.text, pieces, frame);
+  if (choices.words) line.words = words_of(line.text, pieces, frame, choices.characters);
   line.score = 1;
   line.box = frame.quad_of(box);
   line.origin = Origin::kFile;
   line.font_size = typed.is_hidden ? 0 : typed.font_size;
   line.font_weight = typed.is_hidden ? 0 : typed.font_weight;
+  line.has_fixed_width = !typed.is_hidden && has_fixed_width(line.text, pieces);
   return line;
 }
 

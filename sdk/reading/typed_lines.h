@@ -17,6 +17,7 @@ inline ocrc_mark mark_of(ocrc_mark_kind kind, const Area& area) {
 
 struct TypedChoices {
   bool words = false;
+  bool characters = true;  // of those words. Without, only a line with a leader of dots has them
   std::string_view allow;
   std::string_view deny;
   std::optional<Area> region;  // in pixels

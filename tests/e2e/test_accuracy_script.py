@@ -120,3 +120,27 @@ def test_table_f1_pairs_cells_across_gaps_and_spans(ocrc):
     page = {"file": "a.pdf", "lines": [], "blocks": [{"type": "table", "cells": cells}]}
     write("saved/tables/ocrc.tiny.jsonl", json.dumps(page))
     assert "| ocrc | 85.7 |" in run_script(ocrc, "score", "tables")  # three pairs of four
+
+
+def test_blocks_count_when_whole_and_furniture_when_left_out(ocrc):
+    labelled = [("header", "Head"), ("title", "Title"), ("text_block", "one two")]
+    labelled += [("text_block", "a b"), ("text_block", "misread"), ("page_number", "7")]
+    read = [(0, "furniture", "Head"), (1, "paragraph", "Title"), (2, "furniture", "one two")]
+    read += [(3, "item", "a"), (3, "item", "b"), (4, "paragraph", "nistead"), (5, "paragraph", "7")]
+    blocks = [
+        {"category_type": kind, "text": words, "order": y, "poly": [0, y, 9, y + 0.5]}
+        for y, (kind, words) in enumerate(labelled)
+    ]
+    label = {"page_info": {"image_path": "a.png"}, "layout_dets": blocks}
+    write("data/pages/labels.json", json.dumps([label]))
+    row = {
+        "file": "a.png",
+        "lines": [{"text": words, "box": [[1, y], [8, y]]} for y, _, words in read],
+        "blocks": [
+            {"type": kind, "level": 1, "text": words, "lines": [index]}
+            for index, (_, kind, words) in enumerate(read)
+        ],
+    }
+    write("saved/pages/ocrc.tiny.jsonl", json.dumps(row))
+    scores = run_script(ocrc, "score", "pages")
+    assert "| 25.0 (1 of 4) | 50.0 (2 of 4) | 50.0 (1 of 2) | 1 |" in scores

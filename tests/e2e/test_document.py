@@ -1,6 +1,9 @@
 """The blocks of a document, on pages that are typeset here."""
 
 import json
+import re
+import subprocess
+from pathlib import Path
 
 import pytest
 from made_up_pages import line, page, write
@@ -309,3 +312,39 @@ def test_shading_parts_cells_but_not_the_lines_of_one(ocrc):
                 sheets.put(words, left + 4, bottom - 4, 9)
     found = ocrc("read", sheets.save(), "-f", "csv").stdout
     assert found == "Boat,Port\nGull Tern,Leith Wick\nSkua Wren,Oban Mull\n"
+
+
+def peak_kibibytes(ocrc, *arguments):
+    """Of the program itself, and not of the Python that it is forked from."""
+    command = [ocrc.path, "read", *arguments]
+    with subprocess.Popen(command, env=ocrc.environment, stdout=subprocess.PIPE) as program:
+        peak = 0
+        while program.stdout.read(4096):
+            found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{program.pid}/status").read_text())
+            peak = int(found[1]) if found else peak
+    assert program.returncode == 0 and peak > 0
+    return peak
+
+
+@pytest.mark.full
+def test_memory_stays_flat_over_2000_pages(ocrc):
+    peaks = []
+    for count in 600, 2000:
+        sheets = Sheets()
+        for number in range(count):
+            sheets.put(str(number + 1), 208, 560)
+            sheets.heading(f"Part {number}")
+            for words in 2 * PROSE:
+                sheets.paragraph(words)
+            sheets.table(PRICES)
+            sheets.turn()
+        peaks.append(peak_kibibytes(ocrc, sheets.save(), "-f", "markdown"))
+    assert peaks[1] < peaks[0] + 8192
+
+
+def test_a_page_of_10000_cells_is_one_table(ocrc):
+    sheets = Sheets((1800, 4700))
+    rows = [[str(40 * row + column) for column in range(40)] for row in range(250)]
+    sheets.table(rows, width=42, has_header=False)
+    written = ocrc("read", sheets.save(), "-f", "csv").stdout
+    assert written.splitlines() == [",".join(row) for row in rows]

@@ -8,6 +8,7 @@ import argparse
 import os
 from pathlib import Path
 
+from accuracy.document_sections import PAGES, TYPED_TIME
 from accuracy.drawings_section import DRAWINGS
 from accuracy.labels import DATA, ROOT
 from accuracy.number_sections import CELLS, NICS
@@ -25,6 +26,8 @@ SECTIONS = [
     STREETS,
     TABLES,
     TABLE_PICTURES,
+    PAGES,
+    TYPED_TIME,
     CELLS,
     NICS,
     DRAWINGS,
@@ -61,7 +64,7 @@ def read_section(options: argparse.Namespace, section: Section, inputs: list[Pat
     folder.mkdir(parents=True, exist_ok=True)
     for model in options.model or ["tiny", "small"]:
         if options.part in ("all", "ocrc"):
-            if options.stages is None or section.unseen:
+            if (options.stages is None and not section.timed_stages) or section.unseen:
                 output = read_with_ocrc(options, model, inputs, section.flags)
             else:
                 output = read_without_each(options, section, model, inputs)

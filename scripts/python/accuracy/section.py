@@ -34,3 +34,4 @@ class Section:
     flags: tuple[str, ...] = ("--format", "json")  # for `ocrc read`
     with_peer: bool = True
     unseen: bool = False  # it must guide no setting, so stages are not compared on it
+    timed_stages: tuple[str, ...] = ()  # are compared even without --stages

@@ -30,7 +30,8 @@ def read_without_each(
     """Saves the runs with a baseline of their own, and returns that."""
     folder: Path = options.output / section.name / "stages" / f"{options.label}.{model}"
     shutil.rmtree(folder, ignore_errors=True)
-    skips = {stage: ["--skip", stage] for stage in options.stages or stage_names(options.program)}
+    stages = section.timed_stages if options.stages is None else options.stages
+    skips = {stage: ["--skip", stage] for stage in stages or stage_names(options.program)}
     read_with_ocrc(options, model, inputs[:1], section.flags)  # compiles the model
     seconds: dict[str, float] = {}
     for _ in range(options.repeats):
