@@ -39,6 +39,7 @@ layer(compiler)
 layer(runtime ORDER include base plan backends ocr api)
 layer(runtime/backends/cpu USES runtime/base/ runtime/plan/)
 layer(runtime/backends/vulkan USES runtime/base/ runtime/plan/)
+# A document is built from a page, whose types lie among the outputs.
 layer(sdk ORDER support modules engine inputs document outputs pdf_worker options models compiling
   reading archive
   USES compiler/ sdk/outputs/page.h sdk/outputs/geometry.h sdk/outputs/scripts.h

@@ -141,7 +141,10 @@ class Margin {
           is_foot_ &&
           (ends_in_number ? size < kLargest && outer(next) - reach > 2 * kApart * draft_.body_size
                           : is_far && is_plain && share(reach) < kMasthead);
-      const bool stands_out = is_small || is_footer || (is_plain && is_ruled_off);
+      // "12 Results" is a heading, but a running head in capitals is not one.
+      const bool is_head = !is_foot_ && ends_in_number && size < 1.1F && !passage->is_bold &&
+                           is_in_capitals(text) && words_in(text).count > 2 && !opens_chapter(text);
+      const bool stands_out = is_small || is_head || is_footer || (is_plain && is_ruled_off);
       const bool is_furniture =
           is_masthead ||
           (is_typed_rule(text) && strip.size() > 1 && strip[0]->is(BlockType::kFurniture)) ||

@@ -6,8 +6,8 @@
 namespace ocrc::sdk::layout {
 namespace {
 
-constexpr int kTracks = 8;            // along the line, one below another
-constexpr int kSamples = 160;         // on each
+constexpr int kSamples = 1600;
+constexpr float kGolden = 0.618034F;
 constexpr float kStepsInHeight = 40;  // the finest that strokes are looked at
 constexpr int kLeastContrast = 40;
 
@@ -43,20 +43,20 @@ float stroke_width(const ocrc_image& image, const Quad& box) {
   const float step = std::max(1.0F, std::floor(height_of(box) / kStepsInHeight));
   std::array<int, 256> counts{};
   int edges = 0;
-  for (int track = 0; track < kTracks; ++track) {
-    const float down = (static_cast<float>(track) + 0.5F) / kTracks;
-    for (int sample = 0; sample < kSamples; ++sample) {
-      const float along = (static_cast<float>(sample) + down) / kSamples;
-      const float x = box[0].x + along * (box[1].x - box[0].x) + down * (box[3].x - box[0].x);
-      const float y = box[0].y + along * (box[1].y - box[0].y) + down * (box[3].y - box[0].y);
-      const int value = grey.at(x, y);
-      ++counts[value];
-      edges += std::abs(grey.at(x + step, y) - value) + std::abs(grey.at(x, y + step) - value);
-    }
+  float down = 0;
+  for (int sample = 0; sample < kSamples; ++sample) {
+    // Samples in rows would hit or miss all the level strokes at once.
+    const float along = (static_cast<float>(sample) + 0.5F) / kSamples;
+    down += down + kGolden < 1 ? kGolden : kGolden - 1;
+    const float x = box[0].x + along * (box[1].x - box[0].x) + down * (box[3].x - box[0].x);
+    const float y = box[0].y + along * (box[1].y - box[0].y) + down * (box[3].y - box[0].y);
+    const int value = grey.at(x, y);
+    ++counts[value];
+    edges += std::abs(grey.at(x + step, y) - value) + std::abs(grey.at(x, y + step) - value);
   }
   const auto percentile = [&](int percent) {
     int value = 0;
-    for (int left = kTracks * kSamples * percent / 100; (left -= counts[value]) > 0;) ++value;
+    for (int left = kSamples * percent / 100; (left -= counts[value]) > 0;) ++value;
     return value;
   };
   const int middle = percentile(50);

@@ -11,8 +11,10 @@ namespace {
 // Lengths are in font sizes.
 constexpr float kIndent = 0.7F;
 constexpr float kUsualPitch = 1.45F;  // on a page with no prose to show it
+constexpr float kLoosestPitch = 2.1F;
 constexpr float kWidestPitch = 3;
 constexpr float kNarrowestProse = 7;
+constexpr float kNarrowestColumn = 12;
 constexpr float kLongLine = 20;  // too long to have been broken by hand
 constexpr float kLarge = 1.4F;   // times the body's size
 constexpr float kNearlyFull = 0.6F;
@@ -59,11 +61,13 @@ bool wraps(const Row& row, const Row& next, bool is_in_prose) {
   if (is_labelled(row) && is_labelled(next)) return false;
   const bool is_wide_script = is_wide(last_of(row.text)) || is_wide(first_of(next.text));
   const bool has_case = !is_wide_script && !is_in_capitals(row.text);
+  const Words words = words_in(row.text);
   const bool ends_in_small_word =
-      starts_in_lower_case(std::string_view(row.text).substr(row.text.rfind(' ') + 1)) &&
-      words_in(row.text).count >= 3 && !ends_sentence(row.text) && width > 12;
-  return width > kLongLine || is_hyphenated || is_wide_script || is_in_prose ||
-         ends_in_small_word ||
+      !ends_sentence(row.text) &&
+      starts_in_lower_case(std::string_view(row.text).substr(row.text.rfind(' ') + 1));
+  const bool is_sentence = words.count >= 3 && 2 * words.others < words.letters &&
+                           width > (ends_in_small_word ? kNarrowestColumn : kLongLine);
+  return is_sentence || is_hyphenated || is_wide_script || is_in_prose ||
          (has_case && (row.is_justified || row.marker.family != Marker::kNone));
 }
 
@@ -104,7 +108,17 @@ class Splitter {
         pitches.push_back({pitch_between(row, rows[i + 1]) / row.size});
       }
     }
-    usual_pitch_ = pitches.empty() ? kUsualPitch : weighted_median(std::move(pitches));
+    if (!pitches.empty()) {
+      usual_pitch_ = weighted_median(std::move(pitches));
+      return;
+    }
+    // With no prose, the closest rows show it, unless all are as far apart as paragraphs.
+    for (size_t i = 0; i + 1 < rows.size(); ++i) {
+      if (is_near(rows[i], rows[i + 1]))
+        pitches.push_back({pitch_between(rows[i], rows[i + 1]) / rows[i].size});
+    }
+    const float middle = pitches.size() < 2 ? 0 : weighted_median(std::move(pitches));
+    usual_pitch_ = middle < kLoosestPitch ? std::max(kUsualPitch, middle) : kUsualPitch;
   }
 
   // Whether row `at` starts a passage, after the one that began with row `first`.

@@ -101,7 +101,8 @@ bool is_heading(const Draft& draft, const Passage& passage, const Passage* next)
                           is_followed && next->rows[0].marker.kind == first.marker.kind;
   const bool is_sentence = (!(is_short && is_bold) && passage.rows.size() > 1) ||
                            (end.ends_with(':') && words.count > 3);
-  if (!first.is_typed && (is_in_list || (is_sentence && size < 1.3F))) return false;
+  if (!first.is_typed && (is_in_list || next == nullptr || (is_sentence && size < 1.3F)))
+    return false;
   if (size > tolerance) return true;
   const bool is_as_large =
       size * tolerance > 1 || (heads_prose && passage.size * tolerance > next->size);
@@ -123,7 +124,8 @@ bool is_heading(const Draft& draft, const Passage& passage, const Passage* next)
       starts_in_lower_case(next->rows[0].text)) {
     return false;
   }
-  const bool is_centred = std::abs(passage.place.centre().x - next->place.centre().x) < body &&
+  const bool is_centred = std::abs(passage.place.centre().x - next->place.centre().x) <
+                              std::max(body, 0.05F * next->place.width()) &&
                           passage.place.left > next->place.left + 0.3F * body;
   const bool hangs = next->place.left > passage.place.left + 0.7F * body;
   if (ends_sentence(end) && numbering_of(first) != 0) return false;  // a question in a list

@@ -8,20 +8,26 @@ namespace ocrc::sdk::layout {
 namespace {
 
 constexpr float kSizesInBox = 1.25F;  // the usual height of a detected box
-constexpr float kBoldStroke = 1.25F;  // times the body's
+constexpr float kBoldStroke = 1.21F;  // times the body's
 // In font sizes.
 constexpr float kWidestSpace = 1.6F;
 constexpr float kWidestGapAfterMarker = 4;
 constexpr float kFlush = 0.6F;
 constexpr size_t kNeighbours = 5;  // rows, on either side
 
+// The box of a curved line is higher than its letters.
+float thickness_of(const Line& line) {
+  return line.outline.empty() ? height_of(line.box)
+                              : distance(line.outline.front(), line.outline.back());
+}
+
 // A detected box's height varies with its letters, and by a pixel or two. Its length varies with
 // the font, but hardly in Chinese, and is the better guide the longer it is.
 float estimated_size(const Line& line) {
-  const float height = height_of(line.box);
+  const float height = thickness_of(line);
   const float by_height = height / kSizesInBox;
   const float ems = ems_of(line.text);
-  if (ems < 2 || line.origin == Origin::kFile) return by_height;
+  if (ems < 2) return by_height;
   const float by_length = (length_of(line.box) - 0.25F * height) / ems;
   const bool is_square =
       4 * ems > static_cast<float>(line.text.size()) && is_wide(first_of(line.text));
@@ -82,7 +88,10 @@ void add_to_row(const Draft& draft, uint32_t index, const Area& box, Row& row) {
     row.has_gap = row.has_gap || is_apart;
     const bool is_unspaced = gap < 0.3F && is_written_without_spaces(first_of(line.text)) &&
                              is_written_without_spaces(last_of(row.text));
-    if (!is_unspaced) row.text += is_apart ? '\t' : ' ';
+    const bool follows_drop_cap = row.lines.size() == 1 && row.size > 1.8F * shape.size &&
+                                  gap < 1 && words_in(row.text).letters == 1 &&
+                                  words_in(row.text).others == 1 && starts_in_lower_case(line.text);
+    if (!is_unspaced && !follows_drop_cap) row.text += is_apart ? '\t' : ' ';
   }
   // The longest line speaks for the row.
   if (row.lines.empty() || box.width() > 0.5F * row.box.width()) {
@@ -201,7 +210,7 @@ void gather_rows(Draft& draft) {
     // The bounds of a line that slopes are higher than the line.
     Area box = turned_back(shape.place, shape.quarters);
     const float middle = box.centre().y;
-    box.top = middle - height_of(lines[i].box) / 2;
+    box.top = middle - thickness_of(lines[i]) / 2;
     box.bottom = 2 * middle - box.top;
     if (is_mirrored) box = {-box.right, box.top, -box.left, box.bottom};
     const auto joins = [&](const Row& row) {

@@ -64,7 +64,7 @@ def test_pages_are_what_the_program_reads(ocrc, seen, tiny_plan, pictures):
         ("skipped", page, "--skip order,retry"),
         ("boxes", word, "--detect-only"),
     ]:
-        (expected,) = ocrc.pages(picture, "--plan", tiny_plan, *options.split())
+        (expected,) = ocrc.pages(picture, "--plan", tiny_plan, "--skip=document", *options.split())
         assert expected["lines"]
         check_spans(seen[name]["Lines"], expected["lines"])
     assert seen["page"]["Text"] == SAMPLE_TEXT.strip()

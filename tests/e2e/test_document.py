@@ -348,3 +348,24 @@ def test_a_page_of_10000_cells_is_one_table(ocrc):
     sheets.table(rows, width=42, has_header=False)
     written = ocrc("read", sheets.save(), "-f", "csv").stdout
     assert written.splitlines() == [",".join(row) for row in rows]
+
+
+def test_a_picture_shows_bold_headings_and_bullets_that_are_not_read(ocrc):
+    sheets = Sheets()
+    sheets.heading("What to bring", 10)
+    sheets.paragraph(PROSE[0])
+    for words in PROSE[1:]:
+        sheets.item("•", words)
+    flags = "--model", "pp-ocrv6-tiny", "--device", "cpu", "--deny", "•·●"
+    assert parts_of(ocrc, as_picture(sheets.save()), *flags) == [
+        ("h1", "What to bring"),
+        ("p", PROSE[0]),
+        *(("ul li", words) for words in PROSE[1:]),
+    ]
+
+
+def test_long_lines_that_are_no_sentences_stay_apart(ocrc):
+    rows = ["IBAN GB33 BUKB 2020 1555 5555 55, reference 2024-0011 ab", "Due 17 March"]
+    sheets = Sheets()
+    sheets.rows(rows)
+    assert blocks_of(ocrc, sheets.save()) == [("paragraph", "\n".join(rows))]

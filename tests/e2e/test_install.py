@@ -133,7 +133,7 @@ def test_the_samples_build_with_pkg_config_and_agree_with_the_program(ocrc, pref
     for i, picture in enumerate(pictures):
         page.crop((0, 0, 100 + 5 * i, 50)).save(picture)
     quick = {"GALLIVM_PERF": "nopt", "LP_NATIVE_VECTOR_WIDTH": "256"}
-    rows = ocrc("read", "--plan", plan, "-f", "json", *pictures, **quick).stdout
+    rows = ocrc("read", "--plan", plan, "-f", "json", "--skip=document", *pictures, **quick).stdout
     assert (
         run("./read_pages", plan, *pictures, LD_LIBRARY_PATH=str(prefix / "lib"), **quick) == rows
     )
