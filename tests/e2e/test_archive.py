@@ -194,7 +194,7 @@ def test_a_file_that_fails_is_tried_again_and_replaces_nothing_whole(run):
     put("in/b.tif", whole)
     for _ in range(2):
         run(status=1)
-    both = {"a.tif.txt": b"One\nTwo\n", "b.tif.txt": b"One\nTwo\n"}
+    both = {"a.tif.txt": b"One\n\fTwo\n", "b.tif.txt": b"One\n\fTwo\n"}
     assert files_in() == both | {"a.tif.partial.txt": b"One\n"}
     put("in/a.tif", whole)
     run()

@@ -61,7 +61,7 @@ std::string in_csharp(std::string_view name) {
 }
 
 ReadChoices with(const Option& option, std::string_view text) {
-  ReadChoices choices;
+  ReadChoices choices{.formats = {Format::kHtml}};  // which itself needs no words
   set_option(choices, option, text, FrontEnd::kHttp);
   return choices;
 }

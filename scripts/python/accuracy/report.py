@@ -25,7 +25,7 @@ def saved_runs(folder: Path) -> Runs:
 def score_table(options: Namespace, section: Section, runs: Runs) -> str:
     scores = {run: section.score(options, rows) for run, rows in runs.items()}
     headings = list(dict.fromkeys(itertools.chain(*scores.values())))
-    input_count = len(section.inputs(options))
+    input_count = len(set(section.inputs(options)))
     rows = []
     for run, figures in scores.items():
         read = f"{len({row['file'] for row in runs[run]})} of {input_count}"
