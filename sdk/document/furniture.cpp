@@ -130,7 +130,10 @@ class Margin {
     for (Passage* passage : strip) {
       const float size = passage->size / draft_.body_size;
       const std::string& text = passage->rows.back().text;
-      const bool is_small = size < 1 / std::min(1.1F, size_tolerance(passage->rows[0].is_typed));
+      // Bold print a little smaller than the body may well be a heading.
+      const bool is_small = size < (passage->is_bold            ? 0.8F
+                                    : passage->rows[0].is_typed ? 0.94F
+                                                                : 0.9F);
       const bool is_sentence =
           passage->is_prose() || (ends_sentence(text) && !is_far) || ends_clause(text);
       const bool is_plain = size < 1.1F && (!passage->is_bold || is_small);

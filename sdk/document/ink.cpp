@@ -72,18 +72,19 @@ float stroke_width(const ocrc_image& image, const Quad& box) {
   return 2 * step * static_cast<float>(ink) / static_cast<float>(edges);
 }
 
-// One small, solid spot, with nothing else near it.
+// One small spot, with nothing else near it.
 std::optional<float> bullet_before(const ocrc_image& image, const Quad& box, float size) {
   constexpr int kPerSize = 12;  // samples
-  constexpr int kColumns = 3 * kPerSize;
-  constexpr int kRows = kPerSize + 1;
+  constexpr int kColumns = 5 * kPerSize;
+  constexpr int kMiddle = kPerSize / 2;
+  constexpr int kRows = 2 * kMiddle + 1;
   const GreyView grey(image);
   const TextFrame frame(angle_of(box));
   const float step = size / kPerSize;
   const ocrc_point start{(box[0].x + box[3].x) / 2, (box[0].y + box[3].y) / 2};
   const auto at = [&](int column, int row) {
     const ocrc_point offset = frame.to_picture(
-        {-step * static_cast<float>(column), step * static_cast<float>(row - kRows / 2)});
+        {-step * static_cast<float>(column), step * static_cast<float>(row - kMiddle)});
     return grey.at(start.x + offset.x, start.y + offset.y);
   };
   const int paper = at(0, 0);
@@ -103,8 +104,8 @@ std::optional<float> bullet_before(const ocrc_image& image, const Quad& box, flo
   const int height = bottom - top + 1;
   const bool is_spot = first > 1 && last < kColumns - kPerSize / 2 && top > 0 &&
                        bottom < kRows - 1 && std::min(width, height) >= 3 &&
-                       std::max(width, height) <= 9 && std::abs(width - height) <= 2 &&
-                       std::abs(top + bottom + 1 - kRows) <= 4 && 2 * inked >= width * height;
+                       std::max(width, height) <= 11 && std::abs(width - height) <= 2 &&
+                       std::abs(top + bottom + 1 - kRows) <= 4 && 3 * inked >= width * height;
   return is_spot ? std::optional(step * static_cast<float>(last)) : std::nullopt;
 }
 

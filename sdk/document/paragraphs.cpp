@@ -57,6 +57,9 @@ bool wraps(const Row& row, const Row& next, bool is_in_prose) {
                               row.box.width() > kNearlyFull * (row.edge - row.margin)));
   }
   if (width < kNarrowestProse || !is_full(row, next)) return false;
+  const bool is_one_word = row.text.find(' ') == std::string::npos && first_of(row.text) < 0x530;
+  if (is_one_word && !is_hyphenated && !row.text.ends_with('/') && !is_wide(last_of(row.text)))
+    return false;
   const auto is_labelled = [](const Row& one) { return one.text.find(": ") < 25; };
   if (is_labelled(row) && is_labelled(next)) return false;
   const bool is_wide_script = is_wide(last_of(row.text)) || is_wide(first_of(next.text));

@@ -101,8 +101,8 @@ bool is_heading(const Draft& draft, const Passage& passage, const Passage* next)
                           is_followed && next->rows[0].marker.kind == first.marker.kind;
   const bool is_sentence = (!(is_short && is_bold) && passage.rows.size() > 1) ||
                            (end.ends_with(':') && words.count > 3);
-  if (!first.is_typed && (is_in_list || next == nullptr || (is_sentence && size < 1.3F)))
-    return false;
+  const bool is_last_word = next == nullptr && passage.place.top > draft.sheet.centre().y;
+  if (!first.is_typed && (is_in_list || is_last_word || (is_sentence && size < 1.3F))) return false;
   if (size > tolerance) return true;
   const bool is_as_large =
       size * tolerance > 1 || (heads_prose && passage.size * tolerance > next->size);
