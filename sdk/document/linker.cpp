@@ -63,12 +63,12 @@ Likeness likeness_of(std::string_view earlier, std::string_view later, int pages
 }
 
 std::vector<size_t> body_of(const PageTree& tree) {
+  constexpr size_t kEnoughRows = 100;
   std::vector<size_t> hashes;
   for (const Block& block : tree.blocks) {
     if (block.looks.margin == InMargin::kApart || block.type == BlockType::kFurniture) continue;
-    // A table's header repeats too, and its other rows are what is filled in.
-    for (const BlockRow& row :
-         block.rows | std::views::take(block.type == BlockType::kTable ? 0 : 40)) {
+    if (block.type == BlockType::kTable) continue;  // its header repeats in any document
+    for (const BlockRow& row : block.rows | std::views::take(kEnoughRows - hashes.size())) {
       const std::string_view label =
           std::string_view(row.text).substr(0, row.text.find_first_of(":\t"));
       hashes.push_back(std::hash<std::string>()(reduced(label).letters));
