@@ -8,11 +8,11 @@ namespace ocrc::sdk {
 namespace {
 
 using layout::Draft;
+using layout::kIndent;
 using layout::Passage;
 using layout::Row;
 
 // In font sizes.
-constexpr float kIndent = 0.7F;
 constexpr float kFullRow = 4;  // the most room that one leaves
 constexpr float kLongRow = 14;
 

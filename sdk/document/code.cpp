@@ -5,7 +5,6 @@
 namespace ocrc::sdk::layout {
 namespace {
 
-constexpr int kWordsInSentence = 7;
 constexpr long kDeepestIndent = 80;
 
 bool is_sentence(const Row& row) {

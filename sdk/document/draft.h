@@ -12,6 +12,9 @@
 
 namespace ocrc::sdk::layout {
 
+inline constexpr int kWordsInSentence = 7;
+inline constexpr float kIndent = 0.7F;  // the least, in font sizes
+
 // Places are in pixels, on the page once it is turned upright.
 struct LineShape {
   Area place;

@@ -15,7 +15,6 @@ constexpr float kMostTable = 0.4F;
 constexpr float kSmallestFigure = 3;
 constexpr float kLargestLabel = 1.4F;
 constexpr float kFarthestTick = 1.5F;
-constexpr int kWordsInSentence = 7;
 
 float area_of(const Area& area) { return area.is_empty() ? 0 : area.width() * area.height(); }
 

@@ -9,7 +9,6 @@ namespace ocrc::sdk::layout {
 namespace {
 
 // Lengths are in font sizes.
-constexpr float kIndent = 0.7F;
 constexpr float kUsualPitch = 1.45F;  // on a page with no prose to show it
 constexpr float kLoosestPitch = 2.1F;
 constexpr float kWidestPitch = 3;

@@ -28,6 +28,7 @@ from served import (
     yaml,
 )
 from small_pictures import document, drawn, saved
+from typeset import Sheets
 
 BASE64 = base64.b64encode(PICTURE).decode()
 TWO_PAGES = document("TIFF", drawn("First"), drawn("Second"))
@@ -105,6 +106,17 @@ def test_other_formats(server):
     assert server.post(format="text").body.decode() == TEXT
     for name, part in [("layout", "due"), ("tsv", "\tdue"), ("hocr", ">due<"), ("html", "due<")]:
         assert part in server.post(format=name).body.decode()
+
+
+def test_a_document_is_served_as_markdown_csv_and_blocks(server):
+    sheets = Sheets()
+    sheets.heading("Fares")
+    sheets.table([["Fare", "Single"], ["Adult", "4.50"], ["Child", "2.25"]])
+    content = sheets.save().read_bytes()
+    assert server.post(content, format="markdown").body.startswith(b"# Fares\n\n| Fare | Single |")
+    assert server.post(content, format="csv").body == b"Fare,Single\nAdult,4.50\nChild,2.25\n"
+    (page,) = server.post(content).pages()
+    assert [block["type"] for block in page["blocks"]] == ["heading", "table"]
 
 
 def test_two_scans_of_one_name_keep_their_own_pages_in_a_pdf(server):
