@@ -215,6 +215,17 @@ TEST_CASE("a receipt's items part from its heading, and keep their second lines"
                                   "|31|CANDLES|2.45"});
 }
 
+TEST_CASE("a row of values stays out of the header where the rule between them is missed") {
+  CHECK(only_table(page_of({
+      "----------------------",
+      "Port     Boats    Crew",
+      "North        3      14",
+      "----------------------",
+      "South        2       9",
+      "----------------------",
+  })) == Texts{"#Port|Boats|Crew", "|North|3|14", "|South|2|9"});
+}
+
 TEST_CASE("a line that runs over several cells is cut between its words") {
   CHECK(only_table(page_of({
       "Item       Weight   Price",

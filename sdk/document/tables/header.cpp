@@ -62,16 +62,20 @@ void widen_to_underlines(size_t index, Grid& grid) {
 // The bands above the first rule that runs right across; or 0, if those cannot be a header.
 uint32_t bands_above_rule(const Grid& grid) {
   int records = 0;
-  bool has_row = false;
+  size_t most_phrases = 0;
   for (uint32_t i = 1; i < std::min<size_t>(grid.bands.size(), kMostHeaderBands + 1); ++i) {
     const Band& above = grid.bands[i - 1];
-    has_row = has_row || above.phrases.size() > 1;
-    if (has_label(above) && holds_values(above, grid) && ++records > 1) return 0;
+    // Numbers may be headings, but not where every column has one already.
+    if (has_label(above) && holds_values(above, grid) &&
+        (++records > 1 || most_phrases == grid.column_count()))
+      return 0;
+    most_phrases = std::max(most_phrases, above.phrases.size());
     const bool is_across =
         grid.columns_ruled_above(i) == grid.column_count() ||
         (grid.columns_ruled_above(i) + 1 == grid.column_count() && !grid.is_ruled_above(i, 0) &&
          has_label(grid.bands[i]) && holds_values(grid.bands[i], grid));
-    if (is_across && has_row && (!heads_others(i - 1, grid) || holds_values(grid.bands[i], grid)))
+    if (is_across && most_phrases > 1 &&
+        (!heads_others(i - 1, grid) || holds_values(grid.bands[i], grid)))
       return i;
   }
   return 0;

@@ -119,7 +119,7 @@ class Verdict {
   bool is_table() const {
     if (rows_ == 0 || grid_.row_count() < 2 || is_chart() || is_page_of_articles()) return false;
     if (grid_.has_ruled_columns() && rules_ > 0) return is_filled_grid();
-    if (!is_regular() || is_running_text()) return false;
+    if (!is_regular() || is_running_text() || is_crossed_by_prose()) return false;
     const bool has_header_rule =
         is_headed_ && grid_.columns_ruled_above(grid_.header_bands) == grid_.column_count();
     if (rules_ >= 2 || (has_header_rule && (rows_ > 2 || has_top_rule())))
@@ -213,6 +213,20 @@ class Verdict {
         [](const ColumnFacts& c) { return c.running_on > 1 && c.is_mostly(c.running_on + 1); });
     return 3 * code >= rows_ + 2 || (running_on > 0 && of_values_ == 0 && !is_headed_) ||
            running_on == width_;
+  }
+
+  // Headings and long labels may run across columns too, but they start anew, and are few.
+  bool is_crossed_by_prose() const {
+    constexpr float kLongLine = 20;  // in heights of text
+    ptrdiff_t fragments = 0;
+    ptrdiff_t long_lines = 0;
+    for (const Cell& cell : grid_.cells) {
+      if (cell.first_row < grid_.header_rows || cell.first_column == cell.last_column) continue;
+      fragments += cell.phrases[0]->cues.starts_small;
+      for (const Phrase* phrase : cell.phrases)
+        long_lines += phrase->x.size() > kLongLine * grid_.em;
+    }
+    return (rules_ == 0 && 5 * fragments >= rows_) || (long_lines > 3 && 2 * long_lines >= rows_);
   }
 
   bool is_form() const { return 2 * columns_[0].colons > columns_[0].cells; }
