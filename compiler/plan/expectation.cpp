@@ -14,7 +14,7 @@ Expectation expectation_of(const Graph& imported) {
   const std::vector<Probe> probes = self_test_probes(graph);
   Expectation expected{.cross = static_cast<uint32_t>(probes[0].cross),
                        .allowed = probes[0].allowed,
-                       .inputs = input_bytes(probes)};
+                       .inputs = input_bytes(probes, ribs_in_granule(graph))};
   for (const Probe& probe : probes) {
     expected.item_granules.push_back(probe.granules);
     const auto ports = interpret(imported, probe).ports;

@@ -33,7 +33,7 @@ std::vector<float> padded_features(const KnownAnswers& answers, TensorId id) {
 
 }  // namespace
 
-std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes) {
+std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes, int granule_ribs) {
   const bool sampled = probes[0].inputs.empty();
   std::vector<std::vector<uint8_t>> ports(sampled ? 2 : probes[0].inputs.size());
   for (const Probe& probe : probes) {
@@ -42,21 +42,24 @@ std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes) 
     std::array<uint32_t, sizeof(fb::Sample) / sizeof(uint32_t)> words{};
     std::memcpy(words.data(), &probe.sample, sizeof(fb::Sample));
     words[0] += ports[0].size();  // picture_offset
+    const size_t start = ports[1].size();
     append_bytes<uint32_t>(ports[1], words);
+    append_bytes<fb::Rib>(ports[1], probe.ribs);
+    if (granule_ribs != 0) ports[1].resize(start + probe.granules * sample_bytes(granule_ribs));
     append_bytes<uint8_t>(ports[0], probe.picture);
   }
   return ports;
 }
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes) {
-  KnownAnswers answers{std::move(probes), {}};
+  KnownAnswers answers{std::move(probes), {}, ribs_in_granule(graph)};
   for (const Probe& probe : answers.probes) answers.results.push_back(interpret(graph, probe));
   return answers;
 }
 
 TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const KnownAnswers& answers) {
   std::vector<flatbuffers::Offset<fb::Blob>> inputs;
-  for (const auto& bytes : input_bytes(answers.probes)) {
+  for (const auto& bytes : input_bytes(answers.probes, answers.granule_ribs)) {
     inputs.push_back(fb::CreateBlobDirect(builder, &bytes));
   }
   return builder.CreateVector(inputs);

@@ -12,12 +12,13 @@ namespace ocrc::compiler {
 struct KnownAnswers {
   std::vector<Probe> probes;
   std::vector<Results> results;
+  int granule_ribs = 0;
 };
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes);
 
 // The contents of each input port.
-std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes);
+std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes, int granule_ribs);
 
 // Written once, for all variants.
 using TestInputs = flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<fb::Blob>>>;

@@ -66,7 +66,7 @@ Probe picture_probe(const Graph& graph, int side, const Shade& shade) {
   return probe;
 }
 
-// A tinted NV21 frame, for the part of the sampling kernel that only cameras reach.
+// A tinted NV21 frame, cut along a slight curve: the parts of the sampling kernel that pages miss.
 Probe camera_probe(const Graph& graph, int side, const Shade& shade) {
   Probe probe = sized_probe(graph, side);
   const auto [width, height] = sampled_size(graph, probe.granules, probe.cross);
@@ -76,7 +76,12 @@ Probe camera_probe(const Graph& graph, int side, const Shade& shade) {
   for (int i = 0; i < ceil_div(width, 2) * ceil_div(height, 2); ++i) {
     probe.picture.insert(probe.picture.end(), {140, 110});
   }
-  probe.sample = whole_picture(width, height, width, fb::PixelFormat::Nv21);
+  const auto columns = static_cast<uint32_t>(width);
+  probe.sample = fb::Sample(0, columns, height, columns, fb::PixelFormat::Nv21, columns, 1, 1, 0, 0, 1, 0, 0, 1, {}, 1);
+  for (int x = 0; x < width; ++x) {
+    const float slope = static_cast<float>(x) / 256;
+    probe.ribs.emplace_back(static_cast<float>(x), slope * static_cast<float>(x) / 2, -slope, 1);
+  }
   return probe;
 }
 
@@ -111,6 +116,10 @@ int glyph_height(const Graph& graph) {
 }
 
 }  // namespace
+
+int ribs_in_granule(const Graph& graph) {
+  return sampling_node(graph) != nullptr && reads_lines(graph) ? sampled_size(graph, 1, 1)[0] : 0;
+}
 
 fb::Sample whole_picture(uint32_t width, uint32_t height, uint32_t stride, fb::PixelFormat format) {
   return {0, width, height, stride, format, width, 1, 1, 0, 0, 1, 0, 0, 1, {}, 0};

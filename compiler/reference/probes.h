@@ -18,7 +18,15 @@ struct Probe {
   std::vector<uint8_t> picture;            // for a SampleImage node
   fb::Sample sample;
   std::vector<uint32_t> allowed{};  // for an ArgMax node, as in Space.Allowed; empty for no limit
+  std::vector<fb::Rib> ribs{};      // one for each column, if the sample has them
 };
+
+// How many ribs the "samples" port has room for in each granule; zero for a graph that takes none.
+int ribs_in_granule(const Graph& graph);
+// Of that port, for each granule; or for each item, where there are no ribs.
+constexpr int64_t sample_bytes(int ribs) {
+  return static_cast<int64_t>(sizeof(fb::Sample) + ribs * sizeof(fb::Rib));
+}
 
 // Takes a picture as it is.
 fb::Sample whole_picture(uint32_t width, uint32_t height, uint32_t stride, fb::PixelFormat format);

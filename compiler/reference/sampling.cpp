@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace ocrc::compiler {
 namespace {
@@ -45,14 +46,20 @@ float mean_of_taps(const Probe& probe, const Channel& channel, int x, int y) {
   const auto position = [](int pixel, uint32_t tap, uint32_t taps) {
     return static_cast<float>(pixel + (tap + 0.5) / taps);
   };
+  fb::Rib rib(sample.origin_x(), sample.origin_y(), sample.down_x(), sample.down_y());
+  std::array across{sample.across_x(), sample.across_y()};
+  if (sample.has_ribs() != 0) {
+    rib = probe.ribs.at(std::exchange(x, 0));
+    across = {rib.down_y() * sample.across_x(), -rib.down_x() * sample.across_x()};
+  }
   float sum = 0;
   for (uint32_t j = 0; j < taps_down; ++j) {
     for (uint32_t i = 0; i < taps_across; ++i) {
       const float u = position(x, i, taps_across);
       const float v = position(y, j, taps_down);
       sum += bilinear(probe, channel,
-                      (sample.origin_x() + u * sample.across_x() + v * sample.down_x()) * scale,
-                      (sample.origin_y() + u * sample.across_y() + v * sample.down_y()) * scale);
+                      (rib.origin_x() + u * across[0] + v * rib.down_x()) * scale,
+ (rib.origin_y() + u * across[1] + v * rib.down_y()) * scale);
     }
   }
   return sum / static_cast<float>(taps_across * taps_down);

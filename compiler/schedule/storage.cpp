@@ -1,6 +1,7 @@
 #include "compiler/schedule/storage.h"
 
 #include <algorithm>
+#include "compiler/reference/probes.h"
 
 namespace ocrc::compiler {
 
@@ -21,7 +22,8 @@ Storage::Storage(const Graph& graph) : graph_(&graph) {
           {output->name, true, F32, product(output->shape) * kFloat, output->shape, &node});
     } else if (node.as<SampleImage>() != nullptr) {
       ports_.push_back({"picture", false, U8, {0}, {}, &node});
-      ports_.push_back({"samples", false, U32, {sizeof(fb::Sample)}, {}, &node});
+      const int ribs = ribs_in_granule(graph);
+      ports_.push_back({"samples", false, U32, {sample_bytes(ribs), ribs != 0}, {}, &node});
     } else if (node.as<MapOutput>() != nullptr) {
       ports_.push_back({"map", true, U8, pixels * Dim{kMapBlock * kMapBlock}, {}, &node});
     } else if (node.as<ArgMax>() != nullptr) {

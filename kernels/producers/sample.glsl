@@ -1,6 +1,6 @@
 // Cuts items from pictures and normalises them; schemas/plan.fbs describes Sample.
 // Needs: SAMPLE_SCALE, SAMPLE_BIAS, BGR, TRANSPOSED, BLOCKED, the FORMAT_ and ENCODING_ codes; the
-// buffers `picture` and `samples`.
+// buffers `picture` and `samples`; and GRANULE_RIBS, the ribs in a granule, or 0 if there are none.
 
 struct Sample {
   uint offset;
@@ -14,15 +14,19 @@ struct Sample {
   vec2 across;
   vec2 down;
   uint encoding;
+  bool has_ribs;
+  uint first_rib;
 };
 
-Sample sample_of(uint item) {
-  const uvec4 a = samples[4 * item];
-  const uvec4 b = samples[4 * item + 1];
-  const vec4 c = uintBitsToFloat(samples[4 * item + 2]);
-  const uvec4 d = samples[4 * item + 3];
+Sample sample_of(Place place) {
+  const uint at = GRANULE_RIBS == 0 ? 4 * place.item : (4 + GRANULE_RIBS) * place.begin;
+  const uvec4 a = samples[at];
+  const uvec4 b = samples[at + 1];
+  const vec4 c = uintBitsToFloat(samples[at + 2]);
+  const uvec4 d = samples[at + 3];
   const uint bytes = b.x == FORMAT_GREY || b.x >= FORMAT_NV12 ? 1 : b.x <= FORMAT_BGR ? 3 : 4;
-  return Sample(a.x, a.yz, a.w, bytes, b.x, b.y, b.zw, c.xy, c.zw, uintBitsToFloat(d.xy), d.z);
+  return Sample(a.x, a.yz, a.w, bytes, b.x, b.y, b.zw, c.xy, c.zw, uintBitsToFloat(d.xy), d.z,
+                GRANULE_RIBS != 0 && d.w != 0, at + 4);
 }
 
 // In the order of the bytes, 0 to 1. Pixels may start at any byte. Of a chroma pair, only the first.
@@ -93,6 +97,12 @@ vec3 rgb_from_yuv(float y, vec2 uv, uint encoding) {
 vec4 sampled(Sample cut, uint row, uint column) {
   const uvec2 pixel = TRANSPOSED == 1 ? uvec2(row, column) : uvec2(column, row);
   if (pixel.x >= cut.valid_width) return vec4(0);
+  if (cut.has_ribs) {
+    const vec4 rib = uintBitsToFloat(samples[cut.first_rib + pixel.x]);
+    cut.down = rib.zw;
+    cut.across = vec2(rib.w, -rib.z) * cut.across.x;
+    cut.origin = rib.xy - pixel.x * cut.across;
+  }
   vec3 colour = filtered(cut, pixel);
   // Outside the loop over taps, so that other formats pay one test for it.
   [[dont_flatten]] if (cut.format >= FORMAT_NV12) {
@@ -103,7 +113,7 @@ vec4 sampled(Sample cut, uint row, uint column) {
 }
 
 void produce(uint run, Place places[RUN], uint group, out Sum values[RUN]) {
-  const Sample cut = sample_of(places[0].item);
+  const Sample cut = sample_of(places[0]);
   const uint row = row_in_item(places[0]);
   const uint column = places[0].column;
 #if BLOCKED

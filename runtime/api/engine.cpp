@@ -155,6 +155,7 @@ Status Engine::run_on(Worker& worker, ocrc_statistics& statistics, WorkFunction 
     for (uint32_t halvings = 0;; ++halvings) {
       const Status status =
           work(state, {loader_, variant, *worker.context, statistics, halvings}, worker.reader);
+      if (halvings != 0) statistics.short_of_memory = 1;
       if (status == OCRC_OK && halvings != 0 && !warned_of_memory_.exchange(true)) {
         log_.write(OCRC_LOG_WARNING,
                    "memory ran out. Pages are redone in smaller passes, which is slower.");

@@ -95,20 +95,25 @@ class Writer {
     put("\",");
   }
 
-  Status open_span(std::string_view text, float score, const ocrc_point* corners) {
-    OCRC_TRY(make_room(text.size()));
-    put(R"({"text":)");
-    string(text);
-    put(R"("score":)");
-    fixed(score, 1e5, 5);
-    put(R"("box":[)");
-    for (const ocrc_point& corner : Span(corners, 4)) {
+  void points(std::string_view key, Span<const ocrc_point> corners) {
+    put(key);
+    put('[');
+    for (const ocrc_point& corner : corners) {
       put('[');
       fixed(corner.x, 10, 1);
       fixed(corner.y, 10, 1);
       close(']');
     }
     close(']');
+  }
+
+  Status open_span(std::string_view text, float score, const ocrc_point* corners) {
+    OCRC_TRY(make_room(text.size()));
+    put(R"({"text":)");
+    string(text);
+    put(R"("score":)");
+    fixed(score, 1e5, 5);
+    points(R"("box":)", {corners, 4});
     return OCRC_OK;
   }
   Status open_span(const ocrc_span& span) {
@@ -150,9 +155,11 @@ Status write_words(const ocrc_json_line& given, bool with_characters, Writer& ou
   return OCRC_OK;
 }
 
-// Takes the lines from `text` if there is one, beginning with `first`.
+// Takes the lines from `result` if there is one, beginning with `first`.
 Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
-                  const TextLines* text, uint32_t first, Vector<char>& json) {
+                  const ocrc_result* result, uint32_t first, Vector<char>& json) {
+  constexpr size_t kEscapesInPoint = 8;  // its longest form takes the room of so many
+  const TextLines* text = result != nullptr ? &result->text : nullptr;
   constexpr uint32_t kSpans = OCRC_JSON_WORDS | OCRC_JSON_CHARACTERS;
   if ((options.flags & ~(kSpans | OCRC_JSON_REGIONS)) != 0) {
     return fail(OCRC_INVALID_ARGUMENT, "flags has an unknown value. See ocrc.h.");
@@ -169,6 +176,7 @@ Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
   out.field(R"("width":)", page.width);
   out.field(R"("height":)", page.height);
   out.field(R"("turn":)", page.turn);
+  if (result != nullptr && result->statistics.short_of_memory != 0) out.put(R"("short_of_memory":true,)");
   out.put(R"("lines":[)");
   for (uint32_t i = first; i < first + page.line_count; ++i) {
     const ocrc_json_line given = text == nullptr
@@ -177,6 +185,10 @@ Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
                                                       text->characters(i).data(), 0};
     const ocrc_line& line = *given.line;
     OCRC_TRY(out.open_span({line.text, line.text_size}, line.score, line.box));
+    if (line.outline_size > 4 && line.outline != nullptr) {
+      OCRC_TRY(out.make_room(kEscapesInPoint * line.outline_size));
+      out.points(R"("outline":)", {line.outline, line.outline_size});
+    }
     out.field(R"("block":)", line.block - first);
     out.field(R"("row":)", line.row - first);
     out.put(line.vertical != 0 ? R"("vertical":true,)" : R"("vertical":false,)");
@@ -208,7 +220,7 @@ Status write_json(const ocrc_json_options& options, ocrc_result& result) {
   page.height = alone ? result.crops[first].height : result.height;
   page.turn = result.text.turn_degrees;
   page.line_count = alone ? 1 : static_cast<uint32_t>(result.text.lines().size());
-  return write_page(options, page, &result.text, first, result.json);
+  return write_page(options, page, &result, first, result.json);
 }
 
 }  // namespace ocrc::runtime

@@ -5,6 +5,14 @@
 #include <iterator>
 
 namespace ocrc::runtime {
+namespace {
+
+// No character of UTF-8 begins inside another, so bytes can be searched for.
+bool passes(const char* allow, const char* deny, const char* character) {
+  return std::strstr(deny, character) == nullptr && (*allow == '\0' || std::strstr(allow, character) != nullptr);
+}
+
+}  // namespace
 
 std::string_view Alphabet::text(uint32_t index) const {
   const flatbuffers::String& entry = *settings_->characters()->Get(index);
@@ -17,14 +25,16 @@ uint32_t Alphabet::other_case(uint32_t index) const {
   return ascii_classes_[letter[0] ^ 0x20];
 }
 
+bool Alphabet::permits(const char* character) const {
+  return lists_.empty() || passes(lists_.data(), lists_.data() + std::strlen(lists_.data()) + 1, character);
+}
+
 Status Alphabet::mark_allowed(const char* allow, const char* deny) {
   OCRC_TRY(bits_.assign(ceil_div(size(), 32U), 0));
   std::fill(std::begin(ascii_classes_), std::end(ascii_classes_), kBlankClass);
   for (uint32_t i = kBlankClass + 1; i < size(); ++i) {
-    // No character of UTF-8 begins inside another, so bytes can be searched for.
     const char* entry = settings_->characters()->Get(i)->c_str();
-    if (std::strstr(deny, entry) != nullptr || std::strcmp(entry, " ") == 0) continue;
-    if (*allow != '\0' && std::strstr(allow, entry) == nullptr) continue;
+    if (!passes(allow, deny, entry) || std::strcmp(entry, " ") == 0) continue;
     bits_[i / 32] |= 1U << i % 32;
     bits_[0] |= 1U << kBlankClass;
     const auto first = static_cast<uint8_t>(entry[0]);

@@ -20,6 +20,8 @@ class Alphabet {
   [[nodiscard]] bool allows(uint32_t index) const {
     return bits_.empty() || (bits_[index / 32] >> index % 32 & 1) != 0;
   }
+  // Whether the caller lets this character be read, be it in the dictionary or not.
+  [[nodiscard]] bool permits(const char* character) const;
   [[nodiscard]] bool allows_space() const { return allows_space_; }
   // The allowed class that is this ASCII letter in its other case, or else the blank.
   [[nodiscard]] uint32_t other_case(uint32_t index) const;

@@ -17,6 +17,8 @@ struct Rectangle {
   float height = 0;
 
   [[nodiscard]] float area() const { return width * height; }
+  // DET marks a shrunken core of each line; this restores the rest, half on each side.
+  [[nodiscard]] float growth(float unclip_ratio) const { return area() * unclip_ratio / (width + height); }
   [[nodiscard]] Quad quad() const {
     return Quad::around(centre, direction * width, quarter_turn(direction) * height);
   }
@@ -114,8 +116,36 @@ Status BoxFinder::find_hull(uint32_t first_run) {
   return hull_.append(left_side_.data(), left_side_.size());
 }
 
+float BoxFinder::region_probability(const ProbabilityMap& map, uint32_t first_run) const {
+  uint64_t total = 0;
+  uint64_t count = 0;
+  for (uint32_t i = first_run; i != Run::kLast; i = runs_[i].next) {
+    for (uint32_t x = runs_[i].begin; x < runs_[i].end; ++x) total += map.row(runs_[i].y)[x];
+    count += runs_[i].end - runs_[i].begin;
+  }
+  return static_cast<float>(total) / (255 * static_cast<float>(count));
+}
+
+// The fitter's curve grows as a rectangle of its length would.
+Status BoxFinder::grow_curve(float unclip_ratio, ScoredBox& box, Vector<Segment>& segments) {
+  const Span<const Point> points = fitter_.points();
+  const size_t last = points.size() - 1;
+  Rectangle core{{}, {}, 0, fitter_.thickness()};
+  for (size_t i = 0; i < last; ++i) core.width += length(points[i + 1] - points[i]);
+  const float growth = core.growth(unclip_ratio);
+  const float height = core.height + growth;
+  ribs_.clear();
+  for (size_t i = 0; i <= last; ++i) {
+    const Point way = unit(points[std::min(i + 1, last)] - points[i - (i != 0 ? 1 : 0)]);
+    const Point middle = points[i] + way * (i == 0 ? -growth / 2 : i == last ? growth / 2 : 0);
+    const Point half = quarter_turn(way) * (height / 2);
+    OCRC_TRY(ribs_.push({middle - half, middle + half}));
+  }
+  return curve_through(ribs_.view(), segments, box.curve, box);
+}
+
 Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
-                       Vector<ScoredBox>& boxes) {
+                       Vector<ScoredBox>& boxes, Vector<Segment>& segments) {
   boxes.clear();
   OCRC_TRY(find_regions(map, static_cast<uint8_t>(settings.pixel_threshold * 255), runs_));
   for (uint32_t i = 0; i < runs_.size(); ++i) {
@@ -123,11 +153,18 @@ Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
     OCRC_TRY(find_hull(i));
     Rectangle box = smallest_rectangle(hull_.view());
     if (std::min(box.width, box.height) < kMinSide) continue;
+    if (settings.follows_curves) OCRC_TRY(fitter_.fit(runs_.view(), i, box.quad()));
+    if (settings.follows_curves && !fitter_.points().empty()) {
+      ScoredBox curved = {{}, region_probability(map, i)};
+      if (curved.score < settings.box_threshold) continue;
+      OCRC_TRY(grow_curve(settings.unclip_ratio, curved, segments));
+      OCRC_TRY(boxes.push(curved));
+      continue;
+    }
     const float score = mean_probability(map, box.quad());
     if (score < settings.box_threshold) continue;
     box = level_if_round(hull_.view(), box);
-    // DET marks a shrunken core of each line; this restores the rest, on both sides.
-    const float growth = box.area() * settings.unclip_ratio / (box.width + box.height);
+    const float growth = box.growth(settings.unclip_ratio);
     box.width += growth;
     box.height += growth;
     if (std::min(box.width, box.height) >= kMinGrownSide) OCRC_TRY(boxes.push({box.quad(), score}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace ocrc::runtime {
 namespace {
@@ -19,6 +20,20 @@ constexpr float kFaintLikeness = -11.5F;
 
 bool is_ascii_punctuation(std::string_view text) {
   return text.size() == 1 && !is_ascii_letter(text[0]) && (text[0] < '0' || text[0] > '9');
+}
+
+// A character that is less likely than this speaks against the way up that it was read.
+constexpr float kUprightPar = 0.7F;
+
+bool shows_which_way_up(std::string_view text) {
+  return text.size() > 1 || (!is_ascii_punctuation(text) && std::strchr("0689HIMNOSWXZbdlnopqsuxz", text[0]) == nullptr);
+}
+
+Reading empty_reading(const Transcript& transcript) {
+  Reading reading;
+  reading.text_offset = static_cast<uint32_t>(transcript.bytes.size());
+  reading.first_character = static_cast<uint32_t>(transcript.characters.size());
+  return reading;
 }
 
 struct Choice {
@@ -69,9 +84,7 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
     if (is_sound(step, alphabet.size())) continue;
     return fail(OCRC_OVERFLOW, "\"rec\" gave a class or a score that is out of range");
   }
-  reading = {};
-  reading.text_offset = static_cast<uint32_t>(transcript.bytes.size());
-  reading.first_character = static_cast<uint32_t>(transcript.characters.size());
+  reading = empty_reading(transcript);
   const bool last_is_space = alphabet.text(alphabet.size() - 1) == " ";
   const auto hints_at_space = [&](const CtcStep& step) {
     return last_is_space && step.last_class_probability > kSpaceThreshold;
@@ -79,6 +92,7 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
   uint32_t kept = 0;
   bool gap = false;
   size_t last_seen = 0;
+  uint32_t run = 0;
   size_t steps_in_words = 0;
   uint32_t neighbours = 0;
   for (size_t first = 0, end = 0; first < steps.size(); first = end) {
@@ -91,7 +105,14 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
       gap = gap || gap_follows || index != kBlankClass || hints_at_space(steps[first]);
       continue;
     }
-    reading.legibility += std::clamp(steps[first].best_probability, 0.0F, 1.0F);
+    const float probability = std::clamp(steps[first].best_probability, 0.0F, 1.0F);
+    reading.legibility += probability;
+    if (shows_which_way_up(alphabet.text(index))) reading.uprightness += probability - kUprightPar;
+    if (run != 0 && steps[last_seen].best_class != index) {
+      run = 0;
+      ++reading.changes;
+    }
+    reading.longest_run = std::max(reading.longest_run, ++run);
 
     if (!gap && reading.seen_count != 0) {
       steps_in_words += first - last_seen;
@@ -112,10 +133,25 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
     }
     gap = gap || gap_follows;
   }
+  // The dictionary has a full-width twin of each brace, which takes half of a lone one's probability.
+  if (const std::string_view text = transcript.text_of(reading); text == "{" || text == "}") {
+    reading.legibility = std::min(2 * reading.legibility, 1.0F);
+    transcript.characters.back().score = reading.score = std::min(2 * reading.score, 1.0F);
+  }
   if (neighbours != 0)
     reading.pitch = static_cast<float>(steps_in_words) / static_cast<float>(neighbours);
   reading.score /= static_cast<float>(std::max(kept, 1U));
   reading.legibility /= static_cast<float>(std::max(reading.seen_count, 1U));
+  return OCRC_OK;
+}
+
+Status spell(std::string_view character, uint32_t count, Transcript& transcript, Reading& reading) {
+  reading = empty_reading(transcript);
+  reading.score = reading.legibility = 1;
+  reading.seen_count = reading.longest_run = count;
+  for (uint32_t i = 0; i < count; ++i) {
+    OCRC_TRY(append(character, 1, (static_cast<float>(i) + 0.5F) / static_cast<float>(count), transcript, reading));
+  }
   return OCRC_OK;
 }
 

@@ -43,6 +43,10 @@ struct Reading {
   uint32_t seen_count = 0;
   // The mean number of steps from one of those to the next in a word.
   float pitch = kInfinity;
+  // Evidence that it is the right way up, from the characters that look different upside down.
+  float uprightness = 0;
+  uint32_t longest_run = 0;  // of one character, over and over
+  uint32_t changes = 0;      // from one character to another
 };
 
 // What the lines of one call read as, each from left to right.
@@ -63,5 +67,8 @@ struct Transcript {
 // between two characters, and nowhere else. A step covers `step_length` of the line's box.
 Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& alphabet,
                   Transcript& transcript, Reading& reading);
+
+// Makes a sure reading of `count` of one character, evenly spaced, that REC has not seen.
+Status spell(std::string_view character, uint32_t count, Transcript& transcript, Reading& reading);
 
 }  // namespace ocrc::runtime

@@ -21,6 +21,8 @@ inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
 inline Point operator*(Point a, float factor) { return {a.x * factor, a.y * factor}; }
 inline float dot(Point a, Point b) { return a.x * b.x + a.y * b.y; }
 inline float length(Point a) { return std::sqrt(dot(a, a)); }
+inline Point unit(Point a) { return a * (1 / std::max(length(a), 1e-6F)); }
+inline Point between(Point a, Point b, float share) { return a + (b - a) * share; }
 // A quarter turn clockwise on the screen: from "across" to "down".
 inline Point quarter_turn(Point a) { return {-a.y, a.x}; }
 
@@ -45,7 +47,16 @@ struct Interval {
     low = std::min(low, value);
     high = std::max(high, value);
   }
-  [[nodiscard]] bool holds(float value) const { return low <= value && value <= high; }
+  void include(const Interval& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+  }
+  // Negative by the gap between them, if they are apart.
+  [[nodiscard]] float overlap(const Interval& other) const {
+    return std::min(high, other.high) - std::max(low, other.low);
+  }
+  [[nodiscard]] bool holds(float value) const { return value >= low && value <= high; }
+  [[nodiscard]] Interval grown(float by) const { return {low - by, high + by}; }
   [[nodiscard]] float size() const { return high - low; }
   [[nodiscard]] float middle() const { return (low + high) / 2; }
 };
@@ -107,6 +118,21 @@ struct Quad {
   static Quad around(Point centre, Point across, Point down) {
     const Point first = centre - (across + down) * 0.5F;
     return {{first, first + across, first + across + down, first + down}};
+  }
+};
+
+// Coordinates along and across a direction, from the picture's own origin.
+struct Axes {
+  Point across = {1, 0};  // a unit vector
+
+  [[nodiscard]] Point from_picture(Point point) const {
+    return {dot(point, across), dot(point, quarter_turn(across))};
+  }
+  [[nodiscard]] Point to_picture(Point point) const {
+    return across * point.x + quarter_turn(across) * point.y;
+  }
+  [[nodiscard]] Quad quad(Interval x, Interval y) const {
+    return {{to_picture({x.low, y.low}), to_picture({x.high, y.low}), to_picture({x.high, y.high}), to_picture({x.low, y.high})}};
   }
 };
 

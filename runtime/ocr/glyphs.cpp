@@ -31,6 +31,14 @@ bool is_square(std::string_view character) {
   return !character.empty() && is_cjk(next_code_point(character, at));
 }
 
+uint32_t count_square(const Transcript& transcript, const Reading& reading) {
+  uint32_t square = 0;
+  for (const Character& character : transcript.characters_of(reading)) {
+    if (is_square(character.text_in(transcript.text_of(reading)))) ++square;
+  }
+  return square;
+}
+
 Status place_glyphs(std::string_view text, Span<const Character> characters, float aspect,
                     Vector<Stretch>& stretches) {
   OCRC_TRY(stretches.resize(characters.size()));

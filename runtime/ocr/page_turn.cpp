@@ -7,10 +7,6 @@ namespace {
 
 constexpr float kLegible = 0.5F;
 constexpr size_t kTrialCharacters = 8;
-// A line of under this many heights may have been taken to run across its true direction.
-constexpr float kShortLine = 3;
-// By how much such a line must read better as it is, to stay out of line with its page.
-constexpr float kDissent = 0.1F;
 
 // One character says nothing: the tall box of an upright 1 is read downwards.
 bool shows_direction(const Line& line) {
@@ -20,7 +16,7 @@ bool shows_direction(const Line& line) {
 int main_direction(Span<const Line> lines) {
   std::array<float, 4> votes{};
   for (const Line& line : lines) {
-    if (shows_direction(line)) votes[line.box.direction()] += line.box.aspect();
+    if (shows_direction(line)) votes[line.box.direction()] += line.aspect();
   }
   return winning_quadrant(votes);
 }
@@ -41,11 +37,11 @@ Status TurnFinder::test_for_columns(Recognizer& recognizer, Span<const Line> lin
     if (!shows_direction(line) || line.box.direction() != direction) continue;
     const std::string_view text = transcript.text_of(line.reading);
     const Span<const Character> characters = transcript.characters_of(line.reading);
-    OCRC_TRY(place_glyphs(text, characters, line.box.aspect(), stretches_));
+    OCRC_TRY(place_glyphs(text, characters, line.aspect(), stretches_));
     all += characters.size();
     for (size_t i = 0; i < characters.size(); ++i) {
       if (!is_square(characters[i].text_in(text)) || ++square > kTrialCharacters) continue;
-      const Quad glyph = line.box.slice(stretches_[i].begin, stretches_[i].end);
+      const Quad glyph = line.slice(stretches_[i].begin, stretches_[i].end);
       if (length(glyph.across()) < 1) continue;
       OCRC_TRY(trials_.push({line.picture, glyph.turned(3), {}}));
       OCRC_TRY(expected_.push(
@@ -63,30 +59,12 @@ Status TurnFinder::test_for_columns(Recognizer& recognizer, Span<const Line> lin
   return OCRC_OK;
 }
 
-Status TurnFinder::align_short_lines(Recognizer& recognizer, Span<Line> lines, int turn) {
-  trials_.clear();
-  retried_.clear();
-  for (uint32_t i = 0; i < lines.size(); ++i) {
-    const int quarters = (turn - lines[i].box.direction() + 4) % 4;
-    if (quarters == 0 || lines[i].box.aspect() >= kShortLine) continue;
-    if (turn == 0 && lines[i].reading.seen_count > 1) continue;  // a short column or stamp
-    OCRC_TRY(trials_.push({lines[i].picture, lines[i].box.turned(quarters), {}}));
-    OCRC_TRY(retried_.push(i));
-  }
-  OCRC_TRY(recognizer.read(trials_));
-  for (size_t i = 0; i < trials_.size(); ++i) {
-    Line& line = lines[retried_[i]];
-    if (line.reading.legibility - trials_[i].reading.legibility <= kDissent) line = trials_[i];
-  }
-  return OCRC_OK;
-}
-
-Status TurnFinder::find(Recognizer& recognizer, Span<Line> lines, int& turn) {
-  turn = main_direction(lines.view());
+Status TurnFinder::find(Recognizer& recognizer, Span<const Line> lines, int& turn) {
+  turn = main_direction(lines);
   bool columns = false;
-  if (turn != 0) OCRC_TRY(test_for_columns(recognizer, lines.view(), turn, columns));
+  if (turn != 0) OCRC_TRY(test_for_columns(recognizer, lines, turn, columns));
   if (columns) --turn;
-  return align_short_lines(recognizer, lines, turn);
+  return OCRC_OK;
 }
 
 }  // namespace ocrc::runtime

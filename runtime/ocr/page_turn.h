@@ -8,19 +8,16 @@ namespace ocrc::runtime {
 
 class TurnFinder {
  public:
-  // Sets `turn` to quarters clockwise. On a turned page, lines too short to show their direction
-  // are read again in the page's. An upright page of horizontal text costs no submit.
-  Status find(Recognizer& recognizer, Span<Line> lines, int& turn);
+  // Sets `turn` to quarters clockwise. An upright page of horizontal text costs no submit.
+  Status find(Recognizer& recognizer, Span<const Line> lines, int& turn);
 
  private:
   // Whether the lines that run this way are columns of upright characters.
   Status test_for_columns(Recognizer& recognizer, Span<const Line> lines, int direction,
                           bool& columns);
-  Status align_short_lines(Recognizer& recognizer, Span<Line> lines, int turn);
 
   Vector<Line> trials_;
   Vector<Reading> expected_;  // one for each trial of a character
-  Vector<uint32_t> retried_;  // one for each trial of a short line
   Vector<Stretch> stretches_;
 };
 

@@ -7,28 +7,23 @@
 
 namespace ocrc::runtime {
 
-Status Reader::publish(Point shift, uint32_t region, const ReadSettings& settings,
+Status Reader::publish(uint32_t region, const ReadSettings& settings,
                        TextLines& result) const {
   const Span<const ocrc_line> earlier = result.lines();
   const uint32_t first_block = earlier.empty() ? 0 : earlier.back().block + 1;
   const uint32_t first_row = earlier.empty() ? 0 : earlier.back().row + 1;
   for (const Place& place : page_.order) {
-    Line line = page_.lines[place.line];
-    for (Point& corner : line.box.corners) corner = corner + shift;
+    const Line& line = page_.lines[place.line];
     ocrc_line published{};
     published.score = line.reading.score;
     published.vertical = place.vertical ? 1 : 0;
     published.block = first_block + place.block;
     published.row = first_row + place.row;
     published.region = region;
-    OCRC_TRY(result.add(published, line.box, stages_.transcript(), line.reading,
+    OCRC_TRY(result.add(published, line, stages_.transcript(),
                         settings.has(OCRC_READ_WORDS)));
   }
-  for (ocrc_mark mark : page_.marks) {
-    for (ocrc_point& corner : mark.box) corner = {corner.x + shift.x, corner.y + shift.y};
-    OCRC_TRY(result.marks.push(mark));
-  }
-  return OCRC_OK;
+  return result.marks.append(page_.marks.data(), page_.marks.size());
 }
 
 Status Reader::read_page(const Call& call, const Picture& picture, const ReadSettings& settings,
@@ -42,10 +37,11 @@ Status Reader::read_page(const Call& call, const Picture& picture, const ReadSet
     ocrc_region region = regions[i];
     page_.picture = picture.part(region);
     if (page_.picture.width == 0) continue;
+    page_.origin = {static_cast<float>(region.left), static_cast<float>(region.top)};
     OCRC_TRY(stages_.read_page(page_));
 
     const StageTimer timer(call.statistics, call.statistics.decode_us);
-    OCRC_TRY(publish({static_cast<float>(region.left), static_cast<float>(region.top)}, i, settings,
+    OCRC_TRY(publish(i, settings,
                      result));
     size_t text = 0;
     for (const Line& line : page_.lines) text += line.reading.character_count;
@@ -67,7 +63,7 @@ Status Reader::read_crops(const Call& call, Span<const Picture> crops, const Rea
   OCRC_TRY(page_.lines.resize(crops.size()));
   for (uint32_t i = 0; i < crops.size(); ++i) page_.lines[i] = whole_picture_line(crops[i]);
   OCRC_TRY(stages_.read_lines(page_));
-  OCRC_TRY(publish({}, 0, settings, result));
+  OCRC_TRY(publish(0, settings, result));
   result.finish();
   return OCRC_OK;
 }

@@ -19,8 +19,8 @@ class Reader {
   Status detect_map(const Call& call, const Picture& picture, uint8_t* map);
 
  private:
-  // Adds the page's lines to `result`, with `shift` added to their coordinates.
-  Status publish(Point shift, uint32_t region, const ReadSettings& settings,
+  // Adds the page's lines and marks to `result`.
+  Status publish(uint32_t region, const ReadSettings& settings,
                  TextLines& result) const;
 
   Stages stages_;

@@ -12,19 +12,6 @@ constexpr uint32_t kOverlapGranules = 16;
 // Bounds the work on a degenerate crop. It allows over 20,000 square characters.
 constexpr float kMaxLineWidth = 1 << 20;
 
-// With a milder squeeze, a second reading costs time and gains nothing.
-constexpr float kCrowdingSqueeze = 0.8F;
-constexpr float kCrowdedPitch = 2;
-constexpr float kSureLine = 0.95F;
-constexpr uint32_t kLeastCrowd = 12;  // shorter lines seldom gain, and nearly every page has one
-// Of a box's height, for that reading. The margins go, and each letter gets more steps.
-constexpr float kCloserCrop = 0.8F;
-
-bool is_crowded(const Reading& reading) {
-  return reading.pitch < kCrowdedPitch && reading.legibility < kSureLine &&
-         reading.seen_count >= kLeastCrowd;
-}
-
 // Where to pass from one piece's steps to the next's, which read the same stretch. Two readings
 // may place a character a step apart, so the seam goes where both see nothing, nearest the middle.
 size_t choose_seam(const CtcStep* earlier, const uint32_t* later, size_t count) {
@@ -39,12 +26,6 @@ size_t choose_seam(const CtcStep* earlier, const uint32_t* later, size_t count) 
 
 }  // namespace
 
-void remove_dropped(Vector<Line>& lines) {
-  const Line* end = std::remove_if(lines.begin(), lines.end(),
-                                   [](const Line& line) { return line.is_dropped(); });
-  lines.truncate(static_cast<size_t>(end - lines.begin()));
-}
-
 void Recognizer::begin(Sampler& sampler, const RecognizerSetup& setup) {
   sampler_ = &sampler;
   setup_ = setup;
@@ -55,10 +36,11 @@ void Recognizer::begin(Sampler& sampler, const RecognizerSetup& setup) {
 Status Recognizer::cut_line(const Line& line, uint32_t index) {
   const uint32_t granule = setup_.rec->spec->cell_width();
   const uint32_t height = setup_.rec->spec->cell_height();
-  const float natural = line.box.aspect() * static_cast<float>(height);
+  const float natural = line.aspect() * line.stretch * static_cast<float>(height);
   const auto width =
       static_cast<uint32_t>(std::clamp(std::ceil(natural * setup_.squeeze), 1.0F, kMaxLineWidth));
-  const Cut whole = Cut::of(*line.picture, line.box, width, height, ceil_div(width, granule));
+  Cut whole = Cut::of(*line.picture, line.box, width, height, ceil_div(width, granule));
+  if (line.path.count != 0) whole.bend = {&line, 0, width};
 
   const uint32_t most = setup_.max_granules;
   const uint32_t advance = most - std::min(kOverlapGranules, most / 2);
@@ -66,6 +48,7 @@ Status Recognizer::cut_line(const Line& line, uint32_t index) {
     const uint32_t left = first * granule;
     Cut piece = whole;
     piece.origin = whole.origin + whole.across * static_cast<float>(left);
+    piece.bend.first_column = left;
     piece.granules = std::min(most, whole.granules - first);
     piece.width = std::min(piece.granules * granule, width - left);
     const bool ends_line = first + piece.granules == whole.granules;
@@ -96,7 +79,9 @@ Status Recognizer::read(Span<Line> lines) {
   cuts_.clear();
   pieces_.clear();
   steps_.clear();
-  for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(cut_line(lines[i], i));
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    if (lines[i].reading.text_size == 0) OCRC_TRY(cut_line(lines[i], i));
+  }
   const size_t per_granule = steps_per_granule(*setup_.rec->spec);
   const float step_width =
       static_cast<float>(setup_.rec->spec->cell_width()) / static_cast<float>(per_granule);
@@ -122,24 +107,6 @@ Status Recognizer::read(Span<Line> lines) {
   };
   return sampler_->run(*setup_.rec, cuts_.view(), 1, setup_.pass_cells, decode,
                        setup_.alphabet->bits());
-}
-
-Status Recognizer::read_crowded_again(Span<Line> lines) {
-  if (setup_.squeeze > kCrowdingSqueeze) return OCRC_OK;
-  crowded_.clear();
-  for (Line line : lines) {
-    if (!is_crowded(line.reading)) continue;
-    line.box = Quad::around(line.box.centre(), line.box.across(), line.box.down() * kCloserCrop);
-    OCRC_TRY(crowded_.push(line));
-  }
-  OCRC_TRY(read(crowded_));
-  const Line* again = crowded_.data();
-  for (Line& line : lines) {
-    if (!is_crowded(line.reading)) continue;
-    if (again->reading.legibility > line.reading.legibility) line.reading = again->reading;
-    ++again;
-  }
-  return OCRC_OK;
 }
 
 Fault Recognizer::check_ports(const fb::Program& rec) {

@@ -3,22 +3,10 @@
 
 #include <cstdint>
 
-#include "runtime/ocr/ctc.h"
+#include "runtime/ocr/line.h"
 #include "runtime/ocr/sampler.h"
 
 namespace ocrc::runtime {
-
-struct Line {
-  const Picture* picture;
-  Quad box;
-  Reading reading;
-
-  // Marks it for remove_dropped.
-  void drop() { picture = nullptr; }
-  [[nodiscard]] bool is_dropped() const { return picture == nullptr; }
-};
-
-void remove_dropped(Vector<Line>& lines);
 
 struct RecognizerSetup {
   const Program* rec;
@@ -37,12 +25,11 @@ class Recognizer {
   // Starts a call, and forgets the text of the last.
   void begin(Sampler& sampler, const RecognizerSetup& setup);
 
-  // Sets each line's reading. How a line is sampled and padded depends on that line alone.
+  // Reads each line that has no text yet. How a line is sampled and padded depends on that line alone.
   Status read(Span<Line> lines);
-  // REC drops letters where there are too few steps for each. Lines that may have lost some are
-  // read again, magnified, and keep the better reading.
-  Status read_crowded_again(Span<Line> lines);
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
+  Transcript& transcript() { return transcript_; }
+  [[nodiscard]] const RecognizerSetup& setup() const { return setup_; }
 
  private:
   struct Piece {
@@ -68,7 +55,6 @@ class Recognizer {
   Vector<Cut> cuts_;
   Vector<Piece> pieces_;   // one for each cut
   Vector<CtcStep> steps_;  // of the line being put together
-  Vector<Line> crowded_;
   Transcript transcript_;
 };
 

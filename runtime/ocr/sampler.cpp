@@ -47,17 +47,27 @@ Cut Cut::of(const Picture& picture, const Quad& quad, uint32_t width, uint32_t h
 }
 
 Sampler::Window Sampler::window_around(const Cut& cut) {
-  const Point across = cut.across * static_cast<float>(cut.width);
-  const Point down = cut.down * static_cast<float>(cut.height);
-  const Point centre = cut.origin + (across + down) * 0.5F;
-  const float reach_x = (std::abs(across.x) + std::abs(down.x)) / 2;
-  const float reach_y = (std::abs(across.y) + std::abs(down.y)) / 2;
+  Interval x;
+  Interval y;
+  const auto include = [&](const Rib& rib) {
+    for (const Point end : {rib.top, rib.bottom}) {
+      x.include(end.x);
+      y.include(end.y);
+    }
+  };
+  if (cut.bend.line != nullptr) {
+    for (uint32_t column = 0; column <= cut.width; ++column) include(cut.rib_at(column));
+  } else {
+    for (const Point top : {cut.origin, cut.origin + cut.across * static_cast<float>(cut.width)}) {
+      include({top, top + cut.down * static_cast<float>(cut.height)});
+    }
+  }
   Window window{};
   uint32_t width = 0;
   uint32_t height = 0;
   const uint32_t block = cut.picture->block_side();
-  cover(centre.x - reach_x, centre.x + reach_x, cut.picture->width, block, window.left, width);
-  cover(centre.y - reach_y, centre.y + reach_y, cut.picture->height, block, window.top, height);
+  cover(x.low, x.high, cut.picture->width, block, window.left, width);
+  cover(y.low, y.high, cut.picture->height, block, window.top, height);
   do {
     ++window.step;
     window.width = ceil_div(width, window.step);
@@ -98,30 +108,38 @@ Status Sampler::copy_window(const Picture& picture, const Window& window, uint8_
   });
 }
 
-fb::Sample Sampler::sample_of(const Cut& cut, const Window& window) {
+void Sampler::write_sample(const Cut& cut, const Window& window, uint8_t* port) {
   const float scale = 1 / static_cast<float>(window.step);
-  // Keeps the centre of the window's first pixel where it was.
-  const float shift = (1 - scale) / 2;
-  const Point corner = {static_cast<float>(window.left), static_cast<float>(window.top)};
-  const Point origin = (cut.origin - corner) * scale + Point{shift, shift};
-  const Point across = cut.across * scale;
-  const Point down = cut.down * scale;
-  return {static_cast<uint32_t>(window.offset),
-          window.width,
-          window.height,
-          window.width * cut.picture->planes[0].pixel_bytes,
-          cut.picture->format,
-          cut.width,
-          taps_for(across),
-          taps_for(down),
-          origin.x,
-          origin.y,
-          across.x,
-          across.y,
-          down.x,
-          down.y,
-          cut.picture->encoding,
-          0};
+  const auto in_window = [&](Point point) {
+    // Keeps the centre of the window's first pixel where it was.
+    const float shift = (1 - scale) / 2;
+    const Point corner = {static_cast<float>(window.left), static_cast<float>(window.top)};
+    return (point - corner) * scale + Point{shift, shift};
+  };
+  const Point origin = in_window(cut.origin);
+  Point across = cut.across * scale;
+  Point down = cut.down * scale;
+  uint32_t taps_across = taps_for(across);
+  const bool bends = cut.bend.line != nullptr;
+  if (bends) {
+    const auto height = static_cast<float>(cut.height);
+    down = {};
+    for (uint32_t x = 0; x < cut.width; ++x) {
+      const Rib rib = cut.rib_at(x);
+      const Point top = in_window(rib.top);
+      const Point step = (rib.bottom - rib.top) * (scale / height);
+      if (dot(step, step) > dot(down, down)) down = step;
+      const fb::Rib written(top.x, top.y, step.x, step.y);
+      std::memcpy(port + sizeof(fb::Sample) + x * sizeof(written), &written, sizeof(written));
+    }
+    across = {cut.bend.line->aspect() * height / static_cast<float>(cut.bend.columns), 0};
+    taps_across = taps_for(down * across.x);
+  }
+  const fb::Sample sample(static_cast<uint32_t>(window.offset), window.width, window.height,
+          window.width * cut.picture->planes[0].pixel_bytes, cut.picture->format, cut.width,
+          taps_across, taps_for(down), origin.x, origin.y, across.x, across.y, down.x, down.y,
+          cut.picture->encoding, bends ? 1 : 0);
+  std::memcpy(port, &sample, sizeof(sample));
 }
 
 Status Sampler::begin(Context& context, const Picture* page, double& upload_us) {
@@ -175,9 +193,10 @@ Status Sampler::run_pass(const Program& program, Span<const Cut> cuts, uint32_t 
 
   OCRC_TRY(context_->prepare(program, {item_granules_.view(), cross, allowed}));
   uint8_t* samples = context_->ports(program).input(find_port(*program.spec, "samples", false));
-  for (size_t i = 0; i < windows_.size(); ++i) {
-    const fb::Sample sample = sample_of(cuts[i], windows_[i]);
-    std::memcpy(samples + i * sizeof(sample), &sample, sizeof(sample));
+  for (BatchSize earlier{0, 0, cross}; earlier.items < windows_.size(); ++earlier.items) {
+    const Cut& cut = cuts[earlier.items];
+    write_sample(cut, windows_[earlier.items], samples + sample_offset(*program.spec, earlier));
+    earlier.granules += cut.granules;
   }
   return context_->run(program);
 }

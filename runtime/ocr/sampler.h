@@ -3,8 +3,7 @@
 
 #include <cstdint>
 
-#include "runtime/ocr/geometry.h"
-#include "runtime/ocr/picture.h"
+#include "runtime/ocr/line.h"
 #include "runtime/plan/context.h"
 #include "runtime/plan/verify.h"
 
@@ -19,6 +18,16 @@ struct Cut {
   uint32_t width;  // in its own pixels; what pads it to whole cells is zero
   uint32_t height;
   uint32_t granules;
+  // If there is a line, columns come from its path instead. The program must take ribs.
+  struct {
+    const Line* line;
+    uint32_t first_column, columns;  // of all the line's
+  } bend{};
+
+  // Where column `x` starts and ends, of a cut that bends.
+  [[nodiscard]] Rib rib_at(uint32_t x) const {
+    return bend.line->rib_at(static_cast<float>(bend.first_column + x) / static_cast<float>(bend.columns));
+  }
 
   // The parallelogram nearest to `quad`.
   static Cut of(const Picture& picture, const Quad& quad, uint32_t width, uint32_t height,
@@ -59,7 +68,7 @@ class Sampler {
   static void copy_band(const Picture& picture, const Window& window, uint64_t band, uint64_t bands,
                         uint8_t* port);
   Status copy_window(const Picture& picture, const Window& window, uint8_t* port) const;
-  static fb::Sample sample_of(const Cut& cut, const Window& window);
+  static void write_sample(const Cut& cut, const Window& window, uint8_t* port);
 
   // Runs as many of the leading cuts as fit.
   Status run_pass(const Program& program, Span<const Cut> cuts, uint32_t cross, uint32_t pass_cells,

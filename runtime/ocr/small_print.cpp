@@ -5,6 +5,7 @@
 
 #include "runtime/base/numbers.h"
 #include "runtime/base/parallel.h"
+#include "runtime/ocr/cover.h"
 
 namespace ocrc::runtime {
 namespace {
@@ -41,7 +42,8 @@ constexpr float kReplacesDoubtful = 0.3F;
 constexpr float kRepeats = 0.5F;
 
 float height_of(const Line& line) {
-  return std::min(length(line.box.across()), length(line.box.down()));
+  const Rib rib = line.rib_at(0);
+  return std::min(length(line.box.across()), length(rib.bottom - rib.top));
 }
 
 // The cheap test, which most windows fail: whether any byte differs by about kLeastContrast from
@@ -85,15 +87,9 @@ bool looks_like_print(const Plane& plane, const uint8_t* window) {
 
 template <typename Visit>
 void SmallPrintFinder::visit_cells(const Quad& quad, Visit visit) {
-  Interval extent;
-  for (const Point corner : quad.corners) extent.include(corner.y / kCellHeight);
-  for (uint32_t row = clipped(extent.low, rows_); row < clipped(extent.high + 1, rows_); ++row) {
-    const float y = std::clamp(static_cast<float>(row) + 0.5F, extent.low, extent.high);
-    const Interval span = quad.span_at(y * kCellHeight);
-    uint8_t* cells = &covered_[size_t{row} * columns_];
-    visit(cells + clipped(span.low / kCellWidth, columns_),
-          cells + clipped(span.high / kCellWidth + 1, columns_));
-  }
+  runtime::visit_cells(quad, {kCellWidth, kCellHeight}, columns_, rows_, [&](size_t first, size_t end) {
+    visit(covered_.data() + first, covered_.data() + end);
+  });
 }
 
 void SmallPrintFinder::cover(const Line& line) {

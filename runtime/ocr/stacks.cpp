@@ -15,6 +15,15 @@ constexpr float kMostPieceAspect = 2;
 constexpr float kLeastLegibility = 0.8F;
 constexpr float kUpwardGain = 0.03F;
 
+float judge_stack(Span<const Line> pieces, Span<Line> joined, const Transcript& /*transcript*/) {
+  const Line& line = joined[0];
+  float apart = 0;
+  for (const Line& piece : pieces) apart += piece.reading.legibility / static_cast<float>(pieces.size());
+  const float gain = line.reading.legibility - std::max(apart, kLeastLegibility);
+  if (gain <= 0 || line.reading.seen_count < pieces.size()) return 0;
+  return gain + (line.box.direction() == 1 ? kUpwardGain : 0);
+}
+
 }  // namespace
 
 bool StackJoiner::Piece::continues(const Piece& above) const {
@@ -25,74 +34,51 @@ bool StackJoiner::Piece::continues(const Piece& above) const {
 
 Status StackJoiner::find_pieces(Span<const Line> lines) {
   pieces_.clear();
+  downwards_.clear();
   for (uint32_t i = 0; i < lines.size(); ++i) {
     Piece piece{{}, {}, i, false};
     for (const Point corner : lines[i].box.corners) piece.include(corner);
-    if (piece.x.size() <= kMostPieceAspect * piece.y.size()) OCRC_TRY(pieces_.push(piece));
+    if (piece.x.size() > kMostPieceAspect * piece.y.size()) continue;
+    OCRC_TRY(downwards_.push({piece.y.low, static_cast<uint32_t>(pieces_.size())}));
+    OCRC_TRY(pieces_.push(piece));
   }
-  std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
-    return a.y.low != b.y.low ? a.y.low < b.y.low : a.line < b.line;
-  });
+  sort_ranked(downwards_);
   return OCRC_OK;
 }
 
-Status StackJoiner::follow_stack(size_t first, Vector<Line>& lines) {
-  const size_t begin = members_.size();
-  const Piece* last = &pieces_[first];
+Status StackJoiner::follow_stack(size_t first, Span<const Line> lines, Contests& contests) {
+  members_.clear();
+  const Piece* last = &pieces_[downwards_[first].index];
   Piece whole = *last;
   // An upright digit or letter is taller than it is wide, so a table's column is not a stack.
   bool lies_on_its_side = false;
-  for (size_t i = first; i < pieces_.size(); ++i) {
-    Piece& piece = pieces_[i];
+  for (size_t i = first; i < downwards_.size(); ++i) {
+    Piece& piece = pieces_[downwards_[i].index];
     if (piece.y.low > last->y.high + kMostGap * last->x.size()) break;
     if (piece.taken || (i != first && !piece.continues(*last))) continue;
     piece.taken = true;
     last = &piece;
-    whole.include({piece.x.low, piece.y.low});
-    whole.include({piece.x.high, piece.y.high});
+    whole.x.include(piece.x);
+    whole.y.include(piece.y);
     lies_on_its_side = lies_on_its_side || piece.x.size() > piece.y.size();
     OCRC_TRY(members_.push(piece.line));
   }
-  if (members_.size() - begin < 2 || !lies_on_its_side) {
-    members_.truncate(begin);
-    return OCRC_OK;
-  }
-  const Interval x = whole.x;
-  const Interval y = whole.y;
-  const Quad box = {{{x.low, y.low}, {x.high, y.low}, {x.high, y.high}, {x.low, y.high}}};
-  for (const int quarters : {1, 3})
-    OCRC_TRY(lines.push({lines[whole.line].picture, box.turned(quarters), {}}));
-  return ends_.push(members_.size());
-}
-
-Status StackJoiner::propose(Vector<Line>& lines) {
-  members_.clear();
-  ends_.clear();
-  OCRC_TRY(find_pieces(lines.view()));
-  for (size_t i = 0; i < pieces_.size(); ++i) {
-    if (!pieces_[i].taken) OCRC_TRY(follow_stack(i, lines));
+  if (members_.size() < 2 || !lies_on_its_side) return OCRC_OK;
+  OCRC_TRY(contests.open());
+  for (const uint32_t line : members_) OCRC_TRY(contests.add_holder(line));
+  const Quad box = Axes().quad(whole.x, whole.y);
+  for (const int quarters : {1, 3}) {
+    OCRC_TRY(contests.add_rival(judge_stack, {lines[whole.line].picture, box.turned(quarters), {}}));
   }
   return OCRC_OK;
 }
 
-void StackJoiner::settle(Vector<Line>& lines) const {
-  const size_t detected = lines.size() - 2 * ends_.size();
-  for (size_t stack = 0, begin = 0; stack < ends_.size(); begin = ends_[stack++]) {
-    const Span<const uint32_t> members(members_.data() + begin, ends_[stack] - begin);
-    const Line* both = &lines[detected + 2 * stack];
-    const Line& joined =
-        both[both[1].reading.legibility > both[0].reading.legibility + kUpwardGain ? 1 : 0];
-    float apart = 0;
-    for (const uint32_t line : members) apart += lines[line].reading.legibility;
-    apart /= static_cast<float>(members.size());
-    if (joined.reading.seen_count < members.size() ||
-        joined.reading.legibility <= std::max(apart, kLeastLegibility))
-      continue;
-    for (const uint32_t line : members) lines[line].drop();
-    lines[members[0]] = joined;
+Status StackJoiner::propose(Span<const Line> lines, Contests& contests) {
+  OCRC_TRY(find_pieces(lines));
+  for (size_t i = 0; i < downwards_.size(); ++i) {
+    if (!pieces_[downwards_[i].index].taken) OCRC_TRY(follow_stack(i, lines, contests));
   }
-  lines.truncate(detected);
-  remove_dropped(lines);
+  return OCRC_OK;
 }
 
 }  // namespace ocrc::runtime

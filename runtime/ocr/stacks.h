@@ -1,20 +1,17 @@
 // DET often breaks sideways print, such as a number stamped down a margin, into a stack of boxes of
-// one character each. A stack is also read as one line, in the same batch, and the better reading
-// stays.
+// one character each. A stack is also read as one line, downwards and upwards.
 #pragma once
 
 #include <cstdint>
 
-#include "runtime/ocr/recognizer.h"
+#include "runtime/ocr/contests.h"
+#include "runtime/ocr/ranking.h"
 
 namespace ocrc::runtime {
 
 class StackJoiner {
  public:
-  // Before REC: appends two lines for each stack, to be read downwards and upwards.
-  Status propose(Vector<Line>& lines);
-  // After it: leaves either the boxes of each stack, or one of its two lines.
-  void settle(Vector<Line>& lines) const;
+  Status propose(Span<const Line> lines, Contests& contests);
 
  private:
   struct Piece {
@@ -30,11 +27,11 @@ class StackJoiner {
   };
 
   Status find_pieces(Span<const Line> lines);
-  Status follow_stack(size_t first, Vector<Line>& lines);
+  Status follow_stack(size_t first, Span<const Line> lines, Contests& contests);
 
-  Vector<Piece> pieces_;      // from the top of the page down
-  Vector<uint32_t> members_;  // the lines of one stack after another
-  Vector<size_t> ends_;       // of each stack, in members_
+  Vector<Piece> pieces_;
+  Vector<Ranked> downwards_;  // of the pieces
+  Vector<uint32_t> members_;  // the lines of one stack
 };
 
 }  // namespace ocrc::runtime

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "runtime/ocr/frame.h"
+#include "runtime/ocr/look_alikes.h"
+#include "runtime/ocr/rivals.h"
 #include "runtime/ocr/stage_timer.h"
 
 namespace ocrc::runtime {
@@ -14,6 +16,11 @@ constexpr Point kPixelMiddle = {0.5F, 0.5F};  // boxes are found in pixel indice
 constexpr float kMinBoxSide = 4;
 constexpr float kTallBox = 1.5F;
 constexpr uint32_t kNoReading = OCRC_READ_DETECT_ONLY;
+constexpr uint32_t kNoInk = OCRC_READ_NO_INK | OCRC_READ_NO_FINDING | kNoReading;
+// In pixels of DET's map. It may miss a glyph taller than the first, and finds one like the second.
+constexpr float kHugeGlyph = 120;
+constexpr float kEasyGlyph = 64;
+constexpr float kLeastZoom = 0.15F;
 
 uint32_t pass_cells(const Call& call, const Program& program, uint32_t least) {
   return std::max(least >> call.halvings, call.context.cells_that_fit(program));
@@ -28,6 +35,12 @@ uint32_t run_limit(const Call& call, const Program& program, uint64_t wanted) {
 Point inside(const Picture& picture, Point point) {
   return {std::clamp(point.x, 0.0F, static_cast<float>(picture.width)),
           std::clamp(point.y, 0.0F, static_cast<float>(picture.height))};
+}
+
+// Large text that only a look from afar has found.
+float judge_huge(Span<const Line> holders, Span<Line> rival, const Transcript& /*transcript*/) {
+  constexpr float kSure = 0.9F;
+  return rival[0].reading.legibility - std::max(kSure, Tally(holders).legibility);
 }
 
 template <typename User>
@@ -50,14 +63,19 @@ Status ready_program(const Call& call, const char* name, Program*& program) {
 const Stages::Stage Stages::kStages[] = {
     {&Stages::upload, 0, nullptr, false},
     {&Stages::find, OCRC_READ_NO_FINDING, nullptr, false},
-    {&Stages::propose_stacks, OCRC_READ_NO_STACKS | kNoReading, &ocrc_statistics::boxes_us, false},
     {&Stages::read, kNoReading, &ocrc_statistics::rec_us, true},
-    {&Stages::settle_stacks, OCRC_READ_NO_STACKS | kNoReading, &ocrc_statistics::boxes_us, false},
     {&Stages::find_small_print, OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_FINDING, nullptr, false},
     {&Stages::turn, OCRC_READ_NO_TURNING | kNoReading, &ocrc_statistics::rec_us, false},
-    {&Stages::retry, OCRC_READ_NO_RETRY | kNoReading, &ocrc_statistics::rec_us, true},
+    {&Stages::weigh_ink, kNoInk, &ocrc_statistics::boxes_us, false},
+    {&Stages::propose_curves, OCRC_READ_NO_CURVES | kNoInk, &ocrc_statistics::boxes_us, false},
+    {&Stages::propose_huge_text, kNoInk, nullptr, false},
+    {&Stages::propose_stacks, OCRC_READ_NO_STACKS | kNoReading, &ocrc_statistics::boxes_us, false},
+    {&Stages::propose_refits, kNoInk, &ocrc_statistics::boxes_us, false},
+    {&Stages::propose_turns, OCRC_READ_NO_TURNING | kNoReading, &ocrc_statistics::boxes_us, false},
+    {&Stages::propose_sizes, OCRC_READ_NO_RETRY | kNoReading, &ocrc_statistics::boxes_us, true},
+    {&Stages::settle, kNoReading, &ocrc_statistics::rec_us, true},
     {&Stages::drop_doubtful, kNoReading, nullptr, false},
-    {&Stages::remove_frame, 0, nullptr, false},
+    {&Stages::place, 0, nullptr, false},
     {&Stages::order, OCRC_READ_NO_ORDER, &ocrc_statistics::decode_us, false},
 };
 
@@ -83,6 +101,9 @@ Status Stages::run(Page& page, bool lines_only) {
   page.turn = 0;
   page.order.clear();
   page.marks.clear();
+  page.segments.clear();
+  contests_.clear();
+  reads_crops_ = lines_only;
   for (const Stage& stage : kStages) {
     if (settings_->has(stage.off_with) || (lines_only && !stage.for_lines)) continue;
     double uncharged = 0;
@@ -134,15 +155,21 @@ Status Stages::add_found_lines(Page& page, const MapLayout& layout) {
     OCRC_TRY(detector_.run(sampler_, *det, page.sampled, layout, tile_cells, map));
   }
   const StageTimer timer(call.statistics, call.statistics.boxes_us);
-  OCRC_TRY(box_finder_.find(map, settings_->boxes, boxes_));
+  const size_t first_segment = page.segments.size();
+  OCRC_TRY(box_finder_.find(map, settings_->boxes, boxes_, page.segments));
+  const auto to_picture = [&](Point point) { return layout.to_picture(point + kPixelMiddle); };
+  move_segments(page.segments, first_segment, to_picture);
   for (ScoredBox box : boxes_) {
-    for (Point& corner : box.corners) {
-      corner = inside(page.sampled, layout.to_picture(corner + kPixelMiddle));
+    for (Point& corner : box.corners) corner = inside(page.sampled, to_picture(corner));
+    if (box.curve.count != 0 && !takes_ribs(*call.variant.program(Recognizer::kProgram)->spec)) {
+      call.loader.note_missing_ribs();
+      box.curve = {};
     }
     const float width = length(box.across());
     const float height = length(box.down());
     if (std::min(width, height) < kMinBoxSide) continue;
-    OCRC_TRY(page.lines.push({&page.sampled, box.turned(height >= kTallBox * width ? 1 : 0), {}}));
+    const bool is_tall = height >= kTallBox * width && box.curve.count == 0;
+    OCRC_TRY(page.lines.push({&page.sampled, box.turned(is_tall ? 1 : 0), {}, box.curve}));
     page.lines.back().reading.score = box.score;
   }
   return OCRC_OK;
@@ -153,10 +180,14 @@ Status Stages::find(Page& page) {
   // No line fits in it, and DET's margins would make a long one a hundred times its size.
   const uint32_t short_side = std::min(page.picture.width, page.picture.height);
   if (static_cast<float>(short_side) < kMinBoxSide) return OCRC_OK;
-  return add_found_lines(page, page.layout);
+  return call_->context.errand.during([&] { return add_found_lines(page, page.layout); }, [&] {
+    return weighs_ink(page) ? ink_.scan(page.sampled, page.layout.scale, call_->context.most_threads()) : OCRC_OK;
+  });
 }
 
-Status Stages::propose_stacks(Page& page) { return stack_joiner_.propose(page.lines); }
+bool Stages::weighs_ink(const Page& page) const {
+  return !reads_crops_ && !settings_->has(kNoInk) && static_cast<float>(std::min(page.picture.width, page.picture.height)) >= kMinBoxSide;
+}
 
 Status Stages::read(Page& page) {
   const Call& call = *call_;
@@ -165,12 +196,9 @@ Status Stages::read(Page& page) {
   recognizer_.begin(sampler_,
                     {rec, &alphabet_, settings_->squeeze, pass_cells(call, *rec, kRecPassCells),
                      run_limit(call, *rec, kMaxPieceGranules), &call.statistics.decode_us});
-  return recognizer_.read(page.lines);
-}
-
-Status Stages::settle_stacks(Page& page) {
-  stack_joiner_.settle(page.lines);
-  return OCRC_OK;
+  return call.context.errand.during([&] { return recognizer_.read(page.lines); }, [&] {
+    return weighs_ink(page) ? ink_.trace(page.lines.view()) : OCRC_OK;
+  });
 }
 
 Status Stages::find_small_print(Page& page) {
@@ -192,21 +220,72 @@ Status Stages::find_small_print(Page& page) {
 }
 
 Status Stages::turn(Page& page) {
-  OCRC_TRY(orienter_.find_doubts(page.lines.view()));
-  if (orienter_.page_is_sideways()) {
-    OCRC_TRY(orienter_.try_whole_page(recognizer_, page.lines));
-  } else if (orienter_.has_doubts() && call_->variant.program(Orienter::kProgram) != nullptr) {
+  const Orienter::Doubt doubt = Orienter::doubt_of(page.lines.view());
+  bool seems_turned = doubt == Orienter::Doubt::kSideways;
+  if (doubt == Orienter::Doubt::kUpsideDown && call_->variant.program(Orienter::kProgram) != nullptr) {
     Program* cls = nullptr;
     OCRC_TRY(ready_program(*call_, Orienter::kProgram, cls));
-    OCRC_TRY(orienter_.resolve(sampler_, recognizer_, *cls, pass_cells(*call_, *cls, kClsPassCells),
-                               page.lines));
+    OCRC_TRY(orienter_.classify(sampler_, *cls, pass_cells(*call_, *cls, kClsPassCells), page.lines.view(), seems_turned));
+  } else if (doubt == Orienter::Doubt::kUpsideDown) {
+    OCRC_TRY(orienter_.probe(recognizer_, page.lines.view(), seems_turned));
   }
-  return turn_finder_.find(recognizer_, page.lines, page.turn);
+  if (seems_turned) OCRC_TRY(orienter_.try_whole_page(recognizer_, page.lines));
+  return turn_finder_.find(recognizer_, page.lines.view(), page.turn);
 }
 
-Status Stages::retry(Page& page) { return recognizer_.read_crowded_again(page.lines); }
+Status Stages::propose_huge_text(Page& page) {
+  const float tallest = weighs_ink(page) ? picture_finder_.tallest_shape() : 0;
+  if (tallest * page.layout.scale < kHugeGlyph) return OCRC_OK;
+  const float zoom = std::max(kEasyGlyph / (tallest * page.layout.scale), kLeastZoom);
+  const auto side = [&](uint32_t pixels) { return static_cast<uint32_t>(static_cast<float>(pixels) * zoom) + 1; };
+  const size_t count = page.lines.size();
+  OCRC_TRY(add_found_lines(page, {page.layout.scale * zoom, page.layout.origin, side(page.layout.width), side(page.layout.height)}));
+  for (const Line& found : Span(page.lines.data() + count, page.lines.size() - count)) {
+    const Line line = found.turned(found.box.direction() == 1 && found.aspect() < 3 ? 3 : 0);
+    const float height = line.rib_at(0).height();
+    if (height * page.layout.scale < kHugeGlyph) continue;
+    OCRC_TRY(contests_.open());
+    const Axes axes = {unit(line.box.across())};
+    for (uint32_t i = 0; i < count; ++i) {
+      const Point offset = axes.from_picture(page.lines[i].box.centre() - line.box.centre());
+      if (2 * std::abs(offset.x) < length(line.box.across()) && 3 * std::abs(offset.y) < height) OCRC_TRY(contests_.add_holder(i));
+    }
+    OCRC_TRY(contests_.add_rival(judge_huge, line));
+  }
+  page.lines.truncate(count);
+  return OCRC_OK;
+}
+
+Status Stages::weigh_ink(Page& page) {
+  if (!weighs_ink(page)) return OCRC_OK;
+  OCRC_TRY(ink_.share_out(page.lines.view(), page.turn));
+  OCRC_TRY(picture_finder_.find_shapes(ink_, page.lines.view()));
+  return picture_finder_.add_marks(ink_, page.lines.view(), page.marks);
+}
+
+Status Stages::propose_curves(Page& page) {
+  if (!weighs_ink(page) || !takes_ribs(*recognizer_.setup().rec->spec)) return OCRC_OK;
+  OCRC_TRY(line_joiner_.propose(page.lines.view(), ink_.cover(), page.segments, contests_));
+  return arc_finder_.propose(ink_, page.lines.view(), box_finder_, page.segments, contests_);
+}
+
+Status Stages::propose_stacks(Page& page) { return stack_joiner_.propose(page.lines.view(), contests_); }
+
+Status Stages::propose_refits(Page& page) {
+  if (!weighs_ink(page)) return OCRC_OK;
+  OCRC_TRY(refitter_.propose({ink_, page.lines.view(), page.marks.view(), recognizer_, page.segments, contests_}));
+  for (size_t i = 0; i < page.lines.size(); ++i) page.lines[i].glyphs = refitter_.line_inks()[i].count - refitter_.line_inks()[i].flat;
+  return OCRC_OK;
+}
+
+Status Stages::propose_turns(Page& page) { return runtime::propose_turns(page.lines.view(), page.turn, contests_); }
+
+Status Stages::propose_sizes(Page& page) { return runtime::propose_sizes(page.lines.view(), transcript(), contests_); }
+
+Status Stages::settle(Page& page) { return contests_.settle(recognizer_, page.lines); }
 
 Status Stages::drop_doubtful(Page& page) {
+  if (settings_->line_threshold > 0) OCRC_TRY(weigh_look_alikes(page.lines, alphabet_, recognizer_.transcript()));
   for (Line& line : page.lines) {
     if (line.reading.text_size == 0 || line.reading.score < settings_->line_threshold) line.drop();
   }
@@ -215,11 +294,17 @@ Status Stages::drop_doubtful(Page& page) {
 }
 
 // Boxes keep the frame until they are read: ink that touches a box's edge reads badly.
-Status Stages::remove_frame(Page& page) {
+Status Stages::place(Page& page) {
   const float frame = static_cast<float>(page.sampled.width - page.picture.width) / 2;
+  const auto to_caller = [&](Point point) { return inside(page.picture, point - Point{frame, frame}) + page.origin; };
   for (Line& line : page.lines) {
-    for (Point& corner : line.box.corners) {
-      if (frame != 0) corner = inside(page.picture, corner - Point{frame, frame});
+    for (Point& corner : line.box.corners) corner = to_caller(corner);
+  }
+  move_segments(page.segments, 0, to_caller);
+  for (ocrc_mark& mark : page.marks) {
+    for (ocrc_point& corner : mark.box) {
+      const Point moved = to_caller({corner.x, corner.y});
+      corner = {moved.x, moved.y};
     }
   }
   return OCRC_OK;
@@ -227,8 +312,13 @@ Status Stages::remove_frame(Page& page) {
 
 Status Stages::order(Page& page) {
   page_lines_.clear();
+  outlines_.clear();
+  // With room for all, they stay where they are.
+  OCRC_TRY(outlines_.reserve(4 * page.segments.size()));
   for (const Line& line : page.lines) {
-    OCRC_TRY(page_lines_.push({line.box, transcript().text_of(line.reading)}));
+    const size_t first = outlines_.size();
+    if (line.path.is_curve) OCRC_TRY(line.trace_outline(outlines_));
+    OCRC_TRY(page_lines_.push({line.box, transcript().text_of(line.reading), {outlines_.data() + first, outlines_.size() - first}}));
   }
   return line_sorter_.sort(page_lines_.view(), page.marks.view(), page.turn, settings_->order,
                            !settings_->has(OCRC_READ_NO_SHAPE), page.order);

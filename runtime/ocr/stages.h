@@ -5,6 +5,10 @@
 #include <cstdint>
 
 #include "runtime/ocr/detector.h"
+#include "runtime/ocr/ink/arcs.h"
+#include "runtime/ocr/ink/pictures.h"
+#include "runtime/ocr/joins.h"
+#include "runtime/ocr/ink/refit.h"
 #include "runtime/ocr/orientation.h"
 #include "runtime/ocr/page_turn.h"
 #include "runtime/ocr/settings.h"
@@ -21,9 +25,11 @@ constexpr uint32_t kClsPassCells = 32;
 
 struct Page {
   Picture picture;
+  Point origin;     // of that, in the caller's picture
   Picture sampled;  // what the device has: that picture, perhaps in a frame
   MapLayout layout{};
   Vector<Line> lines;
+  Vector<Segment> segments;  // of their paths
   Vector<ocrc_mark> marks;
   int turn = 0;         // in quarters, clockwise
   Vector<Place> order;  // of the lines
@@ -59,18 +65,24 @@ class Stages {
 
   Status upload(Page& page);
   Status find(Page& page);
-  Status propose_stacks(Page& page);
   Status read(Page& page);
-  Status settle_stacks(Page& page);
   Status find_small_print(Page& page);
   Status turn(Page& page);
-  Status retry(Page& page);
+  Status weigh_ink(Page& page);
+  Status propose_curves(Page& page);
+  Status propose_huge_text(Page& page);
+  Status propose_stacks(Page& page);
+  Status propose_refits(Page& page);
+  Status propose_turns(Page& page);
+  Status propose_sizes(Page& page);
+  Status settle(Page& page);
   Status drop_doubtful(Page& page);
-  Status remove_frame(Page& page);
+  Status place(Page& page);
   Status order(Page& page);
 
   // Adds lines that are in the coordinates of page.sampled, and have DET's scores.
   Status add_found_lines(Page& page, const MapLayout& layout);
+  [[nodiscard]] bool weighs_ink(const Page& page) const;
 
   const Call* call_ = nullptr;
   const ReadSettings* settings_ = nullptr;
@@ -80,13 +92,21 @@ class Stages {
   SmallPrintFinder small_print_;
   Alphabet alphabet_;
   Recognizer recognizer_;
+  Ink ink_;
+  PictureFinder picture_finder_;
+  Contests contests_;
+  LineJoiner line_joiner_;
+  ArcFinder arc_finder_;
   StackJoiner stack_joiner_;
+  Refitter refitter_;
   Orienter orienter_;
   TurnFinder turn_finder_;
   LineSorter line_sorter_;
   Vector<uint8_t> framed_pixels_;
   Vector<ScoredBox> boxes_;
   Vector<PageLine> page_lines_;
+  Vector<Point> outlines_;
+  bool reads_crops_ = false;
 };
 
 Line whole_picture_line(const Picture& picture);

@@ -16,6 +16,7 @@ void TextLines::clear() {
   spans_.clear();
   first_spans_.clear();
   text_.clear();
+  outlines_.clear();
   marks.clear();
   turn_degrees = 0;
 }
@@ -36,9 +37,9 @@ Status TextLines::find_order(Span<const Character> characters) {
   return bidi_.sort(visual_, starts_.view(), order_);
 }
 
-Status TextLines::add_spans(ocrc_line& line, const Quad& box, Span<const Character> characters) {
+Status TextLines::add_spans(ocrc_line& line, const Line& found, Span<const Character> characters) {
   const std::string_view visual = {visual_.data(), visual_.size()};
-  OCRC_TRY(place_glyphs(visual, characters, box.aspect(), stretches_));
+  OCRC_TRY(place_glyphs(visual, characters, found.aspect(), stretches_));
   // A span is a run of order_: first each character alone, then all that lie between spaces.
   for (const bool words : {false, true}) {
     uint32_t offset = 0;
@@ -63,7 +64,7 @@ Status TextLines::add_spans(ocrc_line& line, const Quad& box, Span<const Charact
       if (span.character_count == 0) continue;
       count += span.character_count;
       span.score /= static_cast<float>(span.character_count);
-      copy_corners(box.slice(whole.begin, whole.end), span.box);
+      copy_corners(found.slice(whole.begin, whole.end), span.box);
       OCRC_TRY(text_.push('\0'));
       OCRC_TRY(spans_.push(span));
       ++(words ? line.word_count : line.character_count);
@@ -72,12 +73,16 @@ Status TextLines::add_spans(ocrc_line& line, const Quad& box, Span<const Charact
   return OCRC_OK;
 }
 
-Status TextLines::add(ocrc_line line, const Quad& box, const Transcript& transcript,
-                      const Reading& reading, bool with_words) {
+Status TextLines::add(ocrc_line line, const Line& found, const Transcript& transcript, bool with_words) {
+  const Reading& reading = found.reading;
   const std::string_view text = transcript.text_of(reading);
   const Span<const Character> characters = transcript.characters_of(reading);
   line.text_size = reading.text_size;
-  copy_corners(box, line.box);
+  copy_corners(found.box, line.box);
+  outline_.clear();
+  OCRC_TRY(found.trace_outline(outline_));
+  line.outline_size = static_cast<uint32_t>(outline_.size());
+  for (const Point point : outline_) OCRC_TRY(outlines_.push({point.x, point.y}));
   OCRC_TRY(first_spans_.push(static_cast<uint32_t>(spans_.size())));
   if (with_words || has_right_to_left(text)) {
     visual_.clear();
@@ -90,7 +95,7 @@ Status TextLines::add(ocrc_line line, const Quad& box, const Transcript& transcr
     OCRC_TRY(text_.append(text.data(), text.size()));
   }
   OCRC_TRY(text_.push('\0'));
-  if (with_words) OCRC_TRY(add_spans(line, box, characters));
+  if (with_words) OCRC_TRY(add_spans(line, found, characters));
   return lines_.push(line);
 }
 
@@ -101,8 +106,11 @@ void TextLines::finish() {
     next += size_t{owner.text_size} + 1;
   };
   ocrc_span* span = spans_.data();
+  const ocrc_point* outline = outlines_.data();
   for (ocrc_line& line : lines_) {
     point(line);
+    line.outline = outline;
+    outline += line.outline_size;
     for (uint32_t i = 0; i < line.character_count + line.word_count; ++i) point(*span++);
   }
 }

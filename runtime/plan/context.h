@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "runtime/base/errand.h"
 #include "runtime/plan/variant.h"
 
 namespace ocrc::runtime {
@@ -61,6 +62,7 @@ class Context {
   virtual Status prepare(const Program& program, const Batch& batch) = 0;
   virtual Ports& ports(const Program& program) = 0;
   virtual Status run(const Program& program) = 0;
+  Errand errand;
 
   // The rest are about a program's last batch.
 

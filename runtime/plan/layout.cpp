@@ -52,6 +52,16 @@ bool takes_pictures(const fb::Program& program) {
   return port != kNone && is_picture(*program.ports()->Get(port));
 }
 
+bool takes_ribs(const fb::Program& program) {
+  const fb::Extent& bytes = *program.ports()->Get(find_port(program, "samples", false))->bytes();
+  return bytes.per() == fb::Per::Granule && bytes.divisor() == 1 &&
+         bytes.count() == sizeof(fb::Sample) + program.cell_width() * sizeof(fb::Rib);
+}
+
+uint64_t sample_offset(const fb::Program& program, const BatchSize& earlier) {
+  return evaluate(*program.ports()->Get(find_port(program, "samples", false))->bytes(), earlier);
+}
+
 bool loads_at_start(const fb::Program& program) {
   if (program.loading() != fb::Loading::Unstated) return program.loading() == fb::Loading::AtStart;
   return flatbuffers::GetStringView(program.name()) != "cls";

@@ -51,6 +51,10 @@ uint32_t find_port(const fb::Program& program, const char* name, bool output);
 const fb::Program* find_program(const fb::Variant& variant, const char* name);
 // Its input is regions of a picture, and not tensors.
 bool takes_pictures(const fb::Program& program);
+// It can cut a line along a curve, as no plan of format 1 can.
+bool takes_ribs(const fb::Program& program);
+// Where the sample of the item that follows `earlier` starts in its port.
+uint64_t sample_offset(const fb::Program& program, const BatchSize& earlier);
 bool loads_at_start(const fb::Program& program);
 const char* kernel_name(const fb::Variant& variant, const fb::Step& step);
 bool has_variant_for(const fb::Plan& plan, fb::Backend backend);

@@ -1,6 +1,7 @@
 // Chooses among a plan's variants, and makes their programs ready when they are first needed.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 
@@ -24,6 +25,9 @@ class Loader {
   // device changes.
   [[nodiscard]] uint32_t common_max_cells(const Program& program) const;
   Status explain(uint32_t index, ocrc_variant_info& info) const;
+
+  // Says that the plan is too old for curved lines, the first time only.
+  void note_missing_ribs();
 
   // Compiles and tests `program` unless that has been done.
   Status make_ready(Variant& variant, Program& program);
@@ -55,6 +59,7 @@ class Loader {
   Variant* chosen_ = nullptr;
   Variant* full_precision_ = nullptr;
   bool sought_full_precision_ = false;
+  std::atomic<bool> noted_missing_ribs_{false};
 };
 
 }  // namespace ocrc::runtime

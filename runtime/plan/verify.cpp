@@ -153,14 +153,20 @@ bool lies_within(const fb::Sample& sample, uint64_t port_bytes) {
          port_bytes;
 }
 
-Fault check_test_samples(Span<const uint8_t> samples, uint64_t picture_bytes, uint32_t items) {
-  OCRC_RULE(samples.size() >= size_t{items} * sizeof(fb::Sample), "a self-test lacks samples");
-  for (uint32_t i = 0; i < items; ++i) {
+Fault check_test_samples(const fb::Program& program, Span<const uint8_t> samples, uint64_t picture_bytes) {
+  BatchSize earlier{0, 0, program.self_test()->cross()};
+  for (const uint32_t granules : span_of(program.self_test()->item_granules())) {
+    const uint64_t offset = sample_offset(program, earlier);
+    ++earlier.items;
+    earlier.granules += granules;
     fb::Sample sample;
-    std::memcpy(&sample, samples.data() + i * sizeof(sample), sizeof(sample));
+    OCRC_RULE(offset + sizeof(sample) <= samples.size(), "a self-test lacks samples");
+    std::memcpy(&sample, samples.data() + offset, sizeof(sample));
     OCRC_RULE(
         known(sample.format()) && known(sample.encoding()) && lies_within(sample, picture_bytes),
         "a self-test's sample lies outside its picture");
+    OCRC_RULE(sample.has_ribs() == 0 || (takes_ribs(program) && sample.valid_width() - 1 < uint64_t{granules} * program.cell_width()),
+              "a self-test's sample lacks its ribs");
   }
   return nullptr;
 }
@@ -180,7 +186,7 @@ Fault check_test_inputs(const fb::Program& program, const BatchSize& size) {
     if (is_picture(*port)) picture_bytes = bytes.size();
     if (std::strcmp(port->name()->c_str(), "samples") == 0) samples = bytes;
   }
-  return takes_pictures(program) ? check_test_samples(samples, picture_bytes, size.items) : nullptr;
+  return takes_pictures(program) ? check_test_samples(program, samples, picture_bytes) : nullptr;
 }
 
 Fault check_self_test(const fb::Plan& plan, const fb::Program& program) {

@@ -48,7 +48,8 @@ void find_boxes(FuzzedDataProvider input) {
           "regions are those of a flood fill");
 
   Vector<ScoredBox> boxes;
-  require(BoxFinder().find(map, settings, boxes) == OCRC_OK, "boxes are found");
+  Vector<Segment> segments;
+  require(BoxFinder().find(map, settings, boxes, segments) == OCRC_OK, "boxes are found");
   for (const ScoredBox& box : boxes) {
     require(box.score >= settings.box_threshold && box.score <= 1, "a score is in range");
     require(std::isfinite(box.aspect()) && box.aspect() > 0, "a box has a finite area");

@@ -24,7 +24,7 @@ class Decoder {
             OCRC_OK);
     const Quad box = Quad::around({5 * count, 10}, {10 * count, 0}, {0, 20});
     result_.clear();
-    REQUIRE(result_.add({}, box, transcript, reading, with_words) == OCRC_OK);
+    REQUIRE(result_.add({}, {nullptr, box, reading}, transcript, with_words) == OCRC_OK);
     result_.finish();
     return result_;
   }

@@ -37,7 +37,8 @@ struct TestMap {
 
   [[nodiscard]] std::vector<Quad> boxes(const BoxSettings& settings) const {
     Vector<ScoredBox> found;
-    REQUIRE(BoxFinder().find(view(), settings, found) == OCRC_OK);
+    Vector<Segment> segments;
+    REQUIRE(BoxFinder().find(view(), settings, found, segments) == OCRC_OK);
     return {found.begin(), found.end()};
   }
 

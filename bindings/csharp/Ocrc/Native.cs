@@ -76,7 +76,8 @@ internal static unsafe partial class Native
         public uint TextSize;
         public float Score;
         public Quad Box;
-        public uint Vertical, Block, Row, Region, WordCount, CharacterCount;
+        public uint Vertical, Block, Row, Region, WordCount, CharacterCount, OutlineSize;
+        public Point* Outline;
     }
 
     public struct Span
@@ -92,6 +93,7 @@ internal static unsafe partial class Native
     {
         public uint Submits, RetriedInFp32;
         public double UploadUs, DetUs, BoxesUs, RecUs, DecodeUs, TotalUs;
+        public uint ShortOfMemory;
     }
 
     public struct Tensor

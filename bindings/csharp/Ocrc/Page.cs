@@ -19,7 +19,11 @@ public sealed record Word(string Text, float Score, Quad Box, IReadOnlyList<Char
 /// <param name="Words">Empty without <see cref="ReadOptions.Words"/>.</param>
 public sealed record Line(
     string Text, float Score, Quad Box, bool Vertical, int Block, int Row, int Region,
-    IReadOnlyList<Word> Words);
+    IReadOnlyList<Word> Words)
+{
+    /// <summary>Along the top of the text and back along its bottom; the box, unless it is curved.</summary>
+    public IReadOnlyList<Point> Outline { get; init; } = [];
+}
 
 /// <summary>A managed copy of a result, which needs no disposing.</summary>
 /// <param name="Lines">In reading order.</param>
@@ -30,6 +34,9 @@ public sealed record Page(IReadOnlyList<Line> Lines, int Turn, TimeSpan Elapsed)
     /// <summary>All its lines, joined by line feeds.</summary>
     public string Text => string.Join('\n', Lines.Select(line => line.Text));
 
+    /// <summary>Memory ran short, so the page was read in smaller tiles. Boxes may differ.</summary>
+    public bool ShortOfMemory { get; init; }
+
     internal static unsafe Page From(ResultHandle result)
     {
         var lines = new Line[Native.ocrc_result_line_count(result)];
@@ -39,10 +46,16 @@ public sealed record Page(IReadOnlyList<Line> Lines, int Turn, TimeSpan Elapsed)
             lines[i] = new(
                 Encoding.UTF8.GetString(line->Text, (int)line->TextSize), line->Score, line->Box,
                 line->Vertical != 0, (int)line->Block, (int)line->Row, (int)line->Region,
-                WordsOf(result, i, line->WordCount));
+                WordsOf(result, i, line->WordCount))
+            {
+                Outline = new ReadOnlySpan<Point>(line->Outline, (int)line->OutlineSize).ToArray(),
+            };
         }
-        double microseconds = Native.ocrc_result_statistics(result)->TotalUs;
-        return new(lines, (int)Native.ocrc_result_turn(result), TimeSpan.FromMicroseconds(microseconds));
+        Native.Statistics* statistics = Native.ocrc_result_statistics(result);
+        return new(lines, (int)Native.ocrc_result_turn(result), TimeSpan.FromMicroseconds(statistics->TotalUs))
+        {
+            ShortOfMemory = statistics->ShortOfMemory != 0,
+        };
     }
 
     private static unsafe Word[] WordsOf(ResultHandle result, uint line, uint count)

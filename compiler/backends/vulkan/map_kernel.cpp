@@ -1,6 +1,7 @@
 #include "compiler/backends/vulkan/families.h"
 #include "compiler/backends/vulkan/kernel_parts.h"
 #include "compiler/backends/vulkan/map_tiles.h"
+#include "compiler/reference/probes.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -36,6 +37,7 @@ class Producer {
     writer_->define({{"SAMPLE_SCALE", vector_literal(sample.scale)},
                      {"SAMPLE_BIAS", vector_literal(sample.bias)},
                      {"BGR", sample.bgr},
+{"GRANULE_RIBS", ribs_in_granule(writer_->graph())},
                      {"TRANSPOSED", sample.transposed},
                      {"BLOCKED", sample.blocked},
                      {"FORMAT_GREY", code(fb::PixelFormat::Grey8)},

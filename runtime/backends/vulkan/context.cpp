@@ -129,6 +129,8 @@ Status VulkanContext::run(const Program& program) {
   VulkanPorts& program_ports = ports(program);
   VkCommandBuffer prologue = VK_NULL_HANDLE;
   OCRC_TRY(publish_inputs(program_ports, prologue));
+  // Other calls may be waiting for this one to see its submit finish.
+  stream_.errand = convoy_ == nullptr || convoy_->has_one_call() ? &errand : nullptr;
   OCRC_TRY(convoy_ == nullptr ? commands->execute(stream_, prologue)
                               : convoy_->execute(stream_, *commands, prologue));
   return program_ports.fetch_outputs();

@@ -24,6 +24,11 @@ void Convoy::leave() {
   wake_leader();
 }
 
+bool Convoy::has_one_call() {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  return calls_ == 1;
+}
+
 Convoy::Member* Convoy::last_to_depart() const {
   if (first_ == nullptr || submits_underway_ == kMostSubmits) return nullptr;
   Member* last = first_;

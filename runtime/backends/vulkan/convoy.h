@@ -15,6 +15,7 @@ class Convoy {
   // Around each call, so that a submit knows how many others are worth waiting for.
   void enter();
   void leave();
+  [[nodiscard]] bool has_one_call();
 
   // As recording.execute(), but perhaps in another call's submit, or with others in its own.
   Status execute(Stream& stream, Recording& recording, VkCommandBuffer prologue);

@@ -130,12 +130,13 @@ VkResult Device::wait(VkFence fence) {
   return result;
 }
 
-Status Device::execute(Span<const VkCommandBuffer> commands, VkFence fence) {
+Status Device::execute(Span<const VkCommandBuffer> commands, VkFence fence, Errand* errand) {
   OCRC_TRY(alive());
   const VkResult submitted = submit(commands, fence);
   if (submitted == VK_ERROR_DEVICE_LOST) death_ = OCRC_DEVICE_LOST;
   OCRC_TRY(check(submitted, "submit work to the GPU"));
 
+  if (errand != nullptr) errand->run();
   VkResult result = wait(fence);
   if (result == VK_SUCCESS) result = vk_.vkResetFences(handle_, 1, &fence);
   if (result == VK_SUCCESS) return OCRC_OK;

@@ -7,6 +7,7 @@
 
 #include "runtime/backends/vulkan/features.h"
 #include "runtime/backends/vulkan/instance.h"
+#include "runtime/base/errand.h"
 
 namespace ocrc::runtime {
 
@@ -34,7 +35,7 @@ class Device {
   [[nodiscard]] bool has_flag(uint32_t flag) const { return (options_.flags & flag) != 0; }
 
   // Submits and waits. `fence` is the caller's, unsignalled.
-  Status execute(Span<const VkCommandBuffer> commands, VkFence fence);
+  Status execute(Span<const VkCommandBuffer> commands, VkFence fence, Errand* errand);
 
   // Fails for good after a time-out or the loss of the device.
   [[nodiscard]] Status alive() const;

@@ -72,7 +72,7 @@ Status Stream::end(VkCommandBuffer commands) const {
 
 Status Stream::execute(Span<const VkCommandBuffer> commands) {
   ++submits_;
-  return device_->execute(commands, fence_.get());
+  return device_->execute(commands, fence_.get(), errand);
 }
 
 }  // namespace ocrc::runtime

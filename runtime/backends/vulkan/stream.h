@@ -47,6 +47,8 @@ class Stream {
   // For work of this stream's that another one has submitted.
   void count_submit() { ++submits_; }
 
+  Errand* errand = nullptr;  // done between a submit and the wait for it
+
  private:
   Device* device_ = nullptr;
   uint32_t submits_ = 0;

@@ -65,6 +65,7 @@ class TextLayer {
 
   void add(const Line& line) {
     if (line.words.empty()) return;
+    if (!line.outline.empty()) return add_along_curve(line);
     const float angle = angle_of(line.box);
     size_ = std::max(1.0F, height_of(line.box));
     plane_.reset();
@@ -75,6 +76,22 @@ class TextLayer {
   std::string finish() { return std::move(operators_ += "ET\n"); }
 
  private:
+  // Each word lies straight, at its own slant. So does each glyph of a word that is itself bent.
+  void add_along_curve(const Line& line) {
+    constexpr float kMostBend = 0.5F;  // radians
+    for (const Word& word : line.words) {
+      const float bend = angle_of(word.characters.back().box) - angle_of(word.characters[0].box);
+      if (std::abs(std::remainder(bend, 4 * kQuarterTurn)) <= kMostBend) {
+        add({word, false, 0, 0, {word}});
+        continue;
+      }
+      for (const TextSpan& character : word.characters) {
+        ends_word_ = &character == &word.characters.back();
+        add({character, false, 0, 0, {{character, {character}}}});
+      }
+    }
+  }
+
   // Each word ends in a space; the last too, for readers that would join this line to the next.
   void add_word_by_word(const Line& line, float angle) {
     const TextFrame frame(angle);
@@ -91,7 +108,7 @@ class TextLayer {
         const bool last = k + 1 == runs.size();
         const float width = (last ? bounds.right : runs[k + 1].start) - runs[k].start;
         set_glyph_width(std::max(kMinWidth, width) / static_cast<float>(runs[k].codes.size()));
-        show(last ? runs[k].codes + U' ' : runs[k].codes);
+        show(last && ends_word_ ? runs[k].codes + U' ' : runs[k].codes);
       }
       end_piece();
     }
@@ -119,7 +136,7 @@ class TextLayer {
       const float step = std::max(word.start - pen, std::min(0.0F, kMinSpace * size_ - glyph));
       if (in_piece_) append_operand(-1000 * kGlyphWidth * step / glyph, 0);
       pen += (in_piece_ ? step : 0) + glyph * static_cast<float>(word.codes.size() + 1);
-      show(word.codes + U' ');
+      show(ends_word_ ? word.codes + U' ' : word.codes);
     }
     end_piece();
   }
@@ -174,6 +191,7 @@ class TextLayer {
   const float page_height_;
   const LayerSettings& settings_;
   UsedBlocks& used_;
+  bool ends_word_ = true;
   bool in_piece_ = false;                // what one operator shows
   float size_ = 0;                       // of the font, and so the height of the line
   std::optional<char32_t> plane_;        // of the font that is set

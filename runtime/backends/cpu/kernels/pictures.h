@@ -60,8 +60,9 @@ HWY_INLINE void add_bilinear(const Plane& plane, Floats last_x, Floats last_y, F
 
 class PictureReader {
  public:
-  PictureReader(const fb::Sample& sample, const uint8_t* port)
-      : sample_(sample), pixels_(port + sample.picture_offset()) {}
+  // Any ribs follow the sample.
+  PictureReader(const fb::Sample& sample, const uint8_t* ribs, const uint8_t* port)
+      : sample_(sample), ribs_(reinterpret_cast<const float*>(ribs)), pixels_(port + sample.picture_offset()) {}
 
   // Red, green and blue, from 0 to 255, of the output pixels at (x, y).
   HWY_INLINE void colours(Floats x, Floats y, Floats* rgb) const {
@@ -96,18 +97,35 @@ class PictureReader {
     const Floats last_y = all(static_cast<float>(halved(sample_.picture_height()) - 1));
     const float tap_width = 1 / static_cast<float>(across);
     const float tap_height = 1 / static_cast<float>(down);
+    Floats origin_x = all(sample_.origin_x());
+    Floats origin_y = all(sample_.origin_y());
+    Floats across_x = all(sample_.across_x());
+    Floats across_y = all(sample_.across_y());
+    Floats down_x = all(sample_.down_x());
+    Floats down_y = all(sample_.down_y());
+    if (sample_.has_ribs() != 0) {
+      const Floats column = hn::Min(x, all(static_cast<float>(sample_.valid_width() - 1)));
+      const Integers rib = hn::ShiftLeft<2>(hn::ConvertInRangeTo(kIntegers, column));
+      origin_x = hn::GatherIndex(kFloats, ribs_, rib);
+      origin_y = hn::GatherIndex(kFloats, ribs_ + 1, rib);
+      down_x = hn::GatherIndex(kFloats, ribs_ + 2, rib);
+      down_y = hn::GatherIndex(kFloats, ribs_ + 3, rib);
+      across_y = hn::Neg(hn::Mul(down_x, across_x));
+      across_x = hn::Mul(down_y, across_x);
+      x = all(0);
+    }
     OCRC_UNROLLED
     for (int i = 0; i < kBytes; ++i) means[i] = all(0);
     for (uint32_t j = 0; j < down; ++j) {
       const Floats v = hn::Add(y, all((static_cast<float>(j) + 0.5F) * tap_height));
-      const Floats row_x = hn::MulAdd(v, all(sample_.down_x()), all(sample_.origin_x()));
-      const Floats row_y = hn::MulAdd(v, all(sample_.down_y()), all(sample_.origin_y()));
+      const Floats row_x = hn::MulAdd(v, down_x, origin_x);
+      const Floats row_y = hn::MulAdd(v, down_y, origin_y);
       for (uint32_t i = 0; i < across; ++i) {
         const Floats u = hn::Add(x, all((static_cast<float>(i) + 0.5F) * tap_width));
         add_bilinear<kBytes>(
             plane, last_x, last_y,
-            hn::MulSub(hn::MulAdd(u, all(sample_.across_x()), row_x), scale, all(0.5F)),
-            hn::MulSub(hn::MulAdd(u, all(sample_.across_y()), row_y), scale, all(0.5F)), means);
+            hn::MulSub(hn::MulAdd(u, across_x, row_x), scale, all(0.5F)),
+            hn::MulSub(hn::MulAdd(u, across_y, row_y), scale, all(0.5F)), means);
       }
     }
     OCRC_UNROLLED
@@ -145,6 +163,7 @@ class PictureReader {
   }
 
   const fb::Sample sample_;
+  const float* ribs_;
   const uint8_t* pixels_;
 };
 
@@ -153,7 +172,7 @@ class PictureReader {
 inline void sample(const Task& task, const fb::CpuSample& spec) {
   fb::Sample cut;
   std::memcpy(&cut, task.ports[1], sizeof(cut));
-  const PictureReader picture(cut, task.ports[0]);
+  const PictureReader picture(cut, task.ports[1] + sizeof(cut), task.ports[0]);
   const View output = task.output;
   const bool blocked = spec.blocked();
   const bool transposed = spec.transposed();

@@ -1,0 +1,50 @@
+// How far each pixel of a page stands out from the paper round it.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/ocr/line.h"
+#include "runtime/ocr/probability_map.h"
+
+namespace ocrc::runtime {
+
+class InkMap {
+ public:
+  // The side of the patches in which the paper's shade is measured.
+  static constexpr uint32_t kPatch = 8;
+
+  // Takes the picture's grey levels, thinned to about the scale at which DET sees it.
+  Status scan(const Picture& picture, float scale, uint32_t most_threads);
+  // Turns them into depths of ink. The lines show whether ink is dark or light, and how strong.
+  Status measure(Span<const Line> lines);
+
+  // Pixels of the picture in one of the map's, each way.
+  [[nodiscard]] float step() const { return static_cast<float>(step_); }
+  [[nodiscard]] ProbabilityMap depths() const { return {pixels_.data(), width_, height_, stride_}; }
+  uint8_t* pixels() { return pixels_.data(); }
+  // Depths over these are a glyph's, and a hairline's.
+  [[nodiscard]] uint8_t strong() const { return static_cast<uint8_t>(contrast_ * 0.4F); }
+  [[nodiscard]] uint8_t faint() const { return static_cast<uint8_t>(std::max(contrast_ / 7, 14.0F)); }
+  // For each patch, how much darker it is all over than the paper of the page's text.
+  [[nodiscard]] ProbabilityMap solids() const { return {solids_.data(), columns_, rows_, columns_}; }
+
+ private:
+  void scan_rows(const Plane& plane, uint32_t patch_row);
+  // Sets contrast_, and gives the shade of the paper. Returns whether the ink is the lighter.
+  bool sample_text(Span<const Line> lines, float& paper);
+  // From each patch's lightest level to its paper's.
+  void close_over_strokes();
+
+  uint32_t step_ = 1;
+  uint32_t width_ = 0;
+  uint32_t height_ = 0;
+  size_t stride_ = 0;
+  uint32_t columns_ = 0;  // of patches
+  uint32_t rows_ = 0;
+  float contrast_ = 0;
+  Vector<uint8_t> pixels_;
+  Vector<uint8_t> lightest_, solids_;  // for each patch
+  Vector<uint8_t> paper_row_;
+};
+
+}  // namespace ocrc::runtime

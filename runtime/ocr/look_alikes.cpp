@@ -1,0 +1,46 @@
+#include "runtime/ocr/look_alikes.h"
+
+#include "runtime/ocr/glyphs.h"
+
+namespace ocrc::runtime {
+namespace {
+
+constexpr float kSure = 0.9F;
+constexpr uint32_t kLeastPattern = 5;
+
+// Windows, tiles and holes read as these, but never surely.
+bool is_pattern(const Reading& reading, const Transcript& transcript) {
+  if (reading.seen_count < kLeastPattern || reading.legibility >= kSure) return false;
+  const std::string_view text = transcript.text_of(reading);
+  uint32_t boxes = 0;
+  for (const Character& character : transcript.characters_of(reading)) {
+    boxes += std::string_view("0OoDQ口□■日 ").find(character.text_in(text)) != std::string_view::npos ? 1 : 0;
+  }
+  return 5 * boxes > 4 * reading.character_count;
+}
+
+}  // namespace
+
+Status weigh_look_alikes(Span<Line> lines, const Alphabet& alphabet, Transcript& transcript) {
+  uint32_t square = 0;
+  uint32_t other = 0;
+  for (const Line& line : lines) {
+    if (line.reading.seen_count < 2 || line.reading.legibility < kSure) continue;
+    ++(is_mostly_square(transcript, line.reading) ? square : other);
+  }
+  const bool has_no_cjk = square == 0 && other >= 3;
+  for (Line& line : lines) {
+    const std::string_view text = transcript.text_of(line.reading);
+    if (has_no_cjk && text == "十" && alphabet.permits("+")) {
+      const float score = line.reading.score;
+      OCRC_TRY(spell("+", 1, transcript, line.reading));
+      line.reading.score = score;
+    } else if (is_pattern(line.reading, transcript) ||
+               (has_no_cjk && line.reading.legibility < kSure && is_mostly_square(transcript, line.reading))) {
+      line.drop();
+    }
+  }
+  return OCRC_OK;
+}
+
+}  // namespace ocrc::runtime
