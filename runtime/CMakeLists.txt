@@ -49,11 +49,12 @@ set_source_files_properties(
   ocr/settings.cpp plan/loader.cpp plan/profile.cpp plan/variant.cpp plan/verify.cpp
   ${start_up_sources}
   PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
-# Size counts on Arm boards. Reading order takes microseconds a page, in many small functions that
+# Size counts on Arm boards. These weigh a page's lines, not its pixels, in many small functions that
 # nothing unwinds through.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  file(GLOB order_sources api/order.cpp ocr/reading_order.cpp ocr/order/*.cpp)
-  set_source_files_properties(${order_sources} PROPERTIES COMPILE_OPTIONS
+  file(GLOB_RECURSE line_sources api/order.cpp ocr/*.cpp)
+  list(FILTER line_sources EXCLUDE REGEX "/(ink_map|picture|regions|sampler|small_print)\\.cpp$")
+  set_source_files_properties(${line_sources} PROPERTIES COMPILE_OPTIONS
     "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endif()
 add_runtime_library(ocrc_runtime STATIC ${inner_sources} ${api_sources})

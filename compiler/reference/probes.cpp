@@ -77,7 +77,8 @@ Probe camera_probe(const Graph& graph, int side, const Shade& shade) {
     probe.picture.insert(probe.picture.end(), {140, 110});
   }
   const auto columns = static_cast<uint32_t>(width);
-  probe.sample = fb::Sample(0, columns, height, columns, fb::PixelFormat::Nv21, columns, 1, 1, 0, 0, 1, 0, 0, 1, {}, 1);
+  probe.sample = fb::Sample(0, columns, height, columns, fb::PixelFormat::Nv21, columns, 1, 1, 0, 0,
+                            1, 0, 0, 1, {}, 1);
   for (int x = 0; x < width; ++x) {
     const float slope = static_cast<float>(x) / 256;
     probe.ribs.emplace_back(static_cast<float>(x), slope * static_cast<float>(x) / 2, -slope, 1);

@@ -57,9 +57,8 @@ float mean_of_taps(const Probe& probe, const Channel& channel, int x, int y) {
     for (uint32_t i = 0; i < taps_across; ++i) {
       const float u = position(x, i, taps_across);
       const float v = position(y, j, taps_down);
-      sum += bilinear(probe, channel,
-                      (rib.origin_x() + u * across[0] + v * rib.down_x()) * scale,
- (rib.origin_y() + u * across[1] + v * rib.down_y()) * scale);
+      sum += bilinear(probe, channel, (rib.origin_x() + u * across[0] + v * rib.down_x()) * scale,
+                      (rib.origin_y() + u * across[1] + v * rib.down_y()) * scale);
     }
   }
   return sum / static_cast<float>(taps_across * taps_down);

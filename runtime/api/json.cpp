@@ -176,7 +176,8 @@ Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
   out.field(R"("width":)", page.width);
   out.field(R"("height":)", page.height);
   out.field(R"("turn":)", page.turn);
-  if (result != nullptr && result->statistics.short_of_memory != 0) out.put(R"("short_of_memory":true,)");
+  if (result != nullptr && result->statistics.short_of_memory != 0)
+    out.put(R"("short_of_memory":true,)");
   out.put(R"("lines":[)");
   for (uint32_t i = first; i < first + page.line_count; ++i) {
     const ocrc_json_line given = text == nullptr

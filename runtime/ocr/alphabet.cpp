@@ -9,7 +9,8 @@ namespace {
 
 // No character of UTF-8 begins inside another, so bytes can be searched for.
 bool passes(const char* allow, const char* deny, const char* character) {
-  return std::strstr(deny, character) == nullptr && (*allow == '\0' || std::strstr(allow, character) != nullptr);
+  return std::strstr(deny, character) == nullptr &&
+         (*allow == '\0' || std::strstr(allow, character) != nullptr);
 }
 
 }  // namespace
@@ -26,7 +27,8 @@ uint32_t Alphabet::other_case(uint32_t index) const {
 }
 
 bool Alphabet::permits(const char* character) const {
-  return lists_.empty() || passes(lists_.data(), lists_.data() + std::strlen(lists_.data()) + 1, character);
+  return lists_.empty() ||
+         passes(lists_.data(), lists_.data() + std::strlen(lists_.data()) + 1, character);
 }
 
 Status Alphabet::mark_allowed(const char* allow, const char* deny) {

@@ -18,7 +18,9 @@ struct Rectangle {
 
   [[nodiscard]] float area() const { return width * height; }
   // DET marks a shrunken core of each line; this restores the rest, half on each side.
-  [[nodiscard]] float growth(float unclip_ratio) const { return area() * unclip_ratio / (width + height); }
+  [[nodiscard]] float growth(float unclip_ratio) const {
+    return area() * unclip_ratio / (width + height);
+  }
   [[nodiscard]] Quad quad() const {
     return Quad::around(centre, direction * width, quarter_turn(direction) * height);
   }

@@ -15,7 +15,7 @@ struct BoxSettings {
 };
 
 struct ScoredBox : Quad {
-  float score;  // the mean probability of its core
+  float score;   // the mean probability of its core
   Path curve{};  // empty for a straight line
 };
 
@@ -23,7 +23,8 @@ class BoxFinder {
  public:
   // Each box is a rectangle. Its first side follows its curve, whose segments are added to
   // `segments`, or else is the one nearest to horizontal.
-  Status find(const ProbabilityMap& map, const BoxSettings& settings, Vector<ScoredBox>& boxes, Vector<Segment>& segments);
+  Status find(const ProbabilityMap& map, const BoxSettings& settings, Vector<ScoredBox>& boxes,
+              Vector<Segment>& segments);
 
  private:
   Status find_hull(uint32_t first_run);

@@ -60,7 +60,8 @@ Status Contests::judge_all(Span<const Line> lines, const Transcript& transcript,
       OCRC_TRY(held_.push(lines[line]));
     }
     for (Rival& rival : Span(rivals_.data() + contest.first_rival, contest.rivals)) {
-      rival.merit = rival.judge(held_.view(), {rival_lines_.data() + rival.first_line, rival.lines}, transcript);
+      rival.merit = rival.judge(held_.view(), {rival_lines_.data() + rival.first_line, rival.lines},
+                                transcript);
       if (!rival.in_league) continue;
       league += rival.merit;
       ++members;

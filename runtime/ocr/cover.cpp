@@ -16,7 +16,9 @@ Status Cover::paint(Span<const Line> lines, const Picture& picture, float cell_s
       const float share = 1 / static_cast<float>(parts);
       const auto value = static_cast<uint16_t>(2 * (i + 1) + middle);
       for (uint32_t part = 0; part < parts; ++part) {
-        Quad quad = line.path.is_curve ? line.slice(static_cast<float>(part) * share, static_cast<float>(part + 1) * share) : line.box;
+        Quad quad = line.path.is_curve ? line.slice(static_cast<float>(part) * share,
+                                                    static_cast<float>(part + 1) * share)
+                                       : line.box;
         if (middle != 0) quad = Quad::around(quad.centre(), quad.across(), quad.down() * kMiddle);
         visit_cells(quad, {cell_side, cell_side}, columns_, rows_, [&](size_t first, size_t end) {
           std::fill(cells_.data() + first, cells_.data() + end, value);

@@ -17,7 +17,8 @@ void visit_cells(const Quad& quad, Point cell_size, uint32_t columns, uint32_t r
     const Interval span = quad.span_at(y * cell_size.y);
     if (span.size() < 0) continue;
     const size_t start = size_t{row} * columns;
-    visit(start + clipped(span.low / cell_size.x, columns), start + clipped(span.high / cell_size.x + 1, columns));
+    visit(start + clipped(span.low / cell_size.x, columns),
+          start + clipped(span.high / cell_size.x + 1, columns));
   }
 }
 
@@ -31,12 +32,14 @@ class Cover {
   // In the middle of a line's height, where there are glyphs but no rules.
   [[nodiscard]] bool is_in_text(Point point) const { return cell_at(point) % 2 == 1; }
   [[nodiscard]] bool holds(Point point) const {
-    return point.x >= 0 && point.y >= 0 && point.x * scale_ < static_cast<float>(columns_) && point.y * scale_ < static_cast<float>(rows_);
+    return point.x >= 0 && point.y >= 0 && point.x * scale_ < static_cast<float>(columns_) &&
+           point.y * scale_ < static_cast<float>(rows_);
   }
 
  private:
   [[nodiscard]] uint16_t cell_at(Point point) const {
-    return cells_[size_t{clipped(point.y * scale_, rows_ - 1)} * columns_ + clipped(point.x * scale_, columns_ - 1)];
+    return cells_[size_t{clipped(point.y * scale_, rows_ - 1)} * columns_ +
+                  clipped(point.x * scale_, columns_ - 1)];
   }
 
   float scale_ = 1;

@@ -26,7 +26,8 @@ bool is_ascii_punctuation(std::string_view text) {
 constexpr float kUprightPar = 0.7F;
 
 bool shows_which_way_up(std::string_view text) {
-  return text.size() > 1 || (!is_ascii_punctuation(text) && std::strchr("0689HIMNOSWXZbdlnopqsuxz", text[0]) == nullptr);
+  return text.size() > 1 || (!is_ascii_punctuation(text) &&
+                             std::strchr("0689HIMNOSWXZbdlnopqsuxz", text[0]) == nullptr);
 }
 
 Reading empty_reading(const Transcript& transcript) {
@@ -133,7 +134,8 @@ Status decode_ctc(Span<const CtcStep> steps, float step_length, const Alphabet& 
     }
     gap = gap || gap_follows;
   }
-  // The dictionary has a full-width twin of each brace, which takes half of a lone one's probability.
+  // The dictionary has a full-width twin of each brace, which takes half of a lone one's
+  // probability.
   if (const std::string_view text = transcript.text_of(reading); text == "{" || text == "}") {
     reading.legibility = std::min(2 * reading.legibility, 1.0F);
     transcript.characters.back().score = reading.score = std::min(2 * reading.score, 1.0F);
@@ -150,7 +152,8 @@ Status spell(std::string_view character, uint32_t count, Transcript& transcript,
   reading.score = reading.legibility = 1;
   reading.seen_count = reading.longest_run = count;
   for (uint32_t i = 0; i < count; ++i) {
-    OCRC_TRY(append(character, 1, (static_cast<float>(i) + 0.5F) / static_cast<float>(count), transcript, reading));
+    OCRC_TRY(append(character, 1, (static_cast<float>(i) + 0.5F) / static_cast<float>(count),
+                    transcript, reading));
   }
   return OCRC_OK;
 }

@@ -126,7 +126,8 @@ Status CurveFitter::fit(Span<const Run> runs, uint32_t first_run, const Quad& ar
   if (depth > kDeepBow * chord) {
     axis = circle_through_pixels();
     const float half_angle = std::min(std::acos(std::max(1 - depth / axis.radius, -1.0F)), 3.0F);
-    if (axis.radius < chord) OCRC_TRY(follow(axis, kSliceLength * area / (2 * half_angle * axis.radius) / 2));
+    if (axis.radius < chord)
+      OCRC_TRY(follow(axis, kSliceLength * area / (2 * half_angle * axis.radius) / 2));
   }
   if (points_.empty()) {
     axis = {level.centre(), unit(level.across()), 0};
@@ -140,9 +141,12 @@ Status CurveFitter::fit(Span<const Run> runs, uint32_t first_run, const Quad& ar
   for (const Point point : points_) bow.include(dot(point, beside));
   // A column of numbers wavers with their widths.
   const bool is_column = std::abs(beside.x) > std::abs(beside.y);
-  if (!is_long || chord < kLeastLength * thickness_ || thickness_ < kLeastThickness || bow.size() < (is_column ? kLeastColumnBow : kLeastBow) * thickness_) points_.clear();
+  if (!is_long || chord < kLeastLength * thickness_ || thickness_ < kLeastThickness ||
+      bow.size() < (is_column ? kLeastColumnBow : kLeastBow) * thickness_)
+    points_.clear();
   // Text along the bottom of a ring runs anticlockwise.
-  if (axis.radius != 0 && axis.way.y > std::abs(axis.way.x)) std::reverse(points_.begin(), points_.end());
+  if (axis.radius != 0 && axis.way.y > std::abs(axis.way.x))
+    std::reverse(points_.begin(), points_.end());
   return OCRC_OK;
 }
 

@@ -132,7 +132,8 @@ struct Axes {
     return across * point.x + quarter_turn(across) * point.y;
   }
   [[nodiscard]] Quad quad(Interval x, Interval y) const {
-    return {{to_picture({x.low, y.low}), to_picture({x.high, y.low}), to_picture({x.high, y.high}), to_picture({x.low, y.high})}};
+    return {{to_picture({x.low, y.low}), to_picture({x.high, y.low}), to_picture({x.high, y.high}),
+             to_picture({x.low, y.high})}};
   }
 };
 

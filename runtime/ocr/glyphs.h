@@ -19,7 +19,7 @@ bool is_square(std::string_view character);
 
 uint32_t count_square(const Transcript& transcript, const Reading& reading);
 inline bool is_mostly_square(const Transcript& transcript, const Reading& reading) {
-return 2 * count_square(transcript, reading) > reading.character_count;
+  return 2 * count_square(transcript, reading) > reading.character_count;
 }
 
 // Gives a stretch for each character; a space's means nothing. They follow one another and do not

@@ -22,12 +22,15 @@ uint32_t next_piece(Span<const Line> lines, uint32_t index, const Cover& cover) 
   for (float gap = 0.25F; gap <= kMostGap; gap += 0.5F) {
     // A tight curve leaves the straight way ahead.
     for (const float aside : {0.0F, std::min(gap / 3, 1.0F), -std::min(gap / 3, 1.0F)}) {
-      const uint32_t other = cover.line_at(end.middle() + (way * gap + down_of(end) * aside) * height);
-      if (other == kNone || other == index || lines[other].reading.legibility < kHardlyRead) continue;
+      const uint32_t other =
+          cover.line_at(end.middle() + (way * gap + down_of(end) * aside) * height);
+      if (other == kNone || other == index || lines[other].reading.legibility < kHardlyRead)
+        continue;
       const Rib start = lines[other].rib_at(0);
       const Point chord = start.middle() - end.middle();
       const float bend = std::abs(dot(down_of(start), way));
-      if (dot(down_of(start), down_of(end)) > 0 && bend >= kLeastBend && bend <= kMostBend && dot(chord, way) > -height &&
+      if (dot(down_of(start), down_of(end)) > 0 && bend >= kLeastBend && bend <= kMostBend &&
+          dot(chord, way) > -height &&
           std::abs(dot(chord, unit(down_of(start) + down_of(end)))) <= kMostStep * height &&
           std::abs(start.height() - height) < height / 2) {
         // A short box slants by chance.
@@ -46,14 +49,18 @@ float judge_joined(Span<const Line> pieces, Span<Line> joined, const Transcript&
   const Tally apart(pieces);
   const Tally whole(joined.view());
   const Rib end = pieces[0].rib_at(1);
-  const float gap = -dot(pieces[1].rib_at(0).middle() - end.middle(), quarter_turn(down_of(end))) / end.height();
-  if (whole.characters - apart.characters < (gap < 0 ? 1 - static_cast<float>(pieces.size()) : std::max(gap, 1.0F))) return 0;
+  const float gap =
+      -dot(pieces[1].rib_at(0).middle() - end.middle(), quarter_turn(down_of(end))) / end.height();
+  if (whole.characters - apart.characters <
+      (gap < 0 ? 1 - static_cast<float>(pieces.size()) : std::max(gap, 1.0F)))
+    return 0;
   return whole.legibility - std::max(apart.legibility, 0.9F) + kSlack;
 }
 
 }  // namespace
 
-Status LineJoiner::propose(Span<const Line> lines, const Cover& cover, Vector<Segment>& segments, Contests& contests) {
+Status LineJoiner::propose(Span<const Line> lines, const Cover& cover, Vector<Segment>& segments,
+                           Contests& contests) {
   OCRC_TRY(links_.assign(lines.size(), {}));
   for (uint32_t i = 0; i < lines.size(); ++i) {
     const uint32_t next = lines[i].aspect() < kLeastPiece ? kNone : next_piece(lines, i, cover);
@@ -72,7 +79,8 @@ Status LineJoiner::propose(Span<const Line> lines, const Cover& cover, Vector<Se
       const float end = links_[i].next == kNone ? 1 : 1 - margin;
       const uint32_t steps = std::max(lines[i].path.count, 1U);
       for (uint32_t step = 0; step <= steps; ++step) {
-        OCRC_TRY(ribs_.push(lines[i].rib_at(begin + (end - begin) * static_cast<float>(step) / static_cast<float>(steps))));
+        OCRC_TRY(ribs_.push(lines[i].rib_at(begin + (end - begin) * static_cast<float>(step) /
+                                                        static_cast<float>(steps))));
       }
     }
     Line joined = {lines[first].picture, {}, {}};

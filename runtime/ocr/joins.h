@@ -9,7 +9,8 @@ namespace ocrc::runtime {
 class LineJoiner {
  public:
   // `cover` is of these lines.
-  Status propose(Span<const Line> lines, const Cover& cover, Vector<Segment>& segments, Contests& contests);
+  Status propose(Span<const Line> lines, const Cover& cover, Vector<Segment>& segments,
+                 Contests& contests);
 
  private:
   struct Link {

@@ -37,17 +37,21 @@ Status curve_through(Span<const Rib> ribs, Vector<Segment>& segments, Path& path
 bool Line::holds(Point point) const {
   if (!path.is_curve) return box.span_at(point.y).holds(point.x);
   return std::any_of(path.segments().begin(), path.segments().end(), [&](const Segment& part) {
-    return Quad{{part.from.top, part.to.top, part.to.bottom, part.from.bottom}}.span_at(point.y).holds(point.x);
+    return Quad{{part.from.top, part.to.top, part.to.bottom, part.from.bottom}}
+        .span_at(point.y)
+        .holds(point.x);
   });
 }
 
 Rib Line::rib_at(float fraction) const {
   if (path.count == 0) {
-    return {between(box.corners[0], box.corners[1], fraction), between(box.corners[3], box.corners[2], fraction)};
+    return {between(box.corners[0], box.corners[1], fraction),
+            between(box.corners[3], box.corners[2], fraction)};
   }
   const Span<const Segment> segments = path.segments();
   const float at = (path.backwards ? 1 - fraction : fraction) * aspect();
-  const Segment* segment = std::partition_point(segments.begin(), segments.end() - 1, [&](const Segment& one) { return one.end < at; });
+  const Segment* segment = std::partition_point(segments.begin(), segments.end() - 1,
+                                                [&](const Segment& one) { return one.end < at; });
   const float start = segment == segments.begin() ? 0 : segment[-1].end;
   const float share = (at - start) / std::max(segment->end - start, 1e-6F);
   const Point top = between(segment->from.top, segment->to.top, share);

@@ -52,9 +52,9 @@ struct Line {
   const Picture* picture;
   Quad box;
   Reading reading;
-  Path path{};        // empty for a line that is just its box
+  Path path{};          // empty for a line that is just its box
   uint32_t glyphs = 0;  // that its ink shows, where that has been counted
-  float stretch = 1;  // REC sees it this many times as wide as usual
+  float stretch = 1;    // REC sees it this many times as wide as usual
 
   // Its length over its height: about the number of square characters that it holds.
   [[nodiscard]] float aspect() const {

@@ -14,7 +14,10 @@ bool is_pattern(const Reading& reading, const Transcript& transcript) {
   const std::string_view text = transcript.text_of(reading);
   uint32_t boxes = 0;
   for (const Character& character : transcript.characters_of(reading)) {
-    boxes += std::string_view("0OoDQ口□■日 ").find(character.text_in(text)) != std::string_view::npos ? 1 : 0;
+    boxes +=
+        std::string_view("0OoDQ口□■日 ").find(character.text_in(text)) != std::string_view::npos
+            ? 1
+            : 0;
   }
   return 5 * boxes > 4 * reading.character_count;
 }
@@ -36,7 +39,8 @@ Status weigh_look_alikes(Span<Line> lines, const Alphabet& alphabet, Transcript&
       OCRC_TRY(spell("+", 1, transcript, line.reading));
       line.reading.score = score;
     } else if (is_pattern(line.reading, transcript) ||
-               (has_no_cjk && line.reading.legibility < kSure && is_mostly_square(transcript, line.reading))) {
+               (has_no_cjk && line.reading.legibility < kSure &&
+                is_mostly_square(transcript, line.reading))) {
       line.drop();
     }
   }

@@ -81,18 +81,21 @@ Orienter::Doubt Orienter::doubt_of(Span<const Line> lines) {
   }
   if (!score.is_under(1 - score.least_gain())) return Doubt::kNone;
   if (tall_share.exceeds(0.5F)) return Doubt::kSideways;
-  return share.exceeds(kDoubtfulShare) || best_score < kSureScore ? Doubt::kUpsideDown : Doubt::kNone;
+  return share.exceeds(kDoubtfulShare) || best_score < kSureScore ? Doubt::kUpsideDown
+                                                                  : Doubt::kNone;
 }
 
 Status Orienter::classify(Sampler& sampler, const Program& cls, uint32_t pass_cells,
                           Span<const Line> lines, bool& seems_turned) {
   OCRC_TRY(list_doubtful(lines, doubtful_));
   cuts_.clear();
-  for (const Ranked& line : doubtful_) OCRC_TRY(cuts_.push(cut_for_classifier(lines[line.index], *cls.spec)));
+  for (const Ranked& line : doubtful_)
+    OCRC_TRY(cuts_.push(cut_for_classifier(lines[line.index], *cls.spec)));
   LineMean vote;
   const auto take = [&](size_t first, size_t count, const Ports& ports) {
     const auto* probabilities = ports.named_output<float>("probabilities");
-    for (size_t i = 0; i < count; ++i) vote.add(lines[doubtful_[first + i].index], probabilities[2 * i + 1]);
+    for (size_t i = 0; i < count; ++i)
+      vote.add(lines[doubtful_[first + i].index], probabilities[2 * i + 1]);
     return OCRC_OK;
   };
   OCRC_TRY(sampler.run(cls, cuts_.view(), 1, pass_cells, take));
@@ -108,7 +111,8 @@ Status Orienter::probe(Recognizer& recognizer, Span<const Line> lines, bool& see
   OCRC_TRY(recognizer.read(turned_));
   LineMean gain;
   for (size_t i = 0; i < turned_.size(); ++i) {
-    gain.add(turned_[i], turned_[i].reading.legibility - lines[doubtful_[i].index].reading.legibility);
+    gain.add(turned_[i],
+             turned_[i].reading.legibility - lines[doubtful_[i].index].reading.legibility);
   }
   seems_turned = gain.exceeds(0);
   return OCRC_OK;

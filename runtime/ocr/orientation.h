@@ -22,7 +22,8 @@ class Orienter {
 
   // Two cheap ways to tell whether a page in doubt is worth reading again: with CLS, or by reading
   // a few of its lines turned.
-  Status classify(Sampler& sampler, const Program& cls, uint32_t pass_cells, Span<const Line> lines, bool& seems_turned);
+  Status classify(Sampler& sampler, const Program& cls, uint32_t pass_cells, Span<const Line> lines,
+                  bool& seems_turned);
   Status probe(Recognizer& recognizer, Span<const Line> lines, bool& seems_turned);
 
   // Reads every line again turned, and turns the page if it reads better.

@@ -11,7 +11,8 @@ void sort_ranked(Span<Ranked> ranking) {
 }
 
 const Ranked* first_from(Span<const Ranked> ranking, float key) {
-  return std::partition_point(ranking.begin(), ranking.end(), [&](const Ranked& one) { return one.key < key; });
+  return std::partition_point(ranking.begin(), ranking.end(),
+                              [&](const Ranked& one) { return one.key < key; });
 }
 
 float quantile(Span<Ranked> ranking, float share) {

@@ -7,8 +7,7 @@
 
 namespace ocrc::runtime {
 
-Status Reader::publish(uint32_t region, const ReadSettings& settings,
-                       TextLines& result) const {
+Status Reader::publish(uint32_t region, const ReadSettings& settings, TextLines& result) const {
   const Span<const ocrc_line> earlier = result.lines();
   const uint32_t first_block = earlier.empty() ? 0 : earlier.back().block + 1;
   const uint32_t first_row = earlier.empty() ? 0 : earlier.back().row + 1;
@@ -20,8 +19,7 @@ Status Reader::publish(uint32_t region, const ReadSettings& settings,
     published.block = first_block + place.block;
     published.row = first_row + place.row;
     published.region = region;
-    OCRC_TRY(result.add(published, line, stages_.transcript(),
-                        settings.has(OCRC_READ_WORDS)));
+    OCRC_TRY(result.add(published, line, stages_.transcript(), settings.has(OCRC_READ_WORDS)));
   }
   return result.marks.append(page_.marks.data(), page_.marks.size());
 }
@@ -41,8 +39,7 @@ Status Reader::read_page(const Call& call, const Picture& picture, const ReadSet
     OCRC_TRY(stages_.read_page(page_));
 
     const StageTimer timer(call.statistics, call.statistics.decode_us);
-    OCRC_TRY(publish(i, settings,
-                     result));
+    OCRC_TRY(publish(i, settings, result));
     size_t text = 0;
     for (const Line& line : page_.lines) text += line.reading.character_count;
     if (text > most_text) result.turn_degrees = static_cast<uint32_t>(page_.turn) * 90;

@@ -20,8 +20,7 @@ class Reader {
 
  private:
   // Adds the page's lines and marks to `result`.
-  Status publish(uint32_t region, const ReadSettings& settings,
-                 TextLines& result) const;
+  Status publish(uint32_t region, const ReadSettings& settings, TextLines& result) const;
 
   Stages stages_;
   Page page_;

@@ -25,7 +25,8 @@ class Recognizer {
   // Starts a call, and forgets the text of the last.
   void begin(Sampler& sampler, const RecognizerSetup& setup);
 
-  // Reads each line that has no text yet. How a line is sampled and padded depends on that line alone.
+  // Reads each line that has no text yet. How a line is sampled and padded depends on that line
+  // alone.
   Status read(Span<Line> lines);
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
   Transcript& transcript() { return transcript_; }

@@ -43,14 +43,21 @@ float judge_upward(Span<const Line> holder, Span<Line> rival, const Transcript& 
   const Reading& down = holder[0].reading;
   if (rival[0].reading.seen_count < 2) return 0;
   // REC reads a column of Chinese downwards, whatever lies beside it.
-  if (is_mostly_square(transcript, down) && down.legibility > kLeastTurnedLegibility) return gain(holder, rival) - kDissent;
-  const float characters = static_cast<float>(std::max({down.seen_count, rival[0].reading.seen_count, 1U}));
-  return (gain(holder, rival) + (rival[0].reading.uprightness - down.uprightness) / characters) / 2 + kUpwardFavour;
+  if (is_mostly_square(transcript, down) && down.legibility > kLeastTurnedLegibility)
+    return gain(holder, rival) - kDissent;
+  const float characters =
+      static_cast<float>(std::max({down.seen_count, rival[0].reading.seen_count, 1U}));
+  return (gain(holder, rival) + (rival[0].reading.uprightness - down.uprightness) / characters) /
+             2 +
+         kUpwardFavour;
 }
 
-float judge_turned_over(Span<const Line> holder, Span<Line> rival, const Transcript& /*transcript*/) {
+float judge_turned_over(Span<const Line> holder, Span<Line> rival,
+                        const Transcript& /*transcript*/) {
   const Reading& turned = rival[0].reading;
-  if (turned.legibility < kLeastTurnedLegibility || turned.seen_count < 3 || turned.uprightness <= std::max(holder[0].reading.uprightness, 0.0F)) return 0;
+  if (turned.legibility < kLeastTurnedLegibility || turned.seen_count < 3 ||
+      turned.uprightness <= std::max(holder[0].reading.uprightness, 0.0F))
+    return 0;
   return gain(holder, rival) - kDissent;
 }
 
@@ -83,7 +90,8 @@ Status propose_turns(Span<const Line> lines, int turn, Contests& contests) {
     const int quarters = (turn - line.box.direction() + 4) % 4;
     const bool is_short = line.aspect() < kShortLine;
     const bool is_word = line.reading.seen_count > 1;
-    const bool may_be_over = line.reading.legibility < kTurnedOver && line.aspect() >= kLeastTurnedLength;
+    const bool may_be_over =
+        line.reading.legibility < kTurnedOver && line.aspect() >= kLeastTurnedLength;
     if (quarters == 0 && !may_be_over) continue;
     OCRC_TRY(contests.open());
     OCRC_TRY(contests.add_holder(i));
@@ -107,15 +115,20 @@ Status propose_sizes(Span<const Line> lines, const Transcript& transcript, Conte
     const Line& line = lines[i];
     const Reading& reading = line.reading;
     const bool has_run = reading.longest_run >= kLongRun && reading.legibility < kSureRun;
-    const bool lacks_glyphs = line.glyphs > reading.seen_count && line.glyphs <= reading.seen_count + kMostMissed && !is_mostly_square(transcript, reading);
-    const bool is_doubtful = reading.legibility < kSure && reading.seen_count >= kLeastCharacters && !is_mostly_square(transcript, reading);
+    const bool lacks_glyphs = line.glyphs > reading.seen_count &&
+                              line.glyphs <= reading.seen_count + kMostMissed &&
+                              !is_mostly_square(transcript, reading);
+    const bool is_doubtful = reading.legibility < kSure && reading.seen_count >= kLeastCharacters &&
+                             !is_mostly_square(transcript, reading);
     if (reading.legibility < kHardlyRead || !(has_run || lacks_glyphs || is_doubtful)) continue;
     OCRC_TRY(contests.open());
     OCRC_TRY(contests.add_holder(i));
     if (has_run) OCRC_TRY(contests.add_rival(judge_run, resized(line, kWidest, 1)));
     if (lacks_glyphs) OCRC_TRY(contests.add_rival(judge_size, resized(line, kWider, 1)));
     if (!is_doubtful) continue;
-    OCRC_TRY(contests.add_rival(judge_size, reading.pitch < kCrowdedPitch ? resized(line, 1, kCloserCrop) : resized(line, kNarrower, 1)));
+    OCRC_TRY(contests.add_rival(judge_size, reading.pitch < kCrowdedPitch
+                                                ? resized(line, 1, kCloserCrop)
+                                                : resized(line, kNarrower, 1)));
   }
   return OCRC_OK;
 }

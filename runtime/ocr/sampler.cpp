@@ -136,9 +136,9 @@ void Sampler::write_sample(const Cut& cut, const Window& window, uint8_t* port) 
     taps_across = taps_for(down * across.x);
   }
   const fb::Sample sample(static_cast<uint32_t>(window.offset), window.width, window.height,
-          window.width * cut.picture->planes[0].pixel_bytes, cut.picture->format, cut.width,
-          taps_across, taps_for(down), origin.x, origin.y, across.x, across.y, down.x, down.y,
-          cut.picture->encoding, bends ? 1 : 0);
+                          window.width * cut.picture->planes[0].pixel_bytes, cut.picture->format,
+                          cut.width, taps_across, taps_for(down), origin.x, origin.y, across.x,
+                          across.y, down.x, down.y, cut.picture->encoding, bends ? 1 : 0);
   std::memcpy(port, &sample, sizeof(sample));
 }
 

@@ -26,7 +26,8 @@ struct Cut {
 
   // Where column `x` starts and ends, of a cut that bends.
   [[nodiscard]] Rib rib_at(uint32_t x) const {
-    return bend.line->rib_at(static_cast<float>(bend.first_column + x) / static_cast<float>(bend.columns));
+    return bend.line->rib_at(static_cast<float>(bend.first_column + x) /
+                             static_cast<float>(bend.columns));
   }
 
   // The parallelogram nearest to `quad`.

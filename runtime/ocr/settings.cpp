@@ -38,7 +38,8 @@ Status check_choices(const ocrc_read_options& options) {
 Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& options,
                         ReadSettings& settings) {
   OCRC_TRY(check_choices(options));
-  settings = {{plan.pixel_threshold(), plan.box_threshold(), plan.unclip_ratio(), (options.flags & OCRC_READ_NO_CURVES) == 0},
+  settings = {{plan.pixel_threshold(), plan.box_threshold(), plan.unclip_ratio(),
+               (options.flags & OCRC_READ_NO_CURVES) == 0},
               plan.squeeze(),
               kDefaultLineThreshold,
               options.flags,

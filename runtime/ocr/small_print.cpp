@@ -87,9 +87,9 @@ bool looks_like_print(const Plane& plane, const uint8_t* window) {
 
 template <typename Visit>
 void SmallPrintFinder::visit_cells(const Quad& quad, Visit visit) {
-  runtime::visit_cells(quad, {kCellWidth, kCellHeight}, columns_, rows_, [&](size_t first, size_t end) {
-    visit(covered_.data() + first, covered_.data() + end);
-  });
+  runtime::visit_cells(
+      quad, {kCellWidth, kCellHeight}, columns_, rows_,
+      [&](size_t first, size_t end) { visit(covered_.data() + first, covered_.data() + end); });
 }
 
 void SmallPrintFinder::cover(const Line& line) {

@@ -18,7 +18,8 @@ constexpr float kUpwardGain = 0.03F;
 float judge_stack(Span<const Line> pieces, Span<Line> joined, const Transcript& /*transcript*/) {
   const Line& line = joined[0];
   float apart = 0;
-  for (const Line& piece : pieces) apart += piece.reading.legibility / static_cast<float>(pieces.size());
+  for (const Line& piece : pieces)
+    apart += piece.reading.legibility / static_cast<float>(pieces.size());
   const float gain = line.reading.legibility - std::max(apart, kLeastLegibility);
   if (gain <= 0 || line.reading.seen_count < pieces.size()) return 0;
   return gain + (line.box.direction() == 1 ? kUpwardGain : 0);
@@ -68,7 +69,8 @@ Status StackJoiner::follow_stack(size_t first, Span<const Line> lines, Contests&
   for (const uint32_t line : members_) OCRC_TRY(contests.add_holder(line));
   const Quad box = Axes().quad(whole.x, whole.y);
   for (const int quarters : {1, 3}) {
-    OCRC_TRY(contests.add_rival(judge_stack, {lines[whole.line].picture, box.turned(quarters), {}}));
+    OCRC_TRY(
+        contests.add_rival(judge_stack, {lines[whole.line].picture, box.turned(quarters), {}}));
   }
   return OCRC_OK;
 }

@@ -180,13 +180,18 @@ Status Stages::find(Page& page) {
   // No line fits in it, and DET's margins would make a long one a hundred times its size.
   const uint32_t short_side = std::min(page.picture.width, page.picture.height);
   if (static_cast<float>(short_side) < kMinBoxSide) return OCRC_OK;
-  return call_->context.errand.during([&] { return add_found_lines(page, page.layout); }, [&] {
-    return weighs_ink(page) ? ink_.scan(page.sampled, page.layout.scale, call_->context.most_threads()) : OCRC_OK;
-  });
+  return call_->context.errand.during([&] { return add_found_lines(page, page.layout); },
+                                      [&] {
+                                        return weighs_ink(page)
+                                                   ? ink_.scan(page.sampled, page.layout.scale,
+                                                               call_->context.most_threads())
+                                                   : OCRC_OK;
+                                      });
 }
 
 bool Stages::weighs_ink(const Page& page) const {
-  return !reads_crops_ && !settings_->has(kNoInk) && static_cast<float>(std::min(page.picture.width, page.picture.height)) >= kMinBoxSide;
+  return !reads_crops_ && !settings_->has(kNoInk) &&
+         static_cast<float>(std::min(page.picture.width, page.picture.height)) >= kMinBoxSide;
 }
 
 Status Stages::read(Page& page) {
@@ -196,9 +201,9 @@ Status Stages::read(Page& page) {
   recognizer_.begin(sampler_,
                     {rec, &alphabet_, settings_->squeeze, pass_cells(call, *rec, kRecPassCells),
                      run_limit(call, *rec, kMaxPieceGranules), &call.statistics.decode_us});
-  return call.context.errand.during([&] { return recognizer_.read(page.lines); }, [&] {
-    return weighs_ink(page) ? ink_.trace(page.lines.view()) : OCRC_OK;
-  });
+  return call.context.errand.during(
+      [&] { return recognizer_.read(page.lines); },
+      [&] { return weighs_ink(page) ? ink_.trace(page.lines.view()) : OCRC_OK; });
 }
 
 Status Stages::find_small_print(Page& page) {
@@ -222,10 +227,12 @@ Status Stages::find_small_print(Page& page) {
 Status Stages::turn(Page& page) {
   const Orienter::Doubt doubt = Orienter::doubt_of(page.lines.view());
   bool seems_turned = doubt == Orienter::Doubt::kSideways;
-  if (doubt == Orienter::Doubt::kUpsideDown && call_->variant.program(Orienter::kProgram) != nullptr) {
+  if (doubt == Orienter::Doubt::kUpsideDown &&
+      call_->variant.program(Orienter::kProgram) != nullptr) {
     Program* cls = nullptr;
     OCRC_TRY(ready_program(*call_, Orienter::kProgram, cls));
-    OCRC_TRY(orienter_.classify(sampler_, *cls, pass_cells(*call_, *cls, kClsPassCells), page.lines.view(), seems_turned));
+    OCRC_TRY(orienter_.classify(sampler_, *cls, pass_cells(*call_, *cls, kClsPassCells),
+                                page.lines.view(), seems_turned));
   } else if (doubt == Orienter::Doubt::kUpsideDown) {
     OCRC_TRY(orienter_.probe(recognizer_, page.lines.view(), seems_turned));
   }
@@ -237,9 +244,12 @@ Status Stages::propose_huge_text(Page& page) {
   const float tallest = weighs_ink(page) ? picture_finder_.tallest_shape() : 0;
   if (tallest * page.layout.scale < kHugeGlyph) return OCRC_OK;
   const float zoom = std::max(kEasyGlyph / (tallest * page.layout.scale), kLeastZoom);
-  const auto side = [&](uint32_t pixels) { return static_cast<uint32_t>(static_cast<float>(pixels) * zoom) + 1; };
+  const auto side = [&](uint32_t pixels) {
+    return static_cast<uint32_t>(static_cast<float>(pixels) * zoom) + 1;
+  };
   const size_t count = page.lines.size();
-  OCRC_TRY(add_found_lines(page, {page.layout.scale * zoom, page.layout.origin, side(page.layout.width), side(page.layout.height)}));
+  OCRC_TRY(add_found_lines(page, {page.layout.scale * zoom, page.layout.origin,
+                                  side(page.layout.width), side(page.layout.height)}));
   for (const Line& found : Span(page.lines.data() + count, page.lines.size() - count)) {
     const Line line = found.turned(found.box.direction() == 1 && found.aspect() < 3 ? 3 : 0);
     const float height = line.rib_at(0).height();
@@ -248,7 +258,8 @@ Status Stages::propose_huge_text(Page& page) {
     const Axes axes = {unit(line.box.across())};
     for (uint32_t i = 0; i < count; ++i) {
       const Point offset = axes.from_picture(page.lines[i].box.centre() - line.box.centre());
-      if (2 * std::abs(offset.x) < length(line.box.across()) && 3 * std::abs(offset.y) < height) OCRC_TRY(contests_.add_holder(i));
+      if (2 * std::abs(offset.x) < length(line.box.across()) && 3 * std::abs(offset.y) < height)
+        OCRC_TRY(contests_.add_holder(i));
     }
     OCRC_TRY(contests_.add_rival(judge_huge, line));
   }
@@ -269,23 +280,32 @@ Status Stages::propose_curves(Page& page) {
   return arc_finder_.propose(ink_, page.lines.view(), box_finder_, page.segments, contests_);
 }
 
-Status Stages::propose_stacks(Page& page) { return stack_joiner_.propose(page.lines.view(), contests_); }
+Status Stages::propose_stacks(Page& page) {
+  return stack_joiner_.propose(page.lines.view(), contests_);
+}
 
 Status Stages::propose_refits(Page& page) {
   if (!weighs_ink(page)) return OCRC_OK;
-  OCRC_TRY(refitter_.propose({ink_, page.lines.view(), page.marks.view(), recognizer_, page.segments, contests_}));
-  for (size_t i = 0; i < page.lines.size(); ++i) page.lines[i].glyphs = refitter_.line_inks()[i].count - refitter_.line_inks()[i].flat;
+  OCRC_TRY(refitter_.propose(
+      {ink_, page.lines.view(), page.marks.view(), recognizer_, page.segments, contests_}));
+  for (size_t i = 0; i < page.lines.size(); ++i)
+    page.lines[i].glyphs = refitter_.line_inks()[i].count - refitter_.line_inks()[i].flat;
   return OCRC_OK;
 }
 
-Status Stages::propose_turns(Page& page) { return runtime::propose_turns(page.lines.view(), page.turn, contests_); }
+Status Stages::propose_turns(Page& page) {
+  return runtime::propose_turns(page.lines.view(), page.turn, contests_);
+}
 
-Status Stages::propose_sizes(Page& page) { return runtime::propose_sizes(page.lines.view(), transcript(), contests_); }
+Status Stages::propose_sizes(Page& page) {
+  return runtime::propose_sizes(page.lines.view(), transcript(), contests_);
+}
 
 Status Stages::settle(Page& page) { return contests_.settle(recognizer_, page.lines); }
 
 Status Stages::drop_doubtful(Page& page) {
-  if (settings_->line_threshold > 0) OCRC_TRY(weigh_look_alikes(page.lines, alphabet_, recognizer_.transcript()));
+  if (settings_->line_threshold > 0)
+    OCRC_TRY(weigh_look_alikes(page.lines, alphabet_, recognizer_.transcript()));
   for (Line& line : page.lines) {
     if (line.reading.text_size == 0 || line.reading.score < settings_->line_threshold) line.drop();
   }
@@ -296,7 +316,9 @@ Status Stages::drop_doubtful(Page& page) {
 // Boxes keep the frame until they are read: ink that touches a box's edge reads badly.
 Status Stages::place(Page& page) {
   const float frame = static_cast<float>(page.sampled.width - page.picture.width) / 2;
-  const auto to_caller = [&](Point point) { return inside(page.picture, point - Point{frame, frame}) + page.origin; };
+  const auto to_caller = [&](Point point) {
+    return inside(page.picture, point - Point{frame, frame}) + page.origin;
+  };
   for (Line& line : page.lines) {
     for (Point& corner : line.box.corners) corner = to_caller(corner);
   }
@@ -318,7 +340,9 @@ Status Stages::order(Page& page) {
   for (const Line& line : page.lines) {
     const size_t first = outlines_.size();
     if (line.path.is_curve) OCRC_TRY(line.trace_outline(outlines_));
-    OCRC_TRY(page_lines_.push({line.box, transcript().text_of(line.reading), {outlines_.data() + first, outlines_.size() - first}}));
+    OCRC_TRY(page_lines_.push({line.box,
+                               transcript().text_of(line.reading),
+                               {outlines_.data() + first, outlines_.size() - first}}));
   }
   return line_sorter_.sort(page_lines_.view(), page.marks.view(), page.turn, settings_->order,
                            !settings_->has(OCRC_READ_NO_SHAPE), page.order);

@@ -73,7 +73,8 @@ Status TextLines::add_spans(ocrc_line& line, const Line& found, Span<const Chara
   return OCRC_OK;
 }
 
-Status TextLines::add(ocrc_line line, const Line& found, const Transcript& transcript, bool with_words) {
+Status TextLines::add(ocrc_line line, const Line& found, const Transcript& transcript,
+                      bool with_words) {
   const Reading& reading = found.reading;
   const std::string_view text = transcript.text_of(reading);
   const Span<const Character> characters = transcript.characters_of(reading);

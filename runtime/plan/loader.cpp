@@ -162,7 +162,8 @@ Status Loader::load_and_test(Variant& variant, Span<Program* const> programs) {
 
 void Loader::note_missing_ribs() {
   if (noted_missing_ribs_.exchange(true)) return;
-  log_.write(OCRC_LOG_WARNING, "this plan is too old to read curved lines and comb fields. Compile it again.");
+  log_.write(OCRC_LOG_WARNING,
+             "this plan is too old to read curved lines and comb fields. Compile it again.");
 }
 
 Status Loader::make_ready(Variant& variant, Program& program) {

@@ -153,7 +153,8 @@ bool lies_within(const fb::Sample& sample, uint64_t port_bytes) {
          port_bytes;
 }
 
-Fault check_test_samples(const fb::Program& program, Span<const uint8_t> samples, uint64_t picture_bytes) {
+Fault check_test_samples(const fb::Program& program, Span<const uint8_t> samples,
+                         uint64_t picture_bytes) {
   BatchSize earlier{0, 0, program.self_test()->cross()};
   for (const uint32_t granules : span_of(program.self_test()->item_granules())) {
     const uint64_t offset = sample_offset(program, earlier);
@@ -165,7 +166,9 @@ Fault check_test_samples(const fb::Program& program, Span<const uint8_t> samples
     OCRC_RULE(
         known(sample.format()) && known(sample.encoding()) && lies_within(sample, picture_bytes),
         "a self-test's sample lies outside its picture");
-    OCRC_RULE(sample.has_ribs() == 0 || (takes_ribs(program) && sample.valid_width() - 1 < uint64_t{granules} * program.cell_width()),
+    OCRC_RULE(sample.has_ribs() == 0 ||
+                  (takes_ribs(program) &&
+                   sample.valid_width() - 1 < uint64_t{granules} * program.cell_width()),
               "a self-test's sample lacks its ribs");
   }
   return nullptr;

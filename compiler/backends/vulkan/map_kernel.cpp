@@ -37,7 +37,7 @@ class Producer {
     writer_->define({{"SAMPLE_SCALE", vector_literal(sample.scale)},
                      {"SAMPLE_BIAS", vector_literal(sample.bias)},
                      {"BGR", sample.bgr},
-{"GRANULE_RIBS", ribs_in_granule(writer_->graph())},
+                     {"GRANULE_RIBS", ribs_in_granule(writer_->graph())},
                      {"TRANSPOSED", sample.transposed},
                      {"BLOCKED", sample.blocked},
                      {"FORMAT_GREY", code(fb::PixelFormat::Grey8)},

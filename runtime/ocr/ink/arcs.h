@@ -10,7 +10,8 @@ namespace ocrc::runtime {
 
 class ArcFinder {
  public:
-  Status propose(const Ink& ink, Span<const Line> lines, BoxFinder& box_finder, Vector<Segment>& segments, Contests& contests);
+  Status propose(const Ink& ink, Span<const Line> lines, BoxFinder& box_finder,
+                 Vector<Segment>& segments, Contests& contests);
 
  private:
   Vector<Ranked> strays_;  // by size

@@ -8,7 +8,7 @@ constexpr float kCoverCell = 4;  // of the map's pixels
 constexpr float kLeastCapital = 0.4F;
 constexpr float kMostCapital = 0.8F;
 constexpr float kCapitalsInPage = 60;  // of a page with no text
-constexpr float kLeastArea = 2;  // of the map's pixels
+constexpr float kLeastArea = 2;        // of the map's pixels
 
 }  // namespace
 
@@ -28,12 +28,18 @@ float Ink::capital_height(const Line& line) const {
   for (int column = 0; column < kColumns; ++column) {
     rib = line.rib_at((static_cast<float>(column) + 0.5F) / kColumns);
     for (int row = 0; row < kRows; ++row) {
-      const Point point = between(rib.top, rib.bottom, (static_cast<float>(row) + 0.5F) / kRows) * (1 / map_.step());
-      inked[row] += map.row(clipped(point.y, map.height - 1))[clipped(point.x, map.width - 1)] > map_.strong() ? 1 : 0;
+      const Point point = between(rib.top, rib.bottom, (static_cast<float>(row) + 0.5F) / kRows) *
+                          (1 / map_.step());
+      inked[row] +=
+          map.row(clipped(point.y, map.height - 1))[clipped(point.x, map.width - 1)] > map_.strong()
+              ? 1
+              : 0;
     }
   }
-  const auto rows = std::count_if(inked, inked + kRows, [](int count) { return count >= kLeastInked; });
-  return length(rib.bottom - rib.top) * std::clamp(static_cast<float>(rows) / kRows, kLeastCapital, kMostCapital);
+  const auto rows =
+      std::count_if(inked, inked + kRows, [](int count) { return count >= kLeastInked; });
+  return length(rib.bottom - rib.top) *
+         std::clamp(static_cast<float>(rows) / kRows, kLeastCapital, kMostCapital);
 }
 
 Status Ink::measure_text(Span<const Line> lines) {
@@ -42,7 +48,8 @@ Status Ink::measure_text(Span<const Line> lines) {
   for (size_t i = 0; i < lines.size(); i += lines.size() / kSampledLines + 1) {
     OCRC_TRY(heights_.push({capital_height(lines[i]), 0}));
   }
-  text_height_ = lines.empty() ? static_cast<float>(picture_->height) / kCapitalsInPage : quantile(heights_, 0.45F);
+  text_height_ = lines.empty() ? static_cast<float>(picture_->height) / kCapitalsInPage
+                               : quantile(heights_, 0.45F);
   return OCRC_OK;
 }
 
@@ -79,14 +86,17 @@ Status Ink::find_blobs() {
     for (uint32_t i = first; i != Run::kLast; i = runs_[i].next) {
       const Run& run = runs_[i];
       for (const uint32_t x : {run.begin, run.end - 1}) {
-        const Point point = axes_.from_picture({static_cast<float>(x) + 0.5F, static_cast<float>(run.y) + 0.5F}) * step;
+        const Point point =
+            axes_.from_picture({static_cast<float>(x) + 0.5F, static_cast<float>(run.y) + 0.5F}) *
+            step;
         blob.x.include(point.x);
         blob.y.include(point.y);
       }
       blob.area += static_cast<float>(run.end - run.begin);
     }
     if (blob.area < kLeastArea) continue;
-    OCRC_TRY(blobs_.push({blob.x.grown(step / 2), blob.y.grown(step / 2), blob.area * step * step, kNone}));
+    OCRC_TRY(blobs_.push(
+        {blob.x.grown(step / 2), blob.y.grown(step / 2), blob.area * step * step, kNone}));
   }
   return OCRC_OK;
 }
@@ -113,7 +123,9 @@ Status Ink::share_out(Span<const Line> lines, int turn) {
   heights_.clear();
   for (size_t i = 0; i < blobs_.size(); i += blobs_.size() / kSamples + 1) {
     const Blob& blob = blobs_[i];
-    if (blob.line == kNone || lines[blob.line].reading.legibility < kSure || blob.y.size() < text_height_ / 2) continue;
+    if (blob.line == kNone || lines[blob.line].reading.legibility < kSure ||
+        blob.y.size() < text_height_ / 2)
+      continue;
     OCRC_TRY(heights_.push({blob.y.size(), 0}));
   }
   if (!heights_.empty()) text_height_ = quantile(heights_, 0.75F);

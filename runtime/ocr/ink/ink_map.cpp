@@ -30,12 +30,15 @@ void combine_rows(uint8_t* to, const uint8_t* from, size_t count, Combine combin
 
 constexpr auto kLighter = [](uint8_t a, uint8_t b) { return a > b ? a : b; };
 constexpr auto kDarker = [](uint8_t a, uint8_t b) { return a < b ? a : b; };
-constexpr auto kDepth = [](uint8_t level, uint8_t paper) { return static_cast<uint8_t>(kLighter(paper, level) - level); };
+constexpr auto kDepth = [](uint8_t level, uint8_t paper) {
+  return static_cast<uint8_t>(kLighter(paper, level) - level);
+};
 
 void find_lightest(const uint8_t* pixels, size_t stride, uint8_t* lightest) {
   for (size_t at = 0; at < stride; at += kLanes) {
     uint8_t most[kLanes] = {};
-    for (uint32_t y = 0; y < InkMap::kPatch; ++y) combine_rows(most, pixels + y * stride + at, kLanes, kLighter);
+    for (uint32_t y = 0; y < InkMap::kPatch; ++y)
+      combine_rows(most, pixels + y * stride + at, kLanes, kLighter);
     for (uint32_t i = 0; i < kLanes; i += InkMap::kPatch) {
       uint8_t level = 0;
       for (uint32_t x = 0; x < InkMap::kPatch; ++x) level = kLighter(level, most[i + x]);
@@ -53,14 +56,16 @@ void InkMap::scan_rows(const Plane& plane, uint32_t patch_row) {
   const uint32_t width = width_;
   uint8_t* const first = &pixels_[size_t{patch_row} * kPatch * stride_];
   for (uint32_t i = 0; i < kPatch; ++i) {
-    const uint8_t* from = plane.at(0, std::min(patch_row * kPatch + i, height_ - 1) * step_) + (plane.pixel_bytes >= 3 ? 1 : 0);
+    const uint8_t* from = plane.at(0, std::min(patch_row * kPatch + i, height_ - 1) * step_) +
+                          (plane.pixel_bytes >= 3 ? 1 : 0);
     uint8_t* to = first + i * stride_;
     if (jump == 1) {
       std::memcpy(to, from, width);
     } else if (diagonal == 0) {
       for (uint32_t x = 0; x < width; ++x) to[x] = from[x * jump];
     } else {
-      for (uint32_t x = 0; x < width; ++x) to[x] = static_cast<uint8_t>((from[x * jump] + from[x * jump + diagonal]) / 2);
+      for (uint32_t x = 0; x < width; ++x)
+        to[x] = static_cast<uint8_t>((from[x * jump] + from[x * jump + diagonal]) / 2);
     }
     std::fill(to + width, to + stride_, to[width - 1]);
   }
@@ -78,7 +83,8 @@ Status InkMap::scan(const Picture& picture, float scale, uint32_t most_threads) 
   OCRC_TRY(lightest_.resize(size_t{columns_} * rows_ + 2 * kLanes));
   OCRC_TRY(solids_.resize(lightest_.size()));
   const Plane& plane = picture.planes[0];
-  const auto threads = static_cast<size_t>(std::clamp<uint64_t>(plane.row_bytes() * picture.height / kBytesForAThread, 1, most_threads));
+  const auto threads = static_cast<size_t>(
+      std::clamp<uint64_t>(plane.row_bytes() * picture.height / kBytesForAThread, 1, most_threads));
   return run_in_parallel(threads, [&](size_t part) {
     for (size_t row = rows_ * part / threads; row < rows_ * (part + 1) / threads; ++row) {
       scan_rows(plane, static_cast<uint32_t>(row));
@@ -90,7 +96,8 @@ Status InkMap::scan(const Picture& picture, float scale, uint32_t most_threads) 
 // A box's edges lie on paper, and its middle crosses ink.
 bool InkMap::sample_text(Span<const Line> lines, float& paper) {
   const auto level = [&](Point point) -> float {
-    return pixels_[clipped(point.y / step(), height_ - 1) * stride_ + clipped(point.x / step(), width_ - 1)];
+    return pixels_[clipped(point.y / step(), height_ - 1) * stride_ +
+                   clipped(point.x / step(), width_ - 1)];
   };
   float weight = 1e-3F;
   float darker = 0;
@@ -141,12 +148,15 @@ Status InkMap::measure(Span<const Line> lines) {
   float paper = 0;
   if (sample_text(lines, paper)) {
     paper = 255 - paper;
-    combine_rows(pixels_.data(), pixels_.data(), pixels_.size(), [](uint8_t level, uint8_t) { return static_cast<uint8_t>(~level); });
-    for (size_t row = 0; row < rows_; ++row) find_lightest(&pixels_[row * kPatch * stride_], stride_, &lightest_[row * columns_]);
+    combine_rows(pixels_.data(), pixels_.data(), pixels_.size(),
+                 [](uint8_t level, uint8_t) { return static_cast<uint8_t>(~level); });
+    for (size_t row = 0; row < rows_; ++row)
+      find_lightest(&pixels_[row * kPatch * stride_], stride_, &lightest_[row * columns_]);
   }
   close_over_strokes();
   std::fill(solids_.begin(), solids_.end(), static_cast<uint8_t>(paper));
-  combine_rows(solids_.data(), lightest_.data(), size_t{columns_} * rows_, [](uint8_t page, uint8_t own) { return kDepth(own, page); });
+  combine_rows(solids_.data(), lightest_.data(), size_t{columns_} * rows_,
+               [](uint8_t page, uint8_t own) { return kDepth(own, page); });
   OCRC_TRY(paper_row_.resize(stride_));
   for (size_t row = 0; row < rows_; ++row) {
     for (size_t column = 0; column < columns_; ++column) {

@@ -24,9 +24,13 @@ class InkMap {
   uint8_t* pixels() { return pixels_.data(); }
   // Depths over these are a glyph's, and a hairline's.
   [[nodiscard]] uint8_t strong() const { return static_cast<uint8_t>(contrast_ * 0.4F); }
-  [[nodiscard]] uint8_t faint() const { return static_cast<uint8_t>(std::max(contrast_ / 7, 14.0F)); }
+  [[nodiscard]] uint8_t faint() const {
+    return static_cast<uint8_t>(std::max(contrast_ / 7, 14.0F));
+  }
   // For each patch, how much darker it is all over than the paper of the page's text.
-  [[nodiscard]] ProbabilityMap solids() const { return {solids_.data(), columns_, rows_, columns_}; }
+  [[nodiscard]] ProbabilityMap solids() const {
+    return {solids_.data(), columns_, rows_, columns_};
+  }
 
  private:
   void scan_rows(const Plane& plane, uint32_t patch_row);

@@ -32,9 +32,14 @@ bool PhraseFinder::has_glyphs_in_cells(const Field& comb, Span<const Blob> blobs
   constexpr int kMisfitWeight = 6;
   int balance = 0;
   for (const Blob& blob : blobs) {
-    if (!comb.x.holds(blob.x.middle()) || !comb.y.holds(blob.y.middle()) || blob.y.size() <= kMostFlat * text_height_) continue;
+    if (!comb.x.holds(blob.x.middle()) || !comb.y.holds(blob.y.middle()) ||
+        blob.y.size() <= kMostFlat * text_height_)
+      continue;
     const float cells = (blob.x.middle() - comb.x.low) / comb.pitch;
-    balance += std::abs(cells - std::floor(cells) - 0.5F) < kMostOffCentre && std::max(blob.x.size(), blob.y.size()) < comb.pitch ? 1 : -kMisfitWeight;
+    balance += std::abs(cells - std::floor(cells) - 0.5F) < kMostOffCentre &&
+                       std::max(blob.x.size(), blob.y.size()) < comb.pitch
+                   ? 1
+                   : -kMisfitWeight;
   }
   return balance > 0;
 }
@@ -75,7 +80,8 @@ Status PhraseFinder::find_walls(const Ink& ink) {
 }
 
 bool PhraseFinder::has_wall(Interval x, float y) const {
-  for (const Ranked* wall = first_from(walls_.view(), x.low); wall != walls_.end() && wall->key <= x.high; ++wall) {
+  for (const Ranked* wall = first_from(walls_.view(), x.low);
+       wall != walls_.end() && wall->key <= x.high; ++wall) {
     if (wall_heights_[wall->index].holds(y)) return true;
   }
   return false;
@@ -84,7 +90,9 @@ bool PhraseFinder::has_wall(Interval x, float y) const {
 uint32_t PhraseFinder::comb_of(const Blob& blob) const {
   for (uint32_t i = 0; i < combs_.size(); ++i) {
     const Field& comb = combs_[i];
-    if (comb.x.holds(blob.x.middle()) && comb.y.holds(blob.y.middle()) && blob.x.size() < comb.pitch) return i;
+    if (comb.x.holds(blob.x.middle()) && comb.y.holds(blob.y.middle()) &&
+        blob.x.size() < comb.pitch)
+      return i;
   }
   return kNone;
 }
@@ -95,17 +103,22 @@ void PhraseFinder::visit_neighbours(Span<Scrap> scraps, Visit visit) const {
     const uint32_t a = downwards_[i].index;
     const float bottom = scraps[a].y.high + kStackedGap * text_height_;
     const size_t end = std::min(downwards_.size(), i + kMostNeighbours);
-    for (size_t k = i + 1; k < end && downwards_[k].key <= bottom; ++k) visit(a, downwards_[k].index);
+    for (size_t k = i + 1; k < end && downwards_[k].key <= bottom; ++k)
+      visit(a, downwards_[k].index);
   }
 }
 
 // Leaves each scrap a chain of its own.
 void PhraseFinder::mark_leaders(Span<Scrap> scraps) const {
-  const auto is_flat = [&](const Scrap& scrap) { return scrap.y.size() <= kMostFlat * text_height_; };
+  const auto is_flat = [&](const Scrap& scrap) {
+    return scrap.y.size() <= kMostFlat * text_height_;
+  };
   for (uint32_t i = 0; i < scraps.size(); ++i) scraps[i].parent = i;
   visit_neighbours(scraps, [&](uint32_t a, uint32_t b) {
     const float gap = -scraps[a].x.overlap(scraps[b].x);
-    if (is_flat(scraps[a]) && is_flat(scraps[b]) && scraps[a].y.overlap(scraps[b].y) > 0 && gap < kLeaderGap * text_height_) unite(scraps, a, b);
+    if (is_flat(scraps[a]) && is_flat(scraps[b]) && scraps[a].y.overlap(scraps[b].y) > 0 &&
+        gap < kLeaderGap * text_height_)
+      unite(scraps, a, b);
   });
   for (uint32_t i = 0; i < scraps.size(); ++i) scraps[i].parent = root_of(scraps, i);
   // A root comes before its chain, whose members have no more use for their `comb` yet.
@@ -127,15 +140,20 @@ bool PhraseFinder::are_linked(const Scrap& a, const Scrap& b) const {
   if (gap > kSpacedReach * height || a.is_leader || b.is_leader || a.comb != b.comb) return false;
   const float shared = a.y.overlap(b.y);
   if (gap < 0 && a.y.size() + b.y.size() - shared <= kTallestGlyph * text_height_) return true;
-  if (a.is_lying() && b.is_lying() && -gap > 0.6F * std::max(a.x.size(), b.x.size()) && -gap > 0.6F * text_height_ && -gap < kTallestGlyph * text_height_) return true;
-  if (shared < shorter / 3 || taller > kMostHeightRatio * std::max(shorter, text_height_)) return false;
+  if (a.is_lying() && b.is_lying() && -gap > 0.6F * std::max(a.x.size(), b.x.size()) &&
+      -gap > 0.6F * text_height_ && -gap < kTallestGlyph * text_height_)
+    return true;
+  if (shared < shorter / 3 || taller > kMostHeightRatio * std::max(shorter, text_height_))
+    return false;
   if (gap > kPhraseGap * height && !(a.may_be_spaced && b.may_be_spaced)) return false;
   const float left = std::min(a.x.high, b.x.high);
-  return gap < kLeastWallGap * height || !has_wall({left, left + gap}, (a.y.middle() + b.y.middle()) / 2);
+  return gap < kLeastWallGap * height ||
+         !has_wall({left, left + gap}, (a.y.middle() + b.y.middle()) / 2);
 }
 
 // Zero unless the chain is in a comb, or is letters that stand evenly and far apart.
-Status PhraseFinder::word_pitch_of(Span<const Scrap> scraps, Span<const Ranked> chain, float& pitch) {
+Status PhraseFinder::word_pitch_of(Span<const Scrap> scraps, Span<const Ranked> chain,
+                                   float& pitch) {
   constexpr float kWordPitch = 1.45F;
   const uint32_t comb = scraps[chain[0].index].comb;
   pitch = comb != kNone ? kWordPitch * combs_[comb].pitch : 0;
@@ -152,7 +170,8 @@ Status PhraseFinder::word_pitch_of(Span<const Scrap> scraps, Span<const Ranked> 
     before = &scrap;
   }
   const float gap = quantile(gaps_, 0.4F);
-  if (comb == kNone && gaps_.size() + 1 >= kLeastSpacedLetters && gap >= kLeastSpacing * height && gap <= kMostSpacing * height) {
+  if (comb == kNone && gaps_.size() + 1 >= kLeastSpacedLetters && gap >= kLeastSpacing * height &&
+      gap <= kMostSpacing * height) {
     pitch = kWordPitch * (gap + width / static_cast<float>(gaps_.size() + 1));
   }
   return OCRC_OK;
@@ -167,9 +186,12 @@ Status PhraseFinder::split_chain(Span<const Scrap> scraps, uint32_t first, uint3
   for (uint32_t i = first; i < end; ++i) {
     const Scrap& scrap = scraps[members_[i].index];
     const auto reach = [&] {
-      return word_pitch != 0 ? 3 * word_pitch : kPhraseGap * std::max({phrases_.back().y.size(), scrap.y.size(), text_height_});
+      return word_pitch != 0
+                 ? 3 * word_pitch
+                 : kPhraseGap * std::max({phrases_.back().y.size(), scrap.y.size(), text_height_});
     };
-    if (i == first || scrap.x.low - phrases_.back().x.high > reach()) OCRC_TRY(phrases_.push({{}, {}, i, 0, word_pitch}));
+    if (i == first || scrap.x.low - phrases_.back().x.high > reach())
+      OCRC_TRY(phrases_.push({{}, {}, i, 0, word_pitch}));
     phrases_.back().x.include(scrap.x);
     phrases_.back().y.include(scrap.y);
     ++phrases_.back().count;

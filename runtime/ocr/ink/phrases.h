@@ -33,7 +33,9 @@ class PhraseFinder {
   Status find(Span<Scrap> scraps);
   [[nodiscard]] Span<const Phrase> phrases() const { return phrases_.view(); }
   // From left to right, as indices of scraps.
-  [[nodiscard]] Span<const Ranked> members(const Phrase& phrase) const { return {members_.data() + phrase.first, phrase.count}; }
+  [[nodiscard]] Span<const Ranked> members(const Phrase& phrase) const {
+    return {members_.data() + phrase.first, phrase.count};
+  }
 
  private:
   struct Field {
@@ -63,7 +65,8 @@ class PhraseFinder {
 // The first of its set, in a forest where each item has a `parent`.
 template <typename T>
 uint32_t root_of(Span<T> items, uint32_t index) {
-  while (items[index].parent != index) index = items[index].parent = items[items[index].parent].parent;
+  while (items[index].parent != index)
+    index = items[index].parent = items[items[index].parent].parent;
   return index;
 }
 

@@ -28,20 +28,27 @@ Status PictureFinder::find_shapes(const Ink& ink, Span<const Line> lines) {
   tallest_ = 0;
   shapes_.clear();
   const auto add = [&](const Area& shape) {
-    if (shape.y.size() < kLeastShape * ink.text_height() || shapes_.size() == kMostShapes) return OCRC_OK;
-    const uint32_t line = ink.cover().line_at(ink.axes().to_picture({shape.x.middle(), shape.y.middle()}));
-    if (line != kNone && length(lines[line].box.down()) > kGlyphShare * shape.y.size() && lines[line].reading.legibility > 0.9F) return OCRC_OK;
+    if (shape.y.size() < kLeastShape * ink.text_height() || shapes_.size() == kMostShapes)
+      return OCRC_OK;
+    const uint32_t line =
+        ink.cover().line_at(ink.axes().to_picture({shape.x.middle(), shape.y.middle()}));
+    if (line != kNone && length(lines[line].box.down()) > kGlyphShare * shape.y.size() &&
+        lines[line].reading.legibility > 0.9F)
+      return OCRC_OK;
     tallest_ = std::max(tallest_, shape.y.size());
     return shapes_.push(shape);
   };
-  OCRC_TRY(find_regions(ink.map().solids(), static_cast<uint8_t>(ink.map().strong() * 2 / 3), runs_));
+  OCRC_TRY(
+      find_regions(ink.map().solids(), static_cast<uint8_t>(ink.map().strong() * 2 / 3), runs_));
   const float patch = InkMap::kPatch * ink.map().step();
   for (uint32_t first = 0; first < runs_.size(); ++first) {
     if (runs_[first].root != first) continue;
     Area shape;
     for (uint32_t i = first; i != Run::kLast; i = runs_[i].next) {
       for (const uint32_t x : {runs_[i].begin, runs_[i].end - 1}) {
-        const Point point = ink.axes().from_picture({static_cast<float>(x) + 0.5F, static_cast<float>(runs_[i].y) + 0.5F}) * patch;
+        const Point point = ink.axes().from_picture({static_cast<float>(x) + 0.5F,
+                                                     static_cast<float>(runs_[i].y) + 0.5F}) *
+                            patch;
         shape.include({{point.x, point.x}, {point.y, point.y}});
       }
     }
@@ -56,13 +63,15 @@ bool PictureFinder::is_text(const Area& area) const {
   for (const Area& line : text_) {
     covered += std::max(area.x.overlap(line.x), 0.0F) * std::max(area.y.overlap(line.y), 0.0F);
   }
-  return covered > kMostTextCover * area.x.size() * area.y.size() || covered > kMostTextShare * text_area_;
+  return covered > kMostTextCover * area.x.size() * area.y.size() ||
+         covered > kMostTextShare * text_area_;
 }
 
 bool PictureFinder::absorb(Area& area, const Area& other) const {
   Area both = area;
   both.include(other);
-  if ((both.x.size() == area.x.size() && both.y.size() == area.y.size()) || is_text(both)) return false;
+  if ((both.x.size() == area.x.size() && both.y.size() == area.y.size()) || is_text(both))
+    return false;
   area = both;
   return true;
 }
@@ -78,7 +87,9 @@ Status PictureFinder::add_marks(const Ink& ink, Span<const Line> lines, Vector<o
   };
   for (const Rule& rule : ink.rules()) {
     const Point across = rule.to - rule.from;
-    OCRC_TRY(marks.push(mark_of(OCRC_MARK_RULE, Quad::around(between(rule.from, rule.to, 0.5F), across, quarter_turn(unit(across)) * rule.thickness))));
+    OCRC_TRY(marks.push(
+        mark_of(OCRC_MARK_RULE, Quad::around(between(rule.from, rule.to, 0.5F), across,
+                                             quarter_turn(unit(across)) * rule.thickness))));
   }
   if (shapes_.empty()) return OCRC_OK;
   text_.clear();
@@ -96,13 +107,16 @@ Status PictureFinder::add_marks(const Ink& ink, Span<const Line> lines, Vector<o
       for (Area& other : Span(shapes_.data() + i, shapes_.size() - i)) {
         if (!area.is_within(kMostGap * height, other)) continue;
         absorb(area, other);
-        if (area.x.overlap(other.x) >= other.x.size() && area.y.overlap(other.y) >= other.y.size()) other = {};
+        if (area.x.overlap(other.x) >= other.x.size() && area.y.overlap(other.y) >= other.y.size())
+          other = {};
       }
       // A chart's axes and frame; not a rule that runs far past it.
       for (const Rule& rule : ink.rules()) {
         const Point ends[] = {rule.from, rule.to};
         const Area other = area_of({ends, 2});
-        if (area.is_within(kAxisGap * height, other) && length(rule.to - rule.from) < 1.6F * std::max(area.x.size(), area.y.size())) absorb(area, other);
+        if (area.is_within(kAxisGap * height, other) &&
+            length(rule.to - rule.from) < 1.6F * std::max(area.x.size(), area.y.size()))
+          absorb(area, other);
       }
     }
     if (std::min(area.x.size(), area.y.size()) < kLeastPicture * height) continue;

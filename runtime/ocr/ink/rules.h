@@ -37,8 +37,12 @@ class RuleFinder {
     int length, breadth;
     bool is_transposed;
 
-    [[nodiscard]] uint8_t& at(int along, int across) const { return pixels[along * along_step + across * across_step]; }
-    [[nodiscard]] View transposed() const { return {pixels, across_step, along_step, breadth, length, !is_transposed}; }
+    [[nodiscard]] uint8_t& at(int along, int across) const {
+      return pixels[along * along_step + across * across_step];
+    }
+    [[nodiscard]] View transposed() const {
+      return {pixels, across_step, along_step, breadth, length, !is_transposed};
+    }
   };
 
   // The ink at one step along a stroke.

@@ -37,13 +37,15 @@ bool is_mostly_letters(std::string_view text) {
 }
 
 bool starts_with_dot(std::string_view text) {
-  return text.size() > 1 && (text[0] == '.' || text.substr(0, 3) == "…" || text.substr(0, 2) == "·");
+  return text.size() > 1 &&
+         (text[0] == '.' || text.substr(0, 3) == "…" || text.substr(0, 2) == "·");
 }
 
 }  // namespace
 
 bool is_dash(const Interval& x, const Interval& y, float text_height) {
-  return x.size() >= std::max(1.45F * y.size(), 0.2F * text_height) && x.size() <= 1.8F * text_height && y.size() <= 0.25F * text_height + 1;
+  return x.size() >= std::max(1.45F * y.size(), 0.2F * text_height) &&
+         x.size() <= 1.8F * text_height && y.size() <= 0.25F * text_height + 1;
 }
 
 Status Suspects::gather(const Ink& ink, const PhraseFinder& phrases, size_t line_count) {
@@ -56,7 +58,8 @@ Status Suspects::gather(const Ink& ink, const PhraseFinder& phrases, size_t line
     if (blob.line == kNone) {
       if (!is_glyph(blob, height) || blob.y.size() > kMostStray * height) continue;
       ++strays_;
-      for (const float x : {blob.x.low - kStrayReach * height / 2, blob.x.high + kStrayReach * height / 2}) {
+      for (const float x :
+           {blob.x.low - kStrayReach * height / 2, blob.x.high + kStrayReach * height / 2}) {
         const Point beside = ink.axes().to_picture({x, blob.y.middle()});
         if (ink.cover().is_in_text(beside)) lines_[ink.cover().line_at(beside)].has_stray = true;
       }
@@ -78,7 +81,8 @@ Status Suspects::gather(const Ink& ink, const PhraseFinder& phrases, size_t line
 
 Status Suspects::has_rows(const Ink& ink, const LineInk& line, bool& rows) {
   downwards_.clear();
-  for (uint32_t i = line.last_blob; i != kNone; i = earlier_blobs_[i]) OCRC_TRY(downwards_.push({ink.blobs()[i].y.low, i}));
+  for (uint32_t i = line.last_blob; i != kNone; i = earlier_blobs_[i])
+    OCRC_TRY(downwards_.push({ink.blobs()[i].y.low, i}));
   sort_ranked(downwards_);
   gaps_.clear();
   Interval row;
@@ -93,7 +97,8 @@ Status Suspects::has_rows(const Ink& ink, const LineInk& line, bool& rows) {
   return OCRC_OK;
 }
 
-Status Suspects::find(const Ink& ink, const PhraseFinder& phrases, Span<const Line> lines, const Transcript& transcript) {
+Status Suspects::find(const Ink& ink, const PhraseFinder& phrases, Span<const Line> lines,
+                      const Transcript& transcript) {
   OCRC_TRY(gather(ink, phrases, lines.size()));
   const float height = ink.text_height();
   for (uint32_t i = 0; i < lines.size(); ++i) {
@@ -105,31 +110,44 @@ Status Suspects::find(const Ink& ink, const PhraseFinder& phrases, Span<const Li
     const Point way = ink.axes().from_picture(line.box.across());
     const int quarters = quadrant_of(way);
     const bool is_one = reading.seen_count <= 1 || own.count == 1;
-    const bool is_slanted = std::min(std::abs(way.x), std::abs(way.y)) > length(line.box.down()) / 3;
+    const bool is_slanted =
+        std::min(std::abs(way.x), std::abs(way.y)) > length(line.box.down()) / 3;
     const float thickness = std::min(length(way), length(line.box.down()));
-    if (own.count == 0 && thickness < height && reading.legibility < kRuleAsText) own.suspicion = Suspicion::kEmpty;
+    if (own.count == 0 && thickness < height && reading.legibility < kRuleAsText)
+      own.suspicion = Suspicion::kEmpty;
     if (own.count == 0 || thickness > kMostThickness * height) continue;
     if (own.is_in_comb) own.suspicion = Suspicion::kWrong;
-    if (own.is_in_comb || line.path.count != 0 || (is_slanted && line.aspect() > kLeastSlanted)) continue;
+    if (own.is_in_comb || line.path.count != 0 || (is_slanted && line.aspect() > kLeastSlanted))
+      continue;
     bool rows = false;
-    if (own.y.size() > kTwoRows * own.tallest && (quarters == 0 || 2 * own.lying < own.count) && (is_one || reading.legibility < kRuleAsText || count_square(transcript, reading) * 4 < reading.character_count)) OCRC_TRY(has_rows(ink, own, rows));
+    if (own.y.size() > kTwoRows * own.tallest && (quarters == 0 || 2 * own.lying < own.count) &&
+        (is_one || reading.legibility < kRuleAsText ||
+         count_square(transcript, reading) * 4 < reading.character_count))
+      OCRC_TRY(has_rows(ink, own, rows));
     if (!rows && quarters != 0 && (!is_one || own.y.size() > kMostStray * height)) continue;
     if (rows || own.flat == own.count || (own.flat == 0 && starts_with_dot(text))) {
-      own.suspicion = own.flat == own.count && own.count > 2 ? Suspicion::kPossible : Suspicion::kWrong;
+      own.suspicion =
+          own.flat == own.count && own.count > 2 ? Suspicion::kPossible : Suspicion::kWrong;
     } else if (phrases.has_wall(own.x, own.y.middle())) {
       own.suspicion = Suspicion::kWalled;
-    } else if ((reading.seen_count <= kShortText && reading.legibility < kSureShortText) || own.has_stray) {
+    } else if ((reading.seen_count <= kShortText && reading.legibility < kSureShortText) ||
+               own.has_stray) {
       own.suspicion = Suspicion::kDoubtful;
-    } else if (is_one || starts_with_dot(text) || own.flat > std::max(kFewDots, own.count / 2) || (own.widths < kSpacedFill * own.x.size() && is_mostly_letters(text))) {
+    } else if (is_one || starts_with_dot(text) || own.flat > std::max(kFewDots, own.count / 2) ||
+               (own.widths < kSpacedFill * own.x.size() && is_mostly_letters(text))) {
       own.suspicion = Suspicion::kPossible;
     }
   }
 
   scraps_.clear();
-  const bool takes_strays = !lines.empty() && lines.size() < kMostCoveringLines && strays_ <= kFewStrays + ink.blobs().size() - strays_;
+  const bool takes_strays = !lines.empty() && lines.size() < kMostCoveringLines &&
+                            strays_ <= kFewStrays + ink.blobs().size() - strays_;
   for (const Blob& blob : ink.blobs()) {
-    if (blob.line == kNone ? !takes_strays || blob.y.size() > kMostStray * height : lines_[blob.line].suspicion == Suspicion::kNone) continue;
-    const bool is_letter = blob.line == kNone || is_mostly_letters(transcript.text_of(lines[blob.line].reading));
+    if (blob.line == kNone ? !takes_strays || blob.y.size() > kMostStray * height
+                           : lines_[blob.line].suspicion == Suspicion::kNone)
+      continue;
+    const bool is_letter =
+        blob.line == kNone || is_mostly_letters(transcript.text_of(lines[blob.line].reading));
     OCRC_TRY(scraps_.push({blob, is_letter}));
   }
   return OCRC_OK;

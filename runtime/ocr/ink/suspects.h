@@ -21,7 +21,7 @@ struct LineInk {
   float tallest = 0;  // of its blobs
   float widths = 0;   // their sum
   uint32_t count = 0;
-  uint32_t flat = 0;   // of them: dots and dashes
+  uint32_t flat = 0;  // of them: dots and dashes
   uint32_t lying = 0;
   uint32_t last_blob = kNone;
   bool is_in_comb = false;
@@ -32,7 +32,8 @@ struct LineInk {
 
 class Suspects {
  public:
-  Status find(const Ink& ink, const PhraseFinder& phrases, Span<const Line> lines, const Transcript& transcript);
+  Status find(const Ink& ink, const PhraseFinder& phrases, Span<const Line> lines,
+              const Transcript& transcript);
 
   // One for each line.
   [[nodiscard]] Span<LineInk> lines() const { return lines_; }

@@ -62,7 +62,9 @@ class PictureReader {
  public:
   // Any ribs follow the sample.
   PictureReader(const fb::Sample& sample, const uint8_t* ribs, const uint8_t* port)
-      : sample_(sample), ribs_(reinterpret_cast<const float*>(ribs)), pixels_(port + sample.picture_offset()) {}
+      : sample_(sample),
+        ribs_(reinterpret_cast<const float*>(ribs)),
+        pixels_(port + sample.picture_offset()) {}
 
   // Red, green and blue, from 0 to 255, of the output pixels at (x, y).
   HWY_INLINE void colours(Floats x, Floats y, Floats* rgb) const {
@@ -122,10 +124,9 @@ class PictureReader {
       const Floats row_y = hn::MulAdd(v, down_y, origin_y);
       for (uint32_t i = 0; i < across; ++i) {
         const Floats u = hn::Add(x, all((static_cast<float>(i) + 0.5F) * tap_width));
-        add_bilinear<kBytes>(
-            plane, last_x, last_y,
-            hn::MulSub(hn::MulAdd(u, across_x, row_x), scale, all(0.5F)),
-            hn::MulSub(hn::MulAdd(u, across_y, row_y), scale, all(0.5F)), means);
+        add_bilinear<kBytes>(plane, last_x, last_y,
+                             hn::MulSub(hn::MulAdd(u, across_x, row_x), scale, all(0.5F)),
+                             hn::MulSub(hn::MulAdd(u, across_y, row_y), scale, all(0.5F)), means);
       }
     }
     OCRC_UNROLLED
