@@ -65,7 +65,7 @@ Made make(Function function, Arguments... arguments) {
 
 }  // namespace detail
 
-// Some of a result's lines, words or characters. Valid as long as the result.
+// Some of a result's lines, words, characters or marks. Valid as long as the result.
 template <typename Item>
 class Items {
  public:
@@ -137,6 +137,14 @@ class Result : public detail::Owner<ocrc_result, ocrc_result_destroy> {
   [[nodiscard]] Items<ocrc_span> characters(uint32_t line) const& {
     return {ocrc_result_character, get(), line, lines()[line].character_count};
   }
+  [[nodiscard]] Items<ocrc_mark> marks() const& {
+    const auto fetch = [](const ocrc_result* result, uint32_t /*line*/, uint32_t index) {
+      return ocrc_result_mark(result, index);
+    };
+    uint32_t count = 0;
+    while (ocrc_result_mark(get(), count) != nullptr) ++count;
+    return {fetch, get(), 0, count};
+  }
   [[nodiscard]] const ocrc_tensor& output(uint32_t index) const& {
     const ocrc_tensor* tensor = ocrc_result_output(get(), index);
     if (tensor == nullptr) throw std::out_of_range("the result has no output with this index");
@@ -152,6 +160,7 @@ class Result : public detail::Owner<ocrc_result, ocrc_result_destroy> {
   void lines() const&& = delete;
   void words(uint32_t line) const&& = delete;
   void characters(uint32_t line) const&& = delete;
+  void marks() const&& = delete;
   void output(uint32_t index) const&& = delete;
 
   // Every line, each with a line end.

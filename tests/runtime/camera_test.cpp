@@ -44,8 +44,9 @@ TEST_CASE("every layout of YUV reads as the grey page does, at even and odd size
       CHECK((map_of(engine, frame.image()) == map_of(engine, page.image())));
 
       const ToyPage strip = ToyPage(200 + odd, 60 + odd).write(0, 0, "cafe");
-      const Outcome framed = engine.read(film(strip, layout).image());
-      CHECK(framed.texts() == Texts{"cafe"});
+      CHECK(engine.read(film(strip, layout).image()).texts() == Texts{"cafe"});
+      // The ink is in the plane of Y, which is noise here.
+      const Outcome framed = engine.read(film(strip, layout).image(), {.flags = OCRC_READ_NO_INK});
       CHECK(std::vector{framed.line(0).box[0].x, framed.line(0).box[0].y} ==
             std::vector<float>{0.25F, 0.25F});
 

@@ -1,5 +1,7 @@
 // ocrc.hpp.
+#include <algorithm>
 #include <ranges>
+#include <vector>
 
 #include "ocrc.hpp"
 #include "tests/runtime/counting_allocator.h"
@@ -47,6 +49,23 @@ TEST_CASE("the C++ header reads, and frees all that it made") {
     const Job dropped = engine.submit(grey);
   }
   CHECK(allocator.live == 0);
+}
+
+TEST_CASE("a ruled line is a mark") {
+  const PlanFile plan = ocr_plan();
+  const auto engine = Engine::from_memory(plan.data(), plan.size());
+  constexpr ptrdiff_t kWidth = 700;
+  std::vector<uint8_t> pixels(kWidth * 300, 255);
+  std::fill_n(pixels.begin() + 150 * kWidth + 50, 600, 0);
+  const ocrc_image page = image(pixels.data(), pixels.size(), kWidth, 300, OCRC_PIXELS_GREY8);
+  const Result result = engine.read(page);
+  REQUIRE(result.marks().size() == 1);
+  const ocrc_mark& rule = result.marks()[0];
+  CHECK(rule.kind == OCRC_MARK_RULE);
+  CHECK(std::abs(rule.box[0].x - 50) + std::abs(rule.box[0].y - 150) < 2);
+  CHECK(std::abs(rule.box[2].x - 650) + std::abs(rule.box[2].y - 151) < 2);
+  const Result inkless = engine.read(page, {.flags = OCRC_READ_NO_INK});
+  CHECK(inkless.marks().empty());
 }
 
 TEST_CASE("the C++ header runs a network") {

@@ -147,7 +147,8 @@ TEST_CASE("turning can be switched off") {
   const Outcome read = engine.read(page.image(), {.flags = OCRC_READ_NO_TURNING});
   CHECK(read.texts() == Texts{"decaf"});
   CHECK(turn_of(read) == 0);
-  CHECK(read.statistics().submits == 2);
+  constexpr uint32_t kNoRivals = OCRC_READ_NO_TURNING | OCRC_READ_NO_INK | OCRC_READ_NO_RETRY;
+  CHECK(engine.read(page.image(), {.flags = kNoRivals}).statistics().submits == 2);
 }
 
 TEST_CASE("without finding, the page is one line") {

@@ -216,15 +216,22 @@ TEST_CASE_METHOD(FaultyDriver, "a page that GPU memory cannot hold is redone in 
   const TestEngine engine(ocr_plan());
   Fault fault = {.function = "vkAllocateMemory", .count = 1000, .least_bytes = 6 << 20};
   inject(fault);
-  CHECK(engine.read(page.image()).texts() == texts);
+  const Outcome redone = engine.read(page.image());
+  CHECK(redone.texts() == texts);
   CHECK_THAT(engine.log(), ContainsSubstring("smaller passes"));
+  CHECK(redone.statistics().short_of_memory != 0);
+  const char* json = nullptr;
+  REQUIRE(succeeded(ocrc_result_json(redone.result.get(), nullptr, &json, nullptr)));
+  CHECK_THAT(json, ContainsSubstring(R"("short_of_memory":true)"));
 
   const TestEngine starved(ocr_plan());
   fault.least_bytes = 1 << 20;
   inject(fault);
   check_failure(starved.read(page.image()).status, OCRC_OUT_OF_MEMORY, "GPU memory");
   heal();
-  CHECK(starved.read(page.image()).texts() == texts);
+  const Outcome healed = starved.read(page.image());
+  CHECK(healed.texts() == texts);
+  CHECK(healed.statistics().short_of_memory == 0);
 }
 
 TEST_CASE_METHOD(FaultyDriver, "a network's batch is redone in smaller passes too") {

@@ -103,19 +103,27 @@ TEST_CASE("a turned page is read in its own order") {
     page = page.turned_clockwise();
     CHECK(engine.read(page.image()).texts() == kFormTexts);
   }
-  const Outcome upside_down = engine.read(form().turned_clockwise().turned_clockwise().image());
+  const Outcome upside_down = engine.read(form().turned_clockwise().turned_clockwise().image(),
+                                          {.flags = OCRC_READ_NO_INK});
   CHECK(upside_down.statistics().submits == 4);
   CHECK(upside_down.line(1).box[0].x > upside_down.line(1).box[1].x);
 }
 
-TEST_CASE("on an upright page only a long line is turned over, and only with CLS") {
+TEST_CASE("on an upright page only a long line is turned over, with CLS or without") {
   const ToyPage page = form().write(20, 150, "abcdefg", true).write(500, 250, "ab", true);
   const TestEngine engine(ocr_plan());
   const Texts texts = engine.read(page.image()).texts();
   CHECK(texts == Texts{"abba cd", "fe", "gag字", "a", "abcdefg", "deaf bee", "ba"});
   CHECK(engine.read(page.image(), {.line_threshold = 0.6F}).texts().back() == "deaf bee");
   const TestEngine without_cls(ocr_plan({.with_cls = false}));
-  CHECK(without_cls.read(page.image()).texts().at(4) == "gfedcba");
+  CHECK(without_cls.read(page.image()).texts() == texts);
+}
+
+TEST_CASE("a page that is upside down is read without CLS too") {
+  const TestEngine engine(ocr_plan({.with_cls = false}));
+  const Outcome outcome = engine.read(form().turned_clockwise().turned_clockwise().image());
+  CHECK(outcome.texts() == kFormTexts);
+  CHECK(ocrc_result_turn(outcome.result.get()) == 180);
 }
 
 TEST_CASE("tiles and passes change nothing") {

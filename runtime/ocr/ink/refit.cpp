@@ -118,9 +118,10 @@ float judge_drop_cap(Span<const Line> holders, Span<Line> rival, const Transcrip
   const Reading& joined = rival[0].reading;
   const Reading& rest = holders[0].reading;
   if (joined.seen_count != rest.seen_count + 1) return 0;
-  const char first = transcript.text_of(joined)[0];
-  return (first >= 'A' && first <= 'Z') || first < 0 ? joined.legibility - rest.legibility + 0.05F
-                                                     : 0;
+  const auto first = static_cast<uint8_t>(transcript.text_of(joined)[0]);
+  return (first >= 'A' && first <= 'Z') || first >= 0x80
+             ? joined.legibility - rest.legibility + 0.05F
+             : 0;
 }
 
 }  // namespace
