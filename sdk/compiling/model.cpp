@@ -6,6 +6,7 @@
 #include "compiler/pipeline.h"
 #include "sdk/engine/device.h"
 #include "sdk/inputs/folders.h"
+#include "sdk/inputs/interleaved.h"
 #include "sdk/inputs/picture.h"
 #include "sdk/models/catalogue.h"
 #include "sdk/models/sha256.h"
@@ -40,7 +41,7 @@ void add_calibration(const fs::path& folder, compiler::CompileOptions& options,
                      Provenance& provenance) {
   std::set<std::string> hashes;  // the pictures' names and order do not change the ranges
   for (const Picture& picture : load_pictures({folder})) {
-    options.calibration.push_back(as_rgb(picture.image()));
+    options.calibration.push_back(as_rgb(Interleaved(picture.image()).image()));
     hashes.insert(sha256(as_chars(options.calibration.back().pixels)));
   }
   provenance.facts["calibration.sha256"] = sha256(join({hashes.begin(), hashes.end()}, "\n"));

@@ -5,10 +5,13 @@
 // After jpeglib.h, whose settings it reads.
 #include <jerror.h>
 
+#include <array>
 #include <csetjmp>
 
 namespace ocrc::sdk {
 namespace {
+
+constexpr uint32_t kBlock = 2 * DCTSIZE;  // the pixels, each way, that share one block of chroma
 
 // libjpeg leaves by longjmp, so the methods that call it hold nothing with a destructor.
 class JpegReader {
@@ -39,6 +42,33 @@ class JpegReader {
     while (jpeg_.output_scanline < jpeg_.output_height) {
       uint8_t* row = top + jpeg_.output_scanline * stride;
       jpeg_read_scanlines(&jpeg_, &row, 1);
+    }
+    return true;
+  }
+
+  // Chroma at half the width and height, as most cameras and scanners store it.
+  bool is_yuv_420() const {
+    const auto samples = [&](int component, int factor) {
+      return jpeg_.comp_info[component].h_samp_factor == factor &&
+             jpeg_.comp_info[component].v_samp_factor == factor;
+    };
+    return jpeg_.jpeg_color_space == JCS_YCbCr && samples(0, 2) && samples(1, 1) && samples(2, 1);
+  }
+
+  // Each plane must have room for whole blocks.
+  bool read_planes(const std::array<uint8_t*, 3>& planes, size_t stride) {
+    if (setjmp(way_out_) != 0) return false;
+    jpeg_.raw_data_out = TRUE;
+    jpeg_start_decompress(&jpeg_);
+    while (jpeg_.output_scanline < jpeg_.output_height) {
+      uint8_t* rows[3][kBlock];
+      for (size_t y = 0; y < kBlock; ++y) {
+        rows[0][y] = planes[0] + (jpeg_.output_scanline + y) * stride;
+        for (const int i : {1, 2})
+          rows[i][y / 2] = planes[i] + (jpeg_.output_scanline + y) / 2 * (stride / 2);
+      }
+      uint8_t** tables[] = {rows[0], rows[1], rows[2]};
+      jpeg_read_raw_data(&jpeg_, tables, kBlock);
     }
     return true;
   }
@@ -81,6 +111,22 @@ void inks_to_rgb(Pix* pix, bool inverted) {
   }
 }
 
+std::optional<PlainPixels> decode_planes(JpegReader& reader) {
+  const auto in_blocks = [](uint32_t size) { return (size + kBlock - 1) / kBlock * kBlock; };
+  const uint32_t width = reader.header().image_width;
+  const uint32_t height = reader.header().image_height;
+  const uint32_t stride = in_blocks(width);
+  PlainPixels pixels(width, in_blocks(height) * 3 / 2, OCRC_PIXELS_I420, stride);
+  const size_t chroma_size = size_t{stride} * in_blocks(height) / 4;
+  uint8_t* const u = pixels.row(in_blocks(height));
+  uint8_t* const v = u + chroma_size;
+  if (!reader.read_planes({pixels.row(0), u, v}, stride)) return std::nullopt;
+  pixels.image.height = height;
+  pixels.image.chroma[0] = {u, chroma_size, stride / 2, 0};
+  pixels.image.chroma[1] = {v, chroma_size, stride / 2, 0};
+  return pixels;
+}
+
 }  // namespace
 
 std::pair<int64_t, int64_t> jpeg_size(std::string_view content) {
@@ -109,6 +155,7 @@ PixPointer decode_jpeg(std::string_view content) {
 std::optional<PlainPixels> decode_plain_jpeg(std::string_view content) {
   JpegReader reader;
   if (!reader.read_header(content)) return std::nullopt;
+  if (reader.is_yuv_420()) return decode_planes(reader);
   const jpeg_decompress_struct& header = reader.header();
   const bool grey = header.out_color_space == JCS_GRAYSCALE;
   if (!grey && header.out_color_space != JCS_RGB) return std::nullopt;

@@ -18,7 +18,7 @@ std::pair<int64_t, int64_t> jpeg_size(std::string_view content);
 // 8-bit grey or 32-bit colour. Null for a damaged file, even one that would decode in part.
 PixPointer decode_jpeg(std::string_view content);
 
-// Grey or RGBA. Nothing for CMYK or a damaged file.
+// Grey, I420 if that is how it is stored, or else RGBA. Nothing for CMYK or a damaged file.
 std::optional<PlainPixels> decode_plain_jpeg(std::string_view content);
 
 }  // namespace ocrc::sdk

@@ -25,7 +25,7 @@ class Picture {
   Picture(PlainPixels pixels, std::optional<Resolution> dpi)
       : buffer_(std::move(pixels.buffer)), image_(pixels.image), dpi_(dpi) {}
 
-  // Grey8 or RGBA8. Valid as long as this object.
+  // Grey8 or RGBA8; or a JPEG's I420, which Interleaved converts. Valid as long as this object.
   const ocrc_image& image() const { return image_; }
   // What the file states, or what a PDF page was rendered at.
   const std::optional<Resolution>& dpi() const { return dpi_; }

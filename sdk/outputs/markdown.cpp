@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "sdk/document/joining.h"
+#include "sdk/inputs/interleaved.h"
 #include "sdk/outputs/markdown_text.h"
 #include "sdk/outputs/png_encoder.h"
 #include "sdk/outputs/text_document.h"
@@ -134,9 +135,9 @@ class MarkdownWriter : public Writer {
     std::string pictures;
     if (!store_ || std::ranges::none_of(tree.blocks, is_figure)) return pictures;
     const std::optional<Picture> drawn = page.draw ? std::optional(page.draw()) : std::nullopt;
+    const Interleaved pixels(drawn ? drawn->image() : *page.pixels);
     for (const Block& block : tree.blocks | std::views::filter(is_figure)) {
-      const std::string png =
-          png_of_part(drawn ? drawn->image() : *page.pixels, block.box, page.turn);
+      const std::string png = png_of_part(pixels.image(), block.box, page.turn);
       const size_t size = png.size();
       pictures.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(png);
     }

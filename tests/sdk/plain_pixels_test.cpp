@@ -1,4 +1,6 @@
 // The short ways to decode what scanners write give the pixels of the general way.
+#include <allheaders.h>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cstdlib>
@@ -6,6 +8,8 @@
 #include <vector>
 
 #include "sdk/inputs/grey_png.h"
+#include "sdk/inputs/interleaved.h"
+#include "sdk/inputs/jpeg.h"
 #include "sdk/inputs/png_filters.h"
 #include "sdk/outputs/png_encoder.h"
 
@@ -45,6 +49,36 @@ TEST_CASE("PNG's filters are undone, in any mixture and at any size") {
   CHECK((rows == plain));
   rows[(height - 1) * stride] = 5;
   CHECK_FALSE(undo_png_filters(rows.data(), width, height));
+}
+
+TEST_CASE("a JPEG's planes hold its colours, at any size") {
+  const int width = GENERATE(1, 16, 33);
+  const int height = GENERATE(1, 17, 64);
+  const PixPointer drawn = own(pixCreate(width, height, 32));
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) pixSetRGBPixel(drawn.get(), x, y, 20 + 2 * x, 220 - 2 * y, 90);
+  }
+  uint8_t* bytes = nullptr;
+  size_t size = 0;
+  REQUIRE(pixWriteMemJpeg(&bytes, &size, drawn.get(), 98, GENERATE(0, 1)) == 0);
+  const std::string file(reinterpret_cast<const char*>(bytes), size);
+  lept_free(bytes);
+
+  const std::optional<PlainPixels> planes = decode_plain_jpeg(file);
+  REQUIRE(planes);
+  CHECK(planes->image.format == OCRC_PIXELS_I420);
+  const Interleaved interleaved(planes->image);
+  const ocrc_image& rgba = interleaved.image();
+  int worst = 0;
+  for (int y = 0; y < height; ++y) {
+    const uint8_t* pixel = rgba.pixels + size_t{rgba.stride} * y;
+    for (int x = 0; x < width; ++x, pixel += 4) {
+      worst = std::max({worst, std::abs(pixel[0] - (20 + 2 * x)),
+                        std::abs(pixel[1] - (220 - 2 * y)), std::abs(pixel[2] - 90)});
+    }
+  }
+  CHECK(worst <= 5);
+  CHECK_FALSE(decode_plain_jpeg(file.substr(0, file.size() - 6)));
 }
 
 TEST_CASE("a grey PNG gives its pixels, and a damaged one is left to libpng") {

@@ -13,6 +13,7 @@
 
 #include "bindings/python/native/image.h"
 #include "sdk/inputs/folders.h"
+#include "sdk/inputs/interleaved.h"
 #include "sdk/inputs/limits.h"
 #include "sdk/inputs/pixels.h"
 #include "sdk/reading/page_error.h"
@@ -239,7 +240,8 @@ void check_whole(const File& file) {
 }  // namespace
 
 sdk::Picture as_decoded(const Image& image) {
-  const ocrc_image& pixels = image.pixels;
+  const sdk::Interleaved interleaved(image.pixels);
+  const ocrc_image& pixels = interleaved.image();
   const bool three = pixels.format == OCRC_PIXELS_RGB8 || pixels.format == OCRC_PIXELS_BGR8;
   const int64_t colours = three ? 3 : 4;
   const int64_t channels = pixels.format == OCRC_PIXELS_GREY8 ? 1 : colours;
