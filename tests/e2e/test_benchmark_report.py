@@ -47,6 +47,15 @@ def test_goals_are_met_missed_or_not_measured():
     ]
 
 
+def test_an_output_format_is_judged_by_its_share_of_the_plain_rate():
+    rates = {"colour JPEGs": 500.0, "pdf": 400.0, "markdown": 450.0}
+    records = {f"ocrc/tiny/scans/{name}": {"per_second": rate} for name, rate in rates.items()}
+    file = save("a.json", records | {"ocrc/tiny/scans/page": {"ms": 2.0}})
+    assert cells("colour JPEGs, pages a second", file)[0] == "500, **missed** (goal 600)"
+    assert cells("the JPEGs' rate with `--format pdf`", file)[0] == "80.0%, **missed** (goal 90%)"
+    assert cells("the JPEGs' rate with `--format markdown`", file)[0] == "90.0%, met (goal 85%)"
+
+
 def test_the_fastest_correct_setting_of_the_best_vulkan_peer_counts():
     records = {"ocrc/tiny/networks": networks(0.1, 0.5)}
     records |= peer("webgpu", "FP16", 1, 3, wrong=["det"]) | peer("webgpu", "FP32", 9, 6)

@@ -7,6 +7,17 @@ from benchmark.figures import Figures, network_times
 from benchmark.markdown import number
 from benchmark.program import HOST, REGISTER_TILES
 
+# With the goals for tiny and small, in pages a second.
+SCAN_KINDS = {
+    "colour JPEGs": (600, 350),
+    "grey PNGs": (400, 350),
+    "1-bit TIFFs": (600, 350),
+    "PDFs of colour scans": (500, 300),
+    "PDFs of 1-bit scans": (500, 300),
+}
+# The percentage of the first kind's rate that each of these outputs should keep.
+OTHER_FORMATS = {"pdf": 90, "markdown": 85}
+
 Figure = Callable[[Figures, str], float | None]
 
 
@@ -69,6 +80,27 @@ def slowest_compile(figures: Figures, size: str) -> float | None:
     records = [figures.own(size, f"compile/{target}") for target in (HOST, REGISTER_TILES)]
     return max(float(record["seconds"]) for record in records) if all(records) else None
 
+
+def share_of_rate(output_format: str) -> Figure:
+    def figure(figures: Figures, size: str) -> float | None:
+        names = output_format, next(iter(SCAN_KINDS))
+        rate, whole = (figures.own(size, f"scans/{name}").get("per_second") for name in names)
+        return 100 * rate / whole if rate and whole else None
+
+    return figure
+
+
+SCAN_GOALS = [
+    *(
+        Goal(f"{kind}, pages a second", "", True, limits, own(f"scans/{kind}", "per_second"))
+        for kind, limits in SCAN_KINDS.items()
+    ),
+    *(
+        Goal(f"the JPEGs' rate with `--format {name}`", "%", True, (x, x), share_of_rate(name))
+        for name, x in OTHER_FORMATS.items()
+    ),
+    Goal("one JPEG's page, from pixels", " ms", False, (2.5, 4.5), own("scans/page", "ms")),
+]
 
 GOALS = [
     Goal("networks, against CUDA", "x", True, (2, 1.5, 1), against_cuda),

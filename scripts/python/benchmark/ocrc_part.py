@@ -1,4 +1,4 @@
-"""Times ocrc alone: compiling, start-up, networks, pages, folders and unusual pictures."""
+"""Times ocrc alone: compiling, start-up, networks, pages, folders, scans and unusual pictures."""
 
 import os
 import statistics
@@ -7,11 +7,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmark.goals import OTHER_FORMATS, SCAN_KINDS
 from benchmark.job import Job, Record
 from benchmark.pictures import SCALING_PICTURES
 from benchmark.processes import Deadline, run_job
 from benchmark.program import HOST, REGISTER_TILES, Program
 from benchmark.results import Results
+from benchmark.scans import make_scans
 from benchmark.scores import check_accuracy
 from benchmark.workspace import NETWORKS, Workspace
 
@@ -84,6 +86,18 @@ def compile_plans(programs: list[Program], results: Results) -> None:
             pool.submit(results.attempt, key, ocrc.fill_pipeline_cache, target)
 
 
+def time_scans(readers: list[Program], workspace: Workspace, results: Results) -> None:
+    files, pages = make_scans(workspace)
+    jpegs = files[next(iter(SCAN_KINDS))]
+    for ocrc in readers:
+        prefix = f"ocrc/{ocrc.size}/scans"
+        results.attempt(f"{prefix}/page", ocrc.time_pages, jpegs, 0.5)
+        for kind in SCAN_KINDS:
+            results.attempt(f"{prefix}/{kind}", ocrc.time_files, files[kind], pages, "json")
+        for name in OTHER_FORMATS:
+            results.attempt(f"{prefix}/{name}", ocrc.time_files, jpegs, pages, name)
+
+
 def run_ocrc_part(
     workspace: Workspace, sizes: list[str], in_flight: int, results: Results, deadline: Deadline
 ) -> None:
@@ -109,3 +123,4 @@ def run_ocrc_part(
     for ocrc in readers:
         for name, (file, size) in drawing.result().items():
             attempt(f"ocrc/{ocrc.size}/picture/{name}", time_picture, ocrc, file, size)
+    attempt("ocrc/scans", time_scans, readers, workspace, results)

@@ -1,6 +1,7 @@
 """Runs the ocrc program, and picks figures from what it prints."""
 
 import json
+import os
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from benchmark.workspace import Workspace, folder_of_copies
 HOST = "host"
 REGISTER_TILES = "register-tiles"  # a record beside this file
 SECONDS_FOR_A_COMMAND = 60
+FEW_COPIES, MANY_COPIES = 8, 88
 NO_DEADLINE = Deadline(float("inf"))
 
 
@@ -105,6 +107,7 @@ class Program:
             "first_ms": report["start_up_ms"]["first_call"],
             "per_second": page["per_second"],
             "peak_mib": page["peak_gpu_bytes"] / 2**20,
+            "peak_in_flight_mib": report["peak_gpu_bytes"] / 2**20,
             "peak_host_mib": report["peak_host_bytes"] / 2**20,
             "in_flight": in_flight,
             "pictures": len(pictures),
@@ -121,6 +124,24 @@ class Program:
         if pages != files:
             raise Failure(f"{pages} of {files} files were read")
         return {"per_second": pages / seconds, "files": pages}
+
+    def time_files(self, files: list[Path], pages: int, output_format: str) -> Record:
+        """Without the start: what more copies of the files add to a run. Together they hold `pages`."""
+
+        def run_on(copies: int) -> tuple[float, float]:
+            with folder_of_copies(files, copies * len(files)) as folder:
+                output = "--format", output_format, "-o", self.workspace.work / "output"
+                before, start = os.times(), time.perf_counter()
+                self("read", "--plan", self.plan(), *output, folder)
+                seconds, after = time.perf_counter() - start, os.times()
+            return seconds, sum(after[2:4]) - sum(before[2:4])
+
+        short, long = run_on(FEW_COPIES), run_on(MANY_COPIES)
+        added = (MANY_COPIES - FEW_COPIES) * pages
+        return {
+            "per_second": added / (long[0] - short[0]),
+            "cpu_ms": 1000 * (long[1] - short[1]) / added,
+        }
 
     def read(self, *paths: Path) -> bytes:
         return self("read", "--plan", self.plan(), "--format", "json", *paths)

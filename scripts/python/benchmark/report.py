@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmark.chart import draw_chart
 from benchmark.cpu_report import cpu_section
 from benchmark.figures import PEER_NAMES, Figures, load_part, network_times
-from benchmark.goals import GOALS, verdicts
+from benchmark.goals import GOALS, SCAN_GOALS, SCAN_KINDS, verdicts
 from benchmark.markdown import number, table
 from benchmark.processes import Failure
 from benchmark.program import HOST, REGISTER_TILES
@@ -22,6 +22,7 @@ OWN_ROWS = [
     ("page, 99th percentile, ms", "pages", "p99_ms"),
     ("pages a second, in flight", "pages", "per_second"),
     ("peak GPU memory on pages, one in flight, MiB", "pages", "peak_mib"),
+    ("the same with all in flight, MiB", "pages", "peak_in_flight_mib"),
     ("peak GPU memory on the networks, MiB", "networks", "peak_mib"),
     ("start to first text, warm cache, ms", "warm start", "ms"),
     ("start to first text, no cache, ms", "cold start", "ms"),
@@ -99,6 +100,23 @@ def own_figures(figures: Figures) -> list[str]:
         "first page, but not the driver's own instance and device creation; with no cache, the "
         "driver's is off too.",
         table(["", *map(figures.title, SIZES)], [row for row in rows if any(row[1:])]),
+    ]
+
+
+def scans(figures: Figures) -> list[str]:
+    sizes = SIZES[:2]
+    if not any(figures.own(size, "scans/page") for size in sizes):
+        return []
+    rows = verdicts(figures, SCAN_GOALS, sizes)
+    for kind in SCAN_KINDS:
+        times = (figures.own(size, f"scans/{kind}").get("cpu_ms") for size in sizes)
+        rows.append([f"{kind}, CPU time for a page, ms", *map(number, times)])
+    return [
+        "## Scans",
+        "Eight pages of OmniDocBench are scaled to A4 at 300 dpi, and saved in each kind of file; "
+        "JPEGs at quality 75. A rate is that of `ocrc read --format json` on a folder of copies, "
+        "without its start: it comes from the difference between a long run and a short one.",
+        table(["", *sizes], rows),
     ]
 
 
@@ -199,7 +217,7 @@ def write_report(files: list[Path], page: Path) -> None:
     if gpu_files:
         figures, chart = Figures(gpu_files), page.with_suffix(".svg")
         blocks = [f"![ocrc's times beside its peers']({chart.name})"]
-        for section in machines, goals, peers, own_figures, scaling, checks:
+        for section in machines, goals, peers, own_figures, scans, scaling, checks:
             blocks += section(figures)
         text = with_section(text, BEGIN, END, blocks)
         chart.write_text(draw_chart(figures), encoding="utf-8")

@@ -20,6 +20,11 @@ class Workspace:
     packages: Path
     work: Path
 
+    @property
+    def pages(self) -> Path:
+        """Whole pages of books and papers, in the same data folder as the forms."""
+        return self.forms.parents[1] / "pages"
+
     def uses_stand_in(self, size: str) -> bool:
         return size == "medium" and not (self.models / "PP-OCRv6_medium_det_onnx").exists()
 
