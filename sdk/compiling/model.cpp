@@ -69,10 +69,20 @@ compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::Com
   }
   add_targets(arguments, options);
   if (!arguments.calibration.empty()) add_calibration(arguments.calibration, options, provenance);
-  OcrFiles files = arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model);
+  const ClsNeed cls = arguments.without_cls ? ClsNeed::kNone : ClsNeed::kRequired;
+  OcrFiles files =
+      arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model, cls);
   for (const auto& [name, text] : arguments.files.settings) files.settings[name] = text;
   if (arguments.without_cls) files.cls.clear();
-  return prepare_ocr_files(files, std::move(options), &provenance);
+  try {
+    return prepare_ocr_files(files, std::move(options), &provenance);
+  } catch (const std::runtime_error& error) {
+    const bool blames_cls =
+        !files.cls.empty() &&
+        std::string_view(error.what()).find(files.cls.string()) != std::string::npos;
+    if (files.name.empty() || !blames_cls) throw;
+    fail("{}\n  Or give --no-cls, for a plan that does not read upside-down text.", error.what());
+  }
 }
 
 void refuse_ocr_options(const ModelArguments& arguments) {
@@ -81,6 +91,7 @@ void refuse_ocr_options(const ModelArguments& arguments) {
     if (arguments.files.settings.contains(kind.name())) flags.emplace_back(kind.flag);
   }
   if (!arguments.calibration.empty()) flags.emplace_back("--calibrate");
+  if (arguments.without_cls) flags.emplace_back("--no-cls");
   if (flags.empty()) return;
   fail(
       "only an OCR set takes {}, and {} is a single network.\n  Leave that out, or give --det and "

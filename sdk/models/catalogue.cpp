@@ -32,12 +32,11 @@ fs::path fetch_file(const std::string& repository, const std::string& name) {
     if (!fs::is_regular_file(path, ignored)) fail("{} is missing.", path.string());
     return path;
   }
-  const Json& pin = files_of(repository).at(name);
   return fetch_from_hub(
       {.repository = catalogue().at("owner").get<std::string>() + "/" + repository,
        .revision = catalogue().at("repositories").at(repository).at("revision"),
        .name = name,
-       .sha256 = pin.is_null() ? "" : pin.get<std::string>()});
+       .sha256 = files_of(repository).at(name)});
 }
 
 // Fetches all of a repository's files, and returns the network's path.
@@ -106,7 +105,7 @@ std::string model_fingerprint(const std::string& name) {
   return text;
 }
 
-OcrFiles fetch_named_model(const std::string& name) {
+OcrFiles fetch_named_model(const std::string& name, ClsNeed cls) {
   check_model_name(name);
   if (name == kBuiltInModel) return built_in_model();
   const Json& set = catalogue().at("sets").at(name);
@@ -118,11 +117,19 @@ OcrFiles fetch_named_model(const std::string& name) {
     fail("{}\n{}", error.what(), way_out(set));
   }
   try {
-    files.cls = fetch_network(set.at("cls"));
+    if (cls != ClsNeed::kNone) files.cls = fetch_network(set.at("cls"));
   } catch (const Error& error) {
-    note("going on without CLS, so upside-down text will not be read: {}", error.what());
+    if (cls == ClsNeed::kRequired && !environment_variable("OCRC_MODEL_DIR")) {
+      fail("{}\n  Try again, or give --no-cls for a plan that does not read upside-down text.",
+           error.what());
+    }
+    note_going_without_cls(error.what());
   }
   return files;
+}
+
+void note_going_without_cls(std::string_view reason) {
+  note("going on without CLS, so upside-down text will not be read: {}", reason);
 }
 
 }  // namespace ocrc::sdk

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "sdk/models/download.h"
+#include "sdk/models/expanded_path.h"
 #include "sdk/models/sha256.h"
 #include "sdk/support/cache.h"
 #include "sdk/support/files.h"
@@ -26,23 +28,40 @@ bool is_commit(std::string_view revision) {
          std::ranges::all_of(revision, [](unsigned char c) { return std::isxdigit(c) != 0; });
 }
 
-std::string line_in(const fs::path& file) {
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) ? first_line(read_file(file)) : "";
+// Empty if the file cannot be read.
+std::string word_in(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
 }
 
 fs::path hub_home() {
-  return environment_variable("HF_HOME").value_or(user_cache_folder() / "huggingface");
+  return expanded_path(
+      environment_variable("HF_HOME").value_or(user_cache_folder() / "huggingface"));
+}
+
+// The first of these variables that is set, or else `name` in the hub's home.
+fs::path configured_path(std::initializer_list<const char*> variables, const char* name) {
+  for (const char* variable : variables) {
+    if (const auto given = environment_variable(variable)) return expanded_path(*given);
+  }
+  return hub_home() / name;
 }
 
 fs::path repository_folder(const std::string& repository) {
-  const fs::path cache = environment_variable("HF_HUB_CACHE").value_or(hub_home() / "hub");
-  return cache / ("models--" + join(split(repository, '/'), "--"));
+  return configured_path({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, "hub") /
+         ("models--" + join(split(repository, '/'), "--"));
 }
 
 std::string token() {
-  if (const auto given = environment_variable("HF_TOKEN")) return *given;
-  return line_in(environment_variable("HF_TOKEN_PATH").value_or(hub_home() / "token"));
+  if (is_switched_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return "";
+  for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
+    if (auto given = environment_variable(variable)) {
+      std::erase_if(*given, [](unsigned char c) { return std::isspace(c) != 0; });
+      return *given;
+    }
+  }
+  return word_in(configured_path({"HF_TOKEN_PATH"}, "token"));
 }
 
 DownloadRequest request_for(const HubFile& file) {
@@ -81,7 +100,7 @@ fs::path fetch_from_hub(const HubFile& file) {
     return folder / "snapshots" / (is_commit(commit) ? commit : file.revision) / file.name;
   };
 
-  fs::path path = snapshot_of(is_commit(file.revision) ? file.revision : line_in(branch));
+  fs::path path = snapshot_of(is_commit(file.revision) ? file.revision : word_in(branch));
   std::error_code ignored;
   if (fs::exists(path, ignored) && (file.sha256.empty() || file_sha256(path) == file.sha256)) {
     return path;

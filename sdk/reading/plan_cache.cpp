@@ -1,5 +1,7 @@
 #include "sdk/reading/plan_cache.h"
 
+#include <functional>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -54,25 +56,49 @@ void store_cached_plan(const fs::path& path, std::span<const uint8_t> plan) {
   keep_newest(path.parent_path(), ".ocrplan", kPlansKept);
 }
 
+std::optional<Engine> open_cached_plan(const fs::path& path, const ocrc_engine_options& options) {
+  try {
+    return Engine::from_file(path, options);
+  } catch (const RuntimeError& error) {
+    if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
+    return std::nullopt;
+  }
+}
+
+Engine open_named_model(const std::string& name, const Device& device,
+                        const ocrc_engine_options& options, std::vector<uint8_t>& plan) {
+  OcrFiles files = fetch_named_model(name, ClsNeed::kIfAvailable);
+  const std::string facts = device_facts(device.info());
+  fs::path cached = cached_plan_path(files, device.is_cpu() ? "cpu" : facts);
+  // Named after the CLS that would not compile, so that another one is tried.
+  const fs::path without_cls = fs::path(cached).replace_extension(".no-cls.ocrplan");
+  if (auto engine = open_cached_plan(cached, options)) return std::move(*engine);
+  if (auto engine = open_cached_plan(without_cls, options)) {
+    note_going_without_cls(files.cls.string() + " did not compile.");
+    return std::move(*engine);
+  }
+
+  note("compiling {} for {}; later runs will reuse the result.", name, device.info().name);
+  const auto compile = [&] {
+    return prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
+  };
+  try {
+    plan = compile();
+  } catch (const std::bad_alloc&) {
+    throw;  // which is no fault of CLS
+  } catch (const std::exception& error) {
+    if (files.cls.empty()) throw;
+    files.cls.clear();
+    plan = compile();
+    note_going_without_cls(first_line(error.what()));
+    cached = without_cls;
+  }
+  store_cached_plan(cached, plan);
+  return Engine::from_memory(plan.data(), plan.size(), options);
+}
+
 }  // namespace
 
-EngineMaker named_model(const std::string& name) {
-  return
-      [name](const Device& device, const ocrc_engine_options& options, std::vector<uint8_t>& plan) {
-        const OcrFiles files = fetch_named_model(name);
-        const std::string facts = device_facts(device.info());
-        const fs::path cached = cached_plan_path(files, device.is_cpu() ? "cpu" : facts);
-        try {
-          return Engine::from_file(cached, options);
-        } catch (const RuntimeError& error) {
-          if (error.status() != OCRC_FILE_ERROR && error.status() != OCRC_BAD_PLAN) throw;
-        }
-
-        note("compiling {} for {}; later runs will reuse the result.", name, device.info().name);
-        plan = prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
-        store_cached_plan(cached, plan);
-        return Engine::from_memory(plan.data(), plan.size(), options);
-      };
-}
+EngineMaker named_model(const std::string& name) { return std::bind_front(open_named_model, name); }
 
 }  // namespace ocrc::sdk

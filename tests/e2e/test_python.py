@@ -314,6 +314,8 @@ def test_compile_writes_the_programs_plan(ocrc, package):
     ocrc("compile", "--det", det, "--rec", rec, *arguments.split(), "-o", "theirs.ocrplan")
     assert plan.read_bytes() == Path("theirs.ocrplan").read_bytes()
 
+    with pytest.raises(package.Error, match="only an OCR set takes --no-cls"):
+        package.compile(det, no_cls=True)
     plan = package.compile(det, shapes={"x": (1, 3, 32, 64)}, target="portable")
     assert package.Network(plan).inputs == {"x": (None, 3, 32, 64)}
     with pytest.raises(package.Error, match="mali-g720"):

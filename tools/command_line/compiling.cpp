@@ -45,6 +45,10 @@ void add_compile(CLI::App& app) {
       ->allow_extra_args(false);
   command.add_flag("--no-fallback", arguments.no_fallback,
                    "Leave out the portable and CPU variants");
+  command
+      .add_flag("--no-cls", arguments.model.without_cls,
+                "Leave out a named set's classifier of upside-down lines")
+      ->excludes("--cls");
   command.add_option("--dump-after", arguments.dump_after, "Print the graph after this pass")
       ->check(CLI::IsMember(compiler::pass_names()));
   add_build_options(command, arguments);

@@ -94,9 +94,10 @@ void tune_command(const TuneArguments& arguments) {
     sdk::fail("a tuning file is for one target.\n  Run `ocrc tune` once for each.");
   }
   sdk::ModelArguments model = arguments.model;
-  model.without_cls = true;  // it runs on few pages
+  const bool is_set = model.model.empty() || sdk::is_model_name(model.model);
+  model.without_cls = is_set;  // it runs on few pages
   const compiler::Compilation compilation = sdk::prepare_model(model, {.fallback = false});
-  if (!arguments.time_at.empty() && (model.model.empty() || sdk::is_model_name(model.model))) {
+  if (!arguments.time_at.empty() && is_set) {
     sdk::fail("--time-at is for a single network.\n  Leave it out.");
   }
   Tuner tuner(compilation, arguments.output,

@@ -90,7 +90,9 @@ References load_references(const fb::Plan& plan, const std::vector<std::string>&
       }
       references["network"] = network_reference(plan, model);
     } else if (sdk::is_model_name(model)) {
-      sdk::OcrFiles files = sdk::fetch_named_model(model);
+      sdk::OcrFiles files = sdk::fetch_named_model(model, find_program(plan, "cls") != nullptr
+                                                              ? sdk::ClsNeed::kIfAvailable
+                                                              : sdk::ClsNeed::kNone);
       for (const char* role : sdk::kRoles) {
         if (find_program(plan, role) == nullptr || files.file_of(role).empty()) continue;
         references[role] = ocr_reference(plan, files, role, files.summary_of(role));

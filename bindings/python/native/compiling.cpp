@@ -45,6 +45,7 @@ void add_compiling(nb::module_& module) {
   nb::class_<ModelArguments>(module, "ModelArguments")
       .def_rw("model", &ModelArguments::model)
       .def_rw("files", &ModelArguments::files)
+      .def_rw("without_cls", &ModelArguments::without_cls)
       .def_rw("targets", &ModelArguments::targets)
       .def_rw("device", &ModelArguments::device)
       .def_rw("shapes", &ModelArguments::shapes)

@@ -19,6 +19,7 @@ def compile(
     det: Path | None = None,
     rec: Path | None = None,
     cls: Path | None = None,
+    no_cls: bool = False,
     dictionary: Path | None = None,
     target: Path | Sequence[Path] = "host",
     device: DeviceChoice = None,
@@ -41,6 +42,8 @@ def compile(
     """
     if any([det, rec, cls, dictionary]) and (model or not (det and rec)):
         raise ValueError("give either a model, or both det and rec.")
+    if cls and no_cls:
+        raise ValueError("give either cls or no_cls.")
     if precision not in _native.Precision.__members__:
         raise ValueError(f"precision cannot be {precision!r}. Give 'fp16' or 'fp32'.")
     if not all(1 <= side <= _native.MAX_SIDE for side in page_size or ()):
@@ -61,6 +64,7 @@ def compile(
     source.model = os.fspath(model or "")
     source.files.det, source.files.rec = det or "", rec or ""
     source.files.cls, source.files.dictionary = cls or "", dictionary or ""
+    source.without_cls = no_cls
     source.targets = targets
     source.device = device_index(device)
     source.shapes = [

@@ -217,6 +217,7 @@ class OcrFiles:
 class ModelArguments:
     model: str
     files: OcrFiles
+    without_cls: bool
     targets: list[str]
     device: int | None
     shapes: list[str]
