@@ -46,7 +46,8 @@ set_source_files_properties(api/ocrc.cpp PROPERTIES
 # These run once, and mostly wait for the driver, so their size matters more than their speed.
 set_source_files_properties(
   api/devices.cpp api/memory_bound.cpp api/plan_check.cpp base/cores.cpp base/file.cpp
-  ocr/settings.cpp plan/loader.cpp plan/profile.cpp plan/variant.cpp plan/verify.cpp
+  ocr/settings.cpp plan/loader.cpp plan/profile.cpp plan/self_test.cpp plan/variant.cpp
+  plan/verify.cpp
   ${start_up_sources}
   PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
 # Size counts on Arm boards. These weigh a page's lines, not its pixels, in many small functions that

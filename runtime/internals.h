@@ -11,5 +11,6 @@
 #include "runtime/plan/elements.h"
 #include "runtime/plan/profile.h"
 #include "runtime/plan/self_test.h"
+#include "runtime/plan/spirv.h"
 #include "runtime/plan/weights.h"
 // IWYU pragma: end_exports

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/formats/spirv_module.h"
 #include "compiler/import/onnx_model.h"
 #include "compiler/targets/target.h"
 
@@ -21,7 +22,7 @@ OnnxModel load_onnx(const std::filesystem::path& file, std::string_view content 
 std::string onnx_type_name(int64_t code);
 
 // To validated SPIR-V. `source` may include the files under kernels/. Safe from several threads.
-std::vector<uint32_t> compile_glsl(const std::string& source, const Target& target);
+SpirvModule compile_glsl(const std::string& source, const Target& target);
 
 // Empty when the module is valid for Vulkan 1.x.
 std::string spirv_fault(std::span<const uint32_t> module, uint32_t vulkan_minor);

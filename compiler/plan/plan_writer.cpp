@@ -7,6 +7,7 @@
 #include "compiler/error.h"
 #include "compiler/formats/formats.h"
 #include "compiler/parallel.h"
+#include "compiler/plan/code_packer.h"
 #include "compiler/plan/cpu_steps.h"
 #include "compiler/plan/weights.h"
 #include "schemas/checksum.h"
@@ -82,9 +83,10 @@ class PlanWriter {
                                        text->unclip_ratio, text->squeeze);
     }
     fb::FinishPlanBuffer(
-        builder_, fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::MAX),
-                                       &facts, settings, &weights_.blobs, &variants,
-                                       &weights_.matrices, &weights_.patterns));
+        builder_,
+        fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::MAX), &facts,
+                             settings, &weights_.blobs, &variants, &weights_.matrices,
+                             &weights_.patterns, &code_.code(), code_.slot_count()));
 
     std::vector<uint8_t> bytes(round_up<size_t>(builder_.GetSize(), sizeof(uint64_t)) +
                                sizeof(uint64_t));
@@ -112,11 +114,14 @@ class PlanWriter {
       bindings.push_back(use.space == Weights ? bindings[kStandardBindings - 1]
                                               : binding_of(program, use));
     }
-    return fb::CreateStepDirect(
-        builder_, kernel.label.c_str(), cpu.IsNull() ? pipelines.index.at(kernel.source) : 0,
-        &bindings, &kernel.push, &kernel.grid_x, &kernel.grid_y, kernel.level,
-        static_cast<float>(kernel.flops_per_cell), static_cast<float>(kernel.bytes_per_cell),
-        kernel.tuning_key.c_str(), kernel.tile.c_str(), source, cpu);
+    const auto label = builder_.CreateSharedString(kernel.label);
+    const auto tuning_key = builder_.CreateSharedString(kernel.tuning_key);
+    const auto tile = builder_.CreateSharedString(kernel.tile);
+    const auto push = builder_.shared(kernel.push);
+    return fb::CreateStep(builder_, label, cpu.IsNull() ? pipelines.index.at(kernel.source) : 0,
+                          builder_.shared(bindings), push, &kernel.grid_x, &kernel.grid_y,
+                          kernel.level, static_cast<float>(kernel.flops_per_cell),
+                          static_cast<float>(kernel.bytes_per_cell), tuning_key, tile, source, cpu);
   }
 
   [[nodiscard]] Rounding rounding_of(const Program& program) const {
@@ -189,11 +194,13 @@ class PlanWriter {
     std::erase_if(kernels, [&](const Kernel* kernel) {
       return modules_.contains({kernel->source, target.vulkan_minor});
     });
-    std::vector<std::vector<uint32_t>> modules(kernels.size());
+    std::vector<SpirvModule> modules(kernels.size());
     parallel_for(kernels.size(),
                  [&](size_t i) { modules[i] = compile_glsl(kernels[i]->source, target); });
     for (size_t i = 0; i < kernels.size(); ++i) {
-      modules_[{kernels[i]->source, target.vulkan_minor}] = builder_.CreateVector(modules[i]);
+      const std::vector<uint8_t> passages = code_.add(modules[i]);
+      modules_[{kernels[i]->source, target.vulkan_minor}] =
+          fb::CreatePackedSpirvDirect(builder_, &passages, modules[i].words.size());
     }
   }
 
@@ -204,10 +211,10 @@ class PlanWriter {
     std::vector<Offset<fb::Pipeline>> written;
     for (const Kernel* kernel : pipelines.kernels) {
       const auto name = builder_.CreateString(formatted("{}.{}", kernel->family, written.size()));
-      const auto descriptors = builder_.CreateVector(descriptors_of(*kernel));
-      written.push_back(fb::CreatePipeline(
-          builder_, name, modules_.at({kernel->source, target.vulkan_minor}), descriptors,
-          kernel->push.size(), kernel->uses_matrix ? target.subgroup_size : 0));
+      const auto descriptors = builder_.shared(descriptors_of(*kernel));
+      written.push_back(fb::CreatePipeline(builder_, name, {}, descriptors, kernel->push.size(),
+                                           kernel->uses_matrix ? target.subgroup_size : 0,
+                                           modules_.at({kernel->source, target.vulkan_minor})));
     }
     std::vector<Offset<fb::Program>> programs;
     for (size_t i = 0; i < variant.programs.size(); ++i) {
@@ -224,11 +231,12 @@ class PlanWriter {
   }
 
   const PlanContents* contents_;
-  flatbuffers::FlatBufferBuilder builder_;
+  SharingBuilder builder_;
   std::vector<TestInputs> test_inputs_;
   WeightWriter weights_;
+  CodePacker code_;
   // By their source and Vulkan version.
-  std::map<std::pair<std::string_view, int>, Offset<flatbuffers::Vector<uint32_t>>> modules_;
+  std::map<std::pair<std::string_view, int>, Offset<fb::PackedSpirv>> modules_;
 };
 
 }  // namespace

@@ -31,6 +31,17 @@ std::vector<float> padded_features(const KnownAnswers& answers, TensorId id) {
   return values;
 }
 
+// The shortest start that gives all of `bytes` when it is repeated, by Knuth, Morris and Pratt.
+size_t period_of(std::span<const uint8_t> bytes) {
+  std::vector<uint32_t> border(bytes.size() + 1);
+  for (size_t i = 1; i < bytes.size(); ++i) {
+    uint32_t length = border[i];
+    while (length > 0 && bytes[i] != bytes[length]) length = border[length];
+    border[i + 1] = bytes[i] == bytes[length] ? length + 1 : 0;
+  }
+  return bytes.size() - border.back();
+}
+
 }  // namespace
 
 std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes, int granule_ribs) {
@@ -59,14 +70,14 @@ KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes) {
 
 TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const KnownAnswers& answers) {
   std::vector<flatbuffers::Offset<fb::Blob>> inputs;
-  for (const auto& bytes : input_bytes(answers.probes, answers.granule_ribs)) {
+  for (auto& bytes : input_bytes(answers.probes, answers.granule_ribs)) {
+    if (!answers.probes[0].inputs.empty()) bytes.resize(period_of(bytes));
     inputs.push_back(fb::CreateBlobDirect(builder, &bytes));
   }
   return builder.CreateVector(inputs);
 }
 
-flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
-                                                  const Program& program,
+flatbuffers::Offset<fb::SelfTest> write_self_test(SharingBuilder& builder, const Program& program,
                                                   const KnownAnswers& answers, TestInputs inputs,
                                                   Rounding rounding) {
   const float tolerance = kTolerances.at(static_cast<size_t>(rounding));
@@ -78,7 +89,8 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder
     // The probe may be outside the domain of a network that takes a root or a logarithm.
     if (!std::ranges::all_of(expected, [](float value) { return std::isfinite(value); })) return;
     const float floor = tolerance * unit * std::sqrt(static_cast<float>(expected.size()));
-    checks.push_back(fb::CreateCheckDirect(builder, &where, element, &expected, tolerance, floor));
+    checks.push_back(
+        fb::CreateCheck(builder, &where, element, builder.shared(expected), tolerance, floor));
   };
 
   if (program.features != kNoTensor) {
@@ -105,7 +117,7 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder
   for (const Probe& probe : answers.probes) granules.push_back(probe.granules);
   // Made in turn: the order of a call's arguments, and so of the plan's bytes, is the compiler's.
   const auto item_granules = builder.CreateVector(granules);
-  const auto allowed = builder.CreateVector(answers.probes[0].allowed);
+  const auto allowed = builder.shared(answers.probes[0].allowed);
   return fb::CreateSelfTest(builder, item_granules, answers.probes[0].cross, inputs,
                             builder.CreateVector(checks), allowed);
 }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "compiler/plan/sharing_builder.h"
 #include "compiler/reference/interpreter.h"
 #include "compiler/schedule/program.h"
 
@@ -27,8 +28,7 @@ TestInputs write_test_inputs(flatbuffers::FlatBufferBuilder& builder, const Know
 // The coarsest thing that a program rounds.
 enum class Rounding : uint8_t { kNone, kWeights, kTensors, kOperands };
 
-flatbuffers::Offset<fb::SelfTest> write_self_test(flatbuffers::FlatBufferBuilder& builder,
-                                                  const Program& program,
+flatbuffers::Offset<fb::SelfTest> write_self_test(SharingBuilder& builder, const Program& program,
                                                   const KnownAnswers& answers, TestInputs inputs,
                                                   Rounding rounding);
 

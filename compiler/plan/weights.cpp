@@ -83,11 +83,12 @@ uint32_t WeightWriter::add_blob(const Kernel& kernel) {
   std::vector<flatbuffers::Offset<fb::Arrangement>> arrangements;
   for (size_t i = 0; i < parts.size(); ++i) {
     const Arrangement& part = kernel.arrangements[i];
-    arrangements.push_back(fb::CreateArrangementDirect(
-        *builder_, part.offset, parts[i].first, part.half ? fb::Element::F16 : fb::Element::F32,
-        &parts[i].second));
+    arrangements.push_back(fb::CreateArrangement(*builder_, part.offset, parts[i].first,
+                                                 part.half ? fb::Element::F16 : fb::Element::F32,
+                                                 builder_->shared(parts[i].second)));
   }
-  blobs.push_back(fb::CreateBlobDirect(*builder_, &kernel.constants, &arrangements));
+  const auto constants = builder_->shared(kernel.constants, kWordBytes);
+  blobs.push_back(fb::CreateBlob(*builder_, constants, builder_->CreateVector(arrangements)));
   return entry->second;
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "compiler/plan/sharing_builder.h"
 #include "compiler/schedule/kernel.h"
 
 namespace ocrc::compiler {
@@ -13,8 +14,7 @@ namespace ocrc::compiler {
 class WeightWriter {
  public:
   // With `narrow`, weights whose range suits FP16 are stored as that even for FP32 kernels.
-  WeightWriter(flatbuffers::FlatBufferBuilder& builder, bool narrow)
-      : builder_(&builder), narrow_(narrow) {}
+  WeightWriter(SharingBuilder& builder, bool narrow) : builder_(&builder), narrow_(narrow) {}
 
   // Each returns an index among the plan's. The weights must outlive this object.
   uint32_t add_matrix(const std::vector<float>& weights, bool half);
@@ -30,7 +30,7 @@ class WeightWriter {
   std::vector<fb::Run> runs_of(const std::vector<uint32_t>& order);
   void require_room(size_t bytes) const;
 
-  flatbuffers::FlatBufferBuilder* builder_;
+  SharingBuilder* builder_;
   bool narrow_;
   std::map<std::pair<std::string_view, bool>, uint32_t> matrix_index_;
   std::map<std::vector<uint32_t>, uint32_t> pattern_index_;

@@ -166,7 +166,13 @@ std::vector<Probe> self_test_probes(const Graph& graph) {
     // have several pixels, or windows would go untested and a normalisation be all rounding.
     const int side = std::max(16, 2 * graph.granule);
     std::minstd_rand random;
-    return {tensor_probe(graph, side, [&] { return uniform(random); })};
+    Probe probe = tensor_probe(graph, side, [&] { return uniform(random); });
+    // A plan stores only one period. It is prime, so that no row or plane is like another.
+    constexpr size_t kPeriod = 4093;
+    for (std::vector<float>& input : probe.inputs) {
+      for (size_t i = kPeriod; i < input.size(); ++i) input[i] = input[i - kPeriod];
+    }
+    return {probe};
   }
   const int glyph = glyph_height(graph);
   std::vector probes{

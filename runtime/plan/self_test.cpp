@@ -8,7 +8,7 @@
 namespace ocrc::runtime {
 namespace {
 
-Status fill_inputs(Context& context, const Program& program) {
+Status fill_inputs(Context& context, const Program& program, const BatchSize& size) {
   uint32_t used = 0;
   for (uint32_t i = 0; i < program.spec->ports()->size(); ++i) {
     const fb::Port& port = *program.spec->ports()->Get(i);
@@ -20,7 +20,12 @@ Status fill_inputs(Context& context, const Program& program) {
     } else {
       to = context.ports(program).input(i);
     }
-    std::memcpy(to, blob.data(), blob.size());
+    const uint64_t bytes =
+        takes_pictures(*program.spec) ? blob.size() : evaluate(*port.bytes(), size);
+    for (uint64_t at = 0; at < bytes && !blob.empty(); at += blob.size()) {
+      std::memcpy(to + at, blob.data(),
+                  static_cast<size_t>(std::min<uint64_t>(blob.size(), bytes - at)));
+    }
   }
   return OCRC_OK;
 }
@@ -56,9 +61,9 @@ Status compare(Context& context, const Program& program, uint32_t index) {
 Status run_self_test(Context& context, const Program& program) {
   const fb::SelfTest* test = program.spec->self_test();
   if (test == nullptr) return OCRC_OK;
-  OCRC_TRY(context.prepare(
-      program, {span_of(test->item_granules()), test->cross(), span_of(test->allowed())}));
-  OCRC_TRY(fill_inputs(context, program));
+  const Batch batch{span_of(test->item_granules()), test->cross(), span_of(test->allowed())};
+  OCRC_TRY(context.prepare(program, batch));
+  OCRC_TRY(fill_inputs(context, program, batch.size()));
   const Status status = context.run(program);
   if (status == OCRC_OVERFLOW || status == OCRC_TOO_LARGE) {
     return fail(OCRC_UNSUPPORTED, "\"%s\" failed its self-test (%s)", program.name(), last_error());

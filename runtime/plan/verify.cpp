@@ -3,13 +3,13 @@
 #include <cmath>
 #include <cstring>
 
+#include "runtime/plan/spirv.h"
 #include "runtime/plan/weights.h"
+#include "schemas/packed_spirv.h"
 
 namespace ocrc::runtime {
 namespace {
 
-constexpr uint32_t kSpirvMagic = 0x07230203;
-constexpr uint32_t kSpirvHeaderWords = 5;
 // These keep every product of sizes within 64 bits.
 constexpr uint64_t kMaxBytesPerCell = uint64_t{1} << 36;
 constexpr uint32_t kMaxCellSide = 4096;
@@ -23,8 +23,11 @@ bool known(Enum value) {
 bool valid(const fb::Extent& extent) { return known(extent.per()) && extent.divisor() != 0; }
 
 Fault check_pipeline(const fb::Pipeline& pipeline, const fb::Requirements& needs) {
-  const auto& spirv = *pipeline.spirv();
-  OCRC_RULE(spirv.size() >= kSpirvHeaderWords && spirv[0] == kSpirvMagic, "a kernel is not SPIR-V");
+  const Span<const uint32_t> plain = span_of(pipeline.spirv());
+  OCRC_RULE((pipeline.packed() != nullptr || (!plain.empty() && plain[0] == kSpirvMagic)) &&
+                spirv_words(pipeline) >= packed_spirv::kHeaderWords &&
+                spirv_words(pipeline) <= packed_spirv::kMaxWords,
+            "a kernel is not SPIR-V");
   OCRC_RULE(!pipeline.descriptors()->empty() && pipeline.descriptors()->size() <= kMaxBindings,
             "a kernel has no bindings, or too many");
   constexpr uint32_t kPushBytesOnEveryDevice = 128;
@@ -276,6 +279,7 @@ bool holds_per_item(const fb::Extent* bytes, uint64_t count, const fb::Program& 
 
 Fault check_variants(const fb::Plan& plan) {
   OCRC_RULE(!plan.variants()->empty(), "it has no variant");
+  OCRC_RULE(plan.code_slots() <= packed_spirv::kMaxSlots, "a kernel is not SPIR-V");
   for (uint32_t i = 0; i < size_of(plan.matrices()); ++i) {
     OCRC_RULE(plan.matrices()->Get(i)->element() <= fb::Element::F16, "a matrix is not of floats");
   }

@@ -19,7 +19,7 @@ OnnxModel load_onnx(const std::filesystem::path& file, std::string_view content)
 
 std::string onnx_type_name(int64_t code) { return formats().onnx_type_name(code); }
 
-std::vector<uint32_t> compile_glsl(const std::string& source, const Target& target) {
+SpirvModule compile_glsl(const std::string& source, const Target& target) {
   return formats().compile_glsl(source, target);
 }
 

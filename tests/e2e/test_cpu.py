@@ -45,9 +45,8 @@ def test_asking_for_the_cpu_loads_no_vulkan(ocrc, phone_plan, options, default):
 def test_the_fallbacks_add_no_copy_of_the_weights(ocrc, compiled):
     alone = compiled("pp-ocrv6-tiny", "--target", "mali-g720", "--no-fallback")
     whole = compiled("pp-ocrv6-tiny", "--target", "mali-g720")
-    phone, portable, _ = ocrc.json("inspect", whole)["variants"]
-    kernels = sum(pipeline["spirv_bytes"] for pipeline in portable["pipelines"])
-    assert whole.stat().st_size - alone.stat().st_size - kernels < phone["weight_bytes"] / 4
+    phone, _, _ = ocrc.json("inspect", whole)["variants"]
+    assert whole.stat().st_size - alone.stat().st_size < phone["weight_bytes"] / 4
 
 
 def test_a_wrong_default_device_is_refused_for_any_plan(ocrc, compiled, cpu_plan):

@@ -1,7 +1,6 @@
 """`ocrc verify`: the file alone, its self-tests on a device, and each layer beside a model."""
 
 import json
-import re
 import struct
 from pathlib import Path
 
@@ -10,10 +9,8 @@ from device_lists import NO_DEVICE
 from frozen_models import save_ink_finder, save_ink_reader
 from graph_maker import GraphMaker
 from layered_models import save_layers
-from plan_bytes import body_of, save_sealed
+from plan_bytes import PackedKernel, body_of, save_sealed
 from small_models import save_cls, save_det, save_relu
-
-SPIRV_MAGIC = struct.pack("<I", 0x07230203)
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +55,8 @@ def test_damage_is_found(ocrc, plan):
 
 def test_an_invalid_kernel_is_found(ocrc, plan):
     body = body_of(plan)
-    id_bound = body.index(SPIRV_MAGIC) + 12
-    struct.pack_into("<I", body, id_bound, 2)
+    kernel = PackedKernel(body, 0)
+    kernel.set_tokens([*kernel.tokens()[:-1], (kernel.LITERAL, 0)])
     assert "is not valid SPIR-V" in ocrc.error("verify", save_sealed("bad.ocrplan", body))
 
 
@@ -112,12 +109,9 @@ def test_a_driver_that_computes_wrongly_fails_the_self_test(ocrc, plan):
 def test_the_layer_of_a_wrong_kernel_is_named(ocrc, plan, model):
     step = next(step for step in steps_of(ocrc, plan) if "mix" in step["nodes"])
     body = body_of(plan)
-    # The first variant's kernels lie last in the file, in reverse.
-    starts = [found.start() for found in re.finditer(SPIRV_MAGIC, body)][::-1]
-    start = starts[int(step["pipeline"].split(".")[1])]
-    end = start + 4 * struct.unpack_from("<I", body, start - 4)[0]
-    add, subtract = (struct.pack("<2H", opcode, 5) for opcode in (129, 131))
-    body[start:end] = body[start:end].replace(add, subtract)
+    kernel = PackedKernel(body, int(step["pipeline"].split(".")[1]))
+    add, subtract = ((kernel.INSTRUCTION, 16 * opcode + 5) for opcode in (129, 131))
+    kernel.set_tokens(subtract if token == add else token for token in kernel.tokens())
     done = ocrc("verify", save_sealed("wrong.ocrplan", body), "--against", model, status=1)
     assert "in variant mali-g720" in done.stderr and "from [mix" in done.stderr
     assert "portable, network: passes" in done.stdout

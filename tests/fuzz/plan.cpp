@@ -8,6 +8,7 @@
 #include "runtime/ocr/ctc.h"
 #include "runtime/ocr/map_layout.h"
 #include "runtime/plan/network.h"
+#include "runtime/plan/spirv.h"
 #include "runtime/plan/variant.h"
 #include "runtime/plan/weights.h"
 #include "schemas/checksum.h"
@@ -68,6 +69,11 @@ void derive_variant(const fb::Plan& plan, uint32_t index) {
   require(!unmet_needs(variant.spec(), device).empty(), "a device without a queue is refused");
   Features features;
   add_features(variant.spec(), features);
+  Vector<uint32_t> words;
+  for (const fb::Pipeline* pipeline : *variant.spec().pipelines()) {
+    if (unpack_spirv(plan, *pipeline, words) != OCRC_OK) break;
+    require(words.size() == spirv_words(*pipeline), "a kernel has its stated size");
+  }
   Vector<uint64_t> offsets;
   uint64_t weight_bytes = 0;
   if (lay_out_weights(plan, variant.spec(), device.info.max_storage_range, offsets, weight_bytes) !=

@@ -12,9 +12,12 @@ import small_models
 import test_conformance
 import test_operators
 from harness import ROOT
+from plan_bytes import as_varints
 
 LARGEST_MODEL = 8192
 SAMPLE_BYTES = 64  # a Sample opens with its picture's offset, width, height and stride
+# Packed: SPIR-V's magic number, then a token of each kind.
+TINY_KERNEL = list(as_varints([0x07230203 << 2, 0, 1, 2, 3]))
 
 
 def keep_model(name):
@@ -45,7 +48,11 @@ def shrink(plan):
         del blob["bytes"][16:]
     del plan["variants"][1:]
     for pipeline in plan["variants"][0]["pipelines"]:
-        del pipeline["spirv"][5:]
+        if "packed" in pipeline:
+            pipeline["packed"] = {"passages": [0, len(TINY_KERNEL)], "words": 5}
+            plan |= {"code": TINY_KERNEL, "code_slots": 1}
+        else:
+            del pipeline["spirv"][5:]
     for program in plan["variants"][0]["programs"]:
         del program["steps"][2:-1]
         test = program["self_test"]
@@ -75,7 +82,7 @@ def plan_seeds():
             plan = json.loads(re.sub(r"(?<=[ -])inf\b", "Infinity", text.read_text()))
             if plan["variants"][-1]["target"] == "cpu":
                 # Its steps and weights are checked against each other, so none can be cut.
-                text.write_text(json.dumps(plan | {"variants": plan["variants"][-1:]}))
+                text.write_text(json.dumps(plan | {"variants": plan["variants"][-1:], "code": []}))
                 save_binary(schema, text, f"cpu-{file.name}")
             shrink(plan)
             text.write_text(json.dumps(plan))

@@ -11,6 +11,12 @@ target_link_libraries(kernel_tests PRIVATE
 target_compile_definitions(kernel_tests PRIVATE
   OCRC_MATRIX_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/lavapipe-matrix.json")
 
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+add_executable(packing_test packing_test.cpp)
+target_link_libraries(packing_test PRIVATE ocrc_test_graphs ocrc_compiler_formats ocrc::runtime
+  ocrc_runtime_headers SPIRV-Tools-opt Catch2::Catch2WithMain)
+add_test(NAME kernels_packing COMMAND packing_test)
+
 # These kernels run on little data, so optimising them would take longer than it saves.
 set(kernel_test_environment
   GALLIVM_PERF=nopt

@@ -53,11 +53,12 @@ std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
 }
 
 // Null unless the module states its workgroup's size in literals.
-sdk::Json threads_of(const fb::Pipeline& pipeline) {
+sdk::Json threads_of(const fb::Plan& plan, const fb::Pipeline& pipeline) {
   constexpr uint32_t kHeaderWords = 5;
   constexpr uint32_t kSixWordExecutionMode = 6U << 16 | 16;
   constexpr uint32_t kLocalSize = 17;
-  const auto& words = *pipeline.spirv();
+  runtime::Vector<uint32_t> words;
+  check(runtime::unpack_spirv(plan, pipeline, words));
   for (uint32_t at = kHeaderWords; at + 5 < words.size(); at += std::max(words[at] >> 16, 1U)) {
     if (words[at] == kSixWordExecutionMode && words[at + 2] == kLocalSize) {
       return words[at + 3] * words[at + 4] * words[at + 5];
@@ -66,10 +67,11 @@ sdk::Json threads_of(const fb::Pipeline& pipeline) {
   return nullptr;
 }
 
-sdk::Json describe_pipelines(const fb::Variant& variant) {
+sdk::Json describe_pipelines(const fb::Plan& plan, const fb::Variant& variant) {
   sdk::Json pipelines = sdk::Json::array();
   for (const fb::Pipeline* pipeline : *variant.pipelines()) {
-    pipelines.push_back({{"name", pipeline->name()->str()}, {"threads", threads_of(*pipeline)}});
+    pipelines.push_back(
+        {{"name", pipeline->name()->str()}, {"threads", threads_of(plan, *pipeline)}});
   }
   for (const fb::Program* program : *variant.programs()) {
     for (const fb::Step* step : *program->steps()) {
@@ -130,11 +132,12 @@ sdk::Json executables_of(const runtime::Device& device, VkPipeline pipeline) {
   return executables;
 }
 
-void build(const runtime::Device& device, const fb::Pipeline& source, sdk::Json& report) {
+void build(const runtime::Device& device, const fb::Plan& plan, const fb::Pipeline& source,
+           sdk::Json& report) {
   report["executables"] = sdk::Json::array();
   try {
     runtime::Pipeline pipeline;
-    check(pipeline.create(device, VK_NULL_HANDLE, source));
+    check(pipeline.create(device, VK_NULL_HANDLE, plan, source));
     if (device.features().statistics) {
       report["executables"] = executables_of(device, pipeline.handle());
     }
@@ -165,9 +168,9 @@ void statistics_command(const StatisticsArguments& arguments) {
   const PlanFile file(arguments.plan);
   const fb::Variant& variant = find_variant(file.plan(), arguments);
   const auto device = open_device(variant, arguments.device);
-  sdk::Json pipelines = describe_pipelines(variant);
+  sdk::Json pipelines = describe_pipelines(file.plan(), variant);
   check(runtime::run_in_parallel(pipelines.size(), [&](size_t i) {
-    build(*device, *variant.pipelines()->Get(static_cast<uint32_t>(i)), pipelines[i]);
+    build(*device, file.plan(), *variant.pipelines()->Get(static_cast<uint32_t>(i)), pipelines[i]);
     return OCRC_OK;
   }));
 

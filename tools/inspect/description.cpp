@@ -8,6 +8,7 @@
 #include "sdk/engine/plan_facts.h"
 #include "sdk/support/text.h"
 #include "tools/inspect/memory_plan.h"
+#include "tools/inspect/sizes.h"
 
 namespace ocrc::tools {
 namespace {
@@ -198,7 +199,7 @@ sdk::Json describe(const fb::Variant& variant, const fb::Plan& plan) {
   sdk::Json pipelines = sdk::Json::array();
   for (const fb::Pipeline* pipeline : *variant.pipelines()) {
     pipelines.push_back({{"name", pipeline->name()->str()},
-                         {"spirv_bytes", pipeline->spirv()->size() * sizeof(uint32_t)}});
+                         {"spirv_bytes", runtime::spirv_words(*pipeline) * sizeof(uint32_t)}});
   }
   sdk::Json programs = sdk::Json::array();
   for (const fb::Program* program : *variant.programs()) {
@@ -240,6 +241,7 @@ sdk::Json describe_plan(const fb::Plan& plan, size_t bytes) {
   for (const fb::Variant* variant : *plan.variants()) variants.push_back(describe(*variant, plan));
   return {{"format_version", plan.format_version()},
           {"bytes", bytes},
+          {"bytes_by_part", bytes_by_part(plan, bytes)},
           {"provenance", sdk::provenance_of(plan)},
           {"ocr", ocr},
           {"variants", variants}};

@@ -21,6 +21,8 @@ std::string plain(const sdk::Json& value);
 std::string settings_text(const sdk::Json& settings);
 // Such as "FP16, 40 pipelines".
 std::string kernels_text(const sdk::Json& variant);
+// Such as "weights 3.4 MiB (77%), kernels 250.0 KiB (5%)".
+std::string parts_text(const sdk::Json& plan);
 // Such as "32x32", or "cell".
 std::string cell_text(const sdk::Json& program);
 

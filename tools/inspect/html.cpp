@@ -135,8 +135,8 @@ std::string plan_html(const sdk::Json& plan, const std::string& title) {
   std::string html = kHead;
   sdk::append(html, "<title>{0}</title>\n</head>\n<body>\n<h1>{0}</h1>\n",
               sdk::markup_escaped(title));
-  sdk::append(html, "<p>Plan format {}, {}.</p>\n", plain(plan["format_version"]),
-              size_text(plan["bytes"]));
+  sdk::append(html, "<p>Plan format {}, {}: {}.</p>\n", plain(plan["format_version"]),
+              size_text(plan["bytes"]), parts_text(plan));
   html += "<details>\n<summary>Sources and options</summary>\n<table>\n";
   for (const auto& [key, value] : plan["provenance"].items()) {
     sdk::append(html, "<tr><th>{}</th><td class=\"names\">{}</td></tr>\n", sdk::markup_escaped(key),

@@ -4,6 +4,7 @@
 #include "sdk/support/messages.h"
 #include "sdk/support/text.h"
 #include "tools/inspect/description.h"
+#include "tools/inspect/drawings.h"
 
 namespace ocrc::tools {
 
@@ -36,6 +37,18 @@ std::string cell_text(const sdk::Json& program) {
   return program["cell_width"] == 0 || program["name"] == "network"
              ? "cell"
              : plain(program["cell_width"]) + "x" + plain(program["cell_height"]);
+}
+
+std::string parts_text(const sdk::Json& plan) {
+  std::vector<std::string> items;
+  for (const auto& [key, bytes] : plan["bytes_by_part"].items()) {
+    if (bytes == 0) continue;
+    std::string name = key;
+    std::ranges::replace(name, '_', '-');
+    items.push_back(std::format("{} {} ({:.0f}%)", name, size_text(bytes),
+                                100 * bytes.get<double>() / plan["bytes"].get<double>()));
+  }
+  return sdk::join(items, ", ");
 }
 
 namespace {
@@ -83,6 +96,7 @@ std::string program_text(const sdk::Json& program, bool with_steps) {
 std::string plan_text(const sdk::Json& plan, bool with_steps) {
   std::string text = std::format("plan format {}, {:.1f} MiB\n", plain(plan["format_version"]),
                                  sdk::mebibytes(plan["bytes"]));
+  text += "  " + parts_text(plan) + "\n";
   for (const auto& [key, value] : plan["provenance"].items()) {
     text += std::format("  {}: {}\n", sdk::printable(key), plain(value));
   }

@@ -11,13 +11,15 @@
 namespace ocrc::tools {
 namespace {
 
-std::string kernel_fault(const fb::Variant& variant) {
+std::string kernel_fault(const fb::Plan& plan, const fb::Variant& variant) {
   std::vector<std::string> faults(variant.pipelines()->size());
   compiler::parallel_for(faults.size(), [&](size_t index) {
     const fb::Pipeline& pipeline = *variant.pipelines()->Get(index);
-    const std::string fault =
-        compiler::spirv_fault({pipeline.spirv()->data(), pipeline.spirv()->size()},
-                              variant.requirements()->vulkan_minor());
+    runtime::Vector<uint32_t> words;
+    const std::string fault = runtime::unpack_spirv(plan, pipeline, words) != OCRC_OK
+                                  ? ocrc_error_message()
+                                  : compiler::spirv_fault({words.data(), words.size()},
+                                                          variant.requirements()->vulkan_minor());
     if (fault.empty()) return;
     faults[index] = std::format("kernel {} is not valid SPIR-V: {}", pipeline.name()->str(), fault);
   });
@@ -82,7 +84,7 @@ std::string memory_fault(const fb::Program& program) {
 std::string integrity_fault(const fb::Plan& plan) {
   for (const fb::Variant* variant : *plan.variants()) {
     const std::string where = "in variant " + variant->target()->str();
-    if (const std::string fault = kernel_fault(*variant); !fault.empty())
+    if (const std::string fault = kernel_fault(plan, *variant); !fault.empty())
       return where + ", " + fault;
     for (const fb::Program* program : *variant->programs()) {
       if (const std::string fault = memory_fault(*program); !fault.empty()) {

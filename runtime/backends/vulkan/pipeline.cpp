@@ -1,5 +1,7 @@
 #include "runtime/backends/vulkan/pipeline.h"
 
+#include "runtime/plan/spirv.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -41,12 +43,15 @@ Status Pipeline::create_layouts(const Device& device, const fb::Pipeline& source
                         kAction);
 }
 
-Status Pipeline::create(const Device& device, VkPipelineCache cache, const fb::Pipeline& source) {
+Status Pipeline::create(const Device& device, VkPipelineCache cache, const fb::Plan& plan,
+                        const fb::Pipeline& source) {
   OCRC_TRY(create_layouts(device, source));
   const VolkDeviceTable& vk = device.vk();
+  Vector<uint32_t> spirv;
+  OCRC_TRY(unpack_spirv(plan, source, spirv));
   auto code = vulkan_struct<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-  code.codeSize = source.spirv()->size() * sizeof(uint32_t);
-  code.pCode = source.spirv()->data();
+  code.codeSize = spirv.size() * sizeof(uint32_t);
+  code.pCode = spirv.data();
   Owned<VkShaderModule> shader;
   VkShaderModule handle = VK_NULL_HANDLE;
   OCRC_TRY(

@@ -11,7 +11,8 @@ namespace ocrc::runtime {
 // A compiled kernel and its layouts.
 class Pipeline {
  public:
-  Status create(const Device& device, VkPipelineCache cache, const fb::Pipeline& source);
+  Status create(const Device& device, VkPipelineCache cache, const fb::Plan& plan,
+                const fb::Pipeline& source);
 
   [[nodiscard]] bool created() const { return static_cast<bool>(pipeline_); }
   [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/parallel.h"
+#include "runtime/plan/spirv.h"
 #include "runtime/plan/weights.h"
 
 namespace ocrc::runtime {
@@ -63,10 +64,10 @@ Status VulkanVariant::create_pipelines(const Device& device, VkPipelineCache cac
   const auto& sources = *variant_->spec().pipelines();
   // Longest first, so that no core is left compiling a long kernel alone at the end.
   std::sort(wanted.begin(), wanted.end(), [&](uint32_t a, uint32_t b) {
-    return sources[a]->spirv()->size() > sources[b]->spirv()->size();
+    return spirv_words(*sources[a]) > spirv_words(*sources[b]);
   });
   return run_in_parallel(wanted.size(), [&](size_t i) {
-    return pipelines_[wanted[i]].create(device, cache, *sources[wanted[i]]);
+    return pipelines_[wanted[i]].create(device, cache, variant_->plan(), *sources[wanted[i]]);
   });
 }
 
