@@ -26,5 +26,12 @@ block(PROPAGATE volk_folder)
 
   set(volk_folder "${CMAKE_CURRENT_BINARY_DIR}/volk")
   file(CONFIGURE OUTPUT "${volk_folder}/volk.h" CONTENT "@renames@@header@" @ONLY)
-  configure_file("${volk_source}/volk.c" "${volk_folder}/volk.c" COPYONLY)
+  # The runtime only computes, with the core's and KHR's functions. The others are not loaded, since
+  # their names and the code for them are over 10 KB.
+  file(READ "${volk_source}/volk.c" source)
+  set(graphics "Acceleration|Draw|Image|Rays|Render|Swapchain|Video")
+  set(vendors "AMD|EXT|HUAWEI|INTEL|NV|QCOM|VALVE")
+  string(REGEX REPLACE "(table->)?vk[A-Za-z0-9]*(${graphics}|${vendors})[A-Za-z0-9]* = [^\n]*" ""
+    source "${source}")
+  file(CONFIGURE OUTPUT "${volk_folder}/volk.c" CONTENT "@source@" @ONLY)
 endblock()
