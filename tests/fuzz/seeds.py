@@ -46,6 +46,8 @@ def shrink(plan):
     """Cuts out what only a GPU reads, so that changes land on what the host does."""
     for blob in plan["weights"]:
         del blob["bytes"][16:]
+        for part in blob.get("arrangements", []):
+            part["offset"] = min(part.get("offset", 0), len(blob["bytes"]))
     del plan["variants"][1:]
     for pipeline in plan["variants"][0]["pipelines"]:
         if "packed" in pipeline:
@@ -60,7 +62,7 @@ def shrink(plan):
             del check["expected"][4:]
         if program["name"] != "network":
             picture, samples = (blob["bytes"] for blob in test["inputs"])
-            del picture[12:]
+            del picture[24:]
             for at in range(0, len(samples), SAMPLE_BYTES):
                 samples[at : at + 16] = struct.pack("<4I", 0, 2, 2, 6)
 
