@@ -7,52 +7,18 @@
 #include <cstdint>
 #include <span>
 
+#include "sdk/inputs/alpha.h"
+
 namespace ocrc::sdk {
 namespace {
 
-constexpr uint32_t kOpaque = 255;
+using PixAlpha = Alpha<L_RED_SHIFT, L_GREEN_SHIFT, L_BLUE_SHIFT, L_ALPHA_SHIFT>;
 
 uint32_t channel(uint32_t pixel, int shift) { return (pixel >> shift) & 0xFF; }
 
 // Rows of a 32-bit picture have no padding.
 std::span<uint32_t> colour_pixels(Pix* pix) {
   return {pixGetData(pix), static_cast<size_t>(pixGetWidth(pix)) * pixGetHeight(pix)};
-}
-
-// Of white, black and mid-grey, the level that hides the least of what is drawn.
-uint32_t contrasting_level(std::span<const uint32_t> pixels) {
-  uint64_t near_white = 0;
-  uint64_t near_black = 0;
-  uint64_t near_grey = 0;
-  for (const uint32_t pixel : pixels) {
-    const uint32_t brightness = (channel(pixel, L_RED_SHIFT) + 2 * channel(pixel, L_GREEN_SHIFT) +
-                                 channel(pixel, L_BLUE_SHIFT)) /
-                                4;
-    const uint32_t alpha = channel(pixel, L_ALPHA_SHIFT);
-    if (brightness >= 176) near_white += alpha;
-    if (brightness < 80) near_black += alpha;
-    if (brightness >= 96 && brightness < 160) near_grey += alpha;
-  }
-  if (near_white <= std::min(near_black, near_grey)) return 255;
-  return near_black <= near_grey ? 0 : 128;
-}
-
-void flatten_alpha(std::span<uint32_t> pixels) {
-  const auto is_opaque = [](uint32_t pixel) { return channel(pixel, L_ALPHA_SHIFT) == kOpaque; };
-  // Some programs write a fourth channel of zeros that was never meant as alpha.
-  const auto is_clear = [](uint32_t pixel) { return channel(pixel, L_ALPHA_SHIFT) == 0; };
-  if (std::ranges::all_of(pixels, is_opaque) || std::ranges::all_of(pixels, is_clear)) return;
-
-  const uint32_t background = contrasting_level(pixels);
-  for (uint32_t& pixel : pixels) {
-    const uint32_t alpha = channel(pixel, L_ALPHA_SHIFT);
-    const uint32_t behind = background * (kOpaque - alpha) + kOpaque / 2;
-    uint32_t blended = kOpaque << L_ALPHA_SHIFT;
-    for (const int shift : {L_RED_SHIFT, L_GREEN_SHIFT, L_BLUE_SHIFT}) {
-      blended |= (channel(pixel, shift) * alpha + behind) / kOpaque << shift;
-    }
-    pixel = blended;
-  }
 }
 
 bool is_grey(uint32_t pixel) {
@@ -90,7 +56,7 @@ PixPointer to_opaque_8_bit(PixPointer pix) {
     default:
       return own(pixConvertTo8(pix.get(), 0));
   }
-  if (pixGetSpp(pix.get()) == 4) flatten_alpha(colour_pixels(pix.get()));
+  if (pixGetSpp(pix.get()) == 4) PixAlpha::flatten(colour_pixels(pix.get()));
   if (std::ranges::all_of(colour_pixels(pix.get()), is_grey)) {
     return own(pixGetRGBComponent(pix.get(), COLOR_GREEN));
   }
