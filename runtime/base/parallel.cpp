@@ -9,7 +9,11 @@
 namespace ocrc::runtime {
 namespace {
 
+#ifdef __EMSCRIPTEN__
+constexpr size_t kMaxThreads = 1;  // a browser's are started beforehand, and all are the engine's
+#else
 constexpr size_t kMaxThreads = 32;
+#endif
 
 struct Work {
   size_t count;

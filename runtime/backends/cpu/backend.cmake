@@ -65,6 +65,18 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND NOT WIN32 AND NOT 
   set(names neon neon-dot)
   add_kernels(neon_dot HWY_NEON_WITHOUT_AES)
   target_compile_options(ocrc_kernels_neon_dot PRIVATE -march=armv8.2-a+dotprod)
+elseif(EMSCRIPTEN)
+  # These stay out of the library, which must load without relaxed SIMD; see bindings/javascript.
+  block()
+    set(inner_sources)
+    add_kernels(wasm_relaxed)
+    add_kernels(wasm_dot)
+    target_compile_options(ocrc_kernels_wasm_relaxed PRIVATE -mrelaxed-simd)
+    target_compile_options(ocrc_kernels_wasm_dot PRIVATE -mrelaxed-simd -DOCRC_WASM_DOT)
+    add_runtime_library(ocrc_relaxed_sets OBJECT ${cpu_folder}/instruction_sets.cpp)
+    target_compile_options(ocrc_relaxed_sets PRIVATE -mrelaxed-simd)
+    set_target_properties(ocrc_relaxed_sets PROPERTIES KERNEL_OBJECTS "${inner_sources}")
+  endblock()
 endif()
 set(OCRC_INSTRUCTION_SETS "${names}" CACHE INTERNAL "What OCRC_CPU_ISA may name, for the tests")
 set_source_files_properties(${cpu_folder}/instruction_sets.cpp PROPERTIES

@@ -9,6 +9,8 @@
 #include <xmmintrin.h>
 #elif OCRC_ARM_SETS
 #include <sys/auxv.h>
+#elif __wasm_relaxed_simd__
+#include "runtime/backends/cpu/relaxed_dot.h"
 #endif
 
 namespace ocrc::runtime::cpu {
@@ -26,6 +28,9 @@ OCRC_DECLARE(avx512_vnni)
 OCRC_DECLARE(avx512_bf16)
 #elif OCRC_ARM_SETS
 OCRC_DECLARE(neon_dot)
+#elif __wasm_relaxed_simd__
+OCRC_DECLARE(wasm_dot)
+OCRC_DECLARE(wasm_relaxed)
 #endif
 
 namespace {
@@ -86,7 +91,16 @@ uint64_t exchange_mode(const uint64_t* mode) {
   return old;
 }
 #else
+#if __wasm_relaxed_simd__
+bool has_dot() { return relaxed_dot_kind() != RelaxedDot::kInexact; }
+
+constexpr InstructionSet kSets[] = {{"wasm-dot", &wasm_dot::kKernels, has_dot},
+                                    {"wasm-relaxed", &wasm_relaxed::kKernels, always}};
+#elif __wasm__
+constexpr InstructionSet kSets[] = {{"wasm-simd", &baseline::kKernels, always}};
+#else
 constexpr InstructionSet kSets[] = {{"baseline", &baseline::kKernels, always}};
+#endif
 
 uint64_t exchange_mode(const uint64_t* /*mode*/) { return 0; }
 #endif

@@ -61,7 +61,7 @@ class RunningBest {
  private:
   // Of x <= 0, within 1e-5 of its size, and exact at 0.
   static HWY_INLINE Floats rough_exp(Floats x) {
-    constexpr float kPowerOfTwo[] = {1, 0.6931242F, 0.2402410F, 0.0559064F, 0.0095828F};
+    static constexpr float kPowerOfTwo[] = {1, 0.6931242F, 0.2402410F, 0.0559064F, 0.0095828F};
     const Floats power = hn::Mul(hn::Max(x, all(-80)), all(1.44269504F));
     const Integers whole = hn::NearestInt(power);
     const Floats fraction = polynomial(hn::Sub(power, hn::ConvertTo(kFloats, whole)), kPowerOfTwo);

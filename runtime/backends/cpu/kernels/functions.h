@@ -17,16 +17,16 @@ HWY_INLINE Floats sigmoid(Floats x) { return hn::Div(all(1), hn::Add(all(1), exp
 
 template <size_t kCount>
 HWY_INLINE Floats polynomial(Floats x, const float (&from_lowest)[kCount]) {
-  Floats sum = all(from_lowest[kCount - 1]);
+  Floats sum = all_from(from_lowest + kCount - 1);
   OCRC_UNROLLED
-  for (size_t i = 2; i <= kCount; ++i) sum = hn::MulAdd(sum, x, all(from_lowest[kCount - i]));
+  for (size_t i = 2; i <= kCount; ++i) sum = hn::MulAdd(sum, x, all_from(from_lowest + kCount - i));
   return sum;
 }
 
 // Abramowitz and Stegun 7.1.26: the error is under 1.5e-7.
 HWY_INLINE Floats erf(Floats x) {
-  constexpr float kSeries[] = {0.254829592F, -0.284496736F, 1.421413741F, -1.453152027F,
-                               1.061405429F};
+  static constexpr float kSeries[] = {0.254829592F, -0.284496736F, 1.421413741F, -1.453152027F,
+                                      1.061405429F};
   const Floats t = hn::Div(all(1), hn::MulAdd(hn::Abs(x), all(0.3275911F), all(1)));
   const Floats tail = hn::Mul(hn::Mul(t, polynomial(t, kSeries)), exp(hn::Neg(hn::Mul(x, x))));
   return hn::CopySign(hn::Sub(all(1), tail), x);
@@ -39,8 +39,8 @@ HWY_INLINE Floats gelu(Floats x) {
 
 // GELU less ReLU is even, and next to nothing beyond 4. This fit to it is within 2.2e-4.
 HWY_INLINE Floats quick_gelu(Floats x) {
-  constexpr float kFit[] = {-0.499678036F, 0.388538405F,   0.0451907934F,  -0.141171613F,
-                            0.0578744816F, -0.0099592008F, 0.000644484689F};
+  static constexpr float kFit[] = {-0.499678036F, 0.388538405F,   0.0451907934F,  -0.141171613F,
+                                   0.0578744816F, -0.0099592008F, 0.000644484689F};
   const Floats size = hn::Min(hn::Abs(x), all(4));
   return hn::MulAdd(size, polynomial(size, kFit), hn::Max(all(0), x));
 }

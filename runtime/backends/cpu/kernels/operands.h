@@ -55,16 +55,19 @@ struct SixteenBitOperands {
 using SixteenBitOperands = FloatOperands;
 #endif
 
-#if HWY_ARCH_X86 || defined(__ARM_FEATURE_DOTPROD)
+#if HWY_ARCH_X86 || HWY_ARCH_WASM || defined(__ARM_FEATURE_DOTPROD)
 // A pixel's levels run from 0 to 255, and weights from -127 to 127. x86 without VNNI holds the same
-// numbers in 16 bits, since its own 8-bit products saturate.
+// numbers in 16 bits, since its own 8-bit products saturate, and so does plain WebAssembly.
 struct EightBitOperands {
-#if !HWY_ARCH_X86
+#if OCRC_WASM_DOT
+  using Level = uint8_t;
+  static int lowest_level() { return relaxed_dot_kind() == RelaxedDot::kSigned ? -128 : 0; }
+#elif HWY_ARCH_ARM
   using Level = int8_t;
-  static constexpr int kLowestLevel = -128;
+  static constexpr int lowest_level() { return -128; }
 #else
   using Level = hwy::If<HWY_TARGET <= HWY_AVX3_DL, uint8_t, uint16_t>;
-  static constexpr int kLowestLevel = 0;
+  static constexpr int lowest_level() { return 0; }
 #endif
   static constexpr int kInWord = sizeof(uint32_t) / sizeof(Level);
   static constexpr bool kIsInteger = true;
@@ -74,9 +77,13 @@ struct EightBitOperands {
   static HWY_INLINE Sums multiply_add(Words pixel, Words weights, Sums sums) {
     const hn::Repartition<hwy::MakeSigned<Level>, hn::DFromV<Sums>> signed_values;
     if constexpr (kInWord == 4) {
+#if OCRC_WASM_DOT
+      return {wasm_i32x4_relaxed_dot_i8x16_i7x16_add(weights.raw, pixel.raw, sums.raw)};
+#else
       return hn::SumOfMulQuadAccumulate(
           kIntegers, hn::BitCast(hn::Repartition<Level, hn::DFromV<Sums>>(), pixel),
           hn::BitCast(signed_values, weights), sums);
+#endif
     } else {
       return hn::Add(sums, hn::WidenMulPairwiseAdd(kIntegers, hn::BitCast(signed_values, pixel),
                                                    hn::BitCast(signed_values, weights)));

@@ -102,7 +102,8 @@ class Product {
           hn::Max(all(1e-30F), hn::Sub(load_or(0, strip_.steps, at, pixels), least));
       const Floats inverse = hn::Div(all(254), range);
       const Floats step = hn::Mul(range, all(1.0F / 254));
-      const Floats shifted = hn::NegMulAdd(least, inverse, all(kRounder + Operands::kLowestLevel));
+      const Floats shifted =
+          hn::NegMulAdd(least, inverse, all(kRounder + Operands::lowest_level()));
       hn::StoreU(inverse, kFloats, inverses + at);
       hn::StoreU(shifted, kFloats, zeros + at);
       hn::StoreU(step, kFloats, strip_.steps + at);

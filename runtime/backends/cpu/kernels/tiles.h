@@ -157,9 +157,17 @@ HWY_NOINLINE void multiply_tiles(const Strip& strip, int first, int end) {
   }
 }
 
+// The vectors of sums that a tile keeps. A WebAssembly engine takes some registers for itself, and
+// one more to multiply where it cannot fuse.
+template <typename Operands>
+constexpr int sums_in_registers() {
+  if (kHasManyRegisters) return 24;
+  return !HWY_ARCH_WASM || (kIsRelaxed && !Operands::kIsInteger) ? 12 : 8;
+}
+
 template <typename Operands, int kVectors>
 HWY_INLINE void multiply_panel(const Strip& strip) {
-  constexpr int kPixels = std::min((kHasManyRegisters ? 24 : 12) / kVectors, 12);
+  constexpr int kPixels = std::min(sums_in_registers<Operands>() / kVectors, 12);
   constexpr int kFewPixels = 2;
   const int rest = strip.pixels % kPixels;
   const int end = rest > 2 * kFewPixels ? strip.pixels : strip.pixels - rest;
@@ -169,7 +177,9 @@ HWY_INLINE void multiply_panel(const Strip& strip) {
 
 template <typename Operands>
 void multiply_panel(const Strip& strip, int vectors) {
-  if (vectors == 1) return multiply_panel<Operands, 1>(strip);
+  if constexpr (kLanes >= kGroupChannels) {
+    if (vectors == 1) return multiply_panel<Operands, 1>(strip);
+  }
   if (vectors == 2) return multiply_panel<Operands, 2>(strip);
   if constexpr (kHasManyRegisters) {
     if (vectors == 3) return multiply_panel<Operands, 3>(strip);

@@ -13,7 +13,23 @@
 #include <limits>
 
 #include "runtime/backends/cpu/gathers.h"
+#include "runtime/backends/cpu/relaxed_dot.h"
 #include "runtime/backends/cpu/task.h"
+
+#if __wasm_relaxed_simd__
+// Highway knows nothing of WebAssembly's relaxed instructions. These outrank its templates.
+namespace hwy::HWY_NAMESPACE {
+HWY_API Vec128<float> MulAdd(Vec128<float> one, Vec128<float> other, Vec128<float> sums) {
+  return {wasm_f32x4_relaxed_madd(one.raw, other.raw, sums.raw)};
+}
+HWY_API Vec128<float> NegMulAdd(Vec128<float> one, Vec128<float> other, Vec128<float> sums) {
+  return {wasm_f32x4_relaxed_nmadd(one.raw, other.raw, sums.raw)};
+}
+HWY_API Vec128<float> MulSub(Vec128<float> one, Vec128<float> other, Vec128<float> less) {
+  return MulAdd(one, other, Neg(less));
+}
+}  // namespace hwy::HWY_NAMESPACE
+#endif
 
 #if HWY_COMPILER_CLANG
 #define OCRC_UNROLLED _Pragma("unroll")
@@ -37,10 +53,24 @@ using Words = hn::Vec<decltype(kWords)>;
 
 constexpr int kLanes = HWY_LANES(float);
 static_assert(kLanes >= 4 && kLanes <= kWidestLanes);
-constexpr bool kHasManyRegisters = !HWY_ARCH_X86 || kLanes == 16;
+// WebAssembly may run on x86, which has 16.
+constexpr bool kHasManyRegisters = !(HWY_ARCH_X86 || HWY_ARCH_WASM) || kLanes == 16;
+#if __wasm_relaxed_simd__
+constexpr bool kIsRelaxed = true;
+#else
+constexpr bool kIsRelaxed = false;
+#endif
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 HWY_INLINE Floats all(float value) { return hn::Set(kFloats, value); }
+// Of a static constant, in an inner loop. V8 takes three instructions for a vector whose value it
+// knows, each time that it is used, and one to load it.
+HWY_INLINE Floats all_from(const float* constant) {
+#if HWY_ARCH_WASM
+  asm("" : "+r"(constant));
+#endif
+  return all(*constant);
+}
 HWY_INLINE Floats load(const float* from) { return hn::LoadU(kFloats, from); }
 HWY_INLINE float sum_of(Floats values) { return hn::ReduceSum(kFloats, values); }
 HWY_INLINE float largest_of(Floats values) { return hn::ReduceMax(kFloats, values); }
