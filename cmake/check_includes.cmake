@@ -47,3 +47,4 @@ layer(sdk ORDER support modules engine inputs document outputs pdf_worker option
 layer(tools ORDER common benchmark trials tuning inspect verify server commands command_line device
   USES compiler/ sdk/ runtime/internals.h)
 layer(bindings/python USES compiler/ sdk/)
+layer(bindings/javascript USES sdk/inputs/alpha.h)

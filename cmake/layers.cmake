@@ -1,7 +1,7 @@
 # Every library waits for check_includes.cmake, so an include that points the wrong way stops the
 # build. The check runs again whenever a source changes.
 set(patterns)
-foreach(folder bindings/python compiler runtime schemas sdk tools)
+foreach(folder bindings/javascript bindings/python compiler runtime schemas sdk tools)
   list(APPEND patterns ${folder}/*.cpp ${folder}/*.h)
 endforeach()
 file(GLOB_RECURSE layered_sources CONFIGURE_DEPENDS ${patterns})

@@ -62,6 +62,10 @@ add_runtime_library(ocrc_runtime STATIC ${inner_sources} ${api_sources})
 add_library(ocrc::runtime ALIAS ocrc_runtime)
 set_target_properties(ocrc_runtime PROPERTIES EXPORT_NAME runtime VOLK_SOURCE "${volk_source}")
 
+if(EMSCRIPTEN)
+  return()
+endif()
+
 # Only api/ is compiled again, with its functions exported; the static library gives the rest.
 add_runtime_library(ocrc_shared SHARED ${api_sources})
 add_library(ocrc::shared ALIAS ocrc_shared)

@@ -1,4 +1,4 @@
-// Holds the C interface, the runtime's ranges and C# to the table of options.
+// Holds the C interface, the runtime's ranges, C# and JavaScript to the table of options.
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <map>
@@ -149,6 +149,31 @@ TEST_CASE("C# has the options of the table, with their values") {
   CHECK(stages == found_in(part_of(kFile, "enum Stages", "}"), R"((\w+) = (\w+))"));
   CHECK(found_in(part_of(kFile, "enum ReadingOrder", "\n"), R"((\w+)()(?:,| \}))").size() ==
         find_option("order")->values.size());
+}
+
+TEST_CASE("JavaScript has the options of the table, with their values and ranges") {
+  constexpr const char* kFile = "bindings/javascript/options.js";
+  const std::string rules = part_of(kFile, "const READ_RULES", "};");
+  Names names = {"characters", "recognizeOnly"};
+  for (const Option& option : option_table()) {
+    if (kOnlyInTheLibrary.contains(std::string(option.name))) continue;
+    std::string name = in_csharp(option.spelling(FrontEnd::kPython));
+    name[0] = option.name[0];
+    names.insert(name);
+    if (!option.is<Option::Number>()) continue;
+    CAPTURE(name);
+    CHECK(rules.find(std::format("{}: between({}, {})", name, option.least, option.most)) !=
+          std::string::npos);
+  }
+  CHECK(names == names_of(found_in(rules, R"((\w+):())")));
+
+  for (const auto& [option, table] :
+       {std::pair("skip", "const STAGES"), {"order", "const ORDERS"}}) {
+    Numbers values;
+    for (const auto& [name, value] : find_option(option)->values) values[std::string(name)] = value;
+    values.erase("document");
+    CHECK(values == found_in(part_of(kFile, table, "}"), R"re("([\w-]+)": (\w+))re"));
+  }
 }
 
 }  // namespace ocrc::sdk

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from package.bundle import bundle
 from package.elf import binaries_in, least_glibc
-from package.notices import ROOT, components_of, write_notices
+from package.notices import ROOT, components_of, write_notices, write_wasm_notices
 
 BUILD = ROOT / "build"
 WHEEL_BUILD = BUILD / "wheel"  # as pyproject.toml says
@@ -25,7 +25,7 @@ SYSTEMS = {
 }
 # The toolchain's Python makes one wheel for itself and all later ones; these need one each.
 EARLIER_PYTHONS = sorted(file.stem for file in (ROOT / "scripts/environments").glob("python*.yml"))
-KINDS = ["wheel", "tools", "sdk-x86_64", "sdk-aarch64", "sdk-windows", "nuget"]
+KINDS = ["wheel", "tools", "sdk-x86_64", "sdk-aarch64", "sdk-windows", "nuget", "npm"]
 
 
 def run(*command: str | Path) -> None:
@@ -114,6 +114,20 @@ def make_nuget(sdks: dict[str, Path], output: Path) -> Path:
     return output / f"Ocrc.{VERSION}.nupkg"
 
 
+def make_npm(output: Path) -> Path:
+    run(ROOT / "scripts/cross", "wasm")
+    tree = emptied(STAGE / "npm") / "package"  # the name that npm expects
+    shutil.copytree(BUILD / "wasm/npm", tree)
+    source = ROOT / "bindings/javascript"
+    types = emptied(STAGE / "types")
+    run(ROOT / "scripts/tsc", "--project", source, "--noEmit", "false", "--declaration",
+        "--emitDeclarationOnly", "--rootDir", ROOT, "--outDir", types)  # fmt: skip
+    shutil.copytree(types / source.relative_to(ROOT), tree, dirs_exist_ok=True)
+    shutil.copy(ROOT / "docs/reference/javascript.md", tree / "README.md")
+    write_wasm_notices(tree, components_of(TOOLCHAIN), TOOLCHAIN.with_name("wasm"))
+    return archive(tree, output).rename(output / f"ocrc-{VERSION}.tgz")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/package", description=__doc__)
     parser.add_argument("kinds", nargs="*", metavar="KIND", choices=KINDS, help=", ".join(KINDS))
@@ -139,6 +153,8 @@ def main() -> None:
             made.append(archive(sdks[preset], output, for_windows=preset == "windows"))
     if "nuget" in kinds:
         made.append(make_nuget(sdks, output))
+    if "npm" in kinds:
+        made.append(make_npm(output))
     for package in made:
         print(f"{package.stat().st_size / 1e6:5.1f} MB  {package}")
 

@@ -14,6 +14,11 @@ NOTICES = "THIRD-PARTY-NOTICES.txt"
 IN_THE_RUNTIME = ["flatbuffers", "libhwy", "libvulkan-headers"]
 IN_OCRC_DEVICE = ["cli11", "nlohmann_json"]
 IN_THE_TOOLS = ["cpp-httplib", "nanobind", "xtensor", "xtl"]
+IN_EMSCRIPTEN = {
+    "musl: MIT": "libc/musl/COPYRIGHT",
+    "libc++: Apache-2.0 WITH LLVM-exception": "libcxx/LICENSE.TXT",
+    "compiler-rt: Apache-2.0 WITH LLVM-exception": "compiler-rt/LICENSE.TXT",
+}
 
 OPENING = """\
 ocrc is under the Apache-2.0 licence; see LICENSE. This package also holds the software below, as
@@ -92,5 +97,19 @@ def write_notices(
     gpl = [path for path in installed["ld_impl_linux-64"].licence_files if path.name == "COPYING3"]
     sections.append(section("The licence that GCC's exception amends", [gpl[0].read_text()]))
 
+    write_sections(folder, sections)
+
+
+def write_wasm_notices(folder: Path, installed: dict[str, Component], compiler: Path) -> None:
+    """Emscripten brings its own C and C++ libraries, whose licences lie among their sources."""
+    emscripten = components_of(compiler)["emscripten"]
+    sections = list(map(section_of, [emscripten, installed["flatbuffers"], installed["libhwy"]]))
+    for title, name in IN_EMSCRIPTEN.items():
+        (text,) = (path for path in emscripten.files if path.match(f"system/lib/{name}"))
+        sections.append(section(title, [text.read_text()]))
+    write_sections(folder, sections)
+
+
+def write_sections(folder: Path, sections: list[str]) -> None:
     (folder / NOTICES).write_text("\n\n".join([OPENING, *sections]) + "\n")
     shutil.copy(ROOT / "LICENSE", folder)
