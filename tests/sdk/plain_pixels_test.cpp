@@ -1,5 +1,5 @@
 // The short ways to decode what scanners write give the pixels of the general way.
-#include <allheaders.h>
+#include <leptonica/allheaders.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
