@@ -19,6 +19,9 @@ constexpr float kLeastLength = 3.5F;
 // Lines that have run together make slices with holes in them, or of unequal thickness.
 constexpr float kLeastSolidity = 0.6F;
 constexpr float kMostSwelling = 1.8F;
+constexpr size_t kBendReach = 2;  // slices
+// Of a bend, what leaning, a slice's mean and a straight segment each take away.
+constexpr float kFlattening = 1.0F / 4 + 1.0F / 24 + 1.0F / 12;
 
 }  // namespace
 
@@ -94,13 +97,21 @@ Status CurveFitter::follow(const Axis& axis, float slice_length) {
   const auto area = static_cast<float>(pixels_.size() * kColumnStep);
   if (area < kLeastSolidity * thickness_ * along.size()) return OCRC_OK;
 
-  // The slices' middles waver with the letters in them, so each leans on its neighbours.
+  // The slices' middles waver with the letters in them, so each leans on its neighbours. That
+  // flattens a bend, so what is usual in the bends nearby is put back.
+  const auto bend_at = [&](size_t i) {
+    const size_t first = std::max(i, kBendReach + 1) - kBendReach;
+    const size_t last = std::min(i + kBendReach, count - 2);
+    const auto rise = [&](size_t at) { return slices_[at + 1].sum.y - slices_[at].sum.y; };
+    return (rise(last) - rise(first - 1)) / static_cast<float>(last - first + 1);
+  };
   const auto end_at = [&](size_t i, float x) {
     return Point{x, slices_[i].sum.y + slope_at(i) * (x - slices_[i].sum.x)};
   };
   OCRC_TRY(points_.push(end_at(0, along.low)));
   for (size_t i = 1; i + 1 < count; ++i) {
-    OCRC_TRY(points_.push((slices_[i - 1].sum + slices_[i].sum * 2 + slices_[i + 1].sum) * 0.25F));
+    const Point mean = (slices_[i - 1].sum + slices_[i].sum * 2 + slices_[i + 1].sum) * 0.25F;
+    OCRC_TRY(points_.push({mean.x, mean.y - kFlattening * bend_at(i)}));
   }
   return points_.push(end_at(count - 1, along.high));
 }
