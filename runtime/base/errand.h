@@ -3,15 +3,18 @@
 
 #include <utility>
 
-#include "runtime/base/status.h"
+#include "runtime/base/parallel.h"
 
 namespace ocrc::runtime {
 
 class Errand {
  public:
-  // Calls `wait`, and `chore` once: inside it if a back end finds the time, or else after it.
+  // Calls `wait`, and `chore` once. A long chore gets a thread. Another is done inside `wait` if a
+  // back end finds the time, or else after it.
   template <typename Wait, typename Chore>
-  Status during(Wait wait, Chore chore) {
+  Status during(Wait wait, Chore chore, bool is_long) {
+    if (is_long)
+      return run_in_parallel(2, [&](size_t task) { return task == 0 ? wait() : chore(); });
     chore_ = [](void* state) { return (*static_cast<Chore*>(state))(); };
     state_ = &chore;
     const Status waited = wait();

@@ -21,6 +21,8 @@ AllocatorScope::AllocatorScope(const ocrc_allocator& allocator) : previous_(thre
 
 AllocatorScope::~AllocatorScope() { thread_allocator = previous_; }
 
+const ocrc_allocator& this_threads_allocator() { return thread_allocator; }
+
 void* allocate(size_t count, size_t element_size) {
   if (count > (SIZE_MAX - sizeof(BlockHeader)) / element_size) return nullptr;
   const size_t size = sizeof(BlockHeader) + count * element_size;

@@ -22,6 +22,8 @@ class AllocatorScope {
   ocrc_allocator previous_;
 };
 
+const ocrc_allocator& this_threads_allocator();
+
 // Null when the allocator refuses or the size overflows.
 void* allocate(size_t count, size_t element_size);
 void release(void* memory);

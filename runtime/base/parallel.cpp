@@ -4,6 +4,7 @@
 #include <atomic>
 #include <thread>
 
+#include "runtime/base/memory.h"
 #include "runtime/base/thread.h"
 
 namespace ocrc::runtime {
@@ -19,11 +20,15 @@ struct Work {
   size_t count;
   Status (*task)(void*, size_t);
   void* state;
+  ocrc_allocator allocator = this_threads_allocator();
   std::atomic<size_t> next{1};
   std::atomic<Status> status{OCRC_OK};
   Message message{};
 
-  void drain() { drain_from(next++); }
+  void drain() {
+    const AllocatorScope scope(allocator);
+    drain_from(next++);
+  }
 
   void drain_from(size_t index) {
     for (; index < count && status == OCRC_OK; index = next++) {
@@ -39,9 +44,10 @@ struct Work {
 }  // namespace
 
 Status run_in_parallel(size_t count, Status (*task)(void*, size_t), void* state) {
-  if (count == 1) return task(state, 0);  // asking for the number of cores costs a system call
+  static const size_t cores = std::thread::hardware_concurrency();  // asking costs a system call
+  if (count == 1) return task(state, 0);
   Work work{count, task, state};
-  const size_t wanted = std::min({count, size_t{std::thread::hardware_concurrency()}, kMaxThreads});
+  const size_t wanted = std::min({count, cores, kMaxThreads});
   Thread threads[kMaxThreads];
   size_t started = 0;
   const auto drain = [](void* shared) { static_cast<Work*>(shared)->drain(); };

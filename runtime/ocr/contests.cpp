@@ -71,12 +71,11 @@ Status Contests::judge_all(Span<const Line> lines, const Transcript& transcript,
   return OCRC_OK;
 }
 
-Status Contests::settle(Recognizer& recognizer, Vector<Line>& lines) {
-  OCRC_TRY(recognizer.read(rival_lines_));
+Status Contests::settle(const Transcript& transcript, Vector<Line>& lines) {
   winners_.clear();
   wide_.clear();
   float league = 0;
-  OCRC_TRY(judge_all(lines.view(), recognizer.transcript(), league));
+  OCRC_TRY(judge_all(lines.view(), transcript, league));
   for (const Contest& contest : contests_) {
     const Span<const uint32_t> holders(holders_.data() + contest.first_holder, contest.holders);
     const Rival* winner = nullptr;

@@ -36,8 +36,9 @@ class Contests {
   // The same, for a rival of one line.
   Status add_rival(Judge judge, const Line& line, bool in_league = false);
 
-  // Reads the rivals' lines, and puts the winners in the holders' place.
-  Status settle(Recognizer& recognizer, Vector<Line>& lines);
+  [[nodiscard]] Span<Line> rival_lines() const { return rival_lines_; }
+  // Once those are read: puts the winners in the holders' place.
+  Status settle(const Transcript& transcript, Vector<Line>& lines);
 
  private:
   struct Contest {

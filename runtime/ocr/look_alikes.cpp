@@ -7,6 +7,8 @@ namespace {
 
 constexpr float kSure = 0.9F;
 constexpr uint32_t kLeastPattern = 5;
+constexpr size_t kLeastNumbers = 12;
+constexpr float kSureLetter = 0.97F;
 
 // Windows, tiles and holes read as these, but never surely.
 bool is_pattern(const Reading& reading, const Transcript& transcript) {
@@ -23,6 +25,28 @@ bool is_pattern(const Reading& reading, const Transcript& transcript) {
 }
 
 }  // namespace
+
+Status favour_zeros(Span<Line> lines, Span<Line> rivals, const Alphabet& alphabet,
+                    Transcript& transcript) {
+  size_t numbers = 0;
+  for (const Line& line : lines) {
+    const std::string_view text = transcript.text_of(line.reading);
+    numbers += !text.empty() && text.find_first_not_of("0123456789,. ") == std::string_view::npos;
+  }
+  if (numbers < kLeastNumbers || 2 * numbers < lines.size() || !alphabet.permits("0"))
+    return OCRC_OK;
+  for (const Span<Line>& group : {lines, rivals}) {
+    for (Line& line : group) {
+      const std::string_view text = transcript.text_of(line.reading);
+      const float legibility = line.reading.legibility;
+      if ((text != "0" && text != "O" && text != "o") || legibility >= kSureLetter) continue;
+      OCRC_TRY(spell("0", 1, transcript, line.reading));
+      transcript.characters.back().score = line.reading.score = line.reading.legibility =
+          std::min(2 * legibility, kSureLetter);
+    }
+  }
+  return OCRC_OK;
+}
 
 Status weigh_look_alikes(Span<Line> lines, const Alphabet& alphabet, Transcript& transcript) {
   uint32_t square = 0;

@@ -180,13 +180,12 @@ Status Stages::find(Page& page) {
   // No line fits in it, and DET's margins would make a long one a hundred times its size.
   const uint32_t short_side = std::min(page.picture.width, page.picture.height);
   if (static_cast<float>(short_side) < kMinBoxSide) return OCRC_OK;
-  return call_->context.errand.during([&] { return add_found_lines(page, page.layout); },
-                                      [&] {
-                                        return weighs_ink(page)
-                                                   ? ink_.scan(page.sampled, page.layout.scale,
-                                                               call_->context.most_threads())
-                                                   : OCRC_OK;
-                                      });
+  const auto find_lines = [&] { return add_found_lines(page, page.layout); };
+  if (!weighs_ink(page)) return find_lines();
+  const auto scan = [&] {
+    return ink_.scan(page.sampled, page.layout.scale, call_->context.most_threads());
+  };
+  return call_->context.errand.during(find_lines, scan, false);
 }
 
 bool Stages::weighs_ink(const Page& page) const {
@@ -201,9 +200,10 @@ Status Stages::read(Page& page) {
   recognizer_.begin(sampler_,
                     {rec, &alphabet_, settings_->squeeze, pass_cells(call, *rec, kRecPassCells),
                      run_limit(call, *rec, kMaxPieceGranules), &call.statistics.decode_us});
+  const auto read_lines = [&] { return recognizer_.read(page.lines); };
+  if (!weighs_ink(page)) return read_lines();
   return call.context.errand.during(
-      [&] { return recognizer_.read(page.lines); },
-      [&] { return weighs_ink(page) ? ink_.trace(page.lines.view()) : OCRC_OK; });
+      read_lines, [&] { return ink_.trace(page.lines.view()); }, ink_.is_worth_a_thread());
 }
 
 Status Stages::find_small_print(Page& page) {
@@ -301,7 +301,14 @@ Status Stages::propose_sizes(Page& page) {
   return runtime::propose_sizes(page.lines.view(), transcript(), contests_);
 }
 
-Status Stages::settle(Page& page) { return contests_.settle(recognizer_, page.lines); }
+Status Stages::settle(Page& page) {
+  OCRC_TRY(recognizer_.read(contests_.rival_lines()));
+  // A crop reads the same whatever shares its call.
+  if (!reads_crops_)
+    OCRC_TRY(
+        favour_zeros(page.lines, contests_.rival_lines(), alphabet_, recognizer_.transcript()));
+  return contests_.settle(transcript(), page.lines);
+}
 
 Status Stages::drop_doubtful(Page& page) {
   if (settings_->line_threshold > 0)

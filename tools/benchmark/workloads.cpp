@@ -119,7 +119,8 @@ Workload rec_workload(const Engine& engine) {
           .description = std::format("REC on {} lines of {}x{}", kLines, kLineHeight, kLineWidth),
           .call =
               [&engine, pixels, lines](size_t /*input*/) {
-                return statistics_of(engine.recognize(lines.data(), kLines, {.squeeze = 1}));
+                return statistics_of(engine.recognize(lines.data(), kLines,
+                                                      {.squeeze = 1, .flags = OCRC_READ_NO_RETRY}));
               },
           .programs = {"rec"},
           .items = kLines};

@@ -1,5 +1,7 @@
 #include "runtime/ocr/ink/ink.h"
 
+#include "runtime/base/parallel.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -9,12 +11,22 @@ constexpr float kLeastCapital = 0.4F;
 constexpr float kMostCapital = 0.8F;
 constexpr float kCapitalsInPage = 60;  // of a page with no text
 constexpr float kLeastArea = 2;        // of the map's pixels
+constexpr float kTallBlob = 2;         // capitals
+constexpr float kLongLine = 6;         // in its own heights, as is the next
+constexpr float kTallestInLine = 1.25F;
+constexpr size_t kPixelsForAThread = 400'000;
+constexpr float kTextForAThread = 400;  // a length, in heights
 
 }  // namespace
 
 Status Ink::scan(const Picture& picture, float scale, uint32_t most_threads) {
   picture_ = &picture;
+  most_threads_ = most_threads;
   return map_.scan(picture, scale, most_threads);
+}
+
+bool Ink::is_worth_a_thread() const {
+  return most_threads_ > 1 && map_.depths().stride * map_.depths().height >= kPixelsForAThread;
 }
 
 // The rows of a line's box that hold a fair share of ink. Descenders hold too little.
@@ -76,28 +88,60 @@ Status Ink::find_axes(Span<const Line> lines) {
   return OCRC_OK;
 }
 
-Status Ink::find_blobs() {
-  blobs_.clear();
-  OCRC_TRY(find_regions(map_.depths(), map_.strong(), runs_));
+Status Ink::find_blobs_in(Band& band) const {
+  ProbabilityMap part = map_.depths();
+  part.values = part.row(band.top);
+  part.height = band.bottom - band.top;
+  band.blobs.clear();
+  OCRC_TRY(find_regions(part, map_.strong(), band.runs));
+  const Span<const Run> runs = band.runs.view();
   const float step = map_.step();
-  for (uint32_t first = 0; first < runs_.size(); ++first) {
-    if (runs_[first].root != first) continue;
+  // The axes are nearly level, so each end of a run can move only one side of each interval.
+  const Point right = axes_.from_picture({step, 0});
+  const Point down = axes_.from_picture({0, step});
+  const Point origin = right * 0.5F + down * (static_cast<float>(band.top) + 0.5F);
+  for (uint32_t first = 0; first < runs.size(); ++first) {
+    if (runs[first].root != first) continue;
     Blob blob = {{}, {}, 0, kNone};
-    for (uint32_t i = first; i != Run::kLast; i = runs_[i].next) {
-      const Run& run = runs_[i];
-      for (const uint32_t x : {run.begin, run.end - 1}) {
-        const Point point =
-            axes_.from_picture({static_cast<float>(x) + 0.5F, static_cast<float>(run.y) + 0.5F}) *
-            step;
-        blob.x.include(point.x);
-        blob.y.include(point.y);
-      }
-      blob.area += static_cast<float>(run.end - run.begin);
+    for (uint32_t i = first; i != Run::kLast; i = runs[i].next) {
+      const Run& run = runs[i];
+      const Point start =
+          origin + down * static_cast<float>(run.y) + right * static_cast<float>(run.begin);
+      const auto count = static_cast<float>(run.end - run.begin);
+      const Point end = start + right * (count - 1);
+      blob.x = {std::min(blob.x.low, start.x), std::max(blob.x.high, end.x)};
+      blob.y = {std::min(blob.y.low, right.y > 0 ? start.y : end.y),
+                std::max(blob.y.high, right.y > 0 ? end.y : start.y)};
+      blob.area += count;
     }
     if (blob.area < kLeastArea) continue;
-    OCRC_TRY(blobs_.push(
+    OCRC_TRY(band.blobs.push(
         {blob.x.grown(step / 2), blob.y.grown(step / 2), blob.area * step * step, kNone}));
   }
+  return OCRC_OK;
+}
+
+// Bands are parted at bare rows, so the blobs are the same however many there are.
+Status Ink::find_blobs(Span<const Line> lines) {
+  float text = 0;
+  for (const Line& line : lines) text += line.aspect();
+  const uint32_t wanted =
+      clipped(text / kTextForAThread, std::min(most_threads_, kMostBands) - 1) + 1;
+  const ProbabilityMap map = map_.depths();
+  const auto is_bare = [&, strong = map_.strong()](uint32_t y) {
+    return std::none_of(map.row(y), map.row(y) + map.width, [&](uint8_t x) { return x > strong; });
+  };
+  uint32_t count = 0;
+  for (uint32_t y = 0; y < map.height; ++count) {
+    bands_[count].top = y;
+    y = std::max(y + 1, map.height * (count + 1) / wanted);
+    while (y < map.height && !is_bare(y)) ++y;
+    bands_[count].bottom = y;
+  }
+  OCRC_TRY(run_in_parallel(count, [&](size_t band) { return find_blobs_in(bands_[band]); }));
+  blobs_.clear();
+  for (const Band& band : Span(bands_, count))
+    OCRC_TRY(blobs_.append(band.blobs.data(), band.blobs.size()));
   return OCRC_OK;
 }
 
@@ -107,7 +151,7 @@ Status Ink::trace(Span<const Line> lines) {
   OCRC_TRY(cover_.paint(lines, *picture_, kCoverCell * map_.step()));
   OCRC_TRY(rule_finder_.find(map_, cover_, text_height_));
   OCRC_TRY(find_axes(lines));
-  return find_blobs();
+  return find_blobs(lines);
 }
 
 Status Ink::share_out(Span<const Line> lines, int turn) {
@@ -116,7 +160,14 @@ Status Ink::share_out(Span<const Line> lines, int turn) {
     axes_.across = quarter_turn(axes_.across);
     for (Blob& blob : blobs_) blob = {blob.y, {-blob.x.high, -blob.x.low}, blob.area, kNone};
   }
-  for (Blob& blob : blobs_) blob.line = cover_.line_at(axes_.to_picture(blob.middle()));
+  for (Blob& blob : blobs_) {
+    blob.line = cover_.line_at(axes_.to_picture(blob.middle()));
+    // Such as a drop cap, whose middle a long line's box has reached.
+    if (blob.line != kNone && blob.y.size() > kTallBlob * text_height_ &&
+        lines[blob.line].aspect() > kLongLine &&
+        blob.y.size() > kTallestInLine * lines[blob.line].rib_at(0).height())
+      blob.line = kNone;
+  }
   // Of the blobs of well-read text, about a third are as tall as a capital.
   constexpr size_t kSamples = 128;
   constexpr float kSure = 0.9F;

@@ -25,6 +25,8 @@ class Ink {
   // These two need no readings, so they can run while a device finds and reads the lines.
   Status scan(const Picture& picture, float scale, uint32_t most_threads);
   Status trace(Span<const Line> lines);
+  // After scan: whether trace takes much longer than starting a thread, and may have one.
+  [[nodiscard]] bool is_worth_a_thread() const;
   // Gives each blob its line, and turns the axes to a page that lies turned by `turn` quarters.
   Status share_out(Span<const Line> lines, int turn);
 
@@ -40,10 +42,20 @@ class Ink {
   [[nodiscard]] Span<const Blob> blobs() const { return blobs_.view(); }
 
  private:
+  static constexpr uint32_t kMostBands = 4;
+
+  // Rows of the map that share no blob with the others.
+  struct Band {
+    uint32_t top, bottom;
+    Vector<Run> runs;
+    Vector<Blob> blobs;
+  };
+
   Status measure_text(Span<const Line> lines);
   [[nodiscard]] float capital_height(const Line& line) const;
   Status find_axes(Span<const Line> lines);
-  Status find_blobs();
+  Status find_blobs(Span<const Line> lines);
+  Status find_blobs_in(Band& band) const;
 
   const Picture* picture_ = nullptr;
   InkMap map_;
@@ -51,7 +63,8 @@ class Ink {
   RuleFinder rule_finder_;
   Axes axes_;
   float text_height_ = 0;
-  Vector<Run> runs_;
+  uint32_t most_threads_ = 1;
+  Band bands_[kMostBands];
   Vector<Blob> blobs_;
   Vector<Ranked> heights_;
   Vector<Ranked> slopes_;  // each with its weight for an index

@@ -34,6 +34,8 @@ constexpr auto kDepth = [](uint8_t level, uint8_t paper) {
   return static_cast<uint8_t>(kLighter(paper, level) - level);
 };
 
+uint8_t mean_of(uint8_t a, uint8_t b) { return static_cast<uint8_t>((a + b + 1) / 2); }
+
 void find_lightest(const uint8_t* pixels, size_t stride, uint8_t* lightest) {
   for (size_t at = 0; at < stride; at += kLanes) {
     uint8_t most[kLanes] = {};
@@ -47,32 +49,80 @@ void find_lightest(const uint8_t* pixels, size_t stride, uint8_t* lightest) {
   }
 }
 
+// Takes the mean of the low bytes of two words, which lie a pixel of the map apart. Gives how many
+// it has made: the last are left, since whole vectors would reach past the row.
+template <typename Word>
+uint32_t thin_vectors(const uint8_t* one, const uint8_t* other, uint32_t width, uint8_t* to) {
+  uint32_t x = 0;
+  for (; x + kLanes < width; x += kLanes) {
+    Word words[2][kLanes];
+    uint8_t means[kLanes];
+    std::memcpy(words[0], one + x * sizeof(Word), sizeof(words[0]));
+    std::memcpy(words[1], other + x * sizeof(Word), sizeof(words[1]));
+    for (size_t i = 0; i < kLanes; ++i)
+      means[i] = mean_of(static_cast<uint8_t>(words[0][i]), static_cast<uint8_t>(words[1][i]));
+    std::memcpy(to + x, means, kLanes);
+  }
+  return x;
+}
+
 }  // namespace
 
-// Green stands for grey. Where pixels are thinned, a diagonal meets every row and column.
-void InkMap::scan_rows(const Plane& plane, uint32_t patch_row) {
-  const size_t jump = step_ * plane.pixel_stride;
-  const size_t diagonal = step_ / 2 * (plane.stride + plane.pixel_stride);
+// Green stands for grey.
+const uint8_t* InkMap::source_of(uint32_t x, uint32_t y) const {
+  return plane_.at(x * step_, y * step_) + (plane_.pixel_bytes >= 3 ? 1 : 0);
+}
+
+// Where pixels are thinned, a diagonal meets every row and column.
+size_t InkMap::diagonal() const { return step_ / 2 * (plane_.stride + plane_.pixel_stride); }
+
+void InkMap::scan_rows(uint32_t patch_row, bool is_light) {
+  const size_t jump = step_ * plane_.pixel_stride;
   const uint32_t width = width_;
   uint8_t* const first = &pixels_[size_t{patch_row} * kPatch * stride_];
   for (uint32_t i = 0; i < kPatch; ++i) {
-    const uint8_t* from = plane.at(0, std::min(patch_row * kPatch + i, height_ - 1) * step_) +
-                          (plane.pixel_bytes >= 3 ? 1 : 0);
+    const uint8_t* one = source_of(0, std::min(patch_row * kPatch + i, height_ - 1));
+    const uint8_t* other = one + diagonal();
     uint8_t* to = first + i * stride_;
-    if (jump == 1) {
-      std::memcpy(to, from, width);
-    } else if (diagonal == 0) {
-      for (uint32_t x = 0; x < width; ++x) to[x] = from[x * jump];
-    } else {
-      for (uint32_t x = 0; x < width; ++x)
-        to[x] = static_cast<uint8_t>((from[x * jump] + from[x * jump + diagonal]) / 2);
-    }
+    if (jump == 1) std::memcpy(to, one, width);
+    uint32_t x = jump == 1   ? width
+                 : jump == 2 ? thin_vectors<uint16_t>(one, other, width, to)
+                 : jump == 4 ? thin_vectors<uint32_t>(one, other, width, to)
+                             : 0;
+    for (; x < width; ++x) to[x] = mean_of(one[x * jump], other[x * jump]);
     std::fill(to + width, to + stride_, to[width - 1]);
+  }
+  if (is_light) {
+    combine_rows(first, first, kPatch * stride_,
+                 [](uint8_t level, uint8_t) { return static_cast<uint8_t>(~level); });
   }
   find_lightest(first, stride_, &lightest_[size_t{patch_row} * columns_]);
 }
 
+Status InkMap::find_depths(bool is_light) {
+  const auto threads = static_cast<size_t>(std::clamp<uint64_t>(
+      plane_.row_bytes() * plane_.height / kBytesForAThread, 1, most_threads_));
+  OCRC_TRY(run_in_parallel(threads, [&](size_t part) {
+    for (size_t row = rows_ * part / threads; row < rows_ * (part + 1) / threads; ++row) {
+      scan_rows(static_cast<uint32_t>(row), is_light);
+    }
+    return OCRC_OK;
+  }));
+  close_over_strokes();
+  for (size_t row = 0; row < rows_; ++row) {
+    for (size_t column = 0; column < columns_; ++column) {
+      std::memset(&paper_row_[column * kPatch], lightest_[row * columns_ + column], kPatch);
+    }
+    for (size_t y = row * kPatch; y < (row + 1) * kPatch; ++y) {
+      combine_rows(&pixels_[y * stride_], paper_row_.data(), stride_, kDepth);
+    }
+  }
+  return OCRC_OK;
+}
+
 Status InkMap::scan(const Picture& picture, float scale, uint32_t most_threads) {
+  plane_ = picture.planes[0];
+  most_threads_ = most_threads;
   step_ = std::clamp(static_cast<uint32_t>(1 / scale), 1U, std::min(picture.width, picture.height));
   width_ = picture.width / step_;
   height_ = picture.height / step_;
@@ -80,24 +130,18 @@ Status InkMap::scan(const Picture& picture, float scale, uint32_t most_threads) 
   columns_ = static_cast<uint32_t>(stride_ / kPatch);
   rows_ = ceil_div(height_, kPatch);
   OCRC_TRY(pixels_.resize(stride_ * rows_ * kPatch));
-  OCRC_TRY(lightest_.resize(size_t{columns_} * rows_ + 2 * kLanes));
+  OCRC_TRY(lightest_.resize(size_t{columns_} * rows_ + size_t{2} * kLanes));
   OCRC_TRY(solids_.resize(lightest_.size()));
-  const Plane& plane = picture.planes[0];
-  const auto threads = static_cast<size_t>(
-      std::clamp<uint64_t>(plane.row_bytes() * picture.height / kBytesForAThread, 1, most_threads));
-  return run_in_parallel(threads, [&](size_t part) {
-    for (size_t row = rows_ * part / threads; row < rows_ * (part + 1) / threads; ++row) {
-      scan_rows(plane, static_cast<uint32_t>(row));
-    }
-    return OCRC_OK;
-  });
+  OCRC_TRY(paper_row_.resize(stride_));
+  return find_depths(false);
 }
 
 // A box's edges lie on paper, and its middle crosses ink.
 bool InkMap::sample_text(Span<const Line> lines, float& paper) {
   const auto level = [&](Point point) -> float {
-    return pixels_[clipped(point.y / step(), height_ - 1) * stride_ +
-                   clipped(point.x / step(), width_ - 1)];
+    const uint8_t* source =
+        source_of(clipped(point.x / step(), width_ - 1), clipped(point.y / step(), height_ - 1));
+    return mean_of(source[0], source[diagonal()]);
   };
   float weight = 1e-3F;
   float darker = 0;
@@ -148,24 +192,11 @@ Status InkMap::measure(Span<const Line> lines) {
   float paper = 0;
   if (sample_text(lines, paper)) {
     paper = 255 - paper;
-    combine_rows(pixels_.data(), pixels_.data(), pixels_.size(),
-                 [](uint8_t level, uint8_t) { return static_cast<uint8_t>(~level); });
-    for (size_t row = 0; row < rows_; ++row)
-      find_lightest(&pixels_[row * kPatch * stride_], stride_, &lightest_[row * columns_]);
+    OCRC_TRY(find_depths(true));
   }
-  close_over_strokes();
   std::fill(solids_.begin(), solids_.end(), static_cast<uint8_t>(paper));
   combine_rows(solids_.data(), lightest_.data(), size_t{columns_} * rows_,
                [](uint8_t page, uint8_t own) { return kDepth(own, page); });
-  OCRC_TRY(paper_row_.resize(stride_));
-  for (size_t row = 0; row < rows_; ++row) {
-    for (size_t column = 0; column < columns_; ++column) {
-      std::memset(&paper_row_[column * kPatch], lightest_[row * columns_ + column], kPatch);
-    }
-    for (size_t y = row * kPatch; y < (row + 1) * kPatch; ++y) {
-      combine_rows(&pixels_[y * stride_], paper_row_.data(), stride_, kDepth);
-    }
-  }
   return OCRC_OK;
 }
 

@@ -13,9 +13,9 @@ class InkMap {
   // The side of the patches in which the paper's shade is measured.
   static constexpr uint32_t kPatch = 8;
 
-  // Takes the picture's grey levels, thinned to about the scale at which DET sees it.
+  // Finds the depths of dark ink, at about the scale at which DET sees the picture.
   Status scan(const Picture& picture, float scale, uint32_t most_threads);
-  // Turns them into depths of ink. The lines show whether ink is dark or light, and how strong.
+  // The lines show how strong the ink is. If they show that it is light, it is scanned again.
   Status measure(Span<const Line> lines);
 
   // Pixels of the picture in one of the map's, each way.
@@ -33,12 +33,17 @@ class InkMap {
   }
 
  private:
-  void scan_rows(const Plane& plane, uint32_t patch_row);
+  [[nodiscard]] const uint8_t* source_of(uint32_t x, uint32_t y) const;
+  [[nodiscard]] size_t diagonal() const;
+  void scan_rows(uint32_t patch_row, bool is_light);
+  Status find_depths(bool is_light);
   // Sets contrast_, and gives the shade of the paper. Returns whether the ink is the lighter.
   bool sample_text(Span<const Line> lines, float& paper);
   // From each patch's lightest level to its paper's.
   void close_over_strokes();
 
+  Plane plane_{};
+  uint32_t most_threads_ = 1;
   uint32_t step_ = 1;
   uint32_t width_ = 0;
   uint32_t height_ = 0;
