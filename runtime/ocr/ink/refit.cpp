@@ -48,6 +48,27 @@ uint32_t letters_and_digits(Span<const Line> lines, const Transcript& transcript
   return count;
 }
 
+uint32_t runs_of_letters(Span<const Line> lines, const Transcript& transcript) {
+  uint32_t count = 0;
+  for (const Line& line : lines) {
+    char before = ' ';
+    for (const char byte : transcript.text_of(line.reading)) {
+      count += is_ascii_letter(byte) && !is_ascii_letter(before) ? 1 : 0;
+      before = byte;
+    }
+  }
+  return count;
+}
+
+// In a fax, the stem of a letter may pass for a rule. The pieces then read well, but make no words.
+bool breaks_words(Span<const Line> holders, Span<const Line> rival, const Transcript& transcript) {
+  const auto is_sure_prose = [](const Line& line) {
+    return line.reading.seen_count >= kLeastProse && line.reading.legibility >= kSure;
+  };
+  return std::any_of(holders.begin(), holders.end(), is_sure_prose) &&
+         runs_of_letters(rival, transcript) > runs_of_letters(holders, transcript);
+}
+
 // Specks, ticks and boxes read as all sorts of things, and seldom surely as these.
 float judge_stray(Span<const Line> /*holders*/, Span<Line> rival, const Transcript& transcript) {
   const Reading& reading = rival[0].reading;
@@ -73,6 +94,7 @@ float judge_refit(Span<const Line> holders, Span<Line> rival, const Transcript& 
 
 float judge_cells(Span<const Line> holders, Span<Line> rival, const Transcript& transcript) {
   constexpr float kSlack = 0.01F;
+  if (breaks_words(holders, rival.view(), transcript)) return 0;
   const float merit = judge_refit(holders, rival, transcript);
   const Tally tally(rival.view());
   const Tally held(holders);
@@ -101,6 +123,7 @@ float judge_nothing(Span<const Line> holders, Span<Line> rival, const Transcript
 
 // The ink shows that the holders are wrong, however well they read.
 float judge_mending(Span<const Line> holders, Span<Line> rival, const Transcript& transcript) {
+  if (breaks_words(holders, rival.view(), transcript)) return 0;
   const Tally tally(rival.view());
   const uint32_t before = letters_and_digits(holders, transcript);
   const uint32_t after = letters_and_digits(rival.view(), transcript);

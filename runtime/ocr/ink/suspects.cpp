@@ -20,6 +20,8 @@ constexpr float kTwoRows = 2.1F;  // of the tallest blob
 constexpr float kSpacedFill = 0.62F;
 constexpr float kLeastSlanted = 2.5F;  // a shorter box slants by chance
 constexpr float kRuleAsText = 0.7F;
+constexpr uint32_t kLongText = 12;
+constexpr float kSureInComb = 0.97F;
 constexpr uint32_t kFewDots = 6;
 constexpr uint32_t kShortText = 4;
 constexpr float kSureShortText = 0.98F;
@@ -116,7 +118,11 @@ Status Suspects::find(const Ink& ink, const PhraseFinder& phrases, Span<const Li
     if (own.count == 0 && thickness < height && reading.legibility < kRuleAsText)
       own.suspicion = Suspicion::kEmpty;
     if (own.count == 0 || thickness > kMostThickness * height) continue;
-    if (own.is_in_comb) own.suspicion = Suspicion::kWrong;
+    // Digits that stand on a rule can look like a comb, but they are closer than a comb's.
+    const bool is_dense_print = reading.seen_count >= kLongText &&
+                                reading.legibility >= kSureInComb &&
+                                own.widths >= kSpacedFill * own.x.size();
+    if (own.is_in_comb && !is_dense_print) own.suspicion = Suspicion::kWrong;
     if (own.is_in_comb || line.path.count != 0 || (is_slanted && line.aspect() > kLeastSlanted))
       continue;
     bool rows = false;

@@ -126,7 +126,7 @@ class Program:
         return {"per_second": pages / seconds, "files": pages}
 
     def time_files(self, files: list[Path], pages: int, output_format: str) -> Record:
-        """Without the start: what more copies of the files add to a run. Together they hold `pages`."""
+        """What more copies of the files, which hold `pages` in all, add to a run."""
 
         def run_on(copies: int) -> tuple[float, float]:
             with folder_of_copies(files, copies * len(files)) as folder:
