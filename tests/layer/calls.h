@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -27,7 +28,10 @@ namespace ocrc::layer {
   X(vkAllocateDescriptorSets)       \
   X(vkAllocateMemory)               \
   X(vkBeginCommandBuffer)           \
+  X(vkBindBufferMemory)             \
   X(vkCmdCopyBuffer)                \
+  X(vkCmdDispatchBase)              \
+  X(vkCmdDispatchIndirect)          \
   X(vkCreateBuffer)                 \
   X(vkCreateBufferView)             \
   X(vkCreateCommandPool)            \
@@ -40,10 +44,13 @@ namespace ocrc::layer {
   X(vkFlushMappedMemoryRanges)      \
   X(vkFreeMemory)                   \
   X(vkGetBufferMemoryRequirements)  \
+  X(vkGetFenceStatus)               \
   X(vkInvalidateMappedMemoryRanges) \
   X(vkMapMemory)                    \
   X(vkQueueSubmit)                  \
-  X(vkUpdateDescriptorSets)
+  X(vkQueueWaitIdle)                \
+  X(vkUpdateDescriptorSets)         \
+  X(vkWaitForFences)
 
 #define OCRC_DECLARE(name) std::function<std::remove_pointer_t<PFN_##name>> name;
 struct InstanceCalls {
@@ -82,6 +89,19 @@ template <typename Edit>
 void edit_properties(InstanceCalls& calls, Edit edit) {
   edit_report(calls.vkGetPhysicalDeviceProperties, calls.vkGetPhysicalDeviceProperties2,
               &VkPhysicalDeviceProperties2::properties, edit);
+}
+
+// The driver gets rewrite(module), a vector of words, in place of each module.
+template <typename Rewrite>
+void rewrite_kernels(DeviceCalls& calls, Rewrite rewrite) {
+  wrap(calls.vkCreateShaderModule, [rewrite](const auto& next, VkDevice device,
+                                             const VkShaderModuleCreateInfo* info, auto... rest) {
+    const auto spirv = rewrite(std::span(info->pCode, info->codeSize / sizeof(uint32_t)));
+    VkShaderModuleCreateInfo changed = *info;
+    changed.pCode = spirv.data();
+    changed.codeSize = spirv.size() * sizeof(uint32_t);
+    return next(device, &changed, rest...);
+  });
 }
 
 // The struct of this type in a pNext chain, or null.

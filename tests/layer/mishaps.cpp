@@ -1,4 +1,5 @@
-// Devices that stall, are lost or cannot be made, at a moment that a test chooses through a file.
+// Devices that stall, hang, slip, are lost or cannot be made, at a moment that a test chooses
+// through a file.
 #include <atomic>
 #include <filesystem>
 #include <memory>
@@ -24,6 +25,23 @@ void stall_while(const std::string& path, DeviceCalls& calls) {
   wrap(calls.vkQueueSubmit, [path](const auto& next, auto... arguments) {
     while (std::filesystem::exists(path)) std::this_thread::sleep_for(std::chrono::milliseconds(5));
     return next(arguments...);
+  });
+}
+
+// A wait gives up at once, so that a test need not sit through time-outs.
+void hang_while(const std::string& path, DeviceCalls& calls) {
+  wrap(calls.vkWaitForFences, [path](const auto& next, auto... arguments) {
+    return std::filesystem::exists(path) ? VK_TIMEOUT : next(arguments...);
+  });
+  wrap(calls.vkGetFenceStatus, [path](const auto& next, auto... arguments) {
+    return std::filesystem::exists(path) ? VK_NOT_READY : next(arguments...);
+  });
+}
+
+void drop_submits(const std::string& path, DeviceCalls& calls) {
+  wrap(calls.vkQueueSubmit, [path](const auto& next, VkQueue queue, uint32_t count,
+                                   const VkSubmitInfo* submits, VkFence fence) {
+    return next(queue, take_a_byte(path) ? 0 : count, submits, fence);
   });
 }
 

@@ -1,31 +1,31 @@
-// Miscompiles some kernels: they subtract where they should add floats.
+// Miscompiles kernels.
 #include "tests/layer/chosen_calls.h"
+#include "tests/layer/spirv_editor.h"
 
 namespace ocrc::layer {
 namespace {
 
-void subtract_instead(std::vector<uint32_t>& spirv) {
-  constexpr size_t kHeaderWords = 5;
-  constexpr uint32_t kOpFAdd = 129;
-  constexpr uint32_t kOpFSub = 131;
-  // An instruction's first word holds its length above its opcode.
-  for (size_t at = kHeaderWords; at < spirv.size(); at += spirv[at] >> 16) {
-    if ((spirv[at] & 0xFFFF) == kOpFAdd) spirv[at] += kOpFSub - kOpFAdd;
+Words with_op_replaced(std::span<const uint32_t> module, Op right, Op wrong) {
+  SpirvEditor editor(module);
+  for (Instruction& instruction : editor.take_code()) {
+    if (instruction.op == right) instruction.op = wrong;
+    editor.put(std::move(instruction));
   }
+  return editor.module();
 }
 
 }  // namespace
 
 void miscompile_kernels(const std::string& numbers, DeviceCalls& calls) {
-  wrap(calls.vkCreateShaderModule,
-       [wrong = ChosenCalls(numbers)](const auto& next, VkDevice device,
-                                      const VkShaderModuleCreateInfo* info, auto... rest) {
-         std::vector<uint32_t> spirv(info->pCode, info->pCode + info->codeSize / sizeof(uint32_t));
-         if (wrong.includes_next()) subtract_instead(spirv);
-         VkShaderModuleCreateInfo changed = *info;
-         changed.pCode = spirv.data();
-         return next(device, &changed, rest...);
-       });
+  rewrite_kernels(calls, [wrong = ChosenCalls(numbers)](std::span<const uint32_t> module) {
+    return with_op_replaced(module, Op::kFAdd, wrong.includes_next() ? Op::kFSub : Op::kFAdd);
+  });
+}
+
+void miscompile_equality(const std::string& /*value*/, DeviceCalls& calls) {
+  rewrite_kernels(calls, [](std::span<const uint32_t> module) {
+    return with_op_replaced(module, Op::kFOrdEqual, Op::kFOrdLessThanEqual);
+  });
 }
 
 }  // namespace ocrc::layer

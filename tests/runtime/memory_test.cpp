@@ -160,7 +160,8 @@ TEST_CASE("warm calls allocate nothing, on the host or in Vulkan") {
   CHECK(device.take_calls().contains("vkAllocateMemory"));
   CHECK(count_allocations(upside_down.image()) == 0);
   CHECK(count_allocations(ToyPage(701, 250).write(9, 9, "fed").image()) == 0);
-  const Calls calls = device.take_calls();
+  Calls calls = device.take_calls();
+  for (const char* wait : {"vkGetFenceStatus", "vkWaitForFences"}) calls.erase(wait);
   CHECK(std::set(calls.begin(), calls.end()) ==
         std::set<std::string>{"vkFlushMappedMemoryRanges", "vkInvalidateMappedMemoryRanges",
                               "vkQueueSubmit"});
