@@ -67,7 +67,10 @@ Compilation::Compilation(std::vector<Graph> graphs, std::optional<TextSettings> 
     if (!any_narrow(false)) continue;
     Graph& half = half_graphs_.emplace_back(graph);
     layers.widths = choose_precision(half, range_probes(half, options_.calibration));
-    dump_graph("choose_precision", half);
+    const auto has_ieee_half = [](const Target& target) { return target.ieee_half; };
+    if (std::ranges::any_of(targets_, has_ieee_half)) ieee_half_graphs_.push_back(half);
+    avoid_subnormals(half, layers.widths);
+    dump_graph("choose_precision", targets_[0].ieee_half ? ieee_half_graphs_.back() : half);
   }
 }
 
@@ -79,7 +82,9 @@ TextObserver Compilation::dump() const {
 
 std::vector<Program> Compilation::programs(const Target& target) const {
   std::vector<Program> programs;
-  const std::vector<Graph>& narrow = target.cpu ? narrow_cpu_graphs_ : half_graphs_;
+  const std::vector<Graph>& narrow = target.cpu         ? narrow_cpu_graphs_
+                                     : target.ieee_half ? ieee_half_graphs_
+                                                        : half_graphs_;
   for (const Graph& graph : target.float16_storage ? narrow : graphs_) {
     programs.push_back(lower(graph, target, dump()));
   }

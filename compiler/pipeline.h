@@ -31,6 +31,7 @@ class Compilation {
   std::vector<Target> targets_;
   std::vector<Graph> graphs_;
   std::vector<Graph> half_graphs_;
+  std::vector<Graph> ieee_half_graphs_;
   std::vector<Graph> narrow_cpu_graphs_;
   std::vector<KnownAnswers> answers_;
   std::vector<LayerFacts> layers_;

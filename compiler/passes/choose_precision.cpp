@@ -27,6 +27,28 @@ float peak_of(const std::vector<float>& values) {
   return peak;
 }
 
+// How much of a tensor, in L2 norm, lies among FP16's subnormals.
+struct SubnormalShare {
+  double squared_part = 0;
+  double squared_whole = 0;
+
+  SubnormalShare() = default;
+  explicit SubnormalShare(const std::vector<float>& values) {
+    for (const float value : values) {
+      const double squared = static_cast<double>(value) * value;
+      squared_whole += squared;
+      if (is_half_subnormal(value)) squared_part += squared;
+    }
+  }
+  void operator+=(const SubnormalShare& other) {
+    squared_part += other.squared_part;
+    squared_whole += other.squared_whole;
+  }
+  [[nodiscard]] bool matters() const {
+    return squared_part > kMostSumError * kMostSumError * squared_whole;
+  }
+};
+
 bool suits_half(float peak) {
   return peak * kHeadroom <= kLargestHalf && (peak >= kLeastPeak || peak == 0);
 }
@@ -42,6 +64,13 @@ void choose_for_weights(Convolution* convolution, const HalfSumError& error, Ten
     convolution->half_sums = HalfSums::kWithinGroups;
   }
   if (error.relative(error.all) <= kMostSumError) convolution->half_sums = HalfSums::kAll;
+}
+
+template <typename Convolution>
+void avoid_subnormals_in(Convolution* convolution, const WidthChoice& choice) {
+  if (convolution == nullptr) return;
+  if (choice.weights_need_subnormals) convolution->half_weights = false;
+  if (choice.products_need_subnormals) convolution->half_sums = HalfSums::kNone;
 }
 
 // A Concat or a slice shares a buffer with its inputs, so one wide tensor widens them all.
@@ -74,19 +103,22 @@ std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>
   struct Measured {
     float peak = 0;
     HalfSumError error;
+    SubnormalShare share;
   };
   std::vector<std::vector<Measured>> by_probe(probes.size());
   parallel_for(probes.size(), [&](size_t probe) {
     const Results results = interpret(graph, probes[probe]);
     for (const Node& node : graph.nodes) {
-      by_probe[probe].push_back(node.output == kNoTensor
-                                    ? Measured{}
-                                    : Measured{peak_of(results.tensors[node.output].values),
-                                               measure_half_sums(node, results)});
+      by_probe[probe].push_back(
+          node.output == kNoTensor ? Measured{}
+                                   : Measured{peak_of(results.tensors[node.output].values),
+                                              measure_half_sums(node, results),
+                                              SubnormalShare(results.tensors[node.output].values)});
     }
   });
 
   std::vector<WidthChoice> choices(graph.tensors.size());
+  std::vector<bool> has_subnormals(graph.tensors.size());
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     Node& node = graph.nodes[index];
     if (node.output == kNoTensor) continue;
@@ -94,13 +126,27 @@ std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>
     for (const auto& measured : by_probe) {
       all.peak = std::max(all.peak, measured[index].peak);
       all.error += measured[index].error;
+      all.share += measured[index].share;
     }
     Tensor& output = graph.tensors[node.output];
     // One pixel an item, as after a mean, is too little data for FP16 to save anything.
     output.half = suits_half(all.peak) && !output.pixels().is(1);
     choose_for_weights(node.as<Conv>(), all.error, output);
     choose_for_weights(node.as<Depthwise>(), all.error, output);
-    choices[node.output] = {reason_for(output, all.peak), all.peak};
+    const auto matters = [&](double error) { return all.error.relative(error) > kMostSumError; };
+    choices[node.output] = {reason_for(output, all.peak), all.peak, all.share.matters(),
+                            matters(all.error.flushed_weights),
+                            matters(all.error.flushed_products)};
+    if (matters(all.error.flushed_inputs)) choices[node.inputs[0]].values_need_subnormals = true;
+    has_subnormals[node.output] = all.share.squared_part > 0;
+  }
+  // Small values that matter come, channel by channel, from the last layer that mixed the channels.
+  for (const Node& node : std::views::reverse(graph.nodes)) {
+    if (node.output == kNoTensor || node.as<Conv>() != nullptr) continue;
+    for (const TensorId input : node.inputs) {
+      if (choices[node.output].values_need_subnormals && has_subnormals[input])
+        choices[input].values_need_subnormals = true;
+    }
   }
   unify_concats(graph);
   for (size_t id = 0; id < choices.size(); ++id) {
@@ -109,6 +155,18 @@ std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>
     }
   }
   return choices;
+}
+
+void avoid_subnormals(Graph& graph, const std::vector<WidthChoice>& choices) {
+  for (Node& node : graph.nodes) {
+    if (node.output == kNoTensor) continue;
+    const WidthChoice& choice = choices[node.output];
+    avoid_subnormals_in(node.as<Conv>(), choice);
+    avoid_subnormals_in(node.as<Depthwise>(), choice);
+    if (choice.values_need_subnormals || choice.weights_need_subnormals)
+      graph.tensors[node.output].half = false;
+  }
+  unify_concats(graph);
 }
 
 }  // namespace ocrc::compiler

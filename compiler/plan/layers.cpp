@@ -8,15 +8,18 @@ namespace {
 
 using flatbuffers::Offset;
 
-Offset<fb::Layer> write_layer(flatbuffers::FlatBufferBuilder& builder, const Node& node,
-                              const LayerFacts& facts, bool half) {
+Offset<fb::Layer> write_layer(flatbuffers::FlatBufferBuilder& builder, const Graph& graph,
+                              const Node& node, const LayerFacts& facts, bool half) {
   std::vector<Offset<flatbuffers::String>> names;
   for (const std::string& name : facts.origins.names_of(node)) {
     names.push_back(builder.CreateSharedString(name));
   }
   const auto kind = builder.CreateSharedString(kind_of(node));
-  const WidthChoice choice =
+  WidthChoice choice =
       half && node.output != kNoTensor ? facts.widths.at(node.output) : WidthChoice{};
+  // Widened by avoid_subnormals, for this variant.
+  if (choice.width == fb::Width::Half && !graph.tensors[node.output].half)
+    choice.width = choice.weights_need_subnormals ? fb::Width::WideWeights : fb::Width::TooSmall;
   return fb::CreateLayer(builder, kind, builder.CreateVector(names), choice.width, choice.peak);
 }
 
@@ -39,7 +42,8 @@ Offset<fb::StepSource> write_step_source(flatbuffers::FlatBufferBuilder& builder
                                          const LayerFacts& facts, bool half) {
   const Work& work = program.work.at(kernel.fusion);
   std::vector<Offset<fb::Layer>> layers;
-  for (const Node* node : work.nodes) layers.push_back(write_layer(builder, *node, facts, half));
+  for (const Node* node : work.nodes)
+    layers.push_back(write_layer(builder, *program.graph, *node, facts, half));
   uint64_t writes = 0;
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
     if (kernel.buffers[i].written)

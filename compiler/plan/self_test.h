@@ -13,6 +13,8 @@ namespace ocrc::compiler {
 struct KnownAnswers {
   std::vector<Probe> probes;
   std::vector<Results> results;
+  std::vector<Results> coarse_results;
+  double worst_drift = 0;  // of any tensor in those, in relative L2 norm
   int granule_ribs = 0;
 };
 

@@ -23,11 +23,18 @@ HalfSumError measure(const Convolution& convolution, const Array& input, const A
     float sum = rounded(convolution.bias[channel]);
     float wide_sum = convolution.bias[channel];
     float group_sum = 0;
+    double by_weights = 0;
+    double by_inputs = 0;
+    double by_products = 0;
     for_each_tap(convolution.window, output, pixel, [&](size_t tap, int row, int column) {
       if (!input.contains(row, column)) return;
       for (size_t i = 0; i < depth; ++i) {
         const float weight = convolution.weights[(tap * depth + i) * output.channels + channel];
-        const float product = weight * input.at(row, column)[kDense ? i : channel];
+        const float value = input.at(row, column)[kDense ? i : channel];
+        const float product = weight * value;
+        if (is_half_subnormal(weight)) by_weights += product;
+        if (is_half_subnormal(value)) by_inputs += product;
+        if (is_half_subnormal(product)) by_products += product;
         if (i % kGroupChannels == 0) wide_sum += std::exchange(group_sum, 0.0F);
         sum = rounded(sum + product);
         group_sum = rounded(group_sum + product);
@@ -37,6 +44,9 @@ HalfSumError measure(const Convolution& convolution, const Array& input, const A
     const double exact = output.pixel(pixel)[channel];
     error.all += (sum - exact) * (sum - exact);
     error.within_groups += (wide_sum + group_sum - exact) * (wide_sum + group_sum - exact);
+    error.flushed_weights += by_weights * by_weights;
+    error.flushed_inputs += by_inputs * by_inputs;
+    error.flushed_products += by_products * by_products;
     error.squared_value += exact * exact;
   }
   return error;

@@ -1,6 +1,7 @@
 #include "compiler/reference/interpreter.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -43,7 +44,8 @@ class Interpreter {
  public:
   Interpreter(const Graph& graph, const Probe& probe) : graph_(&graph), probe_(&probe) {}
 
-  Results run() && {
+  // Each tensor keeps only these bits of its values.
+  Results run_all(uint32_t kept_bits) && {
     results_.tensors.resize(graph_->tensors.size());
     for (const Node& node : graph_->nodes) {
       node_ = &node;
@@ -52,6 +54,9 @@ class Interpreter {
         output() = Array(size(tensor.rows), size(tensor.columns), tensor.channels);
       }
       std::visit([this](const auto& operation) { this->run(operation); }, node.operation);
+      if (node.output == kNoTensor || kept_bits == UINT32_MAX) continue;
+      for (float& value : output().values)
+        value = std::bit_cast<float>(std::bit_cast<uint32_t>(value) & kept_bits);
     }
     return std::move(results_);
   }
@@ -302,7 +307,11 @@ class Interpreter {
 }  // namespace
 
 Results interpret(const Graph& graph, const Probe& probe) {
-  return Interpreter(graph, probe).run();
+  return Interpreter(graph, probe).run_all(UINT32_MAX);
+}
+
+Results interpret_coarsely(const Graph& graph, const Probe& probe) {
+  return Interpreter(graph, probe).run_all(UINT32_MAX << 14);
 }
 
 }  // namespace ocrc::compiler

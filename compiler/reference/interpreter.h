@@ -17,5 +17,8 @@ struct Results {
 };
 
 Results interpret(const Graph& graph, const Probe& probe);
+// With every tensor cut toward zero, to one bit less than FP16 has. No sound driver rounds worse,
+// so the difference shows how far the network magnifies rounding.
+Results interpret_coarsely(const Graph& graph, const Probe& probe);
 
 }  // namespace ocrc::compiler

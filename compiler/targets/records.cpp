@@ -29,7 +29,7 @@ Record with_base(Record own, std::string_view name) {
                                            : Record::object();
   for (const char* key : {"format", "extends", "device"}) own.erase(key);
   // These say which devices the base stands for, and so are not inherited.
-  for (const char* key : {"device_names", "vendor_default"}) record.erase(key);
+  for (const char* key : {"device_names", "vendor_default", "fallback"}) record.erase(key);
   record["name"] = name;
   record.merge_patch(own);
   return record;
@@ -124,6 +124,7 @@ Record device_record(const Record& device) {
   record["float16_arithmetic"] =
       half && device.at("float16").get<bool>() && family.value("float16_arithmetic", true);
   if (device.at("max_texel_elements") < kTexelElements) record.erase("texel_reads");
+  record.erase("fallback");  // its driver is known
   record["name"] = "host";
   record["description"] = device.at("name");
   record["source"] =

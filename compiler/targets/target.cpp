@@ -41,7 +41,7 @@ void check(const Target& target) {
       target.max_storage_buffers < least.max_storage_buffers) {
     fail(
         "it is below the least that ocrc needs: {} invocations, {} shared bytes and {} storage "
-        "buffers.",
+        "buffers.\n  Use the CPU there: --target cpu, or --device cpu.",
         least.max_workgroup_invocations, least.max_shared_bytes, least.max_storage_buffers);
   }
   if (target.vulkan_minor < 0 ||
@@ -109,6 +109,7 @@ Target from_record(Record record) {
   std::vector<std::string> lane_bits;
   take("name", target.name);
   take("description", target.description);
+  take("fallback", target.fallback);
   take("cpu", target.cpu);
   take("vendor_id", target.vendor_id);
   take("vulkan_minor", target.vulkan_minor);
@@ -119,6 +120,7 @@ Target from_record(Record record) {
   take("max_storage_range", target.max_storage_range);
   take("float16_storage", target.float16_storage);
   take("float16_arithmetic", target.float16_arithmetic);
+  take("ieee_half", target.ieee_half);
   take("half_tanh", target.half_tanh);
   take("matrix", matrix);
   take("half_accumulator", target.half_accumulator);
@@ -183,6 +185,12 @@ Target target_for_device(std::string_view device_json) {
 }
 
 std::vector<Target> variant_targets(std::vector<Target> targets, bool fallback, bool allow_half) {
+  for (size_t i = 0, named = fallback && allow_half ? targets.size() : 0; i < named; ++i) {
+    if (targets[i].fallback.empty()) continue;
+    Target next = find_target(targets[i].fallback);
+    if (std::ranges::count(targets, next.name, &Target::name) == 0)
+      targets.push_back(std::move(next));
+  }
   const bool any_gpu = !std::ranges::all_of(targets, &Target::cpu);
   const bool any_cpu = std::ranges::any_of(targets, &Target::cpu);
   if (fallback && (any_gpu || !any_cpu) &&

@@ -21,7 +21,8 @@ struct MatrixShape {
 struct Target {
   std::string name;
   std::string description;
-  bool cpu = false;  // of the other fields, only the limits and float16_storage then count
+  std::string fallback;  // a target to try before FP32, on a driver that fails this one
+  bool cpu = false;      // of the other fields, only the limits and float16_storage then count
   uint32_t vendor_id = 0;
   int vulkan_minor = 1;
 
@@ -33,6 +34,9 @@ struct Target {
 
   bool float16_storage = false;     // tensors and weights, packed in words: any device can
   bool float16_arithmetic = false;  // shaderFloat16
+  // FP16 is known to overflow to infinity, to keep NaN and to keep subnormals. Vulkan promises
+  // none.
+  bool ieee_half = false;
   bool half_tanh = false;  // an instruction; drivers that build it from FP16 steps lose accuracy
   std::optional<MatrixShape> matrix;
   bool half_accumulator = true;  // `matrix` is offered with an FP16 accumulator too

@@ -1,6 +1,7 @@
 // Groups of FP16 in memory, and the watch for their overflow. A group is packed into one word of
 // 16 bytes, so it needs no 16-bit storage from the device.
 // Without HALF_ARITHMETIC, a HalfGroup is FP32 from its load to its store.
+// Needs: IEEE_HALF; TESTS_WATCH, which is defined in one kernel of each program.
 
 #if HALF_ARITHMETIC
 #define HalfGroup f16mat2x4
@@ -15,12 +16,25 @@ uvec4 pack_group(HalfGroup value) {
                packFloat2x16(value[1].zw));
 }
 
+#if IEEE_HALF
 // Zero times infinity is NaN, and stays so. The zero comes from memory, or drivers would fold it.
 f16vec2 overflow_witness = f16vec2(0);
+#define HAS_OVERFLOWED ((packFloat2x16(overflow_witness) & 0x7FFF7FFFu) != 0)
 
 void watch(f16vec2 value) {
   overflow_witness = fma(value, unpackFloat2x16(geometry.zero), overflow_witness);
 }
+#else
+// A driver may round an overflow to 65504, and may assume that no float is infinite or NaN. So this
+// works on the bits: adding 0x401 carries into the sign for 65504 and for every pattern above it.
+uint overflow_witness = 0;
+#define HAS_OVERFLOWED ((overflow_witness & 0x80008000u) != 0)
+
+void watch(f16vec2 value) {
+  const uint bits = packFloat2x16(value);
+  overflow_witness |= (bits + 0x04010401u) ^ bits;
+}
+#endif
 
 void watch(HalfGroup value) {
   watch(value[0].xy);
@@ -30,7 +44,12 @@ void watch(HalfGroup value) {
 }
 
 void report_overflow() {
-  if ((packFloat2x16(overflow_witness) & 0x7FFF7FFFu) != 0) overflowed = 1;
+  if (HAS_OVERFLOWED) overflowed = 1;
+#ifdef TESTS_WATCH
+  // An overflow on purpose. A driver that hides it fails the self-test.
+  watch(f16vec2(1e6 + float(geometry.zero)));
+  if (!HAS_OVERFLOWED) overflowed = 2;
+#endif
 }
 #elif USES_HALF
 #define HalfGroup Group

@@ -4,7 +4,8 @@
 //          them through a ring of registers, DEPTH steps ahead of their use.
 // Needs:   K_STEP staged tiles, of K_TILES in all, each used at SLIDES offsets;
 //          IN_STRIDE, OUT_AT, OUT_STRIDE in shared words; WEIGHTS, BIAS; RESIDUAL_STRIDE, or 0;
-//          UNROLLED, WATCHED, ACTIVATED; SELF(activate)().
+//          UNROLLED, ACTIVATED; SELF(activate)(), and whether its argument is WATCHED and its
+//          RESULT_WATCHED.
 
 #define M_TILES (TILE_PIXELS / MATRIX_M / SPLIT_M)
 #define N_TILES (N_STEP / SPLIT_N)
@@ -76,7 +77,13 @@ void SELF(accumulate)(uint at) {
 
 f16vec2 SELF(finished)(f16vec2 pair) {
   if (WATCHED == 1) watch(pair);
+#if RESULT_WATCHED
+  pair = SELF(activate)(pair);
+  watch(pair);
+  return pair;
+#else
   return SELF(activate)(pair);
+#endif
 }
 
 void SELF(store_tile)(Accumulator sums, uint at) {

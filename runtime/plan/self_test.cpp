@@ -45,6 +45,7 @@ Status compare(Context& context, const Program& program, uint32_t index) {
   double norm_squared = 0;
   for (size_t i = 0; i < expected.size(); ++i) {
     const double wanted = expected[i];
+    if (std::isnan(wanted)) continue;
     const double difference = element_at(actual, check.element(), i) - wanted;
     error_squared += difference * difference;
     norm_squared += wanted * wanted;

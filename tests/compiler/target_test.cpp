@@ -66,6 +66,11 @@ TEST_CASE("a device gets its own limits, and matrices only where a record vouche
   CHECK(nvidia.matrix == MatrixShape{16, 16, 16});
   CHECK(nvidia.subgroup_size == 32);
   CHECK(nvidia.max_shared_bytes == 32768);
+  CHECK_FALSE(nvidia.matrix_lane_order.empty());
+  const Target nvk = Device{kNvidia, "NVIDIA GeForce RTX 3060 (NVK GA106)", square}.target();
+  CHECK(nvk.matrix == nvidia.matrix);
+  CHECK(nvk.matrix_lane_order.empty());
+  CHECK_FALSE(Device{kNvidia, "NVIDIA GeForce GTX 1660 (NVK TU116)", square}.target().matrix);
   CHECK_FALSE(Device{kNvidia}.target().matrix);
   CHECK_FALSE(Device{kNvidia, "NVIDIA GeForce GTX 1660", square}.target().matrix);
   CHECK_FALSE(Device{kAmd, "AMD Radeon RX 6800", square}.target().matrix);
@@ -128,7 +133,7 @@ TEST_CASE("every built-in record reads back from its own text") {
 }
 
 TEST_CASE("the fallback needs no newer Vulkan than the targets do") {
-  CHECK(variant_targets({find_target("nvidia")}, true, true)[1].vulkan_minor == 1);
+  CHECK(variant_targets({find_target("amd-rdna3")}, true, true)[1].vulkan_minor == 1);
   CHECK(variant_targets({find_target("vulkan1.0")}, true, true)[1].vulkan_minor == 0);
 }
 
@@ -139,7 +144,10 @@ TEST_CASE("a plan ends in a CPU variant, and one for the CPU needs no other") {
       text += target.name + " ";
     return text;
   };
-  CHECK(names({find_target("nvidia")}, true) == "nvidia portable cpu ");
+  CHECK(names({find_target("nvidia")}, true) == "nvidia nvk portable cpu ");
+  CHECK(names({find_target("nvk"), find_target("nvidia")}, true) == "nvk nvidia portable cpu ");
+  CHECK(names({Device{kNvidia, "NVIDIA H200", "[[16, 16, 16]]"}.target()}, true) ==
+        "host portable cpu ");
   CHECK(names({find_target("nvidia")}, false) == "nvidia ");
   CHECK(names({find_target("cpu")}, true) == "cpu ");
 }

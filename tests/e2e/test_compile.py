@@ -27,7 +27,7 @@ def targets_in(ocrc):
 
 def test_variants_follow_the_targets_and_end_with_the_fallbacks(ocrc):
     ocrc("compile", save_relu("model.onnx"), "--target", "nvidia,mali-g720")
-    assert targets_in(ocrc) == ["nvidia", "mali-g720", "portable", "cpu"]
+    assert targets_in(ocrc) == ["nvidia", "mali-g720", "nvk", "portable", "cpu"]
     ocrc("compile", "--target", "mali-g720", "model.onnx", "--no-fallback")
     assert targets_in(ocrc) == ["mali-g720"]
     ocrc("compile", "--target", "cpu", "model.onnx")

@@ -12,7 +12,7 @@ from small_models import save_relu
 
 FULL = pytest.mark.full
 TARGETS = sorted(path.stem for path in (ROOT / "compiler/targets/records").glob("*.json"))
-MATRIX_TARGETS = ["amd-rdna3", "amd-rdna4", "intel-arc", "intel-xe2", "nvidia"]
+MATRIX_TARGETS = ["amd-rdna3", "amd-rdna4", "intel-arc", "intel-xe2", "nvidia", "nvk"]
 # One for each way of computing that no other test runs by default.
 QUICK = [("adreno-7xx", 16), ("vulkan1.0", 4), ("intel-arc", 8)]
 

@@ -36,6 +36,8 @@ foreach(suite convolution fused ocr precision simple)
   add_kernel_test(${suite} "[${suite}]" 8)
 endforeach()
 
+add_kernel_test(half_quirks "an overflow*" 8 OCRC_TEST_HALF=toward-zero,finite,flush)
+set_tests_properties(kernels_half_quirks PROPERTIES SKIP_REGULAR_EXPRESSION "needs lavapipe")
 add_kernel_test(many "[many]" 8)
 
 # The same tests on the CPU, once for each instruction set. One that the machine lacks is skipped.

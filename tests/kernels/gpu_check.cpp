@@ -79,9 +79,11 @@ Engine::Engine(std::vector<uint8_t> plan, uint32_t cpu_threads) : plan_(std::mov
   // Starting Vulkan takes longer than most tests.
   static ocrc_devices* const devices = [] {
     std::optional<SimulatedDevice> simulated;
-    if (const char* shapes = std::getenv("OCRC_TEST_MATRIX_SHAPES")) {
-      simulated.emplace(SimulatedDevice::Settings{{"MATRIX_SHAPES", shapes}});
+    SimulatedDevice::Settings settings;
+    for (const std::string name : {"MATRIX_SHAPES", "HALF"}) {
+      if (const char* value = std::getenv(("OCRC_TEST_" + name).c_str())) settings[name] = value;
     }
+    if (!settings.empty()) simulated.emplace(settings);
     ocrc_devices* list = nullptr;
     ocrc_devices_list(&list);
     return list;

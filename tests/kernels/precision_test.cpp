@@ -23,12 +23,13 @@ TEST_CASE("a function with no value at zero leaves the padding of channels alone
 }
 
 TEST_CASE("an overflow that a ReLU hides is never silent", "[precision]") {
-  for (const bool chained : {false, true}) {
+  for (const std::string_view cause : {"depthwise", "product", "activation"}) {
     TestGraph g;
     const TensorId x = g.input(ragged(4), {3}, 16);
-    TensorId y =
-        g.relu(g.with(kMul, chained ? g.conv(x, 32) : g.depthwise(x, same({3, 3})), {128}));
-    y = g.with(kMin, g.relu(g.conv(y, 16)), {6});
+    TensorId y = cause == "depthwise" ? g.depthwise(x, same({3, 3})) : g.conv(x, 32);
+    y = cause == "activation" ? g.combine(kMul, y, y) : g.relu(g.with(kMul, y, {128}));
+    // Scaled down, so that an overflow which became 65504 causes no second one.
+    y = g.with(kMin, g.relu(g.with(kMul, g.conv(y, 16), {1.0F / 16})), {6});
     Graph graph = g.with_outputs({y});
     // The FP32 variant shares the weights that are stored as FP16. These lose nothing by that.
     for (Node& node : graph.nodes) {
@@ -41,7 +42,7 @@ TEST_CASE("an overflow that a ReLU hides is never silent", "[precision]") {
 
     for (const Target& target : test_targets()) {
       if (!target.float16_storage || target.cpu) continue;  // its tensors are FP32
-      CAPTURE(target.name, chained);
+      CAPTURE(target.name, cause);
       std::vector<std::vector<float>> outputs;
       CHECK(Engine(compile_for(graph, target)).run(graph, items, outputs) == OCRC_OVERFLOW);
       REQUIRE(Engine(compile_for(graph, target, true)).run(graph, items, outputs) == OCRC_OK);

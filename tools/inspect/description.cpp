@@ -38,7 +38,8 @@ std::string why_wide(const fb::Layer& layer) {
     case fb::Width::TooLarge:
       return std::format("its values reach {:.5g}, too near FP16's limit", layer.peak());
     case fb::Width::TooSmall:
-      return std::format("its values reach only {:.2g}", layer.peak());
+      return std::format("too many of its values are near zero; the largest is {:.2g}",
+                         layer.peak());
     case fb::Width::WideWeights:
       return "its weights are outside FP16's safe range";
     case fb::Width::WideNeighbour:

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "compiler/backends/vulkan/chain_tiles.h"
 #include "compiler/backends/vulkan/expression_code.h"
 #include "compiler/backends/vulkan/families.h"
@@ -53,6 +56,17 @@ void write_feed(KernelWriter& writer, const Fusion& fusion, const Window& staged
   if (expression) write_epilogue(writer, "feed", *fusion.feed);
 }
 
+// Whether its result can be too large for FP16 where its argument is not.
+bool may_enlarge(const Expression& activation) {
+  using enum Function;
+  constexpr std::array kBounded{kRead,    kAbs,  kErf,  kGelu, kHardSwish,
+                                kSigmoid, kSilu, kTanh, kMin,  kMax};
+  return !std::ranges::all_of(activation.terms, [&](const Term& term) {
+    return term.is_scalar() ? std::abs(term.values[0]) < kLargestHalf
+                            : std::ranges::count(kBounded, term.function) > 0;
+  });
+}
+
 // `activation` is applied as the results leave the accumulators.
 void write_product(KernelWriter& writer, const Fusion& fusion, const ChainTile& tile, size_t index,
                    const Expression& activation) {
@@ -62,6 +76,10 @@ void write_product(KernelWriter& writer, const Fusion& fusion, const ChainTile& 
   const ProductTile& product = tile.products[index];
   const bool activated = activation.terms.size() > 1;
   const bool last = index + 1 == fusion.stages.size();
+  // The first product's sums are exact, so an activation may rightly drop an infinity; one that it
+  // keeps makes the later sums NaN. An overflow that became 65504 shows only where it arises.
+  const bool ieee = writer.target().ieee_half;
+  const bool watched = ieee ? activated && index > 0 : activated || !last;
   const int padded_outputs = product.n_blocks * product.n_step * writer.target().matrix->n;
   write_half_activation(writer, name + "_activate", activation);
   writer.instantiate(
@@ -78,9 +96,8 @@ void write_product(KernelWriter& writer, const Fusion& fusion, const ChainTile& 
        {"OUT_STRIDE", product.out_stride},
        {"RESIDUAL_STRIDE", last && fusion.residual ? tile.products[0].in_stride : 0},
        {"ACTIVATED", activated},
-       // The first product's sums are exact, so an activation may rightly drop one that is huge.
-       // Later ones may be NaN from an overflow that nothing else would see.
-       {"WATCHED", activated && index > 0},
+       {"WATCHED", watched},
+       {"RESULT_WATCHED", !ieee && !last && may_enlarge(activation)},
        {"BIAS", writer.add_floats(conv.bias, padded_outputs)},
        {"WEIGHTS", writer.add_weights(conv.weights,
                                       stream_order(writer.target(), conv,

@@ -37,6 +37,7 @@ KernelWriter::KernelWriter(const Graph& graph, const Target& target, Storage& st
           {"RAGGED", shape.rows.ragged},
           {"BATCHED", graph.batched},
           {"QUICK_GELU", shape.half},
+          {"IEEE_HALF", target.ieee_half},
           {"TEXEL_READS", target.texel_reads},
           {"GRID_FOLD", static_cast<int>(fb::GridLimit::Fold)}});
 }

@@ -27,8 +27,11 @@ std::vector<Kernel> select_kernels(const Graph& graph, const Target& target,
       map_kernel,       chain_kernel,  gate_kernel, across_channels_kernel,
       attention_kernel, output_kernel, dense_kernel};
   std::vector<Kernel> kernels;
+  const auto first_half = std::ranges::find_if(
+      fusions, [&](const Fusion& fusion) { return graph.tensors[fusion.result()].half; });
   for (const Fusion& fusion : fusions) {
-    const KernelWriter writer(graph, target, storage, graph.tensors[fusion.result()]);
+    KernelWriter writer(graph, target, storage, graph.tensors[fusion.result()]);
+    if (&fusion == std::to_address(first_half)) writer.define({{"TESTS_WATCH", true}});
     kernels.push_back(kWriters.at(static_cast<size_t>(fusion.family))(writer, fusion));
     kernels.back().label = describe(graph, fusion);
     kernels.back().flops_per_cell = flops_per_cell(graph, fusion);
