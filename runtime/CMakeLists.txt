@@ -50,10 +50,10 @@ set_source_files_properties(
   plan/verify.cpp
   ${start_up_sources}
   PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-Os>)
-# Size counts on Arm boards. These weigh a page's lines, not its pixels, in many small functions that
-# nothing unwinds through.
+# Size counts on Arm boards. These weigh a page's lines, not its pixels, or wait for a GPU, in many
+# small functions that nothing unwinds through.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  file(GLOB_RECURSE line_sources api/order.cpp ocr/*.cpp)
+  file(GLOB_RECURSE line_sources api/order.cpp backends/vulkan/*.cpp ocr/*.cpp)
   list(FILTER line_sources EXCLUDE REGEX "/(ink_map|picture|regions|sampler|small_print)\\.cpp$")
   set_source_files_properties(${line_sources} PROPERTIES COMPILE_OPTIONS
     "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")

@@ -66,6 +66,8 @@ Status DeviceList::list_vulkan() {
   OCRC_TRY(Instance::create(instance_));
   vulkan_count_ = static_cast<uint32_t>(instance_->devices().size());
   best_vulkan_ = instance_->best_device().info.index;
+  const bool cpu_first = OCRC_WITH_CPU && instance_->best_device().yields_to_cpu;
+  default_ = cpu_first ? vulkan_count_ : best_vulkan_;
   return OCRC_OK;
 #else
   return fail(OCRC_NO_VULKAN, "this runtime was built without Vulkan.");
@@ -78,10 +80,8 @@ Status DeviceList::create() {
     if (!OCRC_WITH_CPU || vulkan_status_ == OCRC_OUT_OF_MEMORY) return vulkan_status_;
     vulkan_fault_.append("%s", last_error());
   }
-  default_ = best_vulkan_;
 #if OCRC_WITH_CPU
   OCRC_TRY(cpu::describe_cpu(vulkan_count_, cpu_));
-  if (get(best_vulkan_)->type == OCRC_DEVICE_SOFTWARE) default_ = vulkan_count_;
 #endif
   const char* named = named_default();
   default_is_named_ = *named != '\0';
@@ -130,7 +130,7 @@ Status DeviceList::choose_backend(const fb::Plan& plan, const ocrc_engine_option
       options.device == 0 && !default_is_named_ && index < vulkan_count_ && runs_on_cpu(plan);
   if (index != vulkan_count_ || index != default_ || default_is_named_ || runs_on_cpu(plan))
     return make_backend(index, options, backend);
-  // The CPU is the default, but this plan has nothing for it. A software device will do.
+  // The CPU is the default, but this plan has nothing for it. A slower device will do.
   if (vulkan_count_ != 0) return make_backend(best_vulkan_, options, backend);
   return fail(vulkan_status_, "%s Or compile the plan with `--target cpu`, which needs no Vulkan.",
               vulkan_fault_.text());

@@ -23,7 +23,8 @@ constexpr float kEasyGlyph = 64;
 constexpr float kLeastZoom = 0.15F;
 
 uint32_t pass_cells(const Call& call, const Program& program, uint32_t least) {
-  return std::max(least >> call.halvings, call.context.cells_that_fit(program));
+  return std::min(std::max(least >> call.halvings, call.context.cells_that_fit(program)),
+                  call.context.timely_cells(program));
 }
 
 // `wanted`, or less if the plan, or else this device, allows less in one run.

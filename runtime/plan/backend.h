@@ -11,12 +11,13 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // These four need no open device.
+  // These five need no open device.
   [[nodiscard]] virtual fb::Backend kind() const = 0;
   [[nodiscard]] virtual const ocrc_device_info& info() const = 0;
   // What a variant of its kind needs and the device lacks, as a list in words; empty when it fits.
   [[nodiscard]] virtual Message unmet_needs(const fb::Variant& variant) const = 0;
   [[nodiscard]] virtual uint32_t usual_calls_in_flight() const = 0;
+  [[nodiscard]] virtual uint64_t most_allocation_bytes() const { return UINT64_MAX; }
 
   // For all of the plan's variants that fit. Runs none of its code.
   virtual Status open(const fb::Plan& plan) = 0;

@@ -57,6 +57,10 @@ class Context {
   virtual Status write_picture(uint64_t size, uint8_t*& bytes) = 0;
   // How many cells a run could have without growing the arena.
   [[nodiscard]] virtual uint32_t cells_that_fit(const Program& program) const = 0;
+  // A batch of more may take so long that the device is reset. It changes from run to run.
+  [[nodiscard]] virtual uint32_t timely_cells(const Program& /*program*/) const {
+    return UINT32_MAX;
+  }
 
   // A run is: prepare, fill the input ports, run, read the output ports.
   virtual Status prepare(const Program& program, const Batch& batch) = 0;

@@ -20,6 +20,8 @@ constexpr uint32_t kNone = UINT32_MAX;
 constexpr uint32_t kGridFold = static_cast<uint32_t>(fb::GridLimit::Fold);
 constexpr uint64_t kBindingAlignment = 256;  // the most that Vulkan may ask for
 constexpr uint32_t kMaxBindings = 64;
+// What every target may use, though Vulkan promises only four.
+constexpr uint32_t kLeastStorageBuffers = 8;
 constexpr uint64_t kPortSlack = 16;
 // Vulkan promises 128 MiB a binding.
 constexpr uint64_t kMaxPictureBytes = 96 * kMebibyte;

@@ -8,6 +8,9 @@
 namespace ocrc::runtime {
 namespace {
 
+// A fault that comes and goes must not get through by luck.
+constexpr uint32_t kRunsToClearDoubt = 4;
+
 // Whether another variant could do better.
 bool is_fault_of_variant(Status status) {
   return status == OCRC_UNSUPPORTED || status == OCRC_DRIVER_ERROR;
@@ -37,6 +40,10 @@ Status Loader::survey(const fb::Plan& plan, Backend& backend) {
   bool any_fits = false;
   for (uint32_t i = 0; i < variants_.size(); ++i) {
     OCRC_TRY(variants_[i].describe(plan, i, backend.info()));
+    for (Program& program : variants_[i].programs()) {
+      program.max_cells = static_cast<uint32_t>(std::min<uint64_t>(
+          program.max_cells, backend.most_allocation_bytes() / program.bytes_per_cell));
+    }
     const fb::Variant& spec = variants_[i].spec();
     Fate& fate = fates_[i];
     if (spec.backend() != backend.kind()) {
@@ -63,14 +70,17 @@ Status Loader::load(uint64_t plan_checksum, const char* cache_folder, const Log&
 
 Status Loader::refuse_plan() const {
   const ocrc_device_info& device = backend_->info();
-  const char* target = backend_->kind() == fb::Backend::Cpu ? "cpu"
-                       : device.vulkan_minor == 0           ? "vulkan1.0"
-                                                            : "portable";
+  const char* remedy = "`--target host` or `--target portable`, or choose another device";
+  if (backend_->kind() == fb::Backend::Cpu) {
+    remedy = "`--target cpu`, or choose another device";
+  } else if (device.max_storage_buffers < kLeastStorageBuffers) {
+    remedy = "`--target cpu` and use the CPU, since no target suits this GPU";
+  } else if (device.vulkan_minor == 0) {
+    remedy = "`--target host` or `--target vulkan1.0`, or choose another device";
+  }
   const Status status =
-      fail(OCRC_UNSUPPORTED,
-           "no variant of this plan runs on %s. Compile it with `--target host` or `--target %s`, "
-           "or choose another device.",
-           device.name, target);
+      fail(OCRC_UNSUPPORTED, "no variant of this plan runs on %s. Compile it with %s.", device.name,
+           remedy);
   for (const Variant& variant : variants_) {
     extend_error("\n  %s: %s", variant.name(), fates_[variant.index()].reason.text());
   }
@@ -142,17 +152,22 @@ Status Loader::load_variant(Variant& variant) {
 Status Loader::load_and_test(Variant& variant, Span<Program* const> programs) {
   for (const Program* program : programs) {
     if (program->verdict != Verdict::kFailed) continue;
-    return fail(OCRC_UNSUPPORTED, "\"%s\" failed its self-test on this driver before",
-                program->name());
+    return fail(OCRC_UNSUPPORTED, "\"%s\" has failed its self-test", program->name());
   }
   OCRC_TRY(backend_->load(variant, programs));
   for (Program* program : programs) {
     if (program->verdict != Verdict::kPassed) {
       Unique<Context> context;  // its own, because the caller's may hold a page
       OCRC_TRY(backend_->make_context({0, 0, true}, context));
-      const Status status = run_self_test(*context, *program);
-      if (status == OCRC_UNSUPPORTED) program->verdict = Verdict::kFailed;
-      OCRC_TRY(status);
+      const bool doubted = program->verdict == Verdict::kDoubted;
+      for (uint32_t run = 0; run < (doubted ? kRunsToClearDoubt : 1); ++run) {
+        const Status status = run_self_test(*context, *program);
+        if (status == OCRC_UNSUPPORTED) {
+          program->verdict = Verdict::kFailed;
+          if (doubted) extend_error(", as it did on this driver before");
+        }
+        OCRC_TRY(status);
+      }
       program->verdict = Verdict::kPassed;
     }
     program->ready = true;

@@ -269,7 +269,8 @@ Status run_network(Context& context, const Program& network, Span<const ocrc_ten
   Run run(context, network, outputs);
   OCRC_TRY(run.shape_tensors(inputs, sizes, outputs));
   const uint64_t pass_cells =
-      std::min<uint64_t>(network.max_cells, kPassBytes / network.bytes_per_cell);
+      std::min<uint64_t>(std::min(network.max_cells, context.timely_cells(network)),
+                         kPassBytes / network.bytes_per_cell);
   const auto items = static_cast<size_t>(sizes.items);
   const uint64_t fitting =
       network.spec->batched() ? std::min(pass_cells / sizes.cells, sizes.items) : 1;

@@ -10,7 +10,8 @@ namespace ocrc::runtime {
 
 class Variant;
 
-enum class Verdict : uint8_t { kUntested, kPassed, kFailed };
+// A failure at an earlier start is only a doubt, since its cause may have passed.
+enum class Verdict : uint8_t { kUntested, kPassed, kFailed, kDoubted };
 
 struct Program {
   const fb::Program* spec = nullptr;

@@ -116,7 +116,8 @@ Fault check_steps(const fb::Plan& plan, const fb::Variant& variant, const fb::Pr
     OCRC_RULE(valid(*step->grid_x()) && valid(*step->grid_y()), "a step's grid is invalid");
     OCRC_RULE(step->level() >= level, "a step's level falls");
     level = step->level();
-    OCRC_RULE(std::isfinite(step->flops_per_cell()) && step->flops_per_cell() >= 0,
+    OCRC_RULE(std::isfinite(step->flops_per_cell() + step->bytes_per_cell()) &&
+                  step->flops_per_cell() >= 0 && step->bytes_per_cell() >= 0,
               "a step's cost is invalid");
   }
   return nullptr;

@@ -182,6 +182,27 @@ def test_a_device_that_stays_away_is_reported_until_it_is_back(server):
     assert server.post().text() == TEXT
 
 
+@pytest.mark.lavapipe
+def test_a_gpu_that_keeps_timing_out_costs_no_memory_for_good(ocrc, tmp_path):
+    hang, calls = tmp_path / "hang", tmp_path / "calls"
+    with serving(ocrc, tmp_path, OCRC_LAYER_HANG_WHILE=hang, OCRC_LAYER_CALL_LOG=calls) as server:
+
+        def held():
+            log = calls.read_text()
+            return log.count("vkAllocateMemory") - log.count("vkFreeMemory")
+
+        assert server.post().text() == TEXT
+        of_one_engine = held()
+        hang.touch()
+        for _ in range(4):
+            server.post().error(503, "no_device")
+        assert held() <= 2 * of_one_engine
+        hang.unlink()
+        wait_until(lambda: server.get("/healthz").status == 200)
+        assert server.post().text() == TEXT
+        assert held() == of_one_engine
+
+
 def test_several_devices_share_the_work_and_stand_in_for_each_other(ocrc, tmp_path):
     with serving(ocrc, tmp_path, "--device", "0,1", **lavapipes(2, tmp_path)) as server:
         assert [device["index"] for device in server.get("/v1/info").json()["devices"]] == [0, 1]

@@ -33,6 +33,7 @@ add_executable(runtime_tests
   decoding_test.cpp
   detail_test.cpp
   devices_test.cpp
+  drivers_test.cpp
   faults_test.cpp
   faulty_driver.cpp
   harness.cpp

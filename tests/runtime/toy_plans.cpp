@@ -83,8 +83,8 @@ auto network_variant(Builder& builder, const NetworkVariant& variant) {
     const std::vector<uint32_t> push = {std::bit_cast<uint32_t>(variant.bias),
                                         std::bit_cast<uint32_t>(variant.overflow_limit)};
     const Extent values(8, Per::Cell, 1);
-    return fb::CreateStepDirect(builder, label, 0, &bindings, &push, &values, &kOne, level, 16, 64,
-                                "scale-8", "1x1");
+    return fb::CreateStepDirect(builder, label, 0, &bindings, &push, &values, &kOne, level,
+                                variant.flops_per_cell, 64, "scale-8", "1x1");
   };
   const Offsets<fb::Step> steps = {step("first", bind(Space::Port, 0), middle, 0),
                                    step("second", middle, bind(Space::Port, 1), 1)};

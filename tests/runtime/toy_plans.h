@@ -31,6 +31,7 @@ struct NetworkVariant {
   bool float16 = false;
   std::optional<fb::MatrixShape> matrix;
   bool half_accumulator = false;
+  float flops_per_cell = 16;  // that each step claims; a cell has 8 workgroups
 };
 
 PlanFile network_plan(const std::vector<NetworkVariant>& variants = {{}},

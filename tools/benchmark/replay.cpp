@@ -4,7 +4,6 @@
 
 #include "runtime/internals.h"
 #include "sdk/engine/handles.h"
-#include "sdk/support/stopwatch.h"
 #include "tools/common/internals.h"
 
 namespace ocrc::tools {
@@ -15,7 +14,7 @@ class HostTimer {
   HostTimer(runtime::VulkanContext& context, const runtime::Program& program)
       : stream_(context.stream()) {
     check(context.recording(program, recording_));
-    empty_us_ = std::min({submit_us(0, 0, 0), submit_us(0, 0, 0), submit_us(0, 0, 0)});
+    empty_us_ = std::min({empty_submit_us(), empty_submit_us(), empty_submit_us()});
   }
 
   // Of steps [first, end), repeated until the cost of a submit, and its jitter, are small beside
@@ -24,7 +23,7 @@ class HostTimer {
     constexpr double kLeastSubmits = 10;
     constexpr uint32_t kMostDispatches = 4096;
     for (uint32_t repeats = 1;; repeats *= 4) {
-      const double us = submit_us(first, end, repeats) - empty_us_;
+      const double us = replay_us(first, end, repeats);
       if (us > kLeastSubmits * empty_us_ || repeats * (end - first) >= kMostDispatches) {
         return std::max(us, 0.0) / repeats;
       }
@@ -32,17 +31,18 @@ class HostTimer {
   }
 
  private:
-  double submit_us(uint32_t first, uint32_t end, uint32_t repeats) {
-    VkCommandBuffer commands = stream_.scratch();
-    check(stream_.begin(commands));
-    for (uint32_t i = 0; i < repeats; ++i) {
-      stream_.barrier(commands, runtime::Barrier::kKernelToKernel);
-      recording_->add_steps(stream_, commands, first, end);
-    }
-    check(stream_.end(commands));
-    const sdk::Stopwatch watch;
-    check(stream_.execute({&commands, 1}));
-    return watch.microseconds();
+  double empty_submit_us() {
+    const double before = stream_.waited_us();
+    check(stream_.execute_once([](VkCommandBuffer) { return OCRC_OK; }));
+    return stream_.waited_us() - before;
+  }
+
+  // Less the cost of its submits.
+  double replay_us(uint32_t first, uint32_t end, uint32_t repeats) {
+    const auto net_us = [&] { return stream_.waited_us() - stream_.submits() * empty_us_; };
+    const double before = net_us();
+    check(recording_->replay(stream_, first, end, repeats));
+    return net_us() - before;
   }
 
   runtime::Stream& stream_;

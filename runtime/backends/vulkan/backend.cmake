@@ -8,6 +8,7 @@ ocrc_borrow_headers(ocrc_runtime_headers "${OCRC_VULKAN_INCLUDE}" vulkan vk_vide
 
 file(GLOB vulkan_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 list(APPEND inner_sources "${volk_folder}/volk.c" ${vulkan_sources})
-foreach(name backend device_query driver_cache instance pipeline requirements timer variant)
+foreach(name backend device_query driver_cache instance pipeline remains requirements timer
+    variant)
   list(APPEND start_up_sources ${CMAKE_CURRENT_LIST_DIR}/${name}.cpp)
 endforeach()

@@ -36,8 +36,8 @@ Status VulkanBackend::recall(const char* folder, uint64_t plan_checksum, Span<Va
 Status VulkanBackend::remember(Span<Variant> variants) {
   for (const Variant& variant : variants) {
     for (const Program& program : variant.programs()) {
-      if (program.verdict != cache_.verdict(program.id))
-        cache_.set_verdict(program.id, program.verdict);
+      cache_.set_verdict(program.id,
+                         program.verdict == Verdict::kFailed ? Verdict::kDoubted : program.verdict);
     }
   }
   return cache_.save();

@@ -14,6 +14,9 @@ class VulkanBackend final : public Backend {
   [[nodiscard]] const ocrc_device_info& info() const override { return physical_.info; }
   [[nodiscard]] Message unmet_needs(const fb::Variant& variant) const override;
   [[nodiscard]] uint32_t usual_calls_in_flight() const override { return 8; }
+  [[nodiscard]] uint64_t most_allocation_bytes() const override {
+    return physical_.most_allocation_bytes;
+  }
 
   Status open(const fb::Plan& plan) override;
   [[nodiscard]] Status alive() const override { return shared_.device.alive(); }

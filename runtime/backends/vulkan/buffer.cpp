@@ -64,6 +64,8 @@ Status Buffer::create(Device& device, uint64_t size, Memory kind) {
 
 Status Buffer::allocate_and_bind(uint64_t size, Memory kind) {
   constexpr const char* kAction = "allocate a buffer";
+  if (size > device_->physical().most_allocation_bytes)
+    return check(VK_ERROR_OUT_OF_DEVICE_MEMORY, kAction);
   const VolkDeviceTable& vk = device_->vk();
   auto info = vulkan_struct<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
   info.size = size;

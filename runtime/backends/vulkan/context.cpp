@@ -15,7 +15,11 @@ constexpr uint32_t kNanInFp16AndFp32 = 0x7FFF7FFF;
 Status VulkanContext::create(VulkanShared& shared, const ContextOptions& options) {
   shared_ = &shared;
   options_ = options;
-  if (!options.for_tests && !splits_submits(shared.device)) convoy_ = &shared.convoy;
+  // One call fills a smaller GPU.
+  const ocrc_device_type type = shared.device.info().type;
+  const bool is_large = type == OCRC_DEVICE_DISCRETE || type == OCRC_DEVICE_SOFTWARE;
+  if (is_large && !options.for_tests && !shared.device.has_flag(OCRC_FORCE_SPLITTING))
+    convoy_ = &shared.convoy;
   OCRC_TRY(stream_.create(shared.device));
   OCRC_TRY(stream_.allocate(uploads_));
   return slots_.create(shared.program_count);
@@ -52,6 +56,17 @@ Status VulkanContext::write_picture(uint64_t size, uint8_t*& bytes) {
 uint32_t VulkanContext::cells_that_fit(const Program& program) const {
   return static_cast<uint32_t>(
       std::min<uint64_t>(arena_.size() / program.bytes_per_cell, program.max_cells));
+}
+
+// Where a step cannot be cut into slices, the heaviest must fit one submit.
+uint32_t VulkanContext::timely_cells(const Program& program) const {
+  const Device& device = stream_.device();
+  const double most_work = device.pace().most_work();
+  if (device.physical().dispatches_from_base || most_work < 0) return UINT32_MAX;
+  double heaviest = 1;
+  for (const fb::Step* step : *program.spec->steps())
+    heaviest = std::max(heaviest, work_per_cell(*step));
+  return static_cast<uint32_t>(std::min<double>(most_work / heaviest, UINT32_MAX));
 }
 
 Status VulkanContext::reserve_arena(uint64_t size) {
@@ -145,12 +160,7 @@ Status VulkanContext::time_steps(const Program& program, uint32_t repeats, Span<
 Status VulkanContext::repeat_step(const Program& program, uint32_t step) {
   Recording* steps = nullptr;
   OCRC_TRY(recording(program, steps));
-  return stream_.execute_once([&](VkCommandBuffer commands) {
-    stream_.barrier(commands, Barrier::kCopyToKernel);
-    stream_.barrier(commands, Barrier::kKernelToKernel);
-    steps->add_steps(stream_, commands, step, step + 1);
-    return OCRC_OK;
-  });
+  return steps->replay(stream_, step, step + 1, 1);
 }
 
 Status VulkanContext::read_arena(const Program& program, const fb::Binding& tensor,

@@ -27,6 +27,7 @@ class VulkanContext final : public Context {
 
   Status write_picture(uint64_t size, uint8_t*& bytes) override;
   [[nodiscard]] uint32_t cells_that_fit(const Program& program) const override;
+  [[nodiscard]] uint32_t timely_cells(const Program& program) const override;
   Status prepare(const Program& program, const Batch& batch) override;
   VulkanPorts& ports(const Program& program) override { return slots_[program.id].ports; }
   Status run(const Program& program) override;

@@ -8,7 +8,7 @@ namespace {
 // One runs, and the next is recorded and queued meanwhile. A third would only make them smaller.
 constexpr uint32_t kMostSubmits = 2;
 constexpr uint32_t kMostMembers = 16;
-// Larger work fills a GPU without help, and on a slow card would come near a watchdog's limit.
+// Larger work fills a GPU without help.
 constexpr double kMostFlops = 5e11;
 
 }  // namespace
@@ -33,9 +33,11 @@ Convoy::Member* Convoy::last_to_depart() const {
   if (first_ == nullptr || submits_underway_ == kMostSubmits) return nullptr;
   Member* last = first_;
   uint32_t count = 1;
+  double work = last->recording.work();
   for (double flops = last->recording.flops(); last->next != nullptr; last = last->next, ++count) {
     flops += last->next->recording.flops();
-    if (count == kMostMembers || flops > kMostFlops) return last;
+    work += last->next->recording.work();
+    if (count == kMostMembers || flops > kMostFlops || work > last->pace.most_work()) return last;
   }
   // An idle GPU waits for nobody. Otherwise half of the calls gather while the other half run.
   return submits_underway_ == 0 || count >= calls_ / 2 ? last : nullptr;
@@ -45,8 +47,8 @@ void Convoy::wake_leader() const {
   if (last_to_depart() != nullptr) first_->woken.notify_one();
 }
 
-Status Convoy::execute(Stream& stream, Recording& recording, VkCommandBuffer prologue) {
-  Member self{recording, prologue};
+Status Convoy::execute(Stream& stream, const Recording& recording, VkCommandBuffer prologue) {
+  Member self{recording, prologue, stream.device().pace()};
   std::unique_lock<std::mutex> lock(mutex_);
   *std::exchange(end_, &self.next) = &self;
   wake_leader();
@@ -85,8 +87,10 @@ Status Convoy::execute(Stream& stream, Recording& recording, VkCommandBuffer pro
 Status Convoy::execute_together(Stream& stream, Member& leader) {
   VkCommandBuffer submit[kMostMembers + 1];
   size_t count = 0;
+  double work = 0;
   for (const Member* member = &leader; member != nullptr; member = member->next) {
     if (member->prologue != VK_NULL_HANDLE) submit[count++] = member->prologue;
+    work += member->recording.work();
   }
   VkCommandBuffer commands = submit[count++] = stream.scratch();
   OCRC_TRY(stream.begin(commands));
@@ -98,7 +102,7 @@ Status Convoy::execute_together(Stream& stream, Member& leader) {
     stream.barrier(commands, more ? Barrier::kKernelToKernel : Barrier::kKernelToHost);
   }
   OCRC_TRY(stream.end(commands));
-  return stream.execute({submit, count});
+  return stream.execute({submit, count}, work);
 }
 
 }  // namespace ocrc::runtime

@@ -18,7 +18,7 @@ class Convoy {
   [[nodiscard]] bool has_one_call();
 
   // As recording.execute(), but perhaps in another call's submit, or with others in its own.
-  Status execute(Stream& stream, Recording& recording, VkCommandBuffer prologue);
+  Status execute(Stream& stream, const Recording& recording, VkCommandBuffer prologue);
 
  private:
   enum class State : uint8_t { kWaiting, kDone, kFailed };
@@ -27,6 +27,7 @@ class Convoy {
   struct Member {
     const Recording& recording;
     VkCommandBuffer prologue;
+    const Pace& pace;
     State state = State::kWaiting;
     uint32_t next_step = 0;
     Member* next = nullptr;

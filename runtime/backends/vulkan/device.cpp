@@ -46,6 +46,7 @@ class FeatureRequest {
       structs_.statistics.pipelineExecutableInfo = VK_TRUE;
       enable(structs_.statistics, kStatisticsExtension);
     }
+    if (physical.dispatches_from_base) enable(kDeviceGroupExtension);
     if (physical.portability_subset) enable(kPortabilitySubsetExtension);
   }
 
@@ -65,13 +66,16 @@ class FeatureRequest {
   uint32_t vulkan_minor_;
   VkDeviceCreateInfo& info_;
   FeatureStructs structs_;
-  const char* names_[6] = {};
+  const char* names_[7] = {};
 };
 
 }  // namespace
 
 Device::~Device() {
-  if (!may_destroy()) {
+  settle();
+  if (remains_ != nullptr) {
+    remains_->leave();
+  } else if (abandoned_) {
     [[maybe_unused]] const Instance* still_in_use = instance_.release();
   } else if (handle_ != VK_NULL_HANDLE) {
     vk_.vkDestroyDevice(handle_, nullptr);
@@ -80,6 +84,7 @@ Device::~Device() {
 
 Status Device::open(Instance::Reference instance, const PhysicalDevice& physical,
                     const Features& features, const DeviceOptions& options) {
+  OCRC_TRY(Remains::clear_for(physical));
   instance_ = std::move(instance);
   physical_ = &physical;
   options_ = options;
@@ -99,6 +104,16 @@ Status Device::open(Instance::Reference instance, const PhysicalDevice& physical
   const FeatureRequest request(physical, features, info);
   OCRC_TRY(instance_->create_device(physical, info, handle_, vk_));
   vk_.vkGetDeviceQueue(handle_, physical.queue_family, 0, &queue_);
+
+  const ocrc_device_type type = physical.info.type;
+  const bool step_by_step = has_flag(OCRC_FORCE_SPLITTING);
+  pace_.start(type, step_by_step);
+  // A card with matrix hardware is too fast to need it, and its pipelines stay as they were tuned.
+  const bool is_fast = type == OCRC_DEVICE_DISCRETE && features.matrix;
+  if (physical.dispatches_from_base && type != OCRC_DEVICE_SOFTWARE && !is_fast && !step_by_step) {
+    dispatch_base_ =
+        physical.info.vulkan_minor == 0 ? vk_.vkCmdDispatchBaseKHR : vk_.vkCmdDispatchBase;
+  }
   return OCRC_OK;
 }
 
@@ -162,22 +177,31 @@ Status Device::alive() const {
               info().name);
 }
 
-bool Device::drain() const {
+void Device::settle() const {
+  if (!std::exchange(hung_, false) || abandoned_) return;
+  abandoned_ = true;
   const auto info = vulkan_struct<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
   VkFence fence = VK_NULL_HANDLE;
-  if (vk_.vkCreateFence(handle_, &info, nullptr, &fence) != VK_SUCCESS) return false;
-  VkResult result = submit({}, fence);
-  if (result == VK_SUCCESS) result = vk_.vkWaitForFences(handle_, 1, &fence, VK_TRUE, kSettleNs);
-  if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) return false;
-  vk_.vkDestroyFence(handle_, fence, nullptr);
-  return true;
+  if (vk_.vkCreateFence(handle_, &info, nullptr, &fence) != VK_SUCCESS) return;
+  const VkResult submitted = submit({}, fence);
+  const VkResult result = submitted == VK_SUCCESS
+                              ? vk_.vkWaitForFences(handle_, 1, &fence, VK_TRUE, kSettleNs)
+                              : submitted;
+  if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST) {
+    abandoned_ = false;
+    vk_.vkDestroyFence(handle_, fence, nullptr);
+  } else if (submitted == VK_SUCCESS) {
+    remains_ = Remains::create(*instance_, *physical_, handle_, vk_, fence);
+  }
 }
 
-bool Device::may_destroy() const {
-  const std::lock_guard<std::mutex> lock(hang_mutex_);
-  if (hung_ && !abandoned_) abandoned_ = !drain();
-  hung_ = false;
-  return !abandoned_;
+void Device::destroy(DeviceObject object) const {
+  std::unique_lock<std::mutex> lock(hang_mutex_);
+  settle();
+  if (remains_ != nullptr) remains_->add(object);
+  if (abandoned_) return;
+  lock.unlock();
+  object.destructor(handle_, object.handle, nullptr);
 }
 
 void Device::count_allocation(uint64_t bytes) {

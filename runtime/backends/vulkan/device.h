@@ -6,7 +6,8 @@
 #include <mutex>
 
 #include "runtime/backends/vulkan/features.h"
-#include "runtime/backends/vulkan/instance.h"
+#include "runtime/backends/vulkan/pace.h"
+#include "runtime/backends/vulkan/remains.h"
 #include "runtime/base/errand.h"
 
 namespace ocrc::runtime {
@@ -33,15 +34,19 @@ class Device {
   [[nodiscard]] const ocrc_device_info& info() const { return physical_->info; }
   [[nodiscard]] const Features& features() const { return features_; }
   [[nodiscard]] bool has_flag(uint32_t flag) const { return (options_.flags & flag) != 0; }
+  Pace& pace() { return pace_; }
+  [[nodiscard]] const Pace& pace() const { return pace_; }
+  // Dispatches a part of a grid. Null where steps are not to be cut.
+  [[nodiscard]] PFN_vkCmdDispatchBase dispatch_base() const { return dispatch_base_; }
 
   // Submits and waits. `fence` is the caller's, unsignalled.
   Status execute(Span<const VkCommandBuffer> commands, VkFence fence, Errand* errand);
 
   // Fails for good after a time-out or the loss of the device.
   [[nodiscard]] Status alive() const;
-  // Work that timed out may still be running, and then nothing may be destroyed. The first to ask
-  // gives it a last moment to finish. If it does not, the device and its objects are leaked.
-  [[nodiscard]] bool may_destroy() const;
+  // Work that timed out may still be running, and then nothing may be destroyed. The first object
+  // gives it a last moment to finish. If it does not, all of them become the device's Remains.
+  void destroy(DeviceObject object) const;
 
   void count_allocation(uint64_t bytes);
   void count_release(uint64_t bytes) { bytes_ -= bytes; }
@@ -51,7 +56,8 @@ class Device {
  private:
   VkResult submit(Span<const VkCommandBuffer> commands, VkFence fence) const;
   VkResult wait(VkFence fence);
-  [[nodiscard]] bool drain() const;
+  // Needs hang_mutex_.
+  void settle() const;
 
   Instance::Reference instance_;
   const PhysicalDevice* physical_ = nullptr;
@@ -68,6 +74,9 @@ class Device {
   mutable std::mutex hang_mutex_;
   mutable bool hung_ = false;
   mutable bool abandoned_ = false;
+  mutable Remains* remains_ = nullptr;  // of an abandoned device; without them it leaks
+  Pace pace_;
+  PFN_vkCmdDispatchBase dispatch_base_ = nullptr;
   std::atomic<uint64_t> bytes_{0};
   std::atomic<uint64_t> peak_bytes_{0};
 };
@@ -101,9 +110,7 @@ class Owned {
   }
 
   void reset() {
-    if (handle_ != VK_NULL_HANDLE && device_->may_destroy()) {
-      destructor_(device_->handle(), handle_, nullptr);
-    }
+    if (handle_ != VK_NULL_HANDLE) device_->destroy(DeviceObject::of(handle_, destructor_));
     handle_ = VK_NULL_HANDLE;
   }
 

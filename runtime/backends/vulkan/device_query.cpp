@@ -5,9 +5,12 @@
 #include <cstring>
 
 #include "runtime/backends/vulkan/features.h"
+#include "runtime/plan/layout.h"
 
 namespace ocrc::runtime {
 namespace {
+
+constexpr uint32_t kBroadcom = 0x14E4;
 
 class Extensions {
  public:
@@ -70,6 +73,10 @@ void query_basics(const InstanceTable& vk, uint32_t instance_minor, PhysicalDevi
   info.max_push_bytes = limits.maxPushConstantsSize;
   info.max_texel_elements = limits.maxTexelBufferElements;
   info.max_storage_range = limits.maxStorageBufferRange;
+  // A Raspberry Pi 5's CPU runs ncnn's MobileNetV2 in 10.5 ms, and its GPU in 121 ms.
+  device.yields_to_cpu = info.type == OCRC_DEVICE_SOFTWARE || info.vendor_id == kBroadcom ||
+                         info.max_storage_buffers < kLeastStorageBuffers;
+  device.most_allocation_bytes = UINT64_MAX;  // Vulkan 1.0 does not tell
   device.driver_version = properties.driverVersion;
   std::memcpy(device.pipeline_cache_uuid, properties.pipelineCacheUUID, VK_UUID_SIZE);
   device.timestamp_period_ns = limits.timestampPeriod;
@@ -99,8 +106,8 @@ void choose_queue_family(const InstanceTable& vk, PhysicalDevice& device) {
 }
 
 // Returns whether compute pipelines may name their subgroup size.
-bool query_driver_and_subgroups(const InstanceTable& vk, const Extensions& extensions,
-                                PhysicalDevice& device) {
+bool query_later_properties(const InstanceTable& vk, const Extensions& extensions,
+                            PhysicalDevice& device) {
   auto all =
       vulkan_struct<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
   auto subgroup = vulkan_struct<VkPhysicalDeviceSubgroupProperties>(
@@ -109,11 +116,20 @@ bool query_driver_and_subgroups(const InstanceTable& vk, const Extensions& exten
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
   auto driver = vulkan_struct<VkPhysicalDeviceDriverProperties>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+  auto allocations = vulkan_struct<VkPhysicalDeviceMaintenance3Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES);
+  auto buffers = vulkan_struct<VkPhysicalDeviceMaintenance4Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+  buffers.maxBufferSize = UINT64_MAX;
   chain(all, subgroup);
+  chain(all, allocations);
+  if (device.info.vulkan_minor >= 3) chain(all, buffers);
   if (extensions.has(kSubgroupSizeExtension)) chain(all, sizes);
   if (extensions.has(kDriverPropertiesExtension)) chain(all, driver);
   vk.vkGetPhysicalDeviceProperties2(device.handle, &all);
 
+  const uint64_t most = std::min(allocations.maxMemoryAllocationSize, buffers.maxBufferSize);
+  device.most_allocation_bytes = most - most / 256;  // a driver may round a buffer up
   ocrc_device_info& info = device.info;
   info.subgroup_size = subgroup.subgroupSize;
   info.min_subgroup_size = sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : info.subgroup_size;
@@ -165,9 +181,11 @@ Status query_device(const InstanceTable& vk, uint32_t instance_minor, PhysicalDe
   Extensions extensions;
   OCRC_TRY(extensions.list(vk, device));
   device.portability_subset = extensions.has(kPortabilitySubsetExtension);
+  // The extension builds on one of the instance's, which a later loader has built in.
+  device.dispatches_from_base = instance_minor != 0 && extensions.has(kDeviceGroupExtension);
   if (device.info.vulkan_minor == 0) return OCRC_OK;
 
-  const bool names_subgroup_size = query_driver_and_subgroups(vk, extensions, device);
+  const bool names_subgroup_size = query_later_properties(vk, extensions, device);
   auto all = vulkan_struct<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
   FeatureStructs has;
   if (extensions.has(kFloat16Extension)) chain(all, has.float16);

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kWord = sizeof(uint64_t);
 
 uint64_t cache_key(const PhysicalDevice& device, uint64_t plan_checksum) {
-  constexpr uint64_t kFileVersion = 1;
+  constexpr uint64_t kFileVersion = 2;
   const ocrc_device_info& info = device.info;
   const uint64_t facts[] = {kFileVersion,
                             sizeof(void*),

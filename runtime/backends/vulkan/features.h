@@ -21,6 +21,7 @@ constexpr Extension kMatrixExtension = {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME
 constexpr Extension kDriverPropertiesExtension = {VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, 2};
 constexpr Extension kStatisticsExtension = {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
                                             kNeverCore};
+constexpr Extension kDeviceGroupExtension = {VK_KHR_DEVICE_GROUP_EXTENSION_NAME, 1};
 constexpr Extension kPortabilitySubsetExtension = {"VK_KHR_portability_subset", kNeverCore};
 
 struct FeatureStructs {

@@ -28,15 +28,14 @@ Status no_device() {
 
 int preference(const PhysicalDevice& device) {
   if (!device.computes) return 0;
+  if (device.yields_to_cpu) return device.info.type == OCRC_DEVICE_SOFTWARE ? 1 : 2;
   switch (device.info.type) {
     case OCRC_DEVICE_DISCRETE:
-      return 4;
+      return 5;
     case OCRC_DEVICE_INTEGRATED:
-      return 3;
-    case OCRC_DEVICE_SOFTWARE:
-      return 1;
+      return 4;
     default:
-      return 2;
+      return 3;
   }
 }
 
@@ -61,8 +60,20 @@ Instance::Reference Instance::share() {
   return Reference(this);
 }
 
+Status Instance::share_heir(Reference& heir) {
+  if (heir_ == nullptr) {
+    Unique<Instance> made;
+    OCRC_TRY(make(made));
+    made->handle_ = handle_;
+    made->vk_ = vk_;
+    heir_.reset(made.release());
+  }
+  heir = heir_->share();
+  return OCRC_OK;
+}
+
 Instance::~Instance() {
-  if (handle_ != VK_NULL_HANDLE) vk_.vkDestroyInstance(handle_, nullptr);
+  if (handle_ != VK_NULL_HANDLE && heir_ == nullptr) vk_.vkDestroyInstance(handle_, nullptr);
 }
 
 Status Instance::start() {

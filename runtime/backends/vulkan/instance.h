@@ -14,6 +14,7 @@ struct PhysicalDevice {
   VkPhysicalDevice handle;
   ocrc_device_info info;
   VkPhysicalDeviceMemoryProperties memory;
+  uint64_t most_allocation_bytes;
   uint32_t driver_version;
   uint8_t pipeline_cache_uuid[VK_UUID_SIZE];
   uint32_t queue_family;  // compute-only where there is one
@@ -21,6 +22,8 @@ struct PhysicalDevice {
   float timestamp_period_ns;
   bool computes;  // or else it has no such family
   bool pins_subgroup_size;
+  bool dispatches_from_base;
+  bool yields_to_cpu;  // the CPU is known to do better
   bool memory_model_device_scope;
   bool portability_subset;
 };
@@ -56,6 +59,9 @@ class Instance {
   // Fails unless there is at least one device.
   static Status create(Reference& instance);
   Reference share();
+  // A second object, from this thread's allocator, that takes over the VkInstance and so can
+  // outlive this one. Not thread-safe.
+  Status share_heir(Reference& heir);
 
   Instance() = default;
   ~Instance();
@@ -63,7 +69,7 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
 
   [[nodiscard]] Span<const PhysicalDevice> devices() const { return devices_.view(); }
-  // Discrete first, then integrated, software last.
+  // Discrete first, then integrated; last those that yield to the CPU, software last of all.
   [[nodiscard]] const PhysicalDevice& best_device() const;
   Status create_device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info,
                        VkDevice& device, VolkDeviceTable& table) const;
@@ -77,6 +83,7 @@ class Instance {
   InstanceTable vk_{};
   uint32_t vulkan_minor_ = 0;
   Vector<PhysicalDevice> devices_;
+  Reference heir_;
 };
 
 }  // namespace ocrc::runtime

@@ -61,6 +61,7 @@ Status Pipeline::create(const Device& device, VkPipelineCache cache, const fb::P
   auto info =
       vulkan_struct<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
   if (device.features().statistics) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+  if (device.dispatch_base() != nullptr) info.flags |= VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
   info.layout = layout_.get();
   info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
   info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;

@@ -7,6 +7,7 @@ namespace {
 
 // The geometry and the status word each open their buffer and fill one aligned slot.
 constexpr uint64_t kHeadBytes = kBindingAlignment;
+constexpr uint32_t kOverflowIsHidden = 2;  // see Space.Status
 
 }  // namespace
 
@@ -72,21 +73,28 @@ void VulkanPorts::write_allowed(Span<const uint32_t> allowed) {
   std::memcpy(inputs_.write(allowed_.offset, size), allowed.data(), size);
 }
 
+// An axis that is too long is given as one more than the limit.
+VkDispatchIndirectCommand VulkanPorts::grid(uint32_t step) const {
+  const fb::Step& spec = *program_->spec->steps()->Get(step);
+  const auto at_most = [](uint64_t count, uint32_t most) {
+    return static_cast<uint32_t>(std::min<uint64_t>(count, most));
+  };
+  const uint64_t x = evaluate(*spec.grid_x(), batch_);
+  return {at_most(x, kGridFold), at_most(evaluate(*spec.grid_y(), batch_), kGridFold + 1),
+          at_most(ceil_div<uint64_t>(x, kGridFold), kGridFold + 1)};
+}
+
 Status VulkanPorts::write_arguments() {
-  uint32_t index = 0;
-  for (const fb::Step* step : *program_->spec->steps()) {
-    const uint64_t x = evaluate(*step->grid_x(), batch_);
-    const uint64_t y = evaluate(*step->grid_y(), batch_);
-    const uint64_t z = ceil_div<uint64_t>(x, kGridFold);
-    if (y > kGridFold || z > kGridFold) {
+  const auto& steps = *program_->spec->steps();
+  for (uint32_t i = 0; i < steps.size(); ++i) {
+    const VkDispatchIndirectCommand size = grid(i);
+    if (size.y > kGridFold || size.z > kGridFold) {
       return fail(OCRC_TOO_LARGE,
                   "the input needs more workgroups in step \"%s\" than a GPU allows. Use a "
                   "smaller input.",
-                  step->label()->c_str());
+                  steps[i]->label()->c_str());
     }
-    const VkDispatchIndirectCommand grid = {static_cast<uint32_t>(std::min<uint64_t>(x, kGridFold)),
-                                            static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
-    std::memcpy(inputs_.write(arguments_offset(index++), sizeof(grid)), &grid, sizeof(grid));
+    std::memcpy(inputs_.write(arguments_offset(i), sizeof(size)), &size, sizeof(size));
   }
   return OCRC_OK;
 }
@@ -129,7 +137,10 @@ Status VulkanPorts::fetch_outputs() {
   uint32_t overflowed = 0;
   std::memcpy(&overflowed, outputs_.mapped(), sizeof(overflowed));
   if (overflowed == 0) return OCRC_OK;
-  return fail(OCRC_OVERFLOW, "FP16 overflowed in \"%s\"", program_->name());
+  return fail(
+      OCRC_OVERFLOW, "%s in \"%s\"",
+      overflowed == kOverflowIsHidden ? "the driver hides FP16 overflows" : "FP16 overflowed",
+      program_->name());
 }
 
 VkDescriptorBufferInfo VulkanPorts::range(const fb::Binding& binding) const {

@@ -30,6 +30,7 @@ class VulkanPorts final : public Ports {
   // For the GPU. `binding` is in any space but the arena, the weights and the picture.
   [[nodiscard]] VkDescriptorBufferInfo range(const fb::Binding& binding) const;
   [[nodiscard]] static uint64_t arguments_offset(uint32_t step);
+  [[nodiscard]] VkDispatchIndirectCommand grid(uint32_t step) const;
   UploadBuffer& inputs() { return inputs_; }
   [[nodiscard]] const UploadBuffer& inputs() const { return inputs_; }
 

@@ -1,16 +1,15 @@
 #include "runtime/backends/vulkan/recording.h"
 
-#include <limits>
+#include <algorithm>
 
 namespace ocrc::runtime {
 namespace {
 
-// The strictest watchdogs allow half a second, and the slowest GPUs sustain about 10 GFLOP/s.
-constexpr double kWatchdogFlops = 2e9;
-
-double flops_per_submit(const Device& device) {
-  if (device.has_flag(OCRC_FORCE_SPLITTING)) return -1;
-  return splits_submits(device) ? kWatchdogFlops : std::numeric_limits<double>::infinity();
+Status submit_after(VkCommandBuffer prologue, VkCommandBuffer commands, double work,
+                    Stream& stream) {
+  const VkCommandBuffer both[] = {prologue, commands};
+  const size_t skipped = prologue == VK_NULL_HANDLE ? 1 : 0;
+  return stream.execute({both + skipped, 2 - skipped}, work);
 }
 
 VkDescriptorBufferInfo range_of(const fb::Binding& binding, const Program& program,
@@ -48,19 +47,22 @@ VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory
   return {memory.arena.handle(), binding.offset() * capacity, binding.size() * capacity};
 }
 
-bool splits_submits(const Device& device) {
-  const ocrc_device_type type = device.info().type;
-  return device.has_flag(OCRC_FORCE_SPLITTING) ||
-         (type != OCRC_DEVICE_DISCRETE && type != OCRC_DEVICE_SOFTWARE);
-}
-
 Status Recording::record(Stream& stream, const Program& program, const BoundMemory& memory) {
   program_ = &program;
   variant_ = &memory.variant;
   ports_ = &memory.ports;
   if (sets_.empty()) OCRC_TRY(allocate_sets(stream.device()));
   OCRC_TRY(write_sets(stream.device(), memory));
-  return record_segments(stream, memory.ports.capacity());
+  flops_per_cell_ = work_per_cell_ = 0;
+  for (const fb::Step* step : *program.spec->steps()) {
+    flops_per_cell_ += step->flops_per_cell();
+    work_per_cell_ += work_per_cell(*step);
+  }
+  if (whole_ == VK_NULL_HANDLE) OCRC_TRY(stream.allocate(whole_));
+  OCRC_TRY(stream.begin(whole_));
+  add_steps(stream, whole_, 0, program.spec->steps()->size());
+  stream.barrier(whole_, Barrier::kKernelToHost);
+  return stream.end(whole_);
 }
 
 Status Recording::allocate_sets(const Device& device) {
@@ -124,53 +126,78 @@ Status Recording::write_sets(const Device& device, const BoundMemory& memory) {
   return OCRC_OK;
 }
 
-Status Recording::record_segments(Stream& stream, uint32_t capacity) {
-  const auto& steps = *program_->spec->steps();
-  const double limit = flops_per_submit(stream.device()) / capacity;
-  segment_count_ = 0;
-  for (uint32_t first = 0, end = 0; first < steps.size(); first = end) {
-    if (segment_count_ == segments_.size()) {
-      Segment fresh{};
-      OCRC_TRY(stream.allocate(fresh.commands));
-      OCRC_TRY(segments_.push(fresh));
-    }
-    Segment& segment = segments_[segment_count_++];
-    segment.flops_per_cell = 0;
-    do {
-      segment.flops_per_cell += steps[end++]->flops_per_cell();
-    } while (end < steps.size() && segment.flops_per_cell + steps[end]->flops_per_cell() <= limit);
+double Recording::work_of(uint32_t step) const {
+  return work_per_cell(*program_->spec->steps()->Get(step)) * cells();
+}
 
-    OCRC_TRY(stream.begin(segment.commands));
-    if (first != 0) stream.barrier(segment.commands, Barrier::kKernelToKernel);
-    add_steps(stream, segment.commands, first, end);
-    if (end == steps.size()) stream.barrier(segment.commands, Barrier::kKernelToHost);
-    OCRC_TRY(stream.end(segment.commands));
+void Recording::bind(const Stream& stream, VkCommandBuffer commands, uint32_t step,
+                     bool with_pipeline) const {
+  const VolkDeviceTable& vk = stream.device().vk();
+  const fb::Step& spec = *program_->spec->steps()->Get(step);
+  const Pipeline& pipeline = variant_->pipeline(spec.pipeline());
+  if (with_pipeline)
+    vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
+  vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1,
+                             &sets_[step], 0, nullptr);
+  if (const Span<const uint32_t> push = span_of(spec.push()); !push.empty()) {
+    vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                          static_cast<uint32_t>(push.size() * sizeof(uint32_t)), push.data());
   }
-  return submit_.reserve(segment_count_ + 1);
 }
 
 void Recording::add_steps(const Stream& stream, VkCommandBuffer commands, uint32_t first,
                           uint32_t end) const {
-  const VolkDeviceTable& vk = stream.device().vk();
   const fb::Step* previous = nullptr;
   for (uint32_t i = first; i < end; ++i) {
     const fb::Step* step = program_->spec->steps()->Get(i);
-    const Pipeline& pipeline = variant_->pipeline(step->pipeline());
     if (previous != nullptr && previous->level() != step->level()) {
       stream.barrier(commands, Barrier::kKernelToKernel);
     }
-    if (previous == nullptr || previous->pipeline() != step->pipeline()) {
-      vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
-    }
-    vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1,
-                               &sets_[i], 0, nullptr);
-    if (const Span<const uint32_t> push = span_of(step->push()); !push.empty()) {
-      vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                            static_cast<uint32_t>(push.size() * sizeof(uint32_t)), push.data());
-    }
-    vk.vkCmdDispatchIndirect(commands, ports_->inputs().handle(), VulkanPorts::arguments_offset(i));
+    bind(stream, commands, i, previous == nullptr || previous->pipeline() != step->pipeline());
+    stream.device().vk().vkCmdDispatchIndirect(commands, ports_->inputs().handle(),
+                                               VulkanPorts::arguments_offset(i));
     previous = step;
   }
+}
+
+// Cuts the grid across its longer axis. The workgroups keep their numbers, so no result changes.
+void Recording::add_slice(const Stream& stream, VkCommandBuffer commands, Cursor& next,
+                          Load& load) const {
+  const VkDispatchIndirectCommand grid = ports_->grid(next.step);
+  const size_t axis = grid.y > grid.x ? 1 : 0;
+  uint32_t base[] = {0, 0};
+  uint32_t counts[] = {grid.x, grid.y};
+  const uint32_t length = counts[axis];
+  const double work_of_one = work_of(next.step) / std::max(length, 1U);
+  base[axis] = next.workgroups;
+  counts[axis] = static_cast<uint32_t>(
+      std::min<double>(std::max(load.most_work / work_of_one, 1.0), length - base[axis]));
+  bind(stream, commands, next.step, true);
+  stream.device().dispatch_base()(commands, base[0], base[1], 0, counts[0], counts[1], grid.z);
+  load.work = counts[axis] * work_of_one;
+  next.workgroups += counts[axis];
+  if (next.workgroups == length) next = {next.step + 1, 0};
+}
+
+void Recording::fill(const Stream& stream, VkCommandBuffer commands, Cursor& next, uint32_t end,
+                     Load& load) const {
+  const uint32_t first = next.step;
+  for (; next.step < end && next.workgroups == 0; ++next.step, ++load.steps) {
+    const double work = load.work + work_of(next.step);
+    if (work > load.most_work || load.steps == Load::kMostSteps) break;
+    load.work = work;
+  }
+  load.full = next.step != end;
+  if (next.step == first && load.steps != 0) return;
+  stream.barrier(commands, Barrier::kKernelToKernel);
+  if (next.step == first) {
+    if (stream.device().dispatch_base() != nullptr) {
+      add_slice(stream, commands, next, load);
+      return;
+    }
+    load.work = work_of(next.step++);
+  }
+  add_steps(stream, commands, first, next.step);
 }
 
 bool Recording::add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next) const {
@@ -181,24 +208,27 @@ bool Recording::add_level(const Stream& stream, VkCommandBuffer commands, uint32
   return next < steps.size();
 }
 
-double Recording::flops() const {
-  double per_cell = 0;
-  for (size_t i = 0; i < segment_count_; ++i) per_cell += segments_[i].flops_per_cell;
-  return per_cell * static_cast<double>(ports_->batch().cells());
+Status Recording::execute(Stream& stream, VkCommandBuffer prologue) const {
+  if (work() > stream.device().pace().most_work())
+    return replay(stream, 0, program_->spec->steps()->size(), 1, prologue);
+  return submit_after(prologue, whole_, work(), stream);
 }
 
-Status Recording::execute(Stream& stream, VkCommandBuffer prologue) {
-  const double limit =
-      flops_per_submit(stream.device()) / static_cast<double>(ports_->batch().cells());
-  for (size_t next = 0; next < segment_count_;) {
-    submit_.clear();
-    if (next == 0 && prologue != VK_NULL_HANDLE) OCRC_TRY(submit_.push(prologue));
-    double cost = 0;
-    do {
-      cost += segments_[next].flops_per_cell;
-      OCRC_TRY(submit_.push(segments_[next++].commands));
-    } while (next < segment_count_ && cost + segments_[next].flops_per_cell <= limit);
-    OCRC_TRY(stream.execute(submit_.view()));
+Status Recording::replay(Stream& stream, uint32_t first, uint32_t end, uint32_t repeats,
+                         VkCommandBuffer prologue) const {
+  VkCommandBuffer commands = stream.scratch();
+  for (Cursor next{first, 0}; repeats != 0; prologue = VK_NULL_HANDLE) {
+    Load load{stream.device().pace().most_work()};
+    OCRC_TRY(stream.begin(commands));
+    while (repeats != 0 && !load.full) {
+      fill(stream, commands, next, end, load);
+      if (next.step != end) continue;
+      next.step = first;
+      --repeats;
+    }
+    if (repeats == 0) stream.barrier(commands, Barrier::kKernelToHost);
+    OCRC_TRY(stream.end(commands));
+    OCRC_TRY(submit_after(prologue, commands, load.work, stream));
   }
   return OCRC_OK;
 }

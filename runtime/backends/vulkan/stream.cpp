@@ -1,5 +1,7 @@
 #include "runtime/backends/vulkan/stream.h"
 
+#include "runtime/base/stopwatch.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -70,9 +72,14 @@ Status Stream::end(VkCommandBuffer commands) const {
   return check(device_->vk().vkEndCommandBuffer(commands), "record commands");
 }
 
-Status Stream::execute(Span<const VkCommandBuffer> commands) {
+Status Stream::execute(Span<const VkCommandBuffer> commands, double work) {
   ++submits_;
-  return device_->execute(commands, fence_.get(), errand);
+  const Stopwatch watch;
+  OCRC_TRY(device_->execute(commands, fence_.get(), errand));
+  const double us = watch.elapsed_us();
+  waited_us_ += us;
+  device_->pace().measure(work, us);
+  return OCRC_OK;
 }
 
 }  // namespace ocrc::runtime

@@ -31,19 +31,20 @@ class Stream {
   void barrier(VkCommandBuffer commands, Barrier kind) const;
   Status end(VkCommandBuffer commands) const;
 
-  // Returns once the GPU has finished.
-  Status execute(Span<const VkCommandBuffer> commands);
+  // Returns once the GPU has finished. The time that `work` took sets the device's pace.
+  Status execute(Span<const VkCommandBuffer> commands, double work);
   // Records `record(commands)`, which returns a status, and executes it.
   template <typename Record>
   Status execute_once(Record record) {
     OCRC_TRY(begin(scratch_));
     OCRC_TRY(record(scratch_));
     OCRC_TRY(end(scratch_));
-    return execute({&scratch_, 1});
+    return execute({&scratch_, 1}, 0);
   }
 
-  // Counts up from creation.
+  // These count up from creation.
   [[nodiscard]] uint32_t submits() const { return submits_; }
+  [[nodiscard]] double waited_us() const { return waited_us_; }
   // For work of this stream's that another one has submitted.
   void count_submit() { ++submits_; }
 
@@ -52,6 +53,7 @@ class Stream {
  private:
   Device* device_ = nullptr;
   uint32_t submits_ = 0;
+  double waited_us_ = 0;
   Owned<VkCommandPool> pool_;
   Owned<VkFence> fence_;
   VkCommandBuffer scratch_ = VK_NULL_HANDLE;

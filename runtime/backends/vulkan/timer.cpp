@@ -5,71 +5,76 @@
 namespace ocrc::runtime {
 namespace {
 
-// Bounds the size of a command buffer and a query pool.
-constexpr uint32_t kMaxDispatchesPerSubmit = 32768;
-
+// Adds to each of `totals_us` the time that its span of steps takes over all repeats. There is one
+// span for the whole program, or one for each step. The gaps between submits are left out.
 class Replayer {
  public:
-  Replayer(Stream& stream, const Recording& recording, uint32_t steps)
-      : stream_(stream), recording_(recording), steps_(steps) {}
+  Replayer(Stream& stream, const Recording& recording, uint32_t steps, Span<double> totals_us)
+      : stream_(stream), recording_(recording), steps_(steps), totals_us_(totals_us) {}
 
-  // Adds to each of `totals_us` the time that its span of steps took over all repeats. There is
-  // one span for the whole program, or one for each step.
-  Status time(uint32_t repeats, Span<double> totals_us) {
-    const uint32_t most = std::max(kMaxDispatchesPerSubmit / steps_, 1U);
-    for (uint32_t left = repeats; left != 0; left -= std::min(left, most)) {
-      OCRC_TRY(time_submit(std::min(left, most), totals_us));
-    }
+  Status time(uint32_t repeats) {
+    const Device& device = stream_.device();
+    repeats_ = repeats;
+    const uint64_t intervals = is_whole() ? 1 : uint64_t{repeats} * steps_;
+    auto info = vulkan_struct<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
+    info.queryType = VK_QUERY_TYPE_TIMESTAMP;
+    // One for the start, and one for a span that found no room.
+    info.queryCount = 2 + static_cast<uint32_t>(std::min<uint64_t>(intervals, Load::kMostSteps));
+    OCRC_TRY(pool_.create(device, device.vk().vkCreateQueryPool, device.vk().vkDestroyQueryPool,
+                          info, "create a timer"));
+    OCRC_TRY(ticks_.resize(info.queryCount));
+    while (repeats_ != 0) OCRC_TRY(time_submit());
     return OCRC_OK;
   }
 
  private:
-  Status time_submit(uint32_t repeats, Span<double> totals_us) {
-    const Device& device = stream_.device();
-    const VolkDeviceTable& vk = device.vk();
-    const auto spans = static_cast<uint32_t>(totals_us.size());
-    const bool whole = spans == 1;
-    auto info = vulkan_struct<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
-    info.queryType = VK_QUERY_TYPE_TIMESTAMP;
-    info.queryCount = 1 + (whole ? 1 : repeats * spans);
-    Owned<VkQueryPool> pool;
-    OCRC_TRY(
-        pool.create(device, vk.vkCreateQueryPool, vk.vkDestroyQueryPool, info, "create a timer"));
+  [[nodiscard]] bool is_whole() const { return totals_us_.size() == 1; }
 
-    const auto record = [&](VkCommandBuffer commands) {
-      uint32_t query = 0;
-      const auto stamp = [&] {
-        vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool.get(), query++);
-      };
-      const auto add = [&](uint32_t first, uint32_t end) {
-        stream_.barrier(commands, Barrier::kKernelToKernel);
-        recording_.add_steps(stream_, commands, first, end);
-      };
-      vk.vkCmdResetQueryPool(commands, pool.get(), 0, info.queryCount);
-      add(0, steps_);  // untimed: the GPU has been idle while the host recorded
-      stamp();
-      for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-        for (uint32_t span = 0; span < spans; ++span) {
-          add(span, whole ? steps_ : span + 1);
-          if (!whole) stamp();
-        }
-      }
-      if (whole) stamp();
-      return OCRC_OK;
+  // Returns the number of timestamps.
+  uint32_t record(VkCommandBuffer commands, Load& load) {
+    const VolkDeviceTable& vk = stream_.device().vk();
+    uint32_t stamps = 0;
+    const auto stamp = [&] {
+      vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool_.get(), stamps++);
     };
-    OCRC_TRY(stream_.execute_once(record));
+    vk.vkCmdResetQueryPool(commands, pool_.get(), 0, static_cast<uint32_t>(ticks_.size()));
+    // Untimed: the GPU has been idle while the host recorded.
+    const bool at_start = next_.step == 0 && next_.workgroups == 0;
+    if (Cursor start;
+        at_start && 2 * recording_.work() <= load.most_work && 2 * steps_ <= Load::kMostSteps)
+      recording_.fill(stream_, commands, start, steps_, load);
+    stamp();
+    while (repeats_ != 0 && !load.full) {
+      recording_.fill(stream_, commands, next_, is_whole() ? steps_ : next_.step + 1, load);
+      if (!is_whole()) stamp();
+      if (next_.step != steps_) continue;
+      next_ = {};
+      --repeats_;
+    }
+    if (is_whole()) stamp();
+    return stamps;
+  }
 
-    Vector<uint64_t> ticks;
-    OCRC_TRY(ticks.resize(info.queryCount));
-    OCRC_TRY(check(vk.vkGetQueryPoolResults(device.handle(), pool.get(), 0, info.queryCount,
-                                            ticks.size() * sizeof(uint64_t), ticks.data(),
-                                            sizeof(uint64_t), VK_QUERY_RESULT_64_BIT),
+  Status time_submit() {
+    const Device& device = stream_.device();
+    const uint32_t first_step = next_.step;
+    VkCommandBuffer commands = stream_.scratch();
+    Load load{device.pace().most_work()};
+    OCRC_TRY(stream_.begin(commands));
+    const uint32_t stamps = record(commands, load);
+    OCRC_TRY(stream_.end(commands));
+    OCRC_TRY(stream_.execute({&commands, 1}, load.work));
+
+    OCRC_TRY(check(device.vk().vkGetQueryPoolResults(device.handle(), pool_.get(), 0, stamps,
+                                                     stamps * sizeof(uint64_t), ticks_.data(),
+                                                     sizeof(uint64_t), VK_QUERY_RESULT_64_BIT),
                    "read a timer"));
     const PhysicalDevice& physical = device.physical();
     const uint64_t valid = UINT64_MAX >> (64 - physical.timestamp_bits);
-    for (size_t i = 0; i + 1 < ticks.size(); ++i) {
-      const auto elapsed = static_cast<double>((ticks[i + 1] - ticks[i]) & valid);
-      totals_us[i % spans] += elapsed * physical.timestamp_period_ns / 1000;
+    for (size_t i = 0; i + 1 < stamps; ++i) {
+      const auto elapsed = static_cast<double>((ticks_[i + 1] - ticks_[i]) & valid);
+      totals_us_[(first_step + i) % totals_us_.size()] +=
+          elapsed * physical.timestamp_period_ns / 1000;
     }
     return OCRC_OK;
   }
@@ -77,6 +82,11 @@ class Replayer {
   Stream& stream_;
   const Recording& recording_;
   uint32_t steps_;
+  Span<double> totals_us_;
+  Owned<VkQueryPool> pool_;
+  Vector<uint64_t> ticks_;
+  Cursor next_;
+  uint32_t repeats_ = 0;  // that are left
 };
 
 }  // namespace
@@ -91,7 +101,7 @@ Status require_gpu_clock(const Device& device) {
 Status time_on_gpu(Stream& stream, const Recording& recording, uint32_t steps, uint32_t repeats,
                    Span<double> totals_us) {
   OCRC_TRY(require_gpu_clock(stream.device()));
-  return Replayer(stream, recording, steps).time(repeats, totals_us);
+  return Replayer(stream, recording, steps, totals_us).time(repeats);
 }
 
 }  // namespace ocrc::runtime
