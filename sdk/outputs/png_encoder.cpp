@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sdk/inputs/interleaved.h"
+
 namespace ocrc::sdk {
 namespace {
 
@@ -61,7 +63,9 @@ void append_to_string(png_structp png, png_bytep bytes, size_t size) {
 
 }  // namespace
 
-std::string encode_png(const ocrc_image& image) {
+std::string encode_png(const ocrc_image& decoded) {
+  const Interleaved interleaved(decoded);
+  const ocrc_image& image = interleaved.image();
   const bool grey = image.format == OCRC_PIXELS_GREY8;
   const auto indexed = grey ? index_colours<1>(image, 16) : index_colours<4>(image, 256);
   int type = grey ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB;

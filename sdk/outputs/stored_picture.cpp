@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "sdk/inputs/interleaved.h"
 #include "sdk/inputs/metadata.h"
 #include "sdk/outputs/jpeg_segments.h"
 #include "sdk/outputs/png_chunks.h"
@@ -71,7 +70,7 @@ StoredPicture store_picture(std::string_view file_content, const ocrc_image& pix
     return {Encoding::kPng, png_without_metadata(file_content), 0,
             read_exif(file_content, IFF_PNG).orientation};
   }
-  return {Encoding::kPng, encode_png(Interleaved(pixels).image())};
+  return {Encoding::kPng, encode_png(pixels)};
 }
 
 }  // namespace ocrc::sdk
