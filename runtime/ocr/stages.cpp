@@ -204,7 +204,8 @@ Status Stages::read(Page& page) {
   const auto read_lines = [&] { return recognizer_.read(page.lines); };
   if (!weighs_ink(page)) return read_lines();
   return call.context.errand.during(
-      read_lines, [&] { return ink_.trace(page.lines.view()); }, ink_.is_worth_a_thread());
+      read_lines, [&] { return ink_.trace(page.lines.view()); },
+      ink_.threads_for(page.lines.view()) > 1);
 }
 
 Status Stages::find_small_print(Page& page) {

@@ -54,6 +54,6 @@ def test_a_pdfs_text_follows_the_curve(ocrc, read, tmp_path):
 
 
 def test_without_curves_there_is_no_outline(ocrc, read):
-    (page,) = ocrc.pages(*read, "--skip", "curves", "--box-threshold", "0.1")
+    (page,) = ocrc.pages(*read, "--skip", "curves", "--box-threshold", "0.1", "--detect-only")
     assert page["lines"]
     assert not any("outline" in line for line in page["lines"])

@@ -14,8 +14,8 @@ constexpr float kLeastArea = 2;        // of the map's pixels
 constexpr float kTallBlob = 2;         // capitals
 constexpr float kLongLine = 6;         // in its own heights, as is the next
 constexpr float kTallestInLine = 1.25F;
-constexpr size_t kPixelsForAThread = 400'000;
-constexpr float kTextForAThread = 400;  // a length, in heights
+// A length, in heights. For less, a thread's start and its cold caches cost more than it saves.
+constexpr float kTextForAThread = 700;
 
 }  // namespace
 
@@ -25,8 +25,10 @@ Status Ink::scan(const Picture& picture, float scale, uint32_t most_threads) {
   return map_.scan(picture, scale, most_threads);
 }
 
-bool Ink::is_worth_a_thread() const {
-  return most_threads_ > 1 && map_.depths().stride * map_.depths().height >= kPixelsForAThread;
+uint32_t Ink::threads_for(Span<const Line> lines) const {
+  float text = 0;
+  for (const Line& line : lines) text += line.aspect();
+  return std::max(clipped(text / kTextForAThread, std::min(most_threads_, kMostBands)), 1U);
 }
 
 // The rows of a line's box that hold a fair share of ink. Descenders hold too little.
@@ -123,10 +125,7 @@ Status Ink::find_blobs_in(Band& band) const {
 
 // Bands are parted at bare rows, so the blobs are the same however many there are.
 Status Ink::find_blobs(Span<const Line> lines) {
-  float text = 0;
-  for (const Line& line : lines) text += line.aspect();
-  const uint32_t wanted =
-      clipped(text / kTextForAThread, std::min(most_threads_, kMostBands) - 1) + 1;
+  const uint32_t wanted = threads_for(lines);
   const ProbabilityMap map = map_.depths();
   const auto is_bare = [&, strong = map_.strong()](uint32_t y) {
     return std::none_of(map.row(y), map.row(y) + map.width, [&](uint8_t x) { return x > strong; });

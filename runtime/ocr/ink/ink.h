@@ -25,8 +25,8 @@ class Ink {
   // These two need no readings, so they can run while a device finds and reads the lines.
   Status scan(const Picture& picture, float scale, uint32_t most_threads);
   Status trace(Span<const Line> lines);
-  // After scan: whether trace takes much longer than starting a thread, and may have one.
-  [[nodiscard]] bool is_worth_a_thread() const;
+  // After scan: how many threads are worth starting to trace these lines.
+  [[nodiscard]] uint32_t threads_for(Span<const Line> lines) const;
   // Gives each blob its line, and turns the axes to a page that lies turned by `turn` quarters.
   Status share_out(Span<const Line> lines, int turn);
 

@@ -10,9 +10,10 @@ namespace {
 
 // Loops over so many bytes in local arrays become vector instructions on any compiler.
 constexpr uint32_t kLanes = 16;
-constexpr uint64_t kBytesForAThread = 4 * kMebibyte;
+constexpr uint64_t kBytesForAThread = 2 * kMebibyte;
 constexpr float kUsualContrast = 160;
 constexpr float kLeastContrast = 40;
+constexpr size_t kSampledLines = 128;
 constexpr int kSamplesInLine = 48;
 
 // Sets each of `to` to combine(itself, the same of `from`). Both have room for whole vectors.
@@ -89,6 +90,7 @@ void InkMap::scan_rows(uint32_t patch_row, bool is_light) {
                  : jump == 2 ? thin_vectors<uint16_t>(one, other, width, to)
                  : jump == 4 ? thin_vectors<uint32_t>(one, other, width, to)
                              : 0;
+    for (; one == other && x < width; ++x) to[x] = one[x * jump];
     for (; x < width; ++x) to[x] = mean_of(one[x * jump], other[x * jump]);
     std::fill(to + width, to + stride_, to[width - 1]);
   }
@@ -147,7 +149,8 @@ bool InkMap::sample_text(Span<const Line> lines, float& paper) {
   float darker = 0;
   contrast_ = weight * kUsualContrast;
   paper = weight * level({});
-  for (const Line& line : lines) {
+  for (size_t index = 0; index < lines.size(); index += lines.size() / kSampledLines + 1) {
+    const Line& line = lines[index];
     float edges = 0;
     float middle = 0;
     Interval levels;

@@ -12,8 +12,8 @@ from benchmark.program import Program
 
 # Half a point under the scores in docs/accuracy.md, which rounding alone can cost.
 LEAST_WORD_F1 = {
-    ("tiny", "FUNSD"): 85.7,
-    ("tiny", "SROIE"): 85.8,
+    ("tiny", "FUNSD"): 85.9,
+    ("tiny", "SROIE"): 87.6,
     ("small", "FUNSD"): 90.4,
     ("small", "SROIE"): 93.5,
 }
