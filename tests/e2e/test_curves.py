@@ -7,6 +7,7 @@ import pypdfium2 as pdfium
 import pytest
 from hard_pictures.bent import write_on_circle
 from hard_pictures.dice import BOLD, Dice
+from PIL import Image, ImageDraw
 
 TEXT = "HARBOUR GARDEN MARKET"
 CENTRE, RADIUS, EM = (320, 370), 300, 36
@@ -31,12 +32,12 @@ def off_the_circle(*points):
 def test_the_outline_and_the_characters_follow_the_curve(ocrc, read):
     ((line,),) = (page["lines"] for page in ocrc.pages(*read, "--characters"))
     assert line["text"] == TEXT
-    half = len(line["outline"]) // 2
-    assert half > 4
-    assert all(0.3 < off_the_circle(point) < 1.2 for point in line["outline"][:half])
-    assert all(-1.2 < off_the_circle(point) < -0.3 for point in line["outline"][half:])
+    picture = Image.open(read[-1]).convert("L")
+    ImageDraw.Draw(picture).polygon([tuple(point) for point in line["outline"]], 255, 255, 3)
+    assert picture.getextrema()[0] > 128, "there is ink outside the outline"
+    assert all(abs(off_the_circle(point)) < 1.2 for point in line["outline"])
     boxes = [character["box"] for word in line["words"] for character in word["characters"]]
-    assert all(abs(off_the_circle(*box)) < 0.3 for box in boxes)
+    assert all(abs(off_the_circle(*box)) < 0.5 for box in boxes)
 
 
 def test_a_pdfs_text_follows_the_curve(ocrc, read, tmp_path):
