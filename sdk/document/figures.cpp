@@ -18,6 +18,18 @@ constexpr float kFarthestTick = 1.5F;
 
 float area_of(const Area& area) { return area.is_empty() ? 0 : area.width() * area.height(); }
 
+// A figure illustrates sentences, or has a caption. A street, or a form's frame, does neither.
+bool has_text_beside(const Draft& draft, const Area& place) {
+  int sentences = 0;
+  for (size_t i = 0; i < draft.lines.size(); ++i) {
+    if (place.holds(draft.lines[i].place.centre())) continue;
+    const Line& line = draft.page.lines[i];
+    if (line.origin == Origin::kFile || opens_caption(line.text)) return true;
+    sentences += words_in(line.text).count >= kWordsInSentence ? 1 : 0;
+  }
+  return sentences >= 2;
+}
+
 // Else it is a background, a frame or a scan.
 bool is_figure(const Draft& draft, const std::vector<Table>& tables, const Area& place) {
   float text = 0;
@@ -34,7 +46,7 @@ bool is_figure(const Draft& draft, const std::vector<Table>& tables, const Area&
     return area_of(whole.within(place)) > kMostTable * area_of(place);
   };
   if (lines == 0) return std::ranges::none_of(tables, fills);
-  return area_of(place) < kMostOfPage * area_of(draft.sheet) && lines < draft.lines.size() &&
+  return area_of(place) < kMostOfPage * area_of(draft.sheet) && has_text_beside(draft, place) &&
          text < kMostText * area_of(place) && sentences < 4 && std::ranges::none_of(tables, fills);
 }
 
