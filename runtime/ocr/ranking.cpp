@@ -1,6 +1,7 @@
 #include "runtime/ocr/ranking.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ocrc::runtime {
 
@@ -18,7 +19,8 @@ const Ranked* first_from(Span<const Ranked> ranking, float key) {
 float quantile(Span<Ranked> ranking, float share) {
   if (ranking.empty()) return 0;
   sort_ranked(ranking);
-  return ranking[static_cast<size_t>(share * static_cast<float>(ranking.size() - 1) + 0.5F)].key;
+  return ranking[static_cast<size_t>(std::lround(share * static_cast<float>(ranking.size() - 1)))]
+      .key;
 }
 
 }  // namespace ocrc::runtime

@@ -216,8 +216,9 @@ Status RuleFinder::try_seed(const View& view, const Section& seed, const Cover& 
   const float reach = rule.thickness / step_ / 2;
   for (Section section : sections_) {
     if (!section.is_bare) {
-      section.first = std::max(section.first, static_cast<int>(section.middle - reach + 0.5F));
-      section.end = std::min(section.end, static_cast<int>(section.middle + reach + 0.5F));
+      section.first =
+          std::max(section.first, static_cast<int>(std::lround(section.middle - reach)));
+      section.end = std::min(section.end, static_cast<int>(std::lround(section.middle + reach)));
       // A rule that crosses this one has yet to be followed.
       const auto goes_on = [&](int across) {
         return across >= 0 && across < view.breadth && view.at(section.along, across) > faint_;
