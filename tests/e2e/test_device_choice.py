@@ -119,3 +119,8 @@ def test_the_tests_own_choice_hides_other_drivers_and_refuses_what_is_absent(ocr
     for device, reason in [("gpu", "no GPU"), ("9", "no device 9"), ("best", "is no device")]:
         refused = choose(device)
         assert refused.returncode == 1 and reason in refused.stderr
+
+
+def test_all_are_listed_when_the_variable_names_the_cpu(ocrc):
+    assert ocrc.devices(OCRC_DEVICE="cpu") == ocrc.devices()
+    assert re.search(r"CPU .*\(default\)", ocrc("devices", OCRC_DEVICE="cpu").stdout)
