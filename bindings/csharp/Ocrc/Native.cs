@@ -22,6 +22,11 @@ internal static unsafe partial class Native
         public fixed byte DriverVersion[256];
     }
 
+    public struct Allocator
+    {
+        public nint Allocate, Release, User;
+    }
+
     public struct EngineOptions
     {
         public uint StructSize, Device;
@@ -30,7 +35,7 @@ internal static unsafe partial class Native
         public uint MaxInFlight, Wait, TimeoutMs, Flags;
         public delegate* unmanaged[Cdecl]<nint, LogLevel, byte*, void> Log;
         public nint LogUser;
-        public nint Allocate, Release, AllocatorUser;
+        public Allocator Allocator;
         public uint CpuThreads;
     }
 
