@@ -117,6 +117,7 @@ TEST_CASE("engines that a hung GPU holds are few, and are freed once it moves on
   CHECK(allocator.live == 0);
 
   std::filesystem::remove(folder / "hang");
+  CHECK(FaultyDriver::frees_all_soon());
   CHECK(runs_rightly(TestEngine(network_plan()), 1));
   CHECK(FaultyDriver::live_objects() == 0);
 }

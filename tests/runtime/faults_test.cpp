@@ -203,6 +203,7 @@ TEST_CASE_METHOD(FaultyDriver, "what a GPU that never finishes still uses is not
   engine.reset();
   CHECK(live_objects() >= live);
   heal();
+  CHECK(frees_all_soon());
   CHECK(TestEngine(network_plan()).run({1, 1, 4, 2}).values() == expected_values(8));
 }
 

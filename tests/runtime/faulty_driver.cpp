@@ -1,9 +1,11 @@
 #include "tests/runtime/faulty_driver.h"
 
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <thread>
 #include <tuple>
 
 #include "runtime/backends/vulkan/vulkan.h"
@@ -144,6 +146,18 @@ int FaultyDriver::live_objects() {
     if (function.starts_with("vkDestroy") || function == "vkFreeMemory") live -= times;
   }
   return live;
+}
+
+bool FaultyDriver::frees_all_soon() {
+  constexpr int kTries = 600;
+  for (int tries = 0; tries < kTries; ++tries) {
+    if (const ocrc_status status = TestEngine(network_plan()).status();
+        status == OCRC_OK && live_objects() == 0) {
+      return true;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return false;
 }
 
 }  // namespace ocrc::test

@@ -32,6 +32,8 @@ class FaultyDriver {
   static int calls(const std::string& function);
   // Calls that made an object or allocated memory, less those that destroyed or freed one.
   static int live_objects();
+  // Makes engines until one has freed what timed-out ones left. Their work ends in its own time.
+  static bool frees_all_soon();
 };
 
 }  // namespace ocrc::test
