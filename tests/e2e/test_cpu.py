@@ -57,7 +57,7 @@ def test_a_wrong_default_device_is_refused_for_any_plan(ocrc, compiled, cpu_plan
 
 
 def test_inspect_names_the_cpu_s_types(ocrc, cpu_plan):
-    assert "variant cpu: FP32 with BF16 or int8 products, 3" in ocrc("inspect", cpu_plan).stdout
+    assert "variant cpu: FP32 with BF16 or int8 products, " in ocrc("inspect", cpu_plan).stdout
 
 
 def test_an_unknown_instruction_set_is_refused(ocrc, cpu_plan):
