@@ -30,6 +30,7 @@ namespace ocrc::layer {
   X(vkBeginCommandBuffer)           \
   X(vkBindBufferMemory)             \
   X(vkCmdCopyBuffer)                \
+  X(vkCmdDispatch)                  \
   X(vkCmdDispatchBase)              \
   X(vkCmdDispatchIndirect)          \
   X(vkCreateBuffer)                 \

@@ -61,11 +61,19 @@ void keep_ledger(const std::shared_ptr<Ledger>& ledger, DeviceCalls& calls) {
          ledger->recorded[commands].indirect.emplace_back(buffer, offset);
          next(commands, buffer, offset);
        });
+  const auto count = [ledger](VkCommandBuffer commands, uint64_t x, uint64_t y, uint64_t z) {
+    const std::lock_guard lock(ledger->mutex);
+    ledger->recorded[commands].direct_workgroups += x * y * z;
+  };
+  wrap(calls.vkCmdDispatch,
+       [count](const auto& next, VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
+         count(commands, x, y, z);
+         next(commands, x, y, z);
+       });
   wrap(calls.vkCmdDispatchBase,
-       [ledger](const auto& next, VkCommandBuffer commands, uint32_t base_x, uint32_t base_y,
-                uint32_t base_z, uint32_t x, uint32_t y, uint32_t z) {
-         const std::lock_guard lock(ledger->mutex);
-         ledger->recorded[commands].direct_workgroups += uint64_t{x} * y * z;
+       [count](const auto& next, VkCommandBuffer commands, uint32_t base_x, uint32_t base_y,
+               uint32_t base_z, uint32_t x, uint32_t y, uint32_t z) {
+         count(commands, x, y, z);
          next(commands, base_x, base_y, base_z, x, y, z);
        });
 }

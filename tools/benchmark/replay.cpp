@@ -12,8 +12,7 @@ namespace {
 class HostTimer {
  public:
   HostTimer(runtime::VulkanContext& context, const runtime::Program& program)
-      : stream_(context.stream()) {
-    check(context.recording(program, recording_));
+      : context_(context), program_(program), stream_(context.stream()) {
     empty_us_ = std::min({empty_submit_us(), empty_submit_us(), empty_submit_us()});
   }
 
@@ -41,12 +40,15 @@ class HostTimer {
   double replay_us(uint32_t first, uint32_t end, uint32_t repeats) {
     const auto net_us = [&] { return stream_.waited_us() - stream_.submits() * empty_us_; };
     const double before = net_us();
-    check(recording_->replay(stream_, first, end, repeats));
+    check(context_.with_recording(program_, [&](const runtime::Recording& recording) {
+      return recording.replay(stream_, first, end, repeats);
+    }));
     return net_us() - before;
   }
 
+  runtime::VulkanContext& context_;
+  const runtime::Program& program_;
   runtime::Stream& stream_;
-  runtime::Recording* recording_ = nullptr;
   double empty_us_ = 0;
 };
 

@@ -19,8 +19,8 @@ class VulkanContext final : public Context {
  public:
   Status create(VulkanShared& shared, const ContextOptions& options);
 
-  void enter() override;
-  void leave() override;
+  void enter() override { convoy_->enter(); }
+  void leave() override { convoy_->leave(); }
   [[nodiscard]] uint32_t submits() const override { return stream_.submits(); }
   // One core cannot fill the bus.
   [[nodiscard]] uint32_t most_threads() const override { return 6; }
@@ -36,29 +36,34 @@ class VulkanContext final : public Context {
   Status read_arena(const Program& program, const fb::Binding& tensor, Span<uint8_t> copy) override;
 
   Stream& stream() { return stream_; }
-  // The commands of the program's last batch, recorded again if memory has moved since.
-  Status recording(const Program& program, Recording*& recording);
+  // Gives `work`, which returns a status, the recording of the program's last batch. No other call
+  // runs meanwhile.
+  template <typename Work>
+  Status with_recording(const Program& program, Work work) {
+    Recording& recording = slots_[program.id].recording;
+    OCRC_TRY(bind(program));
+    return convoy_->alone(stream_.device(), recording, [&] { return work(recording); });
+  }
 
  private:
   struct Slot {
     VulkanPorts ports;
     Recording recording;
-    bool recorded = false;
+    bool bound = false;  // the recording points at these ports, and at the picture
   };
 
   Status grow(const Program& program, uint32_t cells);
   Status reserve_arena(uint64_t size);
-  void forget_recordings();
+  Status bind(const Program& program);
   Status publish_inputs(VulkanPorts& ports, VkCommandBuffer& prologue);
 
-  [[nodiscard]] BoundMemory memory_of(const Program& program) const;
-
   VulkanShared* shared_ = nullptr;
-  Convoy* convoy_ = nullptr;  // null to run alone
+  Convoy own_convoy_;  // for running alone
+  Convoy* convoy_ = &own_convoy_;
   ContextOptions options_;
   Stream stream_;
   VkCommandBuffer uploads_ = VK_NULL_HANDLE;
-  Buffer arena_;
+  uint64_t arena_bytes_ = 0;  // that it has reserved with its convoy
   UploadBuffer picture_;
   Array<Slot> slots_;  // by Program::id
 };

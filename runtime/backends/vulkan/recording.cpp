@@ -1,6 +1,8 @@
 #include "runtime/backends/vulkan/recording.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace ocrc::runtime {
 namespace {
@@ -10,17 +12,6 @@ Status submit_after(VkCommandBuffer prologue, VkCommandBuffer commands, double w
   const VkCommandBuffer both[] = {prologue, commands};
   const size_t skipped = prologue == VK_NULL_HANDLE ? 1 : 0;
   return stream.execute({both + skipped, 2 - skipped}, work);
-}
-
-VkDescriptorBufferInfo range_of(const fb::Binding& binding, const Program& program,
-                                const BoundMemory& memory) {
-  if (binding.space() == fb::Space::Arena) return arena_range(binding, memory);
-  if (binding.space() == fb::Space::Weights) return memory.variant.weights(binding.index());
-  if (binding.space() == fb::Space::Port &&
-      is_picture(*program.spec->ports()->Get(binding.index()))) {
-    return {memory.picture.handle(), 0, memory.picture.size()};
-  }
-  return memory.ports.range(binding);
 }
 
 const flatbuffers::Vector<fb::Descriptor>& descriptors_of(const fb::Step& step,
@@ -42,27 +33,53 @@ Status create_view(const Device& device, const VkDescriptorBufferInfo& range,
 
 }  // namespace
 
-VkDescriptorBufferInfo arena_range(const fb::Binding& binding, const BoundMemory& memory) {
-  const uint64_t capacity = memory.ports.capacity();
-  return {memory.arena.handle(), binding.offset() * capacity, binding.size() * capacity};
+void take_over_arena(const Stream& stream, VkCommandBuffer commands, VkBuffer arena) {
+  constexpr uint32_t kNanInFp16AndFp32 = 0x7FFF7FFF;
+  const Device& device = stream.device();
+  if (device.has_flag(OCRC_POISON_MEMORY) && arena != VK_NULL_HANDLE) {
+    stream.barrier(commands, Barrier::kKernelToCopy);
+    device.vk().vkCmdFillBuffer(commands, arena, 0, VK_WHOLE_SIZE, kNanInFp16AndFp32);
+    stream.barrier(commands, Barrier::kCopyToKernel);
+  }
+  stream.barrier(commands, Barrier::kKernelToKernel);
 }
 
-Status Recording::record(Stream& stream, const Program& program, const BoundMemory& memory) {
+VkDescriptorBufferInfo Recording::arena_range(const fb::Binding& tensor) const {
+  const uint64_t cells = place_.cells;
+  return {place_.buffer, place_.offset + tensor.offset() * cells, tensor.size() * cells};
+}
+
+VkDescriptorBufferInfo Recording::range_of(const fb::Binding& binding) const {
+  if (binding.space() == fb::Space::Arena) return arena_range(binding);
+  if (binding.space() == fb::Space::Weights) return variant_->weights(binding.index());
+  const bool is_port = binding.space() == fb::Space::Port;
+  if (is_port && is_picture(*program_->spec->ports()->Get(binding.index()))) return picture_;
+  return ports_->range(binding);
+}
+
+Status Recording::bind(const Device& device, const Program& program, const BoundMemory& memory) {
   program_ = &program;
   variant_ = &memory.variant;
   ports_ = &memory.ports;
-  if (sets_.empty()) OCRC_TRY(allocate_sets(stream.device()));
-  OCRC_TRY(write_sets(stream.device(), memory));
+  picture_ = memory.picture;
   flops_per_cell_ = work_per_cell_ = 0;
   for (const fb::Step* step : *program.spec->steps()) {
     flops_per_cell_ += step->flops_per_cell();
     work_per_cell_ += work_per_cell(*step);
   }
-  if (whole_ == VK_NULL_HANDLE) OCRC_TRY(stream.allocate(whole_));
-  OCRC_TRY(stream.begin(whole_));
-  add_steps(stream, whole_, 0, program.spec->steps()->size());
-  stream.barrier(whole_, Barrier::kKernelToHost);
-  return stream.end(whole_);
+  if (sets_.empty()) OCRC_TRY(allocate_sets(device));
+  return write_sets(device, false);
+}
+
+Status Recording::place(const Device& device, const ArenaPlace& place) {
+  if (std::tie(place.generation, place.offset, place.cells) ==
+      std::tie(place_.generation, place_.offset, place_.cells)) {
+    return OCRC_OK;
+  }
+  place_ = place;
+  const Status status = write_sets(device, true);
+  if (status != OCRC_OK) place_ = {};
+  return status;
 }
 
 Status Recording::allocate_sets(const Device& device) {
@@ -99,29 +116,34 @@ Status Recording::allocate_sets(const Device& device) {
   return sets_.resize(layouts.size());
 }
 
-Status Recording::write_sets(const Device& device, const BoundMemory& memory) {
+Status Recording::write_sets(const Device& device, bool of_arena) {
+  whole_is_recorded_ = false;
   VkDescriptorBufferInfo ranges[kMaxBindings];
   VkBufferView texels[kMaxBindings];
-  Owned<VkBufferView>* view = views_.data();
+  Owned<VkBufferView>* next_view = views_.data();
   VkWriteDescriptorSet writes[kMaxBindings];
   for (uint32_t step = 0; step < sets_.size(); ++step) {
     const fb::Step& spec = *program_->spec->steps()->Get(step);
     const auto& bindings = *spec.bindings();
+    uint32_t count = 0;
     for (uint32_t i = 0; i < bindings.size(); ++i) {
-      ranges[i] = range_of(*bindings[i], *program_, memory);
-      writes[i] = vulkan_struct<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
-      writes[i].dstSet = sets_[step];
-      writes[i].dstBinding = i;
-      writes[i].descriptorCount = 1;
       const fb::Descriptor descriptor = descriptors_of(spec, *program_)[i];
-      writes[i].descriptorType = descriptor_type(descriptor);
-      writes[i].pBufferInfo = &ranges[i];
-      if (texel_bytes(descriptor) == 0) continue;
+      Owned<VkBufferView>* view = texel_bytes(descriptor) != 0 ? next_view++ : nullptr;
+      if ((bindings[i]->space() == fb::Space::Arena) != of_arena) continue;
+      ranges[i] = range_of(*bindings[i]);
+      VkWriteDescriptorSet& write = writes[count++];
+      write = vulkan_struct<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
+      write.dstSet = sets_[step];
+      write.dstBinding = i;
+      write.descriptorCount = 1;
+      write.descriptorType = descriptor_type(descriptor);
+      write.pBufferInfo = &ranges[i];
+      if (view == nullptr) continue;
       OCRC_TRY(create_view(device, ranges[i], descriptor, *view));
-      texels[i] = (view++)->get();
-      writes[i].pTexelBufferView = &texels[i];
+      texels[i] = view->get();
+      write.pTexelBufferView = &texels[i];
     }
-    device.vk().vkUpdateDescriptorSets(device.handle(), bindings.size(), writes, 0, nullptr);
+    device.vk().vkUpdateDescriptorSets(device.handle(), count, writes, 0, nullptr);
   }
   return OCRC_OK;
 }
@@ -130,12 +152,12 @@ double Recording::work_of(uint32_t step) const {
   return work_per_cell(*program_->spec->steps()->Get(step)) * cells();
 }
 
-void Recording::bind(const Stream& stream, VkCommandBuffer commands, uint32_t step,
-                     bool with_pipeline) const {
+void Recording::bind_step(const Stream& stream, VkCommandBuffer commands, uint32_t step,
+                          VkPipeline& bound) const {
   const VolkDeviceTable& vk = stream.device().vk();
   const fb::Step& spec = *program_->spec->steps()->Get(step);
   const Pipeline& pipeline = variant_->pipeline(spec.pipeline());
-  if (with_pipeline)
+  if (std::exchange(bound, pipeline.handle()) != pipeline.handle())
     vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
   vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1,
                              &sets_[step], 0, nullptr);
@@ -148,12 +170,13 @@ void Recording::bind(const Stream& stream, VkCommandBuffer commands, uint32_t st
 void Recording::add_steps(const Stream& stream, VkCommandBuffer commands, uint32_t first,
                           uint32_t end) const {
   const fb::Step* previous = nullptr;
+  VkPipeline bound = VK_NULL_HANDLE;
   for (uint32_t i = first; i < end; ++i) {
     const fb::Step* step = program_->spec->steps()->Get(i);
     if (previous != nullptr && previous->level() != step->level()) {
       stream.barrier(commands, Barrier::kKernelToKernel);
     }
-    bind(stream, commands, i, previous == nullptr || previous->pipeline() != step->pipeline());
+    bind_step(stream, commands, i, bound);
     stream.device().vk().vkCmdDispatchIndirect(commands, ports_->inputs().handle(),
                                                VulkanPorts::arguments_offset(i));
     previous = step;
@@ -172,7 +195,8 @@ void Recording::add_slice(const Stream& stream, VkCommandBuffer commands, Cursor
   base[axis] = next.workgroups;
   counts[axis] = static_cast<uint32_t>(
       std::min<double>(std::max(load.most_work / work_of_one, 1.0), length - base[axis]));
-  bind(stream, commands, next.step, true);
+  VkPipeline bound = VK_NULL_HANDLE;
+  bind_step(stream, commands, next.step, bound);
   stream.device().dispatch_base()(commands, base[0], base[1], 0, counts[0], counts[1], grid.z);
   load.work = counts[axis] * work_of_one;
   next.workgroups += counts[axis];
@@ -200,17 +224,28 @@ void Recording::fill(const Stream& stream, VkCommandBuffer commands, Cursor& nex
   add_steps(stream, commands, first, next.step);
 }
 
-bool Recording::add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next) const {
+bool Recording::add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next,
+                          VkPipeline& bound) const {
   const auto& steps = *program_->spec->steps();
-  const uint32_t first = next;
-  while (next < steps.size() && steps[next]->level() == steps[first]->level()) ++next;
-  add_steps(stream, commands, first, next);
+  for (const uint32_t first = next;
+       next < steps.size() && steps[next]->level() == steps[first]->level(); ++next) {
+    bind_step(stream, commands, next, bound);
+    const VkDispatchIndirectCommand grid = ports_->grid(next);
+    stream.device().vk().vkCmdDispatch(commands, grid.x, grid.y, grid.z);
+  }
   return next < steps.size();
 }
 
-Status Recording::execute(Stream& stream, VkCommandBuffer prologue) const {
-  if (work() > stream.device().pace().most_work())
-    return replay(stream, 0, program_->spec->steps()->size(), 1, prologue);
+Status Recording::execute(Stream& stream, VkCommandBuffer prologue) {
+  if (!whole_is_recorded_) {
+    if (whole_ == VK_NULL_HANDLE) OCRC_TRY(stream.allocate(whole_));
+    OCRC_TRY(stream.begin(whole_));
+    take_over_arena(stream, whole_, place_.buffer);
+    add_steps(stream, whole_, 0, step_count());
+    stream.barrier(whole_, Barrier::kKernelToHost);
+    OCRC_TRY(stream.end(whole_));
+    whole_is_recorded_ = true;
+  }
   return submit_after(prologue, whole_, work(), stream);
 }
 
@@ -220,6 +255,7 @@ Status Recording::replay(Stream& stream, uint32_t first, uint32_t end, uint32_t 
   for (Cursor next{first, 0}; repeats != 0; prologue = VK_NULL_HANDLE) {
     Load load{stream.device().pace().most_work()};
     OCRC_TRY(stream.begin(commands));
+    if (next.step == 0 && next.workgroups == 0) take_over_arena(stream, commands, place_.buffer);
     while (repeats != 0 && !load.full) {
       fill(stream, commands, next, end, load);
       if (next.step != end) continue;

@@ -17,13 +17,13 @@ constexpr Scope kKernelTensors = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
 constexpr Scope kKernelInputs = {
     kKernelTensors.stages | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
     kKernelTensors.access | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT};
-constexpr Scope kCopyReads = {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT};
+constexpr Scope kCopies = {kCopyWrites.stages, kCopyWrites.access | VK_ACCESS_TRANSFER_READ_BIT};
 constexpr Scope kHostReads = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT};
 
 // In the order of Barrier.
 constexpr Scope kBarrierScopes[][2] = {{kKernelWrites, kKernelTensors},
                                        {kKernelWrites, kHostReads},
-                                       {kKernelWrites, kCopyReads},
+                                       {kKernelWrites, kCopies},
                                        {kCopyWrites, kKernelInputs},
                                        {kCopyWrites, kHostReads}};
 
