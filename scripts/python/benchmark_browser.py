@@ -12,9 +12,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from accuracy.measures import Pages, character_agreement
+from accuracy.readers import texts
 from browser_site import (
     MOST_MODULE_BYTES,
     ROOT,
@@ -59,10 +59,6 @@ class Run:
     cpu_ms: list[float]
 
 
-def text_of(page: dict[str, Any]) -> str:
-    return "\n".join(line["text"] for line in page["lines"])
-
-
 def read_natively(plan: Path, pictures: list[Path], instruction_set: str) -> Pages:
     """An empty name gives this machine's best set."""
     options = ["--device", "cpu", "--format", "json", "--skip", "document"]
@@ -70,7 +66,7 @@ def read_natively(plan: Path, pictures: list[Path], instruction_set: str) -> Pag
         [PROGRAM, "read", "--plan", plan, *options, *pictures],
         env=os.environ | {"OCRC_CPU_ISA": instruction_set},
     )
-    return {Path(page["file"]).name: text_of(page) for page in map(json.loads, rows.splitlines())}
+    return texts([json.loads(row) for row in rows.splitlines()])
 
 
 def read_in(browser: Browser, url: str, names: list[str], options: dict[str, object]) -> Run:
@@ -91,7 +87,7 @@ def read_in(browser: Browser, url: str, names: list[str], options: dict[str, obj
             page, ms = tab.evaluate(READ)
             run.cpu_ms.append(cpu_ms() - before)
             run.ms.append(ms)
-            run.pages[name] = text_of(page)
+            run.pages |= texts([page | {"file": name}])
         return run
 
 

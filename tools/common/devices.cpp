@@ -46,8 +46,12 @@ std::string describe(const ocrc_device_info& device, bool is_default) {
 void devices_command(const DevicesArguments& arguments) {
   const sdk::Device chosen(std::nullopt);
   // Choosing the CPU by its name lists nothing.
-  const Devices listed = chosen.devices() == nullptr ? Devices::list() : Devices();
-  const ocrc_devices* all = chosen.devices() == nullptr ? listed.get() : chosen.devices();
+  Devices listed;
+  const ocrc_devices* all = chosen.devices();
+  if (all == nullptr) {
+    listed = Devices::list();
+    all = listed.get();
+  }
   for (uint32_t i = 0; const ocrc_device_info* device = ocrc_devices_get(all, i); ++i) {
     const bool is_chosen = device == ocrc_devices_get(all, chosen.info().index);
     sdk::print(arguments.json ? sdk::device_facts(*device) : describe(*device, is_chosen));

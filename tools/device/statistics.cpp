@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/internals.h"
+#include "schemas/packed_spirv.h"
 #include "sdk/engine/device.h"
 #include "sdk/support/json.h"
 #include "sdk/support/text.h"
@@ -54,12 +55,12 @@ std::unique_ptr<runtime::Device> open_device(const fb::Variant& variant,
 
 // Null unless the module states its workgroup's size in literals.
 sdk::Json threads_of(const fb::Plan& plan, const fb::Pipeline& pipeline) {
-  constexpr uint32_t kHeaderWords = 5;
   constexpr uint32_t kSixWordExecutionMode = 6U << 16 | 16;
   constexpr uint32_t kLocalSize = 17;
   runtime::Vector<uint32_t> words;
   check(runtime::unpack_spirv(plan, pipeline, words));
-  for (uint32_t at = kHeaderWords; at + 5 < words.size(); at += std::max(words[at] >> 16, 1U)) {
+  for (uint32_t at = packed_spirv::kHeaderWords; at + 5 < words.size();
+       at += std::max(words[at] >> 16, 1U)) {
     if (words[at] == kSixWordExecutionMode && words[at + 2] == kLocalSize) {
       return words[at + 3] * words[at + 4] * words[at + 5];
     }
