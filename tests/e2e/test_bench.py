@@ -40,6 +40,17 @@ def test_a_single_network_is_timed_at_the_shape_given(ocrc):
     assert "median" in text and "GFLOP/s" in text
 
 
+def test_a_network_is_also_replayed_in_flight(ocrc):
+    ocrc("compile", save_det("det.onnx"), "-t", "portable")
+    command = "bench", "model.ocrplan", "--shape", "x=1,3,64,96", *BRIEFLY
+
+    def program(*options):
+        return ocrc.json(*command, *options)["workloads"]["network"]["programs"]["network"]
+
+    assert program("--in-flight", "3")["in_flight_ms"] > 0
+    assert "in_flight_ms" not in program()
+
+
 @pytest.mark.full
 def test_the_networks_are_timed_at_the_standard_sizes(ocrc, tiny_plan):
     workloads = ocrc.json("bench", tiny_plan, "--networks", *BRIEFLY)["workloads"]

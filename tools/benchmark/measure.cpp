@@ -105,6 +105,18 @@ Measurement measure_latency(const Engine& engine, const Workload& workload,
   return result;
 }
 
+void measure_in_flight(const Engine& engine, const Workload& workload,
+                       const BenchmarkSettings& settings, Measurement& result) {
+  calls_per_second(workload, settings.warm_up_seconds, settings.in_flight);
+  result.calls_per_second = calls_per_second(workload, settings.seconds, settings.in_flight);
+  if (result.programs.size() != 1 || workload.items == 0) return;
+  ProgramTime& program = result.programs.front();
+  if (program.last_pass_only) return;
+  program.in_flight_us = replay_in_flight(
+      engine, program.name, [&] { workload.call(0); }, settings.in_flight, settings.warm_up_seconds,
+      settings.seconds);
+}
+
 uint64_t peak_host_bytes() {
 #ifdef _WIN32
   PROCESS_MEMORY_COUNTERS counters{};
@@ -133,9 +145,7 @@ Benchmark run_benchmark(const Engine& engine, const StartUp& start_up,
   }
   // Last, since each call in flight takes GPU memory of its own, and keeps it.
   for (size_t i = 0; settings.in_flight > 1 && i < workloads.size(); ++i) {
-    calls_per_second(workloads[i], settings.warm_up_seconds, settings.in_flight);
-    benchmark.measurements[i].calls_per_second =
-        calls_per_second(workloads[i], settings.seconds, settings.in_flight);
+    measure_in_flight(engine, workloads[i], settings, benchmark.measurements[i]);
   }
   benchmark.engine = engine.info();
   benchmark.variants = sdk::variants_of(engine);

@@ -1,9 +1,11 @@
 #include "tools/benchmark/replay.h"
 
 #include <algorithm>
+#include <future>
 
 #include "runtime/internals.h"
 #include "sdk/engine/handles.h"
+#include "sdk/support/stopwatch.h"
 #include "tools/common/internals.h"
 
 namespace ocrc::tools {
@@ -65,6 +67,40 @@ void replay_by_host_clock(runtime::VulkanContext& context, const runtime::Progra
   }
 }
 
+// Calls `work` with `count` contexts held in `calls`, each of which `load` has just used.
+void with_loaded_contexts(const Engine& engine, const std::function<void()>& load, uint32_t count,
+                          std::vector<const runtime::Call*>& calls,
+                          const std::function<void()>& work) {
+  if (calls.size() == count) {
+    work();
+    return;
+  }
+  load();
+  with_internals(engine, [&](const runtime::Call& call) {
+    calls.push_back(&call);
+    with_loaded_contexts(engine, load, count, calls, work);
+  });
+}
+
+double mean_run_us(const std::vector<const runtime::Call*>& calls, const std::string& program,
+                   double seconds) {
+  const sdk::Stopwatch phase;
+  const auto repeat = [&](const runtime::Call* call) {
+    const runtime::Program& found = program_named(*call, program);
+    double runs = 0;
+    do {
+      check(call->context.run(found));
+      ++runs;
+    } while (phase.seconds() < seconds);
+    return runs;
+  };
+  std::vector<std::future<double>> threads;
+  for (const auto* call : calls) threads.push_back(std::async(std::launch::async, repeat, call));
+  double runs = 0;
+  for (std::future<double>& thread : threads) runs += thread.get();
+  return phase.microseconds() / runs;
+}
+
 }  // namespace
 
 ProgramTime replay(const Engine& engine, const std::string& program, uint32_t repeats,
@@ -84,6 +120,18 @@ ProgramTime replay(const Engine& engine, const std::string& program, uint32_t re
     time.steps.push_back(*ocrc_result_step(result.get(), i));
   }
   return time;
+}
+
+double replay_in_flight(const Engine& engine, const std::string& program,
+                        const std::function<void()>& load, uint32_t threads, double warm_up_seconds,
+                        double seconds) {
+  std::vector<const runtime::Call*> calls;
+  double us = 0;
+  with_loaded_contexts(engine, load, threads, calls, [&] {
+    mean_run_us(calls, program, warm_up_seconds);
+    us = mean_run_us(calls, program, seconds);
+  });
+  return us;
 }
 
 }  // namespace ocrc::tools

@@ -53,6 +53,10 @@ std::string describe(const Measurement& result, uint32_t in_flight, std::string_
                         program.name, milliseconds(program.whole.gpu_us), program.whole.step_count,
                         program.whole.items, program.last_pass_only ? " (the last pass only)" : "",
                         program.host_clock ? ", by the host's clock" : "");
+    if (program.in_flight_us > 0) {
+      text += std::format("                {:.3f} ms each, with {} in flight\n",
+                          milliseconds(program.in_flight_us), in_flight);
+    }
     if (!program.steps.empty()) text += step_table(program);
   }
   return text;
@@ -83,6 +87,7 @@ sdk::Json as_json(const Measurement& result) {
                        {"step_count", program.whole.step_count},
                        {"last_pass_only", program.last_pass_only},
                        {"host_clock", program.host_clock}};
+    if (program.in_flight_us > 0) entry["in_flight_ms"] = milliseconds(program.in_flight_us);
     for (const ocrc_step_profile& step : program.steps) entry["steps"].push_back(as_json(step));
     programs[program.name] = std::move(entry);
   }
