@@ -1,24 +1,19 @@
 """Times `ocrc serve` beside `ocrc read`: pages a second, and what HTTP adds to one page."""
 
 import argparse
-import base64
 import json
 import os
-import re
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
-from http.client import HTTPResponse
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 from pathlib import Path
 
 from benchmark.pictures import SCALING_PICTURES, page
+from benchmark.server import exchanges, request, serving
 from benchmark.workspace import folder_of_copies
 
 SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -26,64 +21,15 @@ GOAL = 0.8
 WARM_UP = 0.2  # of each measurement
 
 
-def request(content: bytes, body_kind: str = "raw", query: str = "") -> bytes:
-    form_head = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
-    media_type, body = {
-        "raw": ("image/png", content),
-        "form": ("multipart/form-data; boundary=edge", form_head + content + b"\r\n--edge--\r\n"),
-        "base64": ("application/json", b'{"image":"' + base64.b64encode(content) + b'"}'),
-    }[body_kind]
-    return (
-        f"POST /v1/ocr{query} HTTP/1.1\r\nHost: localhost\r\n"
-        f"Content-Type: {media_type}\r\nContent-Length: {len(body)}\r\n\r\n"
-    ).encode() + body
-
-
-def exchanges(port: int, requests: list[bytes]) -> Iterator[dict[str, float]]:
-    """Sends these in turn, for ever. Gives the milliseconds of each, and of its stages."""
-    with socket.create_connection(("127.0.0.1", port)) as connection:
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        for one in cycle(requests):
-            start = time.perf_counter()
-            connection.sendall(one)
-            connection.recv(1, socket.MSG_PEEK)
-            answered = time.perf_counter()  # parsing it is the client's own affair
-            response = HTTPResponse(connection)
-            response.begin()
-            body = response.read()
-            if response.status != 200:
-                raise RuntimeError(body.decode())
-            stages = re.findall(r"(\w+);dur=([\d.]+)", response.headers["Server-Timing"])
-            yield {"trip": 1000 * (answered - start)} | {name: float(ms) for name, ms in stages}
-
-
 def client(port: int, requests: list[bytes], start: float, end: float) -> list[float]:
     """The times of the requests that were answered between these two moments."""
     trips = []
-    for times in exchanges(port, requests):
+    for times in exchanges(port, cycle(requests)):
         if (now := time.monotonic()) > end:
             break
         if now > start:
             trips.append(times["trip"])
     return trips
-
-
-@contextmanager
-def serving(command: list[str]) -> Iterator[int]:
-    environment = os.environ | {"OCRC_API_KEY": ""}
-    with subprocess.Popen(
-        [*command, "--port=0", "--timeout=600"], stderr=subprocess.PIPE, text=True, env=environment
-    ) as process:
-        try:
-            assert process.stderr
-            for row in process.stderr:
-                if row.startswith("Listening"):
-                    yield int(row.rsplit(":", 1)[1])
-                    return
-                print(row, end="", file=sys.stderr)
-            sys.exit("the server did not start")
-        finally:
-            process.terminate()
 
 
 def folder_rate(read: list[str], files: list[Path], total: int) -> float:
@@ -136,7 +82,8 @@ def report_latency(port: int, folder: Path, seconds: float) -> None:
     for name, query in [("one word", ""), ("one word", "?order=auto"), ("a dense page", "")]:
         SCALING_PICTURES[name]().save(file := folder / "picture.png")
         end, samples = time.monotonic() + seconds, []
-        for number, times in enumerate(exchanges(port, [request(file.read_bytes(), query=query)])):
+        requests = repeat(request(file.read_bytes(), query=query))
+        for number, times in enumerate(exchanges(port, requests)):
             samples.append(times | {"rest": times["trip"] - times["decode"] - times["read"]})
             if number >= 4 and time.monotonic() > end:
                 break
@@ -163,7 +110,7 @@ def main() -> None:
     serve = [given.program, "serve", "--model", given.model]
     serve += ["--threads", given.threads] if given.threads else []
 
-    with tempfile.TemporaryDirectory() as name, serving(serve) as port:
+    with tempfile.TemporaryDirectory() as name, serving(serve, {}) as port:
         folder = Path(name)
         if not given.pictures:
             for rows in range(20, 30):

@@ -39,10 +39,10 @@ def cells(row_name, *files):
 
 
 def test_goals_are_met_missed_or_not_measured():
-    file = save("a.json", {"ocrc/tiny/pages": {"ms": 1.25}, "ocrc/small/pages": {"ms": 3.5}})
+    file = save("a.json", {"ocrc/tiny/pages": {"ms": 0.75}, "ocrc/small/pages": {"ms": 3.5}})
     assert cells("page, median", file) == [
-        "1.25 ms, met (goal 1.5 ms)",
-        "3.50 ms, **missed** (goal 3 ms)",
+        "0.750 ms, met (goal 0.8 ms)",
+        "3.50 ms, **missed** (goal 1.6 ms)",
         "not measured (goal 8 ms)",
     ]
 
@@ -73,6 +73,30 @@ def test_a_peer_is_compared_with_ocrc_from_its_own_file():
     assert cells("networks, against CUDA", first, second)[0].startswith("3.00x, met")
 
 
+def test_batched_cuda_is_compared_with_pages_in_flight():
+    records = {"ocrc/tiny/networks": networks(5, 9)} | peer("batched_cuda", "FP16", 1, 2)
+    file = save("a.json", records | {"ocrc/tiny/networks in flight": networks(1, 9)})
+    row = cells("networks, 8 in flight, against CUDA at batch 8", file)
+    assert row[0] == "1.50x, **missed** (goal 2x)"
+
+
+def test_what_was_not_measured_again_is_kept_with_what_it_was_compared_to():
+    def rates(**by_name):
+        return {f"ocrc/tiny/scans/{name}": {"per_second": x} for name, x in by_name.items()}
+
+    old = {"ocrc/tiny/networks": networks(0.5, 9), "ocrc/tiny/pages": {"ms": 9.0}}
+    old |= rates(**{"grey PNGs": 100.0, "server/grey PNGs": 95.0}) | peer("cuda", "FP16", 1, 2)
+    write_report([save("a.json", old)], PAGE)
+    new = {"ocrc/tiny/networks": networks(5, 9), "ocrc/tiny/pages": {"ms": 0.5}}
+    file = save("a.json", new | rates(**{"grey PNGs": 500.0}))
+    assert cells("page, median", file)[0].startswith("0.500 ms")
+    assert cells("grey PNGs, pages a second", file)[0].startswith("500, met")
+    assert cells("networks, against CUDA", file)[0].startswith("3.00x")
+    assert cells("grey PNGs through the server", file)[0].startswith("95.0%")
+    kept = json.loads(PAGE.with_suffix(".json").read_text())
+    assert ["ocrc/tiny/pages" in part["records"] for part in kept] == [False, True]
+
+
 def test_a_partial_replay_is_no_figure():
     records = {"ocrc/tiny/networks": networks(0.5, 9) | {"rec_gpu_ms": None}}
     file = save("a.json", records | peer("cuda", "FP16", 1, 2))
@@ -85,7 +109,7 @@ def test_a_failure_is_saved_and_listed_without_its_details():
     assert "private" in json.loads(Path("a.json").read_text())["records"].popitem()[1]["failure"]
     write_report([Path("a.json")], PAGE)
     assert "`cuda/tiny/det/FP16` failed" in PAGE.read_text()
-    assert "private" not in PAGE.read_text()
+    assert "private" not in PAGE.read_text() + PAGE.with_suffix(".json").read_text()
 
 
 def test_the_stand_in_is_named_and_judged_on_its_networks():

@@ -1,8 +1,9 @@
 """Times ocrc and its peers, on a GPU or the CPU, and writes the results into the docs.
 
 `peers`, `ocrc` and `cpu` each measure and save one JSON file; they can run at different times.
-`report` merges such files. It and `cpu --only folder` need only the standard library. `networks`
-times ordinary vision networks, and prints the table of docs/reference/networks.md.
+`report` merges such files into the figures that it has kept from before. It and
+`cpu --only folder` need only the standard library. `networks` times ordinary vision networks, and
+prints the table of docs/reference/networks.md.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from benchmark.cpu_part import CPU_SIZES, STEPS, CpuPart
 from benchmark.figures import VULKAN_PEERS
+from benchmark.goals import OCRC_STEPS
 from benchmark.job import Job
 from benchmark.networks_part import VISION_NETWORKS, WITH_PEERS, NetworksPart
 from benchmark.peers_part import PEERS, PeersPart
@@ -44,6 +46,8 @@ def parse_options() -> argparse.Namespace:
     add("--preparation-limit", type=float, default=900, metavar="S", help="drops a slower peer")
     add = parts.add_parser("ocrc", parents=[measuring], help="ocrc's own figures").add_argument
     add("--in-flight", type=int, default=8, metavar="N", help="pages at once, for the throughput")
+    add("--only", action="append", choices=OCRC_STEPS, help="[all]")
+    add("--copies", type=int, default=80, metavar="N", help="of each scan, for a rate [80]")
     add = parts.add_parser("networks", parents=[measuring], help="vision networks").add_argument
     add("--network", action="append", choices=VISION_NETWORKS, help="[all]")
     add = parts.add_parser("cpu", parents=[measuring], help="the CPU back end").add_argument
@@ -52,20 +56,27 @@ def parse_options() -> argparse.Namespace:
     parts.add_parser("export", parents=[measuring], help="the vision networks that `cpu` times")
     add = parts.add_parser("report", help="merge the results into the docs").add_argument
     add("files", nargs="*", type=Path, help="a later file's figures win [build/benchmark/*.json]")
-    add("--page", type=Path, default=ROOT / "docs/performance.md", help="the chart goes beside it")
+    add(
+        "--page",
+        type=Path,
+        default=ROOT / "docs/performance.md",
+        help="chart and JSON go beside it",
+    )
 
     options = parser.parse_args()
     if options.part not in ("report", "export") and not options.models:
         parser.error("the model files are needed: give --models DIR")
     if options.part == "cpu" and (options.pages < 1 or "medium" in (options.model or ())):
         parser.error("`cpu` reads one page or more, with tiny or small")
+    if options.part == "ocrc" and options.copies < 1:
+        parser.error("--copies must be 1 or more")
     return options
 
 
 def open_workspace(options: argparse.Namespace) -> Workspace:
     # The CPU's plans have the same names as the GPU's, so they get a folder of their own.
     work = options.work / "cpu" if options.part in ("cpu", "export") else options.work
-    paths = options.program, options.models or work, options.data / "funsd/images", options.packages
+    paths = options.program, options.models or work, options.data, options.packages
     return Workspace(*(path.absolute() for path in (*paths, work)))
 
 
@@ -118,9 +129,10 @@ def measure_gpu(options: argparse.Namespace) -> None:
         networks = NetworksPart(workspace, devices[0], list(VULKAN_PEERS), results)
         networks.run(options.network or list(VISION_NETWORKS), deadline, deadline)
     else:
-        from benchmark.ocrc_part import run_ocrc_part  # needs Pillow, which `report` does not
+        from benchmark.ocrc_part import OcrcPart  # needs Pillow, which `report` does not
 
-        run_ocrc_part(workspace, sizes, options.in_flight, results, deadline)
+        own = OcrcPart(workspace, sizes, options.in_flight, options.copies, results, deadline)
+        own.run(options.only or list(OCRC_STEPS))
     results.note(f"wrote {output}")
 
 

@@ -4,14 +4,15 @@ from html import escape
 
 from benchmark.figures import PEER_NAMES, VULKAN_PEERS, Figures
 from benchmark.markdown import number
-from benchmark.workspace import SIZES
+from benchmark.workspace import BATCH, SIZES
 
 PANELS = {
     "Networks, data on the GPU": ("cuda",),
+    f"The same, for each of {BATCH} pages at once": ("batched_cuda",),
     "Networks on Vulkan, host to host": VULKAN_PEERS,
     "A page, against all CPU cores": ("rapidocr",),
 }
-WIDTH, ROW, BAR_LEFT, BAR_WIDTH = 760, 20, 290, 370
+WIDTH, ROW, BAR_LEFT, BAR_WIDTH = 780, 20, 310, 370
 OWN_COLOUR, PEER_COLOUR = "#1f6fd0", "#a6adb5"
 
 

@@ -1,4 +1,4 @@
-"""The parts' JSON files, merged. A peer is only ever compared with ocrc from its own file."""
+"""The parts' results, merged. A peer is only ever compared with ocrc from its own part."""
 
 import json
 from dataclasses import dataclass
@@ -6,10 +6,11 @@ from pathlib import Path
 
 from benchmark.job import Record
 from benchmark.processes import Failure
-from benchmark.workspace import NETWORKS
+from benchmark.workspace import BATCH, NETWORKS
 
 PEER_NAMES = {
     "cuda": "PyTorch on CUDA",
+    "batched_cuda": f"PyTorch on CUDA, batch {BATCH}",
     "webgpu": "ONNX Runtime WebGPU",
     "ncnn": "ncnn",
     "rapidocr": "RapidOCR",
@@ -48,15 +49,20 @@ def correct_settings(records: dict[str, Record], prefix: str) -> list[Record]:
     return sorted(correct, key=lambda record: record["ms"])
 
 
+def counterpart(peer: str) -> str:
+    """The name of ocrc's record of the same work."""
+    return {"rapidocr": "sampled pages", "batched_cuda": "networks in flight"}.get(peer, "networks")
+
+
 def compare(part: Record, peer: str, size: str) -> Comparison | None:
     """Takes the peer's fastest correct setting for each network."""
     records = part["records"]
     if peer == "rapidocr":
-        page_ms = records.get(f"ocrc/{size}/sampled pages", {}).get("ms")
+        page_ms = records.get(f"ocrc/{size}/{counterpart(peer)}", {}).get("ms")
         own_ms = [page_ms] if page_ms else None
     else:
-        where = "gpu" if peer == "cuda" else "host"
-        own_ms = network_times(records.get(f"ocrc/{size}/networks", {}), where)
+        where = "host" if peer in VULKAN_PEERS else "gpu"
+        own_ms = network_times(records.get(f"ocrc/{size}/{counterpart(peer)}", {}), where)
 
     best = []
     for network in ["page"] if peer == "rapidocr" else NETWORKS:
@@ -70,8 +76,8 @@ def compare(part: Record, peer: str, size: str) -> Comparison | None:
 
 
 class Figures:
-    def __init__(self, files: list[Path]) -> None:
-        self.parts = [load_part(file) for file in files]
+    def __init__(self, parts: list[Record]) -> None:
+        self.parts = parts
         self.records = {key: x for part in self.parts for key, x in part["records"].items()}
         self.stand_ins = {size for part in self.parts for size in part["stand_ins"]}
 
@@ -82,6 +88,15 @@ class Figures:
         """Empty if it was not measured."""
         record: Record = self.records.get(f"ocrc/{size}/{name}", {})
         return {} if "failure" in record else record
+
+    def share(self, size: str, name: str, whole: str) -> float | None:
+        """One rate as a percentage of another, from the last run that timed the first."""
+        keys = f"ocrc/{size}/{name}", f"ocrc/{size}/{whole}"
+        for records in (part["records"] for part in self.parts[::-1]):
+            if keys[0] in records:
+                rate, of = (records.get(key, {}).get("per_second") for key in keys)
+                return 100 * rate / of if rate and of else None
+        return None
 
     def against(self, peer: str, size: str) -> Comparison | None:
         return next(filter(None, (compare(part, peer, size) for part in self.parts[::-1])), None)

@@ -22,7 +22,8 @@ class Job:
     network: str
     setting: str = "default"
     device: str = ""  # the name of the Vulkan device that ocrc runs on
-    pages: int = 0  # how many forms to read
+    pages: int = 0  # how many forms to read, or how many pages the scans hold
+    copies: int = 0  # how many copies of each scan to add to a run
 
     @property
     def key(self) -> str:

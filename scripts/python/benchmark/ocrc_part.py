@@ -4,17 +4,23 @@ import os
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import product
 from pathlib import Path
+from typing import Any
 
-from benchmark.goals import OTHER_FORMATS, SCAN_KINDS
+from benchmark.goals import JPEGS, OCRC_STEPS, OTHER_FORMATS, SCAN_KINDS
 from benchmark.job import Job, Record
 from benchmark.pictures import SCALING_PICTURES
 from benchmark.processes import Deadline, run_job
 from benchmark.program import HOST, REGISTER_TILES, Program
+from benchmark.rates import time_command, time_server
 from benchmark.results import Results
 from benchmark.scans import make_scans
 from benchmark.scores import check_accuracy
+from benchmark.server import serving
 from benchmark.workspace import NETWORKS, Workspace
 
 FILES_IN_FOLDER = 2000
@@ -67,11 +73,11 @@ def make_missing_stand_ins(programs: list[Program], results: Results, deadline: 
                 pool.submit(results.attempt, job.key, run_job, job, deadline)
 
 
-def compile_plans(programs: list[Program], results: Results) -> None:
+def compile_plans(programs: list[Program], targets: list[str], results: Results) -> None:
     """Each compile has two cores to itself; as many run at once as there are pairs."""
     cores = sorted(os.sched_getaffinity(0))
     pairs = [cores[first : first + 2] for first in range(0, max(len(cores) - 1, 1), 2)]
-    plans = [(ocrc, target) for ocrc in programs for target in (HOST, REGISTER_TILES)]
+    plans = [(ocrc, target) for ocrc in programs for target in targets]
 
     def compile_on(index: int) -> None:
         for ocrc, target in plans[index :: len(pairs)]:
@@ -86,41 +92,115 @@ def compile_plans(programs: list[Program], results: Results) -> None:
             pool.submit(results.attempt, key, ocrc.fill_pipeline_cache, target)
 
 
-def time_scans(readers: list[Program], workspace: Workspace, results: Results) -> None:
-    files, pages = make_scans(workspace)
-    jpegs = files[next(iter(SCAN_KINDS))]
-    for ocrc in readers:
-        prefix = f"ocrc/{ocrc.size}/scans"
-        results.attempt(f"{prefix}/page", ocrc.time_pages, jpegs, 0.5)
-        for kind in SCAN_KINDS:
-            results.attempt(f"{prefix}/{kind}", ocrc.time_files, files[kind], pages, "json")
-        for name in OTHER_FORMATS:
-            results.attempt(f"{prefix}/{name}", ocrc.time_files, jpegs, pages, name)
+class OcrcPart:
+    def __init__(
+        self,
+        workspace: Workspace,
+        sizes: list[str],
+        in_flight: int,
+        copies: int,
+        results: Results,
+        deadline: Deadline,
+    ) -> None:
+        self._workspace = workspace
+        self._in_flight = in_flight
+        self._copies = copies
+        self._results = results
+        self._deadline = deadline
+        self._programs = [Program(workspace, size, deadline) for size in sizes]
+        # Random weights find no real lines, so their pages would mean nothing.
+        self._readers = [ocrc for ocrc in self._programs if not workspace.uses_stand_in(ocrc.size)]
 
+    def run(self, steps: list[str]) -> None:
+        make_missing_stand_ins(self._programs, self._results, self._deadline)
+        targets = [HOST, REGISTER_TILES] if "tiles" in steps else [HOST]
+        compile_plans(self._programs, targets, self._results)
+        for step in OCRC_STEPS:
+            if step in steps:
+                self._results.attempt(f"ocrc/{step}", getattr(self, f"_{step}"))
 
-def run_ocrc_part(
-    workspace: Workspace, sizes: list[str], in_flight: int, results: Results, deadline: Deadline
-) -> None:
-    programs = [Program(workspace, size, deadline) for size in sizes]
-    make_missing_stand_ins(programs, results, deadline)
-    with ThreadPoolExecutor(1) as pool:
-        drawing = pool.submit(draw_pictures, workspace)
-        compile_plans(programs, results)
+    def _attempt(
+        self, ocrc: Program, name: str, action: Callable[..., Record], *arguments: Any
+    ) -> None:
+        self._results.attempt(f"ocrc/{ocrc.size}/{name}", action, *arguments)
 
-    # Random weights find no real lines, so their pages would mean nothing.
-    readers = [ocrc for ocrc in programs if not workspace.uses_stand_in(ocrc.size)]
-    attempt, forms = results.attempt, workspace.form_pictures()
-    for ocrc in readers:
-        attempt(f"ocrc/{ocrc.size}/accuracy", check_accuracy, ocrc)
-        attempt(f"ocrc/{ocrc.size}/pages", ocrc.time_pages, forms, 1, in_flight)
-    for ocrc in programs:
-        attempt(f"ocrc/{ocrc.size}/networks", ocrc.time_networks)
-        attempt(f"ocrc/{ocrc.size}/register tiles", ocrc.time_networks, REGISTER_TILES)
-    for ocrc in readers:
-        attempt(f"ocrc/{ocrc.size}/warm start", time_warm_start, ocrc)
-        attempt(f"ocrc/{ocrc.size}/cold start", time_cold_start, ocrc)
-        attempt(f"ocrc/{ocrc.size}/folder", ocrc.time_folder, forms, FILES_IN_FOLDER)
-    for ocrc in readers:
-        for name, (file, size) in drawing.result().items():
-            attempt(f"ocrc/{ocrc.size}/picture/{name}", time_picture, ocrc, file, size)
-    attempt("ocrc/scans", time_scans, readers, workspace, results)
+    def _accuracy(self) -> None:
+        for ocrc in self._readers:
+            self._attempt(ocrc, "accuracy", check_accuracy, ocrc)
+
+    def _forms(self) -> None:
+        forms = self._workspace.form_pictures()
+        for ocrc in self._readers:
+            self._attempt(ocrc, "pages", ocrc.time_pages, forms, 1, self._in_flight)
+
+    def _networks(self) -> None:
+        for ocrc in self._programs:
+            self._attempt(ocrc, "networks", ocrc.time_networks)
+            self._attempt(ocrc, "networks in flight", ocrc.time_networks_in_flight)
+
+    def _tiles(self) -> None:
+        for ocrc in self._programs:
+            self._attempt(ocrc, "register tiles", ocrc.time_networks, REGISTER_TILES)
+
+    def _start(self) -> None:
+        for ocrc in self._readers:
+            self._attempt(ocrc, "warm start", time_warm_start, ocrc)
+            self._attempt(ocrc, "cold start", time_cold_start, ocrc)
+
+    def _folder(self) -> None:
+        forms = self._workspace.form_pictures()
+        for ocrc in self._readers:
+            self._attempt(ocrc, "folder", ocrc.time_folder, forms, FILES_IN_FOLDER)
+
+    def _pictures(self) -> None:
+        for name, (file, size) in draw_pictures(self._workspace).items():
+            for ocrc in self._readers:
+                self._attempt(ocrc, f"picture/{name}", time_picture, ocrc, file, size)
+
+    @cached_property
+    def _scan_files(self) -> tuple[dict[str, list[Path]], int]:
+        return make_scans(self._workspace)
+
+    def _time_kind(self, ocrc: Program, kind: str) -> None:
+        """Once in a run. A share is always of a rate from its own run."""
+        files, pages = self._scan_files
+        if not self._results.record(f"ocrc/{ocrc.size}/scans/{kind}"):
+            self._attempt(
+                ocrc, f"scans/{kind}", time_command, ocrc, files[kind], pages, self._copies
+            )
+
+    def _scans(self) -> None:
+        for ocrc in self._readers:
+            self._attempt(ocrc, "scans/page", ocrc.time_pages, self._scan_files[0][JPEGS], 0.5)
+            for kind in SCAN_KINDS:
+                self._time_kind(ocrc, kind)
+
+    def _formats(self) -> None:
+        files, pages = self._scan_files
+        for ocrc in self._readers:
+            self._time_kind(ocrc, JPEGS)
+            for name in OTHER_FORMATS:
+                arguments = files[JPEGS], pages, self._copies, name
+                self._attempt(ocrc, f"scans/{name}", time_command, ocrc, *arguments)
+
+    def _python(self) -> None:
+        files, pages = self._scan_files
+        for ocrc, kind in product(self._readers, SCAN_KINDS):
+            self._time_kind(ocrc, kind)
+            folder = files[kind][0].parent.name
+            job = Job(
+                self._workspace, "python", ocrc.size, "scans", folder, "", pages, self._copies
+            )
+            self._attempt(ocrc, f"scans/python/{kind}", run_job, job, self._deadline)
+
+    def _server(self) -> None:
+        files, pages = self._scan_files
+        for ocrc in self._readers:
+            for kind in SCAN_KINDS:
+                self._time_kind(ocrc, kind)
+            command = [str(self._workspace.program), "serve", "--plan", str(ocrc.plan())]
+            with serving(command, ocrc.folders()) as port:
+                for kind in SCAN_KINDS:
+                    self._deadline.left()
+                    arguments = port, files[kind], pages, self._copies
+                    self._attempt(ocrc, f"scans/server/{kind}", time_server, *arguments)

@@ -11,6 +11,7 @@ from benchmark.workspace import NETWORKS, Workspace
 
 SETTINGS = {
     "cuda": ["FP16"],
+    "batched_cuda": ["FP16"],
     "webgpu": ["FP16", "FP32", "FP16 captured", "FP32 captured"],
     "ncnn": ["FP16", "FP32"],
 }
@@ -100,6 +101,8 @@ class PeersPart:
         if "rapidocr" in self._peers and not self._workspace.uses_stand_in(ocrc.size):
             forms = self._workspace.sampled_forms()
             attempt(f"ocrc/{ocrc.size}/sampled pages", ocrc.time_pages, forms, 0.4)
+        if "batched_cuda" in self._peers:
+            attempt(f"ocrc/{ocrc.size}/networks in flight", ocrc.time_networks_in_flight)
         return attempt(f"ocrc/{ocrc.size}/networks", ocrc.time_networks)
 
 

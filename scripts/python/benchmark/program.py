@@ -1,18 +1,16 @@
 """Runs the ocrc program, and picks figures from what it prints."""
 
 import json
-import os
 import time
 from pathlib import Path
 
 from benchmark.job import Record
 from benchmark.processes import Deadline, Failure, run
-from benchmark.workspace import Workspace, folder_of_copies
+from benchmark.workspace import BATCH, Workspace, folder_of_copies
 
 HOST = "host"
 REGISTER_TILES = "register-tiles"  # a record beside this file
 SECONDS_FOR_A_COMMAND = 60
-FEW_COPIES, MANY_COPIES = 8, 88
 NO_DEADLINE = Deadline(float("inf"))
 
 
@@ -43,20 +41,23 @@ class Program:
     def plan(self, target: str = HOST) -> Path:
         return self.workspace.folder("plans") / f"{self.size}.{target}.ocrplan"
 
+    def folders(self) -> dict[str, str]:
+        """The variables that keep the program within the workspace."""
+        return {
+            "OCRC_MODEL_DIR": str(self.workspace.model_folder(self.size)),
+            "OCRC_CACHE_DIR": str(self.workspace.folder("cache")),
+        }
+
     def __call__(
         self,
         *arguments: str | Path,
         launcher: tuple[str, ...] = (),
         environment: dict[str, str] | None = None,
     ) -> bytes:
-        folders = {
-            "OCRC_MODEL_DIR": str(self.workspace.model_folder(self.size)),
-            "OCRC_CACHE_DIR": str(self.workspace.folder("cache")),
-        }
         return run(
             [*launcher, self.workspace.program, *arguments],
             self._deadline.left(SECONDS_FOR_A_COMMAND),
-            folders | (environment or {}),
+            self.folders() | (environment or {}),
         )
 
     def compile(self, target: str, cores: list[int] | None = None) -> Record:
@@ -98,6 +99,15 @@ class Program:
             record[f"{network}_gpu_ms"] = None if replay["last_pass_only"] else replay["gpu_ms"]
         return record
 
+    def time_networks_in_flight(self) -> Record:
+        report = self.bench("--networks", "--in-flight", str(BATCH), seconds=0.4)
+        record: Record = {"in_flight": BATCH}
+        for network, workload in report["workloads"].items():
+            record[f"{network}_host_ms"] = 1000 / workload["per_second"]
+            record[f"{network}_gpu_ms"] = workload["programs"][network].get("in_flight_ms")
+            record[f"{network}_fp32_retries"] = workload["fp32_retries"]
+        return record
+
     def time_pages(self, pictures: list[Path], seconds: float, in_flight: int = 1) -> Record:
         report = self.bench(*pictures, "--in-flight", str(in_flight), seconds=seconds)
         page = report["workloads"]["page"]
@@ -124,24 +134,6 @@ class Program:
         if pages != files:
             raise Failure(f"{pages} of {files} files were read")
         return {"per_second": pages / seconds, "files": pages}
-
-    def time_files(self, files: list[Path], pages: int, output_format: str) -> Record:
-        """What more copies of the files, which hold `pages` in all, add to a run."""
-
-        def run_on(copies: int) -> tuple[float, float]:
-            with folder_of_copies(files, copies * len(files)) as folder:
-                output = "--format", output_format, "-o", self.workspace.work / "output"
-                before, start = os.times(), time.perf_counter()
-                self("read", "--plan", self.plan(), *output, folder)
-                seconds, after = time.perf_counter() - start, os.times()
-            return seconds, sum(after[2:4]) - sum(before[2:4])
-
-        short, long = run_on(FEW_COPIES), run_on(MANY_COPIES)
-        added = (MANY_COPIES - FEW_COPIES) * pages
-        return {
-            "per_second": added / (long[0] - short[0]),
-            "cpu_ms": 1000 * (long[1] - short[1]) / added,
-        }
 
     def read(self, *paths: Path) -> bytes:
         return self("read", "--plan", self.plan(), "--format", "json", *paths)

@@ -6,10 +6,12 @@ from benchmark.chart import draw_chart
 from benchmark.cpu_report import cpu_section
 from benchmark.figures import PEER_NAMES, Figures, load_part, network_times
 from benchmark.goals import GOALS, SCAN_GOALS, SCAN_KINDS, verdicts
+from benchmark.kept import load_kept, save_kept, still_current
 from benchmark.markdown import number, table
 from benchmark.processes import Failure
 from benchmark.program import HOST, REGISTER_TILES
-from benchmark.workspace import NETWORKS, SIZES
+from benchmark.rates import CLIENTS
+from benchmark.workspace import BATCH, NETWORKS, SIZES
 
 BEGIN = "<!-- begin: written by scripts/benchmark report -->"
 END = "<!-- end: written by scripts/benchmark report -->"
@@ -73,17 +75,18 @@ def peers(figures: Figures) -> list[str]:
     return [
         "## Beside the peers",
         "Milliseconds for DET at 1024x768 + REC on 48 lines of 48x320, at each peer's fastest "
-        "correct setting. Against CUDA, the data is already on the GPU on both sides. Against the "
-        "Vulkan peers, both sides run from host memory to host memory; ncnn, which has no arg-max "
-        "on Vulkan, finds only REC's maxima. Against RapidOCR, the figure is the median page of "
-        "every third FUNSD form.",
+        "correct setting. Against CUDA, the data is already on the GPU on both sides. Against a "
+        f"batch of {BATCH} pages, ocrc has {BATCH} in flight, and the times are for each page. "
+        "Against the Vulkan peers, both sides run from host memory to host memory; ncnn, which has "
+        "no arg-max on Vulkan, finds only REC's maxima. Against RapidOCR, the figure is the median "
+        "page of every third FUNSD form.",
         table(["peer", "model", "setting", "the peer", "ocrc", "speed-up"], rows),
     ]
 
 
 def own_figures(figures: Figures) -> list[str]:
     rows = []
-    for name in "networks", "register tiles":
+    for name in "networks", "networks in flight", "register tiles":
         for where, words in ("gpu", "on the GPU"), ("host", "host to host"):
             cells = [sum_of(network_times(figures.own(size, name), where)) for size in SIZES]
             rows.append([f"{name}, {words}, DET + REC, ms", *cells])
@@ -105,7 +108,7 @@ def own_figures(figures: Figures) -> list[str]:
 
 def scans(figures: Figures) -> list[str]:
     sizes = SIZES[:2]
-    if not any(figures.own(size, "scans/page") for size in sizes):
+    if not any("/scans/" in key for key in figures.records):
         return []
     rows = verdicts(figures, SCAN_GOALS, sizes)
     for kind in SCAN_KINDS:
@@ -115,7 +118,9 @@ def scans(figures: Figures) -> list[str]:
         "## Scans",
         "Eight pages of OmniDocBench are scaled to A4 at 300 dpi, and saved in each kind of file; "
         "JPEGs at quality 75. A rate is that of `ocrc read --format json` on a folder of copies, "
-        "without its start: it comes from the difference between a long run and a short one.",
+        "without its start: it comes from the difference between a long run and a short one. "
+        "The percentages are of the command's rate in the same run. Python takes the text of each "
+        f"page from `read_many`, and the server has {CLIENTS} clients on the same machine.",
         table(["", *sizes], rows),
     ]
 
@@ -209,16 +214,19 @@ def write_report(files: list[Path], page: Path) -> None:
     """Rewrites the GPU's section, the CPU's, or both: those for which there are files."""
     if not files:
         raise Failure("there are no results. Run `peers`, `ocrc` or `cpu`, or name the files.")
-    cpu_files = [file for file in files if load_part(file)["part"] == "cpu"]
-    gpu_files = [file for file in files if file not in cpu_files]
+    parts = [load_part(file) for file in files]
+    cpu_parts = [part for part in parts if part["part"] == "cpu"]
+    gpu_parts = [part for part in parts if part["part"] != "cpu"]
     text = page.read_text(encoding="utf-8") if page.exists() else "# Performance\n"
-    if cpu_files:
-        text = with_section(text, CPU_BEGIN, CPU_END, cpu_section(Figures(cpu_files)))
-    if gpu_files:
-        figures, chart = Figures(gpu_files), page.with_suffix(".svg")
+    if cpu_parts:
+        text = with_section(text, CPU_BEGIN, CPU_END, cpu_section(Figures(cpu_parts)))
+    if gpu_parts:
+        kept, chart = page.with_suffix(".json"), page.with_suffix(".svg")
+        figures = Figures(still_current(load_kept(kept) + gpu_parts))
         blocks = [f"![ocrc's times beside its peers']({chart.name})"]
         for section in machines, goals, peers, own_figures, scans, scaling, checks:
             blocks += section(figures)
         text = with_section(text, BEGIN, END, blocks)
+        save_kept(kept, figures.parts)
         chart.write_text(draw_chart(figures), encoding="utf-8")
     page.write_text(text, encoding="utf-8")

@@ -28,7 +28,7 @@ def score(ocrc: Program, name: str, labels: dict[Path, str]) -> float:
 
 def check_accuracy(ocrc: Program) -> Record:
     scores = {}
-    for name, labels in labelled_pictures(ocrc.workspace.forms.parents[1]).items():
+    for name, labels in labelled_pictures(ocrc.workspace.data).items():
         scores[name] = score(ocrc, name, labels)
         if scores[name] < LEAST_WORD_F1.get((ocrc.size, name), 0):
             raise Failure(f"word F1 on {name} has fallen to {scores[name]:.1f}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 SIZES = ("tiny", "small", "medium")
 NETWORKS = ("det", "rec")
+BATCH = 8  # pages, for CUDA in one batch and for ocrc in flight
 VISION = "vision"  # in place of a size, for the networks of vision_models.py
 
 
@@ -16,14 +17,18 @@ VISION = "vision"  # in place of a size, for the networks of vision_models.py
 class Workspace:
     program: Path
     models: Path
-    forms: Path
+    data: Path
     packages: Path
     work: Path
 
     @property
+    def forms(self) -> Path:
+        return self.data / "funsd/images"
+
+    @property
     def pages(self) -> Path:
-        """Whole pages of books and papers, in the same data folder as the forms."""
-        return self.forms.parents[1] / "pages"
+        """Whole pages of books and papers."""
+        return self.data / "pages"
 
     def uses_stand_in(self, size: str) -> bool:
         return size == "medium" and not (self.models / "PP-OCRv6_medium_det_onnx").exists()

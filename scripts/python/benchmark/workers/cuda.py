@@ -4,11 +4,13 @@
 import statistics
 import time
 
+import numpy as np
 import onnx
 import torch
 import torch._inductor.config
 
 from benchmark.case import Case
+from benchmark.fixed_graph import save_fixed_graph
 from benchmark.job import Job, Measure, Record
 from benchmark.onnx_to_torch import to_torch
 
@@ -16,14 +18,17 @@ WARM_UP_SECONDS = 0.5
 ROUNDS, REPLAYS = 7, 20
 
 
-def prepare(job: Job) -> Measure:
+def prepare(job: Job, pages: int = 1) -> Measure:
+    """With several pages, a batch holds the input that many times. The time is for each."""
     torch.set_grad_enabled(False)
     torch.backends.cudnn.benchmark = True
     torch._inductor.config.compile_threads = 4  # several networks compile at once
     case = Case(job.case_folder)
+    batch, model = np.concatenate([case.input()] * pages), job.own_folder / "fixed.onnx"
+    save_fixed_graph(job.model, batch.shape, model)
     layout = {"device": "cuda", "dtype": torch.float16, "memory_format": torch.channels_last}
-    module = to_torch(onnx.load(case.fixed_model), best_class=job.network == "rec").to(**layout)
-    values = torch.from_numpy(case.input()).to(**layout)
+    module = to_torch(onnx.load(model), best_class=job.network == "rec").to(**layout)
+    values = torch.from_numpy(batch).to(**layout)
     compiled = torch.compile(module, fullgraph=True, dynamic=False)
 
     # Compiling and tuning must be over before the capture, and off the default stream.
@@ -51,10 +56,12 @@ def prepare(job: Job) -> Measure:
             mark.record()
         torch.cuda.synchronize()
         rounds = [marks[index].elapsed_time(marks[index + 1]) for index in range(ROUNDS)]
+        parts = [np.split(output.cpu().numpy(), pages) for output in outputs]
+        checks = [case.check(list(answer)) for answer in zip(*parts, strict=True)]
         return {
-            "ms": statistics.median(rounds) / REPLAYS,
+            "ms": statistics.median(rounds) / REPLAYS / pages,
             "calls": ROUNDS * REPLAYS,
-            **case.check([output.cpu().numpy() for output in outputs]),
+            **max(checks, key=lambda check: check["error"]),
             "device": torch.cuda.get_device_name(),
             "version": str(torch.__version__),
         }
