@@ -48,18 +48,37 @@ struct PictureModel {
   std::string_view content{};  // if not empty, it stands for the file's
 };
 
+struct Recogniser {
+  PictureModel model;
+  std::vector<std::string> dictionary;  // without the blank and the final space
+  float squeeze = 1;
+  // Whether its last class is the space. Where it is not known, its size tells; that is safe only
+  // with a dictionary that came with it.
+  std::optional<bool> space_class = true;
+  std::string program = "rec";
+};
+
+// As Script in plan.fbs.
+struct ScriptClass {
+  static constexpr uint32_t kNoReader = UINT32_MAX;
+
+  std::string code;
+  std::string language;
+  uint32_t reader = kNoReader;
+  std::string twins;
+};
+
 struct OcrSet {
   PictureModel det;
-  PictureModel rec;
+  Recogniser rec;
   std::optional<PictureModel> cls;
-  std::vector<std::string> dictionary;  // without the blank and the final space
   float pixel_threshold = 0.3F;
   float box_threshold = 0.6F;
   float unclip_ratio = 1.5F;
-  float squeeze = 1;
-  // Whether REC's last class is the space. Where it is not known, REC's size tells; that is safe
-  // only with a dictionary that came with REC.
-  std::optional<bool> space_class = true;
+  // The classifier of scripts with its classes, and the recognisers that it chooses among.
+  std::optional<PictureModel> script;
+  std::vector<ScriptClass> scripts;
+  std::vector<Recogniser> further_recs;
 };
 
 struct ModelSummary {
@@ -80,7 +99,7 @@ Compilation prepare_ocr(const OcrSet& set, const CompileOptions& options);
 struct Expectation;  // plan/expectation.h
 
 Expectation expect_of_network(const std::filesystem::path& file, const InputShapes& shapes);
-// `role` is "det", "rec" or "cls".
+// `role` is "det", "rec", "cls" or "script".
 Expectation expect_of_ocr_network(std::string_view role, const PictureModel& model);
 
 ModelSummary summarise_model(const std::filesystem::path& file, std::string_view content = {});

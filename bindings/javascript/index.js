@@ -39,12 +39,22 @@ export { OcrcError };
 /** @typedef {Span & Placing & {words?: Word[]}} Line */
 
 /**
+ * A line in a script that the plan cannot read.
+ * @typedef {object} Unread
+ * @property {[Point, Point, Point, Point]} box
+ * @property {string} script ISO 15924, such as "Cyrl".
+ * @property {string} [language] Where the plan lacks only its letters: "vi", with "Latn".
+ * @property {number} [region] Its place in the option `regions`.
+ */
+
+/**
  * @typedef {object} Page
  * @property {number} width
  * @property {number} height
  * @property {0 | 90 | 180 | 270} turn How far the page was found turned clockwise.
  * @property {true} [short_of_memory] It was read in smaller tiles, so boxes may differ.
  * @property {Line[]} lines In reading order.
+ * @property {Unread[]} unread Found, but not among the lines.
  */
 
 /** Reads pictures with one plan, in a worker of its own. */

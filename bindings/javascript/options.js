@@ -42,6 +42,7 @@ const STAGES = {
   "ink": 0x4000,
   "small-print": 0x400,
   "shape": 0x8000,
+  "scripts": 0x10000,
   "turn": 0x4,
   "retry": 0x800,
   "order": 0x1000,

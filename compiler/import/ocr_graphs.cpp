@@ -10,6 +10,7 @@ namespace {
 constexpr int kDetectorGranule = 32;
 constexpr int kRecogniserGranule = 16;
 constexpr int kUsualLineHeight = 48;
+constexpr TypicalBatch kTypicalDoubtfulLines = {.items = 8, .length = 256};
 
 [[noreturn]] void fail_role(const PictureModel& model, std::string_view role,
                             std::string_view expected) {
@@ -87,6 +88,14 @@ Graph import_classifier(const PictureModel& model) {
   }
   std::get<Output>(graph.nodes.back().operation).name = "probabilities";
   graph.loads_on_first_use = true;  // an upright page never needs it
+  return graph;
+}
+
+Graph import_script_classifier(const PictureModel& model) {
+  Graph graph = import_sampled(model, "script", "script", {0, -1}, kRecogniserGranule);
+  std::get<Output>(graph.nodes.back().operation).name = "probabilities";
+  graph.typical = kTypicalDoubtfulLines;
+  graph.loads_on_first_use = true;  // a page that reads well never needs it
   return graph;
 }
 

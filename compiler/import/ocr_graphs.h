@@ -8,6 +8,7 @@ namespace ocrc::compiler {
 
 Graph import_detector(const PictureModel& model);
 Graph import_classifier(const PictureModel& model);
+Graph import_script_classifier(const PictureModel& model);
 // Its last node is the ArgMax.
 Graph import_recogniser(const PictureModel& model);
 

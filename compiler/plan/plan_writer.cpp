@@ -61,6 +61,27 @@ std::vector<fb::Descriptor> descriptors_of(const Kernel& kernel) {
   return descriptors;
 }
 
+// Each part is made in turn: the order of a call's arguments is the compiler's to choose.
+Offset<fb::OcrSettings> write_settings(flatbuffers::FlatBufferBuilder& builder,
+                                       const TextSettings& text) {
+  const auto characters = builder.CreateVectorOfStrings(text.characters);
+  std::vector<Offset<fb::Recogniser>> recognisers;
+  for (const RecogniserText& recogniser : text.recognisers) {
+    const auto program = builder.CreateString(recogniser.program);
+    const auto own = builder.CreateVectorOfStrings(recogniser.characters);
+    recognisers.push_back(fb::CreateRecogniser(builder, program, own, recogniser.squeeze));
+  }
+  std::vector<Offset<fb::Script>> scripts;
+  for (const ScriptClass& script : text.scripts) {
+    scripts.push_back(fb::CreateScriptDirect(builder, script.code.c_str(), script.language.c_str(),
+                                             script.reader, script.twins.c_str()));
+  }
+  const auto all_recognisers = recognisers.empty() ? 0 : builder.CreateVector(recognisers);
+  const auto all_scripts = scripts.empty() ? 0 : builder.CreateVector(scripts);
+  return fb::CreateOcrSettings(builder, characters, text.pixel_threshold, text.box_threshold,
+                               text.unclip_ratio, text.squeeze, all_recognisers, all_scripts);
+}
+
 class PlanWriter {
  public:
   explicit PlanWriter(const PlanContents& contents)
@@ -77,11 +98,7 @@ class PlanWriter {
       facts.push_back(fb::CreateFactDirect(builder_, key.c_str(), value.c_str()));
     }
     Offset<fb::OcrSettings> settings;
-    if (const auto& text = contents_->text) {
-      settings = fb::CreateOcrSettings(builder_, builder_.CreateVectorOfStrings(text->characters),
-                                       text->pixel_threshold, text->box_threshold,
-                                       text->unclip_ratio, text->squeeze);
-    }
+    if (contents_->text) settings = write_settings(builder_, *contents_->text);
     fb::FinishPlanBuffer(
         builder_,
         fb::CreatePlanDirect(builder_, static_cast<uint32_t>(fb::FormatVersion::MAX), &facts,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/compile.h"
 #include "compiler/plan/layers.h"
 #include "compiler/plan/self_test.h"
 
@@ -16,12 +17,20 @@ struct Variant {
   std::vector<Program> programs;
 };
 
+struct RecogniserText {
+  std::string program;
+  std::vector<std::string> characters;
+  float squeeze = 1;
+};
+
 struct TextSettings {
   std::vector<std::string> characters;
   float pixel_threshold = 0;
   float box_threshold = 0;
   float unclip_ratio = 0;
   float squeeze = 1;
+  std::vector<RecogniserText> recognisers{};
+  std::vector<ScriptClass> scripts{};
 };
 
 struct PlanContents {

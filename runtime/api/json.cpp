@@ -155,6 +155,25 @@ Status write_words(const ocrc_json_line& given, bool with_characters, Writer& ou
   return OCRC_OK;
 }
 
+Status write_unread(const ocrc_json_options& options, Span<const ocrc_unread> lines, Writer& out) {
+  const auto name = [&](std::string_view key, const char (&text)[8]) {
+    out.put(key);
+    out.string({text, strnlen(text, sizeof(text))});
+  };
+  out.put(R"("unread":[)");
+  for (const ocrc_unread& line : lines) {
+    if (options.crop != 0 && line.region != options.crop - 1) continue;
+    OCRC_TRY(out.make_room(sizeof(line.script) + sizeof(line.language)));
+    out.points(R"({"box":)", {line.box, 4});
+    name(R"("script":)", line.script);
+    if (line.language[0] != '\0') name(R"("language":)", line.language);
+    if ((options.flags & OCRC_JSON_REGIONS) != 0) out.field(R"("region":)", line.region);
+    out.close('}');
+  }
+  out.close(']');
+  return OCRC_OK;
+}
+
 // Takes the lines from `result` if there is one, beginning with `first`.
 Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
                   const ocrc_result* result, uint32_t first, Vector<char>& json) {
@@ -201,6 +220,7 @@ Status write_page(const ocrc_json_options& options, const ocrc_json_page& page,
     out.close('}');
   }
   out.close(']');
+  OCRC_TRY(write_unread(options, {page.unread, page.unread_count}, out));
   out.close('}');
   out.finish();
   json.back() = '\0';
@@ -221,6 +241,8 @@ Status write_json(const ocrc_json_options& options, ocrc_result& result) {
   page.height = alone ? result.crops[first].height : result.height;
   page.turn = result.text.turn_degrees;
   page.line_count = alone ? 1 : static_cast<uint32_t>(result.text.lines().size());
+  page.unread = result.text.unread.data();
+  page.unread_count = static_cast<uint32_t>(result.text.unread.size());
   return write_page(options, page, &result, first, result.json);
 }
 
@@ -234,7 +256,8 @@ ocrc_status ocrc_page_json(const ocrc_json_page* page, const ocrc_json_options* 
     std::memcpy(&ours, options, std::min<size_t>(options->struct_size, sizeof(ours)));
   }
   if (page == nullptr || page->struct_size < sizeof(ocrc_json_page) || take == nullptr ||
-      (page->lines == nullptr && page->line_count != 0) || ours.crop != 0) {
+      (page->lines == nullptr && page->line_count != 0) ||
+      (page->unread == nullptr && page->unread_count != 0) || ours.crop != 0) {
     return fail(OCRC_INVALID_ARGUMENT, "page, its struct_size, crop or take is wrong. See ocrc.h.");
   }
   Vector<char> json;

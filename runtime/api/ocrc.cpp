@@ -297,6 +297,10 @@ const ocrc_mark* ocrc_result_mark(const ocrc_result* result, uint32_t index) {
   return result != nullptr ? element_or_null(result->text.marks.view(), index) : nullptr;
 }
 
+const ocrc_unread* ocrc_result_unread(const ocrc_result* result, uint32_t index) {
+  return result != nullptr ? element_or_null(result->text.unread.view(), index) : nullptr;
+}
+
 uint32_t ocrc_result_turn(const ocrc_result* result) {
   return result != nullptr ? result->text.turn_degrees : 0;
 }

@@ -19,7 +19,7 @@ Fault check_contents(const fb::Plan& plan) {
     if (variant->backend() == fb::Backend::Cpu) OCRC_RULES(cpu::check_variant(plan, *variant));
 #endif
     if (plan.ocr() != nullptr) {
-      OCRC_RULES(Stages::check_programs(*variant));
+      OCRC_RULES(Stages::check_programs(*plan.ocr(), *variant));
     } else {
       const fb::Program* network = find_program(*variant, kNetworkProgram);
       OCRC_RULE(network != nullptr && !takes_pictures(*network) && loads_at_start(*network),

@@ -316,6 +316,7 @@ typedef enum ocrc_reading_order {
 #define OCRC_READ_NO_CURVES 0x2000u     /* take every line to be straight */
 #define OCRC_READ_NO_INK 0x4000u        /* find no marks, and read only what DET has found */
 #define OCRC_READ_NO_SHAPE 0x8000u      /* take rows to be straight and parallel */
+#define OCRC_READ_NO_SCRIPTS 0x10000u   /* give every line to REC, whatever its script */
 
 typedef struct ocrc_region {
   uint32_t left, top, width, height; /* pixels */
@@ -379,6 +380,15 @@ typedef struct ocrc_mark {
   ocrc_point box[4]; /* clockwise from the top left, in the picture's frame */
 } ocrc_mark;
 
+/* A line in a script that the plan cannot read. */
+typedef struct ocrc_unread {
+  char script[8]; /* ISO 15924, such as "Cyrl", "Kore" or "Arab" */
+  /* Empty, unless the plan lacks only the letters of one language: "vi", with "Latn". */
+  char language[8];
+  ocrc_point box[4]; /* as in ocrc_line */
+  uint32_t region;   /* likewise; after ocrc_recognize, the index of its crop */
+} ocrc_unread;
+
 /* A word, which is what lies between spaces, or one character other than a space. */
 typedef struct ocrc_span {
   const char* text;
@@ -394,7 +404,7 @@ typedef struct ocrc_statistics {
   uint32_t submits;
   uint32_t retried_in_fp32; /* non-zero: FP16 overflowed, and this is the FP32 variant's result */
   double upload_us, det_us, boxes_us;
-  double rec_us; /* CLS included */
+  double rec_us; /* CLS and the classifier of scripts included */
   double decode_us;
   double total_us; /* the whole call, with any wait for its turn */
   /* Non-zero: memory ran short, so the page was read in smaller tiles. Boxes may differ. */
@@ -423,6 +433,9 @@ OCRC_API const ocrc_span* ocrc_result_character(const ocrc_result* result, uint3
                                                 uint32_t index);
 /* The ruled lines and the pictures that were seen, in no order. */
 OCRC_API const ocrc_mark* ocrc_result_mark(const ocrc_result* result, uint32_t index);
+/* The lines that were found but not read, in no order. They are not among the lines; a crop's line
+ * is empty. Check this: a page in a script that the plan lacks still gives OCRC_OK. */
+OCRC_API const ocrc_unread* ocrc_result_unread(const ocrc_result* result, uint32_t index);
 /* How far the page was found turned clockwise: 0, 90, 180 or 270 degrees. Of several regions, the
  * one with the most text decides. Boxes are in the picture's frame whatever the turn. */
 OCRC_API uint32_t ocrc_result_turn(const ocrc_result* result);
@@ -445,7 +458,7 @@ typedef struct ocrc_json_options {
 /* The text of a result as one row of JSON, as `ocrc read --format json` writes it:
  *   {"width":320,"height":160,"turn":0,"lines":[{"text":"Total","score":0.99812,
  *    "box":[[10.0,14.0],[70.0,14.0],[70.0,40.0],[10.0,40.0]],"block":0,"row":0,"vertical":false,
- *    "origin":"pixels"}]}
+ *    "origin":"pixels"}],"unread":[]}
  * After ocrc_recognize, the width and height are the largest among the crops. `json` is valid until
  * the result is destroyed or given here again. `size` may be NULL; it omits the closing zero. */
 OCRC_API ocrc_status ocrc_result_json(ocrc_result* result, const ocrc_json_options* options,
@@ -486,6 +499,8 @@ typedef struct ocrc_json_page {
   uint32_t width, height, turn;
   const ocrc_json_line* lines;
   uint32_t line_count;
+  const ocrc_unread* unread;
+  uint32_t unread_count;
 } ocrc_json_page;
 
 /* As ocrc_result_json, for lines of your own; `crop` must be zero. Calls `take` once. */

@@ -137,13 +137,9 @@ class Result : public detail::Owner<ocrc_result, ocrc_result_destroy> {
   [[nodiscard]] Items<ocrc_span> characters(uint32_t line) const& {
     return {ocrc_result_character, get(), line, lines()[line].character_count};
   }
-  [[nodiscard]] Items<ocrc_mark> marks() const& {
-    const auto fetch = [](const ocrc_result* result, uint32_t /*line*/, uint32_t index) {
-      return ocrc_result_mark(result, index);
-    };
-    uint32_t count = 0;
-    while (ocrc_result_mark(get(), count) != nullptr) ++count;
-    return {fetch, get(), 0, count};
+  [[nodiscard]] Items<ocrc_mark> marks() const& { return all<ocrc_mark, ocrc_result_mark>(); }
+  [[nodiscard]] Items<ocrc_unread> unread() const& {
+    return all<ocrc_unread, ocrc_result_unread>();
   }
   [[nodiscard]] const ocrc_tensor& output(uint32_t index) const& {
     const ocrc_tensor* tensor = ocrc_result_output(get(), index);
@@ -161,15 +157,27 @@ class Result : public detail::Owner<ocrc_result, ocrc_result_destroy> {
   void words(uint32_t line) const&& = delete;
   void characters(uint32_t line) const&& = delete;
   void marks() const&& = delete;
+  void unread() const&& = delete;
   void output(uint32_t index) const&& = delete;
 
   // Every line, each with a line end.
   [[nodiscard]] std::string text() const {
-    std::string all;
-    for (const ocrc_line& line : lines()) all.append(line.text, line.text_size).push_back('\n');
-    return all;
+    std::string text;
+    for (const ocrc_line& line : lines()) text.append(line.text, line.text_size).push_back('\n');
+    return text;
   }
   [[nodiscard]] uint32_t turn() const { return ocrc_result_turn(get()); }
+
+ private:
+  template <typename Item, const Item* (*item_at)(const ocrc_result*, uint32_t)>
+  [[nodiscard]] Items<Item> all() const {
+    const auto fetch = [](const ocrc_result* result, uint32_t /*line*/, uint32_t index) {
+      return item_at(result, index);
+    };
+    uint32_t count = 0;
+    while (item_at(get(), count) != nullptr) ++count;
+    return {fetch, get(), 0, count};
+  }
 };
 
 // Declare it after its pixels: one that is not collected is cancelled, which may wait for them.

@@ -16,7 +16,7 @@ bool passes(const char* allow, const char* deny, const char* character) {
 }  // namespace
 
 std::string_view Alphabet::text(uint32_t index) const {
-  const flatbuffers::String& entry = *settings_->characters()->Get(index);
+  const flatbuffers::String& entry = *dictionary_->Get(index);
   return {entry.c_str(), entry.size()};
 }
 
@@ -35,23 +35,20 @@ Status Alphabet::mark_allowed(const char* allow, const char* deny) {
   OCRC_TRY(bits_.assign(ceil_div(size(), 32U), 0));
   std::fill(std::begin(ascii_classes_), std::end(ascii_classes_), kBlankClass);
   for (uint32_t i = kBlankClass + 1; i < size(); ++i) {
-    const char* entry = settings_->characters()->Get(i)->c_str();
+    const char* entry = dictionary_->Get(i)->c_str();
     if (!passes(allow, deny, entry) || std::strcmp(entry, " ") == 0) continue;
     bits_[i / 32] |= 1U << i % 32;
     bits_[0] |= 1U << kBlankClass;
     const auto first = static_cast<uint8_t>(entry[0]);
     if (first < std::size(ascii_classes_) && entry[1] == '\0') ascii_classes_[first] = i;
   }
-  if (allows(kBlankClass)) return OCRC_OK;
-  return fail(OCRC_INVALID_ARGUMENT,
-              "`allow` and `deny` leave no character that this model can read. Allow some that "
-              "its dictionary has, in UTF-8.");
+  return OCRC_OK;
 }
 
-Status Alphabet::choose(const fb::OcrSettings& settings, const char* allow, const char* deny) {
+Status Alphabet::choose(const Dictionary& dictionary, const char* allow, const char* deny) {
   if (allow == nullptr) allow = "";
   if (deny == nullptr) deny = "";
-  settings_ = &settings;
+  dictionary_ = &dictionary;
   const size_t allow_size = std::strlen(allow) + 1;
   if (!lists_.empty() && std::strcmp(lists_.data(), allow) == 0 &&
       std::strcmp(lists_.data() + allow_size, deny) == 0) {

@@ -13,9 +13,11 @@ constexpr uint32_t kBlankClass = 0;
 class Alphabet {
  public:
   // Either list may be null or empty. Searches the dictionary only when they differ from the last.
-  Status choose(const fb::OcrSettings& settings, const char* allow, const char* deny);
+  Status choose(const Dictionary& dictionary, const char* allow, const char* deny);
 
-  [[nodiscard]] uint32_t size() const { return settings_->characters()->size(); }
+  [[nodiscard]] uint32_t size() const { return dictionary_->size(); }
+  // The lists leave it no character.
+  [[nodiscard]] bool is_empty() const { return !allows(kBlankClass); }
   [[nodiscard]] std::string_view text(uint32_t index) const;
   [[nodiscard]] bool allows(uint32_t index) const {
     return bits_.empty() || (bits_[index / 32] >> index % 32 & 1) != 0;
@@ -31,7 +33,7 @@ class Alphabet {
  private:
   Status mark_allowed(const char* allow, const char* deny);
 
-  const fb::OcrSettings* settings_ = nullptr;
+  const Dictionary* dictionary_ = nullptr;
   Vector<char> lists_;  // `allow` and `deny` that bits_ was made from, each with its closing zero
   Vector<uint32_t> bits_;
   bool allows_space_ = true;

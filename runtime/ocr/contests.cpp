@@ -52,6 +52,19 @@ Status Contests::add_rival(Judge judge, const Line& line, bool in_league) {
   return add_line(line);
 }
 
+void Contests::pass_scripts(Span<const Line> lines) {
+  for (const Contest& contest : contests_) {
+    const fb::Script* script = nullptr;
+    for (const uint32_t line : Span(holders_.data() + contest.first_holder, contest.holders)) {
+      if (script == nullptr) script = lines[line].script;
+    }
+    for (const Rival& rival : Span(rivals_.data() + contest.first_rival, contest.rivals)) {
+      for (Line& line : Span(rival_lines_.data() + rival.first_line, rival.lines))
+        line.script = script;
+    }
+  }
+}
+
 Status Contests::judge_all(Span<const Line> lines, const Transcript& transcript, float& league) {
   float members = 0;
   for (const Contest& contest : contests_) {
@@ -85,8 +98,10 @@ Status Contests::settle(const Transcript& transcript, Vector<Line>& lines) {
       if (merit > best) winner = &rival;
       best = std::max(best, merit);
     }
-    const auto is_replaced = [&](uint32_t line) { return lines[line].is_dropped(); };
-    if (winner == nullptr || std::any_of(holders.begin(), holders.end(), is_replaced)) continue;
+    const auto is_out = [&](uint32_t line) {
+      return lines[line].is_dropped() || lines[line].is_unread();
+    };
+    if (winner == nullptr || std::any_of(holders.begin(), holders.end(), is_out)) continue;
     // Ink that no line held may have been read already, as part of a larger winner.
     const Line& first = rival_lines_[winner->first_line];
     const auto covers_it = [&](const Line& line) { return line.holds(first.middle()); };

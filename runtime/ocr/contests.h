@@ -36,6 +36,8 @@ class Contests {
   // The same, for a rival of one line.
   Status add_rival(Judge judge, const Line& line, bool in_league = false);
 
+  // Gives the rivals the script of their holders. No rival replaces a line that is unread.
+  void pass_scripts(Span<const Line> lines);
   [[nodiscard]] Span<Line> rival_lines() const { return rival_lines_; }
   // Once those are read: puts the winners in the holders' place.
   Status settle(const Transcript& transcript, Vector<Line>& lines);

@@ -101,6 +101,11 @@ struct Quad {
              corners[3] + bottom * begin}};
   }
 
+  template <typename Corner>
+  void copy_to(Corner* box) const {
+    for (const Point corner : corners) *box++ = {corner.x, corner.y};
+  }
+
   // The x that it covers at `y`.
   [[nodiscard]] Interval span_at(float y) const {
     Interval span;

@@ -87,6 +87,7 @@ Status Line::trace_outline(Vector<Point>& points) const {
 
 Line Line::turned(int quarters) const {
   Line line{picture, box.turned(quarters), {}};
+  line.script = script;
   if (quarters % 2 == 0) line.path = path;
   line.path.backwards ^= quarters == 2;
   return line;

@@ -10,6 +10,8 @@ namespace ocrc::runtime {
 
 // A line that is less legible than this is hardly better than none.
 constexpr float kHardlyRead = 0.5F;
+// In a network's pixels. Bounds the work on a degenerate crop, and allows 20,000 square characters.
+constexpr float kMaxLineWidth = 1 << 20;
 
 // A cut across a line, from the top of its text to the bottom.
 struct Rib {
@@ -52,9 +54,14 @@ struct Line {
   const Picture* picture;
   Quad box;
   Reading reading;
-  Path path{};          // empty for a line that is just its box
-  uint32_t glyphs = 0;  // that its ink shows, where that has been counted
-  float stretch = 1;    // REC sees it this many times as wide as usual
+  Path path{};                         // empty for a line that is just its box
+  uint32_t glyphs = 0;                 // that its ink shows, where that has been counted
+  float stretch = 1;                   // REC sees it this many times as wide as usual
+  const fb::Script* script = nullptr;  // null unless it is one that REC cannot read
+
+  // As in fb::Script.
+  [[nodiscard]] uint32_t reader() const { return script != nullptr ? script->reader() : 0; }
+  [[nodiscard]] bool is_unread() const { return reader() == kNone; }
 
   // Its length over its height: about the number of square characters that it holds.
   [[nodiscard]] float aspect() const {
@@ -68,7 +75,7 @@ struct Line {
   [[nodiscard]] bool holds(Point point) const;
   // Appends its top from start to end, then its bottom from end to start.
   Status trace_outline(Vector<Point>& points) const;
-  // For text that is turned clockwise by this many quarters. It is unread.
+  // For text that is turned clockwise by this many quarters. It has no reading.
   [[nodiscard]] Line turned(int quarters) const;
 
   // Marks it for remove_dropped.

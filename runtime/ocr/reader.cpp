@@ -21,6 +21,7 @@ Status Reader::publish(uint32_t region, const ReadSettings& settings, TextLines&
     published.region = region;
     OCRC_TRY(result.add(published, line, stages_.transcript(), settings.has(OCRC_READ_WORDS)));
   }
+  OCRC_TRY(result.unread.append(page_.unread.data(), page_.unread.size()));
   return result.marks.append(page_.marks.data(), page_.marks.size());
 }
 
@@ -39,6 +40,7 @@ Status Reader::read_page(const Call& call, const Picture& picture, const ReadSet
     OCRC_TRY(stages_.read_page(page_));
 
     const StageTimer timer(call.statistics, call.statistics.decode_us);
+    for (ocrc_unread& unread : page_.unread) unread.region = i;
     OCRC_TRY(publish(i, settings, result));
     size_t text = 0;
     for (const Line& line : page_.lines) text += line.reading.character_count;

@@ -46,6 +46,22 @@ Cut Cut::of(const Picture& picture, const Quad& quad, uint32_t width, uint32_t h
           granules};
 }
 
+Cut Cut::of(const Line& line, uint32_t width, const fb::Program& program) {
+  Cut cut = of(*line.picture, line.box, width, program.cell_height(),
+               ceil_div(width, program.cell_width()));
+  if (line.path.count != 0) cut.bend = {&line, 0, width};
+  return cut;
+}
+
+Cut Cut::part(uint32_t left, uint32_t columns, const fb::Program& program) const {
+  Cut cut = *this;
+  cut.origin = origin + across * static_cast<float>(left);
+  cut.bend.first_column = left;
+  cut.width = columns;
+  cut.granules = ceil_div(columns, program.cell_width());
+  return cut;
+}
+
 Sampler::Window Sampler::window_around(const Cut& cut) {
   Interval x;
   Interval y;

@@ -33,6 +33,10 @@ struct Cut {
   // The parallelogram nearest to `quad`.
   static Cut of(const Picture& picture, const Quad& quad, uint32_t width, uint32_t height,
                 uint32_t granules);
+  // All of a line, as a program that reads lines takes it.
+  static Cut of(const Line& line, uint32_t width, const fb::Program& program);
+  // Of such a cut: `columns` of them from `left` on.
+  [[nodiscard]] Cut part(uint32_t left, uint32_t columns, const fb::Program& program) const;
 };
 
 class Sampler {

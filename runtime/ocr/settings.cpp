@@ -16,10 +16,10 @@ Status override_setting(float option, const char* name, float low, float high, f
 }
 
 Status check_choices(const ocrc_read_options& options) {
-  constexpr uint32_t kFlags = OCRC_READ_WORDS | OCRC_READ_DETECT_ONLY | OCRC_READ_NO_TURNING |
-                              OCRC_READ_NO_FINDING | OCRC_READ_NO_STACKS |
-                              OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_RETRY | OCRC_READ_NO_ORDER |
-                              OCRC_READ_NO_CURVES | OCRC_READ_NO_INK | OCRC_READ_NO_SHAPE;
+  constexpr uint32_t kFlags =
+      OCRC_READ_WORDS | OCRC_READ_DETECT_ONLY | OCRC_READ_NO_TURNING | OCRC_READ_NO_FINDING |
+      OCRC_READ_NO_STACKS | OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_RETRY | OCRC_READ_NO_ORDER |
+      OCRC_READ_NO_CURVES | OCRC_READ_NO_INK | OCRC_READ_NO_SHAPE | OCRC_READ_NO_SCRIPTS;
   uint32_t order = 0;  // C lets an enum hold any number
   std::memcpy(&order, &options.order, sizeof(order));
   if ((options.flags & ~kFlags) != 0 || order > OCRC_ORDER_VERTICAL_LTR) {
@@ -40,7 +40,7 @@ Status resolve_settings(const fb::OcrSettings& plan, const ocrc_read_options& op
   OCRC_TRY(check_choices(options));
   settings = {{plan.pixel_threshold(), plan.box_threshold(), plan.unclip_ratio(),
                (options.flags & OCRC_READ_NO_CURVES) == 0},
-              plan.squeeze(),
+              0,
               kDefaultLineThreshold,
               options.flags,
               static_cast<Order>(options.order),
@@ -67,6 +67,20 @@ Fault check_settings(const fb::OcrSettings& plan) {
                 within(plan.unclip_ratio(), 0, kMaxUnclipRatio) &&
                 within(plan.squeeze(), kMinSqueeze, kMaxSqueeze),
             "a threshold is out of range");
+  const uint32_t further = size_of(plan.recognisers());
+  for (uint32_t i = 0; i < further; ++i) {
+    const fb::Recogniser& recogniser = *plan.recognisers()->Get(i);
+    OCRC_RULE(recogniser.characters()->size() >= 2, "its dictionary is empty");
+    OCRC_RULE(within(recogniser.squeeze(), kMinSqueeze, kMaxSqueeze),
+              "a threshold is out of range");
+  }
+  for (uint32_t i = 0; i < size_of(plan.scripts()); ++i) {
+    const fb::Script& script = *plan.scripts()->Get(i);
+    OCRC_RULE((script.reader() <= further || script.reader() == kNone) &&
+                  script.code()->size() < sizeof(ocrc_unread::script) &&
+                  script.language()->size() < sizeof(ocrc_unread::language),
+              "a script is invalid");
+  }
   return nullptr;
 }
 

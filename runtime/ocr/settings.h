@@ -11,7 +11,7 @@ namespace ocrc::runtime {
 
 struct ReadSettings {
   BoxSettings boxes;
-  float squeeze;
+  float squeeze;  // zero for each recogniser's own
   float line_threshold;
   uint32_t flags;
   Order order;

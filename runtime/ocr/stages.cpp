@@ -1,6 +1,7 @@
 #include "runtime/ocr/stages.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/ocr/frame.h"
 #include "runtime/ocr/look_alikes.h"
@@ -10,28 +11,16 @@
 namespace ocrc::runtime {
 namespace {
 
-// The cost of attention grows with the square of a line's length.
-constexpr uint32_t kMaxPieceGranules = 512;
 constexpr Point kPixelMiddle = {0.5F, 0.5F};  // boxes are found in pixel indices
 constexpr float kMinBoxSide = 4;
 constexpr float kTallBox = 1.5F;
 constexpr uint32_t kNoReading = OCRC_READ_DETECT_ONLY;
+constexpr uint32_t kNoScripts = OCRC_READ_NO_SCRIPTS | kNoReading;
 constexpr uint32_t kNoInk = OCRC_READ_NO_INK | OCRC_READ_NO_FINDING | kNoReading;
 // In pixels of DET's map. It may miss a glyph taller than the first, and finds one like the second.
 constexpr float kHugeGlyph = 120;
 constexpr float kEasyGlyph = 64;
 constexpr float kLeastZoom = 0.15F;
-
-uint32_t pass_cells(const Call& call, const Program& program, uint32_t least) {
-  return std::min(std::max(least >> call.halvings, call.context.cells_that_fit(program)),
-                  call.context.timely_cells(program));
-}
-
-// `wanted`, or less if the plan, or else this device, allows less in one run.
-uint32_t run_limit(const Call& call, const Program& program, uint64_t wanted) {
-  const uint32_t allowed = std::min(call.loader.common_max_cells(program), program.max_cells);
-  return static_cast<uint32_t>(std::max<uint64_t>(std::min<uint64_t>(wanted, allowed), 1));
-}
 
 Point inside(const Picture& picture, Point point) {
   return {std::clamp(point.x, 0.0F, static_cast<float>(picture.width)),
@@ -44,19 +33,12 @@ float judge_huge(Span<const Line> holders, Span<Line> rival, const Transcript& /
   return rival[0].reading.legibility - std::max(kSure, Tally(holders).legibility);
 }
 
-template <typename User>
-Fault check_program(const fb::Variant& variant, bool optional) {
-  const fb::Program* program = find_program(variant, User::kProgram);
-  if (program == nullptr && optional) return nullptr;
+template <typename Check>
+Fault check_program(const fb::Variant& variant, const char* name, Check check_ports) {
+  const fb::Program* program = find_program(variant, name);
   OCRC_RULE(program != nullptr, "a variant lacks a program");
   OCRC_RULE(takes_pictures(*program), "a program lacks its picture or samples");
-  return User::check_ports(*program);
-}
-
-// Compiles and tests it on first use.
-Status ready_program(const Call& call, const char* name, Program*& program) {
-  program = call.variant.program(name);
-  return call.loader.make_ready(call.variant, *program);
+  return check_ports(*program);
 }
 
 }  // namespace
@@ -66,6 +48,7 @@ const Stages::Stage Stages::kStages[] = {
     {&Stages::find, OCRC_READ_NO_FINDING, nullptr, false},
     {&Stages::read, kNoReading, &ocrc_statistics::rec_us, true},
     {&Stages::find_small_print, OCRC_READ_NO_SMALL_PRINT | OCRC_READ_NO_FINDING, nullptr, false},
+    {&Stages::find_scripts, kNoScripts, &ocrc_statistics::rec_us, true},
     {&Stages::turn, OCRC_READ_NO_TURNING | kNoReading, &ocrc_statistics::rec_us, false},
     {&Stages::weigh_ink, kNoInk, &ocrc_statistics::boxes_us, false},
     {&Stages::propose_curves, OCRC_READ_NO_CURVES | kNoInk, &ocrc_statistics::boxes_us, false},
@@ -75,6 +58,7 @@ const Stages::Stage Stages::kStages[] = {
     {&Stages::propose_turns, OCRC_READ_NO_TURNING | kNoReading, &ocrc_statistics::boxes_us, false},
     {&Stages::propose_sizes, OCRC_READ_NO_RETRY | kNoReading, &ocrc_statistics::boxes_us, true},
     {&Stages::settle, kNoReading, &ocrc_statistics::rec_us, true},
+    {&Stages::list_unread, kNoScripts, &ocrc_statistics::rec_us, true},
     {&Stages::drop_doubtful, kNoReading, nullptr, false},
     {&Stages::place, 0, nullptr, false},
     {&Stages::order, OCRC_READ_NO_ORDER, &ocrc_statistics::decode_us, false},
@@ -86,16 +70,33 @@ Line whole_picture_line(const Picture& picture) {
   return {&picture, {{{0, 0}, {width, 0}, {width, height}, {0, height}}}, {}};
 }
 
-Fault Stages::check_programs(const fb::Variant& variant) {
-  OCRC_RULES(check_program<Detector>(variant, false));
-  OCRC_RULES(check_program<Recognizer>(variant, false));
-  return check_program<Orienter>(variant, true);
+Fault Stages::check_programs(const fb::OcrSettings& plan, const fb::Variant& variant) {
+  OCRC_RULES(check_program(variant, Detector::kProgram, Detector::check_ports));
+  OCRC_RULES(check_program(variant, Recognizer::kProgram, Recognizer::check_ports));
+  if (find_program(variant, Orienter::kProgram) != nullptr)
+    OCRC_RULES(check_program(variant, Orienter::kProgram, Orienter::check_ports));
+  // Any of them may be given a line that is a curve.
+  const bool ribs = takes_ribs(*find_program(variant, Recognizer::kProgram));
+  const auto check_further = [&](const char* name, auto check_ports) -> Fault {
+    OCRC_RULES(check_program(variant, name, check_ports));
+    OCRC_RULE(!ribs || takes_ribs(*find_program(variant, name)),
+              "a program lacks its picture or samples");
+    return nullptr;
+  };
+  for (uint32_t i = 0; i < size_of(plan.recognisers()); ++i) {
+    OCRC_RULES(
+        check_further(plan.recognisers()->Get(i)->program()->c_str(), Recognizer::check_ports));
+  }
+  if (plan.scripts() == nullptr) return nullptr;
+  return check_further(ScriptFinder::kProgram, [&](const fb::Program& classifier) {
+    return ScriptFinder::check_ports(classifier, plan.scripts()->size());
+  });
 }
 
 Status Stages::begin(const Call& call, const ReadSettings& settings) {
   call_ = &call;
   settings_ = &settings;
-  return alphabet_.choose(*call.loader.plan().ocr(), settings.allow, settings.deny);
+  return recognizer_.begin(sampler_, call, settings);
 }
 
 Status Stages::run(Page& page, bool lines_only) {
@@ -103,7 +104,10 @@ Status Stages::run(Page& page, bool lines_only) {
   page.order.clear();
   page.marks.clear();
   page.segments.clear();
+  page.unread.clear();
   contests_.clear();
+  recognizer_.clear();
+  script_finder_.begin(sampler_, *call_, transcript());
   reads_crops_ = lines_only;
   for (const Stage& stage : kStages) {
     if (settings_->has(stage.off_with) || (lines_only && !stage.for_lines)) continue;
@@ -195,15 +199,9 @@ bool Stages::weighs_ink(const Page& page) const {
 }
 
 Status Stages::read(Page& page) {
-  const Call& call = *call_;
-  Program* rec = nullptr;
-  OCRC_TRY(ready_program(call, Recognizer::kProgram, rec));
-  recognizer_.begin(sampler_,
-                    {rec, &alphabet_, settings_->squeeze, pass_cells(call, *rec, kRecPassCells),
-                     run_limit(call, *rec, kMaxPieceGranules), &call.statistics.decode_us});
   const auto read_lines = [&] { return recognizer_.read(page.lines); };
   if (!weighs_ink(page)) return read_lines();
-  return call.context.errand.during(
+  return call_->context.errand.during(
       read_lines, [&] { return ink_.trace(page.lines.view()); },
       ink_.threads_for(page.lines.view()) > 1);
 }
@@ -226,7 +224,28 @@ Status Stages::find_small_print(Page& page) {
   return reads ? recognizer_.read(added) : OCRC_OK;
 }
 
+Status Stages::find_scripts(Page& page) {
+  OCRC_TRY(reads_crops_ ? script_finder_.sort_crops(page.lines)
+                        : script_finder_.sort_page(page.lines));
+  return read_foreign(page);
+}
+
+Status Stages::read_foreign(Page& page) {
+  const bool has_any = std::any_of(page.lines.begin(), page.lines.end(), [](const Line& line) {
+    return line.script != nullptr && !line.is_unread();
+  });
+  return has_any ? recognizer_.read(page.lines) : OCRC_OK;
+}
+
+// An unread line reads no better one way up than another. Afterwards it holds its ink again.
 Status Stages::turn(Page& page) {
+  unread_lines_.clear();
+  for (Line& line : page.lines) {
+    if (!line.is_unread()) continue;
+    OCRC_TRY(unread_lines_.push(line));
+    line.drop();
+  }
+  remove_dropped(page.lines);
   const Orienter::Doubt doubt = Orienter::doubt_of(page.lines.view());
   bool seems_turned = doubt == Orienter::Doubt::kSideways;
   if (doubt == Orienter::Doubt::kUpsideDown &&
@@ -239,7 +258,8 @@ Status Stages::turn(Page& page) {
     OCRC_TRY(orienter_.probe(recognizer_, page.lines.view(), seems_turned));
   }
   if (seems_turned) OCRC_TRY(orienter_.try_whole_page(recognizer_, page.lines));
-  return turn_finder_.find(recognizer_, page.lines.view(), page.turn);
+  OCRC_TRY(turn_finder_.find(recognizer_, page.lines.view(), page.turn));
+  return page.lines.append(unread_lines_.data(), unread_lines_.size());
 }
 
 Status Stages::propose_huge_text(Page& page) {
@@ -304,17 +324,36 @@ Status Stages::propose_sizes(Page& page) {
 }
 
 Status Stages::settle(Page& page) {
+  contests_.pass_scripts(page.lines.view());
   OCRC_TRY(recognizer_.read(contests_.rival_lines()));
   // A crop reads the same whatever shares its call.
   if (!reads_crops_)
-    OCRC_TRY(
-        favour_zeros(page.lines, contests_.rival_lines(), alphabet_, recognizer_.transcript()));
+    OCRC_TRY(favour_zeros(page.lines, contests_.rival_lines(), *recognizer_.setup().alphabet,
+                          recognizer_.transcript()));
   return contests_.settle(transcript(), page.lines);
+}
+
+Status Stages::list_unread(Page& page) {
+  OCRC_TRY(script_finder_.sort_again(page.lines));
+  if (script_finder_.found_any()) OCRC_TRY(read_foreign(page));
+  for (uint32_t i = 0; i < page.lines.size(); ++i) {
+    Line& line = page.lines[i];
+    if (!line.is_unread()) continue;
+    ocrc_unread unread{};
+    std::memcpy(unread.script, line.script->code()->data(), line.script->code()->size());
+    std::memcpy(unread.language, line.script->language()->data(), line.script->language()->size());
+    line.box.copy_to(unread.box);
+    unread.region = i;
+    OCRC_TRY(page.unread.push(unread));
+    line.reading = {};
+  }
+  return OCRC_OK;
 }
 
 Status Stages::drop_doubtful(Page& page) {
   if (settings_->line_threshold > 0)
-    OCRC_TRY(weigh_look_alikes(page.lines, alphabet_, recognizer_.transcript()));
+    OCRC_TRY(
+        weigh_look_alikes(page.lines, *recognizer_.setup().alphabet, recognizer_.transcript()));
   for (Line& line : page.lines) {
     if (line.reading.text_size == 0 || line.reading.score < settings_->line_threshold) line.drop();
   }
@@ -332,12 +371,14 @@ Status Stages::place(Page& page) {
     for (Point& corner : line.box.corners) corner = to_caller(corner);
   }
   move_segments(page.segments, 0, to_caller);
-  for (ocrc_mark& mark : page.marks) {
-    for (ocrc_point& corner : mark.box) {
+  const auto move_box = [&](ocrc_point(&box)[4]) {
+    for (ocrc_point& corner : box) {
       const Point moved = to_caller({corner.x, corner.y});
       corner = {moved.x, moved.y};
     }
-  }
+  };
+  for (ocrc_mark& mark : page.marks) move_box(mark.box);
+  for (ocrc_unread& unread : page.unread) move_box(unread.box);
   return OCRC_OK;
 }
 

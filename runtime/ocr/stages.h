@@ -11,17 +11,13 @@
 #include "runtime/ocr/joins.h"
 #include "runtime/ocr/orientation.h"
 #include "runtime/ocr/page_turn.h"
+#include "runtime/ocr/programs.h"
+#include "runtime/ocr/scripts.h"
 #include "runtime/ocr/settings.h"
 #include "runtime/ocr/small_print.h"
 #include "runtime/ocr/stacks.h"
-#include "runtime/plan/call.h"
 
 namespace ocrc::runtime {
-
-// These bound a context's memory. A tile holds a 1600 x 1600 map; a pass of REC, a dense form.
-constexpr uint64_t kTilePixels = 1600 * 1600;
-constexpr uint32_t kRecPassCells = 2048;
-constexpr uint32_t kClsPassCells = 32;
 
 struct Page {
   Picture picture;
@@ -31,14 +27,15 @@ struct Page {
   Vector<Line> lines;
   Vector<Segment> segments;  // of their paths
   Vector<ocrc_mark> marks;
-  int turn = 0;         // in quarters, clockwise
-  Vector<Place> order;  // of the lines
+  Vector<ocrc_unread> unread;  // the `region` of each is the index that it had among the lines
+  int turn = 0;                // in quarters, clockwise
+  Vector<Place> order;         // of the lines
 };
 
 // Holds the stages' working memory, which serves one call after another.
 class Stages {
  public:
-  static Fault check_programs(const fb::Variant& variant);
+  static Fault check_programs(const fb::OcrSettings& plan, const fb::Variant& variant);
 
   // Starts a call. The arguments must outlive it.
   Status begin(const Call& call, const ReadSettings& settings);
@@ -67,6 +64,7 @@ class Stages {
   Status find(Page& page);
   Status read(Page& page);
   Status find_small_print(Page& page);
+  Status find_scripts(Page& page);
   Status turn(Page& page);
   Status weigh_ink(Page& page);
   Status propose_curves(Page& page);
@@ -76,12 +74,15 @@ class Stages {
   Status propose_turns(Page& page);
   Status propose_sizes(Page& page);
   Status settle(Page& page);
+  Status list_unread(Page& page);
   Status drop_doubtful(Page& page);
   Status place(Page& page);
   Status order(Page& page);
 
   // Adds lines that are in the coordinates of page.sampled, and have DET's scores.
   Status add_found_lines(Page& page, const MapLayout& layout);
+  // Reads the lines that have just been given to other recognisers.
+  Status read_foreign(Page& page);
   [[nodiscard]] bool weighs_ink(const Page& page) const;
 
   const Call* call_ = nullptr;
@@ -90,8 +91,8 @@ class Stages {
   Detector detector_;
   BoxFinder box_finder_;
   SmallPrintFinder small_print_;
-  Alphabet alphabet_;
   Recognizer recognizer_;
+  ScriptFinder script_finder_;
   Ink ink_;
   PictureFinder picture_finder_;
   Contests contests_;
@@ -104,6 +105,7 @@ class Stages {
   LineSorter line_sorter_;
   Vector<uint8_t> framed_pixels_;
   Vector<ScoredBox> boxes_;
+  Vector<Line> unread_lines_;
   Vector<PageLine> page_lines_;
   Vector<Point> outlines_;
   bool reads_crops_ = false;

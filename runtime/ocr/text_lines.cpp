@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace ocrc::runtime {
-namespace {
-
-void copy_corners(const Quad& quad, ocrc_point* box) {
-  for (const Point corner : quad.corners) *box++ = {corner.x, corner.y};
-}
-
-}  // namespace
 
 void TextLines::clear() {
   lines_.clear();
@@ -18,6 +11,7 @@ void TextLines::clear() {
   text_.clear();
   outlines_.clear();
   marks.clear();
+  unread.clear();
   turn_degrees = 0;
 }
 
@@ -64,7 +58,7 @@ Status TextLines::add_spans(ocrc_line& line, const Line& found, Span<const Chara
       if (span.character_count == 0) continue;
       count += span.character_count;
       span.score /= static_cast<float>(span.character_count);
-      copy_corners(found.slice(whole.begin, whole.end), span.box);
+      found.slice(whole.begin, whole.end).copy_to(span.box);
       OCRC_TRY(text_.push('\0'));
       OCRC_TRY(spans_.push(span));
       ++(words ? line.word_count : line.character_count);
@@ -79,7 +73,7 @@ Status TextLines::add(ocrc_line line, const Line& found, const Transcript& trans
   const std::string_view text = transcript.text_of(reading);
   const Span<const Character> characters = transcript.characters_of(reading);
   line.text_size = reading.text_size;
-  copy_corners(found.box, line.box);
+  found.box.copy_to(line.box);
   outline_.clear();
   OCRC_TRY(found.trace_outline(outline_));
   line.outline_size = static_cast<uint32_t>(outline_.size());

@@ -24,6 +24,7 @@ class TextLines {
 
   uint32_t turn_degrees = 0;
   Vector<ocrc_mark> marks;
+  Vector<ocrc_unread> unread;
 
  private:
   // Sets order_ to the sequence in which the characters of `visual_` are read.

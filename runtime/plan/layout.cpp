@@ -84,8 +84,15 @@ uint32_t steps_per_granule(const fb::Program& rec) {
   return bytes.count() / bytes.divisor() / element_bytes(fb::Element::U32);
 }
 
-uint32_t allowed_words(const fb::Plan& plan) {
-  return plan.ocr() != nullptr ? ceil_div(plan.ocr()->characters()->size(), 32U) : 1;
+uint32_t allowed_words(const fb::Plan& plan, const fb::Program& program) {
+  if (plan.ocr() == nullptr) return 1;
+  const Dictionary* dictionary = plan.ocr()->characters();
+  for (uint32_t i = 0; i < size_of(plan.ocr()->recognisers()); ++i) {
+    const fb::Recogniser& recogniser = *plan.ocr()->recognisers()->Get(i);
+    if (flatbuffers::GetStringView(program.name()) == recogniser.program()->c_str())
+      dictionary = recogniser.characters();
+  }
+  return ceil_div(dictionary->size(), 32U);
 }
 
 uint32_t element_bytes(fb::Element element) {

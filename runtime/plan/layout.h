@@ -69,8 +69,9 @@ inline bool is_fixed(const fb::Dimension& dimension) {
 }
 // How many CTC steps "rec" gives for each granule of a line.
 uint32_t steps_per_granule(const fb::Program& rec);
-// The size of Space.Allowed; at least 1.
-uint32_t allowed_words(const fb::Plan& plan);
+using Dictionary = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
+// The size of a program's Space.Allowed; at least 1.
+uint32_t allowed_words(const fb::Plan& plan, const fb::Program& program);
 uint32_t element_bytes(fb::Element element);
 
 // Zero for a descriptor that has no texels.

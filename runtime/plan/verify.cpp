@@ -209,7 +209,7 @@ Fault check_self_test(const fb::Plan& plan, const fb::Program& program) {
                 (program.batched() || batch.item_granules.size() == 1),
             "a self-test's batch does not fit its program");
   const size_t allowed = span_of(test.allowed()).size();
-  OCRC_RULE(allowed == 0 || allowed == allowed_words(plan),
+  OCRC_RULE(allowed == 0 || allowed == allowed_words(plan, program),
             "a self-test's allowed classes are not the dictionary's");
   OCRC_RULES(check_test_inputs(program, batch.size()));
   for (const fb::Check* check : *test.checks()) {

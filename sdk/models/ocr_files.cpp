@@ -115,15 +115,18 @@ class Network {
   Settings settings_;
 };
 
-void read_dictionary(const OcrFiles& files, Network& rec, compiler::OcrSet& set) {
-  const fs::path& file = files.dictionary;
-  set.dictionary =
+// `file` may be empty; it overrides the dictionary that comes with the network.
+compiler::Recogniser recogniser_of(Network& rec, const fs::path& file) {
+  compiler::Recogniser made{.model = rec.picture_model(),
+                            .squeeze = rec.settings().read_option("squeeze")};
+  made.dictionary =
       file.empty() ? rec.dictionary() : parse_dictionary(read_file(file), file.string());
   if (rec.settings().has("use_space_char")) {
-    set.space_class = rec.settings().choice("use_space_char", "true", "false");
+    made.space_class = rec.settings().choice("use_space_char", "true", "false");
   } else if (file.empty() && rec.config()) {
-    set.space_class.reset();  // PaddleOCR's export does not say
+    made.space_class.reset();  // PaddleOCR's export does not say
   }
+  return made;
 }
 
 }  // namespace
@@ -137,12 +140,10 @@ compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance) {
   Network det(files, "det");
   Network rec(files, "rec");
   compiler::OcrSet set{.det = det.picture_model(),
-                       .rec = rec.picture_model(),
+                       .rec = recogniser_of(rec, files.dictionary),
                        .pixel_threshold = det.settings().read_option("thresh"),
                        .box_threshold = det.settings().read_option("box_thresh"),
-                       .unclip_ratio = det.settings().read_option("unclip_ratio"),
-                       .squeeze = rec.settings().read_option("squeeze")};
-  read_dictionary(files, rec, set);
+                       .unclip_ratio = det.settings().read_option("unclip_ratio")};
   const auto account_for = [&](const Network& network) {
     if (files.name.empty()) network.note_assumptions();
     if (provenance != nullptr) network.record(*provenance);
@@ -166,9 +167,9 @@ compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::Compile
   if (!files.dictionary.empty()) sources.files.push_back(files.dictionary);
   // Of the entries, not the file, whose line ends must make no difference to the plan. Nor must it
   // matter whether the final space is listed.
-  const auto end =
-      set.dictionary.end() - (!set.dictionary.empty() && set.dictionary.back() == " " ? 1 : 0);
-  sources.facts["dictionary.sha256"] = sha256(join({set.dictionary.begin(), end}, "\n"));
+  const auto end = set.rec.dictionary.end() -
+                   (!set.rec.dictionary.empty() && set.rec.dictionary.back() == " " ? 1 : 0);
+  sources.facts["dictionary.sha256"] = sha256(join({set.rec.dictionary.begin(), end}, "\n"));
   options.provenance.insert(sources.facts.begin(), sources.facts.end());
   return compiler::prepare_ocr(set, options);
 }

@@ -30,6 +30,7 @@ constexpr NamedValue kStages[] = {
     {"ink", OCRC_READ_NO_INK},
     {"small-print", OCRC_READ_NO_SMALL_PRINT},
     {"shape", OCRC_READ_NO_SHAPE},
+    {"scripts", OCRC_READ_NO_SCRIPTS},
     {"turn", OCRC_READ_NO_TURNING},
     {"retry", OCRC_READ_NO_RETRY},
     {"order", OCRC_READ_NO_ORDER},

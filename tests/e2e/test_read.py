@@ -39,7 +39,7 @@ def test_each_target_reads_the_sample_page(ocrc, compiled, model, target):
 
 def test_json_has_one_object_a_page_with_boxes(ocrc, tiny_plan):
     (page,) = ocrc.pages("--plan", tiny_plan, SAMPLE_PAGE)
-    assert list(page) == ["file", "page", "width", "height", "turn", "lines", "blocks"]
+    assert list(page) == ["file", "page", "width", "height", "turn", "lines", "unread", "blocks"]
     assert list(page.values())[:4] == [str(SAMPLE_PAGE), 1, 320, 160]
     assert text_of(page) == SAMPLE_TEXT
     for row, line in enumerate(page["lines"]):

@@ -52,7 +52,7 @@ void derive_shapes(const fb::Program& network) {
 
 void read_every_class(const fb::OcrSettings& settings, const char* deny) {
   Alphabet alphabet;
-  if (alphabet.choose(settings, nullptr, deny) != OCRC_OK) return;
+  if (alphabet.choose(*settings.characters(), nullptr, deny) != OCRC_OK) return;
   std::vector<CtcStep> steps(alphabet.size());
   for (uint32_t i = 0; i < steps.size(); ++i) steps[i] = {i, 0.9F, 0.1F * (i % 8), i / 2, -0.5F};
   Transcript transcript;

@@ -12,7 +12,7 @@ class Decoder {
   explicit Decoder(const test::Texts& dictionary, const char* allow = nullptr) {
     builder_.Finish(fb::CreateOcrSettings(builder_, builder_.CreateVectorOfStrings(dictionary)));
     const auto& settings = *flatbuffers::GetRoot<fb::OcrSettings>(builder_.GetBufferPointer());
-    REQUIRE(alphabet_.choose(settings, allow, nullptr) == OCRC_OK);
+    REQUIRE(alphabet_.choose(*settings.characters(), allow, nullptr) == OCRC_OK);
   }
 
   // As a line whose steps are 10 pixels wide.

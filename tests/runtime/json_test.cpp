@@ -38,15 +38,16 @@ TEST_CASE("JSON holds what the structs hold") {
   const std::string head = R"("width":700,"height":300,"turn":0,"lines":[)" +
                            opening_of(page.line(0)) +
                            R"(,"block":0,"row":0,"vertical":false,"origin":"pixels")";
-  CHECK(json_of(page) == "{" + head + "}]}");
+  CHECK(json_of(page) == "{" + head + R"(}],"unread":[]})");
   CHECK(json_of(page, {.flags = OCRC_JSON_CHARACTERS}) ==
         "{" + head + R"(,"words":[)" + word(0) + R"(,"characters":[)" + character(0) + "," +
-            character(1) + "]}," + word(1) + R"(,"characters":[)" + character(2) + "]}]}]}");
+            character(1) + "]}," + word(1) + R"(,"characters":[)" + character(2) +
+            R"(]}]}],"unread":[]})");
   CHECK(json_of(page, {.flags = OCRC_JSON_WORDS | OCRC_JSON_REGIONS, .file = "a", .page = 12}) ==
         R"({"file":"a","page":12,)" + head + R"(,"region":0,"words":[)" + word(0) + "}," + word(1) +
-            "}]}]}");
+            R"(}]}],"unread":[]})");
   CHECK(json_of(engine.read(ToyPage(9, 7).image())) ==
-        R"({"width":9,"height":7,"turn":0,"lines":[]})");
+        R"({"width":9,"height":7,"turn":0,"lines":[],"unread":[]})");
 
   const ocrc_json_options unknown = {sizeof(unknown), 64};
   const char* json = "";

@@ -175,7 +175,8 @@ TEST_CASE("tiles fit their budget, overlap, and supply every cell once") {
 TEST_CASE("CTC merges repeats, and puts single spaces between characters only") {
   const test::PlanFile plan = test::ocr_plan();
   Alphabet alphabet;
-  REQUIRE(alphabet.choose(*fb::GetPlan(plan.data())->ocr(), nullptr, nullptr) == OCRC_OK);
+  REQUIRE(alphabet.choose(*fb::GetPlan(plan.data())->ocr()->characters(), nullptr, nullptr) ==
+          OCRC_OK);
   const CtcStep a = {1, 0.9F, 0};
   const CtcStep b = {2, 0.5F, 0};
   const CtcStep blank = {0, 0.9F, 0.09F};

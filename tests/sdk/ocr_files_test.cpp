@@ -24,13 +24,13 @@ TEST_CASE("the configs beside the models give the settings and the dictionary") 
   CHECK(set.box_threshold == 0.45F);
   CHECK(set.det.normalisation.bgr);
   CHECK(set.det.normalisation.deviation[2] == 0.225F);
-  CHECK(set.rec.height == 48);
-  CHECK(set.dictionary.size() == 18708);
-  CHECK(std::ranges::count(set.dictionary, "\u3000") == 1);
+  CHECK(set.rec.model.height == 48);
+  CHECK(set.rec.dictionary.size() == 18708);
+  CHECK(std::ranges::count(set.rec.dictionary, "\u3000") == 1);
 
   const compiler::OcrSet second = load_ocr_set(
       {.det = test_model("second_export/det.onnx"), .rec = test_model("second_export/rec.onnx")});
-  CHECK((second.dictionary == set.dictionary));
+  CHECK((second.rec.dictionary == set.rec.dictionary));
 }
 
 TEST_CASE("in a folder that both share, REC's config is not taken for DET's") {
@@ -41,7 +41,7 @@ TEST_CASE("in a folder that both share, REC's config is not taken for DET's") {
   const compiler::OcrSet set =
       load_ocr_set({.det = scratch.path() / "det.onnx", .rec = scratch.path() / "rec.onnx"});
   CHECK(set.box_threshold == 0.6F);
-  CHECK(set.dictionary.size() == 6904);
+  CHECK(set.rec.dictionary.size() == 6904);
 }
 
 TEST_CASE("a classifier's input shape tells its kind") {

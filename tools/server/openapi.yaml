@@ -157,13 +157,24 @@ components:
   schemas:
     Page:
       type: object
-      required: [file, page, width, height, turn, lines]
+      required: [file, page, width, height, turn, lines, unread]
       properties:
         file: {type: string}
         page: {type: integer, minimum: 1, description: Counts within its file.}
         width: {type: integer}
         height: {type: integer}
         turn: {type: integer, enum: [0, 90, 180, 270], description: How far it lies turned clockwise.}
+        unread:
+          type: array
+          description: The lines in a script that the model cannot read. They are not among `lines`.
+          items:
+            type: object
+            required: [box, script]
+            properties:
+              box: {$ref: "#/components/schemas/Box"}
+              script: {type: string, description: "ISO 15924, such as Cyrl."}
+              language: {type: string, description: Only where the model lacks just its letters.}
+              region: {type: integer, minimum: 0}
         short_of_memory: {const: true, description: "It was read in smaller tiles, so boxes may differ."}
         lines: {type: array, items: {$ref: "#/components/schemas/Line"}}
         blocks:

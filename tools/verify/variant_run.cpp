@@ -53,7 +53,7 @@ bool VariantRun::fits(const compiler::Expectation& expected) const {
   }
   return inputs == expected.inputs.size() && outputs == expected.outputs.size() &&
          (expected.allowed.empty() ||
-          expected.allowed.size() == runtime::allowed_words(variant_.plan()));
+          expected.allowed.size() == runtime::allowed_words(variant_.plan(), *program_->spec));
 }
 
 std::vector<std::vector<float>> VariantRun::run(const compiler::Expectation& expected,

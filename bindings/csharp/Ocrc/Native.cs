@@ -85,6 +85,14 @@ internal static unsafe partial class Native
         public Point* Outline;
     }
 
+    public struct Unread
+    {
+        public fixed byte Script[8];
+        public fixed byte Language[8];
+        public Quad Box;
+        public uint Region;
+    }
+
     public struct Span
     {
         public byte* Text;
@@ -170,6 +178,8 @@ internal static unsafe partial class Native
     public static partial Span* ocrc_result_word(ResultHandle result, uint line, uint index);
     [LibraryImport(Library)]
     public static partial Span* ocrc_result_character(ResultHandle result, uint line, uint index);
+    [LibraryImport(Library)]
+    public static partial Unread* ocrc_result_unread(ResultHandle result, uint index);
     [LibraryImport(Library)]
     public static partial uint ocrc_result_turn(ResultHandle result);
     [LibraryImport(Library)]

@@ -25,6 +25,11 @@ public sealed record Line(
     public IReadOnlyList<Point> Outline { get; init; } = [];
 }
 
+/// <summary>A line in a script that the plan cannot read.</summary>
+/// <param name="Script">ISO 15924, such as "Cyrl".</param>
+/// <param name="Language">Empty, unless the plan lacks only its letters: "vi", with "Latn".</param>
+public sealed record Unread(Quad Box, string Script, string Language, int Region);
+
 /// <summary>A managed copy of a result, which needs no disposing.</summary>
 /// <param name="Lines">In reading order.</param>
 /// <param name="Turn">How far the page was found turned clockwise: 0, 90, 180 or 270 degrees.</param>
@@ -36,6 +41,9 @@ public sealed record Page(IReadOnlyList<Line> Lines, int Turn, TimeSpan Elapsed)
 
     /// <summary>Memory ran short, so the page was read in smaller tiles. Boxes may differ.</summary>
     public bool ShortOfMemory { get; init; }
+
+    /// <summary>Found, but not among the lines.</summary>
+    public IReadOnlyList<Unread> Unread { get; init; } = [];
 
     internal static unsafe Page From(ResultHandle result)
     {
@@ -55,7 +63,18 @@ public sealed record Page(IReadOnlyList<Line> Lines, int Turn, TimeSpan Elapsed)
         return new(lines, (int)Native.ocrc_result_turn(result), TimeSpan.FromMicroseconds(statistics->TotalUs))
         {
             ShortOfMemory = statistics->ShortOfMemory != 0,
+            Unread = UnreadOf(result),
         };
+    }
+
+    private static unsafe Unread[] UnreadOf(ResultHandle result)
+    {
+        List<Unread> lines = [];
+        for (Native.Unread* line; (line = Native.ocrc_result_unread(result, (uint)lines.Count)) != null;)
+        {
+            lines.Add(new(line->Box, Native.Text(line->Script), Native.Text(line->Language), (int)line->Region));
+        }
+        return [.. lines];
     }
 
     private static unsafe Word[] WordsOf(ResultHandle result, uint line, uint count)

@@ -13,6 +13,7 @@ public enum Stages : uint
     Ink = 0x4000,
     SmallPrint = 0x400,
     Shape = 0x8000,
+    Scripts = 0x10000,
     Turn = 0x4,
     Retry = 0x800,
     Order = 0x1000,

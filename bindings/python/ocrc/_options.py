@@ -8,7 +8,17 @@ from typing import Literal, TypeAlias, TypedDict
 from ocrc import _native
 
 Stage: TypeAlias = Literal[
-    "find", "stacks", "curves", "ink", "small-print", "shape", "turn", "retry", "order", "document"
+    "find",
+    "stacks",
+    "curves",
+    "ink",
+    "small-print",
+    "shape",
+    "scripts",
+    "turn",
+    "retry",
+    "order",
+    "document",
 ]
 TextFormat: TypeAlias = Literal["text", "layout", "json", "tsv", "hocr", "html", "markdown", "csv"]
 Format: TypeAlias = TextFormat | Literal["pdf"]

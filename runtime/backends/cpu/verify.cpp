@@ -140,8 +140,8 @@ class OperationCheck {
     const uint32_t classes = product != nullptr ? output_.channels : input_[0].channels;
     return (product != nullptr ? product->classifies() && suits(*product)
                                : spec_.kernel_as_CpuClassify() != nullptr) &&
-           ceil_div(classes, 32U) <= allowed_words(plan_) && port_holds(0, 4) && port_holds(1, 8) &&
-           port_holds(2, 4) && port_holds(3, 4);
+           ceil_div(classes, 32U) <= allowed_words(plan_, program_) && port_holds(0, 4) &&
+           port_holds(1, 8) && port_holds(2, 4) && port_holds(3, 4);
   }
 
   [[nodiscard]] bool suits_window() const {

@@ -27,7 +27,8 @@ Status VulkanPorts::create(Device& device, const Program& program, uint32_t capa
   uint64_t input_end = arguments_offset(program.spec->steps()->size());
   uint64_t output_end = kHeadBytes;
   granules_ = take(input_end, uint64_t{capacity} * sizeof(fb::GranuleEntry));
-  allowed_ = take(input_end, allowed_words(program.variant->plan()) * sizeof(uint32_t));
+  allowed_ =
+      take(input_end, allowed_words(program.variant->plan(), *program.spec) * sizeof(uint32_t));
   ports_.clear();
   for (const fb::Port* port : *program.spec->ports()) {
     const uint64_t size = round_up(upper_bound(*port->bytes(), capacity) + kPortSlack, kPortSlack);

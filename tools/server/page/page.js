@@ -74,8 +74,12 @@ function showTimes(times) {
   }
 }
 
-function showLines(lines) {
+function showLines({ lines, unread }) {
   $("count").textContent = lines.length === 1 ? "1 line" : `${lines.length} lines`;
+  if (unread.length > 0) {
+    const scripts = [...new Set(unread.map(line => line.script))].join(", ");
+    $("count").textContent += `; ${unread.length} unread, in ${scripts}`;
+  }
   $("copy").disabled = lines.length === 0;
   $("lines").replaceChildren();
   lines.forEach((line, index) => {
@@ -100,7 +104,7 @@ function show(next, blob) {
   $("next").disabled = index === pages.length - 1;
   showSheet(pages[index], blob);
   showDocument($("document"), pages[index], $("picture").src);
-  showLines(pages[index].lines);
+  showLines(pages[index]);
   showTimes(times);
 }
 
