@@ -35,6 +35,7 @@ endfunction()
 
 file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB_RECURSE inner_sources CONFIGURE_DEPENDS base/*.cpp ocr/*.cpp plan/*.cpp)
+include(highway.cmake)
 if(OCRC_VULKAN)
   include(backends/vulkan/backend.cmake)
 endif()

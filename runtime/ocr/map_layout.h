@@ -15,7 +15,6 @@ struct MapLayout {
   uint32_t height = 0;
 
   [[nodiscard]] Point to_picture(Point in_map) const { return origin + in_map * (1 / scale); }
-  [[nodiscard]] float bottom() const { return to_picture({0, static_cast<float>(height)}).y; }
 };
 
 // Whether a picture is so thin that its text may touch its edges: a strip, or one word.

@@ -5,6 +5,7 @@
 
 #include "runtime/base/numbers.h"
 #include "runtime/base/parallel.h"
+#include "runtime/ocr/byte_vectors.h"
 #include "runtime/ocr/cover.h"
 
 namespace ocrc::runtime {
@@ -21,7 +22,7 @@ constexpr float kSureBox = 0.65F;
 constexpr float kSureReading = 0.8F;
 // So thin a box may be placed badly enough to lose letters.
 constexpr float kThinHeight = 12;
-constexpr float kSureThinReading = 0.98F;
+constexpr float kSureThinReading = 0.9F;
 
 // One row of pixels is examined in each row of cells; legible small letters are taller than that.
 constexpr uint32_t kCellWidth = 8;
@@ -29,14 +30,22 @@ constexpr uint32_t kCellHeight = 4;
 // Print crosses from light to dark or back this often in a window. An edge or a rule does not.
 constexpr uint32_t kWindow = 32;
 constexpr int kLeastCrossings = 6;
-constexpr int kLeastContrast = 32;  // of 255
-constexpr uint64_t kPixelsForAThread = 3 << 20;
-constexpr uint64_t kMostThreads = 6;
+constexpr int kLeastContrast = 32;             // of 255
+constexpr uint32_t kLongestGap = 3 * kWindow;  // in a line
+constexpr uint64_t kBytesForAThread = 12 * kMebibyte;
 
-constexpr uint32_t kBandMargin = 96;
-constexpr float kBandEdge = 2;
+// Beyond the height of a small line, an area shows DET this much of what lies round the detail.
+constexpr float kMargin = 28;
+constexpr float kEdge = 2;
+// Starting a run of DET takes about as long as this many more pixels in another.
+constexpr float kPixelsForARun = 150'000;
 
-// By the share of it that they cover, the bands' lines replace an earlier one, or repeat it.
+// A line that reads this well is not read again, if its box has moved by less than these shares of
+// its height.
+constexpr float kBeyondMending = 0.95F;
+constexpr float kSameEnds = 0.5F;
+constexpr float kSameSides = 0.25F;
+// By the share of it that they cover, the areas' lines replace an earlier one, or repeat it.
 constexpr float kReplacesTrusted = 0.8F;
 constexpr float kReplacesDoubtful = 0.3F;
 constexpr float kRepeats = 0.5F;
@@ -46,26 +55,18 @@ float height_of(const Line& line) {
   return std::min(length(line.box.across()), length(rib.bottom - rib.top));
 }
 
-// The cheap test, which most windows fail: whether any byte differs by about kLeastContrast from
-// the one two pixels on. It takes eight bytes at once, without their two lowest bits.
+bool is_tall(const Line& line) { return line.box.direction() == 1; }
+
+// The cheap test, which most windows fail: whether any byte differs by kLeastContrast from the one
+// two pixels on.
 bool has_steep_step(const uint8_t* window, size_t pixel_stride) {
-  constexpr uint64_t kEachByte = 0x0101010101010101;
-  const auto load = [](const uint8_t* bytes) {
-    uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof(word));
-    return word >> 2 & 0x3F * kEachByte;
-  };
-  uint64_t strays = 0;
-  for (size_t i = 0; i < kWindow * pixel_stride; i += sizeof(uint64_t)) {
-    // Differences from -8 to 7 give 0x40 to 0x4F.
-    strays |= (load(window + i) + 0x48 * kEachByte - load(window + i + 2 * pixel_stride)) ^
-              0x40 * kEachByte;
-  }
-  return (strays & 0xF0 * kEachByte) != 0;
+  Bytes steepest = all(0);
+  for (const uint8_t* at = window; at < window + kWindow * pixel_stride; at += kLanes)
+    steepest = hn::Max(steepest, hn::AbsDiff(load(at), load(at + 2 * pixel_stride)));
+  return bits_over(steepest, all(kLeastContrast - 1)) != 0;
 }
 
 bool looks_like_print(const Plane& plane, const uint8_t* window) {
-  if (!has_steep_step(window, plane.pixel_stride)) return false;
   int levels[kWindow];
   int darkest = 3 * 255;
   int lightest = 0;
@@ -92,11 +93,20 @@ void SmallPrintFinder::visit_cells(const Quad& quad, Visit visit) {
       [&](size_t first, size_t end) { visit(covered_.data() + first, covered_.data() + end); });
 }
 
-void SmallPrintFinder::cover(const Line& line) {
-  visit_cells(line.box, [](uint8_t* begin, uint8_t* end) { std::fill(begin, end, 1); });
+void SmallPrintFinder::cover(Span<const Line> lines, size_t index) {
+  const auto value = static_cast<uint16_t>(index % UINT16_MAX + 1);
+  visit_cells(lines[index].box,
+              [&](uint16_t* begin, uint16_t* end) { std::fill(begin, end, value); });
+}
+
+// DET joins the rows of a tight column of small numbers, and REC may read those well downwards.
+bool SmallPrintFinder::may_be_column(const Line& line) const {
+  return !runs_down_ && is_tall(line) && line.reading.seen_count > 1 &&
+         height_of(line) * scale_ <= kSmallHeight;
 }
 
 bool SmallPrintFinder::is_trusted(const Line& line) const {
+  if (may_be_column(line)) return false;
   const Reading& reading = line.reading;
   const float height = height_of(line) * scale_;
   if (height >= kLeastParagraphHeight && reading.seen_count < kLeastCharacters) return false;
@@ -104,75 +114,146 @@ bool SmallPrintFinder::is_trusted(const Line& line) const {
   return reading.legibility >= (height < kThinHeight ? kSureThinReading : kSureReading);
 }
 
-bool SmallPrintFinder::has_uncovered_detail(uint32_t row) const {
-  const Plane& plane = picture_->planes[0];
-  const uint32_t y = row * kCellHeight + kCellHeight / 2;
-  for (uint32_t x = 0; x + kWindow + 2 < picture_->width; x += kWindow) {
-    const uint8_t* cells = &covered_[size_t{row} * columns_ + x / kCellWidth];
-    const bool covered = (cells[0] | cells[1] | cells[2] | cells[3]) != 0;
-    static_assert(kWindow == 4 * kCellWidth);
-    if (!covered && looks_like_print(plane, plane.at(x, y))) return true;
+// Small print reaches as far as the steep windows that stand close to one that looks like print.
+Interval SmallPrintFinder::uncovered_detail(uint32_t row) const {
+  const Plane plane = picture_->planes[0];
+  const uint8_t* pixels = plane.at(0, row * kCellHeight + kCellHeight / 2);
+  const uint16_t* cells = &covered_[size_t{row} * columns_];
+  static_assert(kWindow == 4 * kCellWidth);
+  Interval detail;
+  uint32_t start = 0;  // of the latest chain of steep windows
+  uint32_t reach = 0;
+  bool is_print = false;
+  for (uint32_t x = 0; x + kWindow + 2 < plane.width; x += kWindow, cells += 4) {
+    const uint8_t* window = pixels + x * plane.pixel_stride;
+    if ((cells[0] | cells[1] | cells[2] | cells[3]) != 0 ||
+        !has_steep_step(window, plane.pixel_stride))
+      continue;
+    if (x >= reach) {
+      start = x;
+      is_print = false;
+    }
+    reach = x + kWindow + kLongestGap;
+    is_print = is_print || looks_like_print(plane, window);
+    if (is_print) detail.include({static_cast<float>(start), static_cast<float>(x + kWindow)});
   }
-  return false;
+  return detail;
 }
 
-Status SmallPrintFinder::find_bands(const Picture& picture, float scale, Span<const Line> lines,
-                                    bool are_read) {
-  bands_.clear();
+Status SmallPrintFinder::add_area(Area area) {
+  for (size_t i = areas_.size(); i-- > 0;) {
+    const Area& other = areas_[i];
+    Area both = area;
+    both.x.include(other.x);
+    both.y.include(other.y);
+    if (std::min(area.x.overlap(other.x), area.y.overlap(other.y)) <= 0 &&
+        both.pixels() > area.pixels() + other.pixels() + kPixelsForARun)
+      continue;
+    area = both;
+    areas_[i] = areas_.back();
+    areas_.truncate(areas_.size() - 1);
+    i = areas_.size();
+  }
+  return areas_.push(area);
+}
+
+Status SmallPrintFinder::find_areas(const Picture& picture, float scale, Span<const Line> lines,
+                                    bool are_read, uint32_t most_threads) {
+  areas_.clear();
+  layouts_.clear();
   if (scale > kMostScale) return OCRC_OK;
   picture_ = &picture;
   scale_ = scale;
   are_read_ = are_read;
+  runs_down_ =
+      2 * static_cast<size_t>(std::count_if(lines.begin(), lines.end(), is_tall)) > lines.size();
   columns_ = ceil_div(picture.width, kCellWidth);
   rows_ = picture.height / kCellHeight;
-  OCRC_TRY(covered_.assign(size_t{columns_} * rows_, 0));
-  for (const Line& line : lines) {
-    if (is_trusted(line)) cover(line);
+  OCRC_TRY(covered_.resize(size_t{columns_} * rows_));
+  uncover();
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (is_trusted(lines[i])) cover(lines, i);
   }
 
-  OCRC_TRY(has_detail_.resize(rows_));
-  const auto threads = static_cast<uint32_t>(std::clamp<uint64_t>(
-      uint64_t{picture.width} * picture.height / kPixelsForAThread, 1, kMostThreads));
-  OCRC_TRY(run_in_parallel(threads, [&](size_t part) {
-    for (size_t row = rows_ * part / threads; row < rows_ * (part + 1) / threads; ++row) {
-      has_detail_[row] = has_uncovered_detail(static_cast<uint32_t>(row)) ? 1 : 0;
-    }
-    return OCRC_OK;
-  }));
+  OCRC_TRY(detail_.resize(rows_));
+  const uint64_t bytes = uint64_t{picture.planes[0].row_bytes()} * picture.height;
+  OCRC_TRY(for_each_row(rows_, threads_for(bytes, kBytesForAThread, most_threads),
+                        [&](uint32_t row) { detail_[row] = uncovered_detail(row); }));
 
+  const float margin = std::ceil(kSmallHeight / scale + kMargin);
+  const auto add_around = [&](const Area& detail) {
+    const auto grown = [](Interval span, float by, uint32_t size) {
+      return Interval{std::max(std::floor(span.low - by), 0.0F),
+                      std::min(std::ceil(span.high + by), static_cast<float>(size))};
+    };
+    return add_area({grown(detail.x, margin + kWindow, picture.width),
+                     grown(detail.y, margin, picture.height)});
+  };
   for (uint32_t row = 0; row < rows_; ++row) {
-    if (has_detail_[row] == 0) continue;
-    const uint32_t y = row * kCellHeight;
-    const auto top = static_cast<float>(y - std::min(y, kBandMargin));
-    if (bands_.empty() || top > bands_.back().bottom()) {
-      OCRC_TRY(bands_.push({1, {0, top}, picture.width, 0}));
+    const auto y = static_cast<float>(row * kCellHeight);
+    if (detail_[row].size() > 0) OCRC_TRY(add_around({detail_[row], {y, y + kCellHeight}}));
+  }
+  for (const Line& line : lines) {
+    if (!may_be_column(line)) continue;
+    Area column;
+    for (const Point corner : line.box.corners) {
+      column.x.include(corner.x);
+      column.y.include(corner.y);
     }
-    MapLayout& band = bands_.back();
-    band.height = std::min(y + kBandMargin, picture.height) - static_cast<uint32_t>(band.origin.y);
+    OCRC_TRY(add_around(column));
+  }
+  for (const auto& [x, y] : areas_) {
+    OCRC_TRY(layouts_.push(
+        {1, {x.low, y.low}, static_cast<uint32_t>(x.size()), static_cast<uint32_t>(y.size())}));
   }
   return OCRC_OK;
 }
 
-void SmallPrintFinder::keep_small_lines(const MapLayout& band, size_t first,
+void SmallPrintFinder::keep_small_lines(const MapLayout& area, size_t first,
                                         Vector<Line>& lines) const {
-  const bool cut_above = band.origin.y > 0;
-  const bool cut_below = band.bottom() < static_cast<float>(picture_->height);
+  // The picture's own edge cuts no line.
+  const auto inner = [](float low, float high, uint32_t size) {
+    return Interval{low > 0 ? low + kEdge : -kInfinity,
+                    high + kEdge < static_cast<float>(size) ? high - kEdge : kInfinity};
+  };
+  const Point end =
+      area.to_picture({static_cast<float>(area.width), static_cast<float>(area.height)});
+  const Interval x = inner(area.origin.x, end.x, picture_->width);
+  const Interval y = inner(area.origin.y, end.y, picture_->height);
   for (size_t i = first; i < lines.size(); ++i) {
     bool wanted = height_of(lines[i]) * scale_ <= kSmallHeight;
-    for (const Point corner : lines[i].box.corners) {
-      if (cut_above && corner.y < band.origin.y + kBandEdge) wanted = false;
-      if (cut_below && corner.y > band.bottom() - kBandEdge) wanted = false;
-    }
+    for (const Point corner : lines[i].box.corners)
+      wanted = wanted && x.holds(corner.x) && y.holds(corner.y);
     if (!wanted) lines[i].drop();
   }
   remove_dropped(lines);
 }
 
+void SmallPrintFinder::uncover() {
+  std::memset(covered_.data(), 0, covered_.size() * sizeof(uint16_t));
+}
+
 void SmallPrintFinder::cover_only(Span<Line> lines) {
-  std::fill(covered_.begin(), covered_.end(), 0);
-  for (const Line& line : lines) {
-    if (!line.is_dropped()) cover(line);
+  uncover();
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (!lines[i].is_dropped()) cover(lines.view(), i);
   }
+}
+
+bool SmallPrintFinder::is_known(const Line& line, Span<const Line> earlier) const {
+  const Point centre = line.box.centre();
+  const uint16_t cell = covered_[size_t{clipped(centre.y / kCellHeight, rows_ - 1)} * columns_ +
+                                 clipped(centre.x / kCellWidth, columns_ - 1)];
+  if (cell == 0 || (are_read_ && earlier[cell - 1].reading.legibility < kBeyondMending))
+    return false;
+  const Axes axes = {unit(line.box.across())};
+  const float height = length(line.box.down());
+  for (int i = 0; i < 4; ++i) {
+    const Point offset = axes.from_picture(line.box.corners[i] - earlier[cell - 1].box.corners[i]);
+    if (std::abs(offset.x) > kSameEnds * height || std::abs(offset.y) > kSameSides * height)
+      return false;
+  }
+  return true;
 }
 
 // Only the middle of a line counts, since neighbours overlap its edges.
@@ -181,9 +262,9 @@ float SmallPrintFinder::covered_share(const Line& line) {
   float all = 0;
   float covered = 0;
   visit_cells(Quad::around(box.centre(), box.across(), box.down() * 0.25F),
-              [&](const uint8_t* begin, const uint8_t* end) {
+              [&](const uint16_t* begin, const uint16_t* end) {
                 all += static_cast<float>(end - begin);
-                for (; begin < end; ++begin) covered += *begin;
+                for (; begin < end; ++begin) covered += *begin != 0 ? 1 : 0;
               });
   return covered / std::max(all, 1.0F);
 }
@@ -192,6 +273,9 @@ Span<Line> SmallPrintFinder::merge(size_t first, Vector<Line>& lines) {
   const Span<Line> earlier(lines.data(), first);
   const Span<Line> later(lines.data() + first, lines.size() - first);
   if (later.empty()) return later;
+  for (Line& line : later) {
+    if (is_known(line, earlier.view())) line.drop();
+  }
   cover_only(later);
   for (Line& line : earlier) {
     if (covered_share(line) > (is_trusted(line) ? kReplacesTrusted : kReplacesDoubtful))
@@ -200,7 +284,7 @@ Span<Line> SmallPrintFinder::merge(size_t first, Vector<Line>& lines) {
   cover_only(earlier);
   size_t kept = 0;
   for (Line& line : later) {
-    if (covered_share(line) > kRepeats) {
+    if (line.is_dropped() || covered_share(line) > kRepeats) {
       line.drop();
     } else {
       ++kept;

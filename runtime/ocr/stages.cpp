@@ -211,13 +211,14 @@ Status Stages::find_small_print(Page& page) {
   const bool reads = !settings_->has(kNoReading);
   {
     const StageTimer timer(statistics, statistics.boxes_us);
-    OCRC_TRY(small_print_.find_bands(page.sampled, page.layout.scale, page.lines.view(), reads));
+    OCRC_TRY(small_print_.find_areas(page.sampled, page.layout.scale, page.lines.view(), reads,
+                                     call_->context.most_threads()));
   }
   const size_t found_before = page.lines.size();
-  for (const MapLayout& band : small_print_.bands()) {
+  for (const MapLayout& area : small_print_.areas()) {
     const size_t first = page.lines.size();
-    OCRC_TRY(add_found_lines(page, band));
-    small_print_.keep_small_lines(band, first, page.lines);
+    OCRC_TRY(add_found_lines(page, area));
+    small_print_.keep_small_lines(area, first, page.lines);
   }
   const Span<Line> added = small_print_.merge(found_before, page.lines);
   const StageTimer timer(statistics, statistics.rec_us);

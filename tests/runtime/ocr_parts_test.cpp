@@ -144,13 +144,53 @@ TEST_CASE("DET looks again only where there is fine detail that no line explains
   };
   const Line lines[] = {line_at(800, 0.99F), line_at(1200, 0.4F)};
 
+  const auto holds = [](const MapLayout& area, Point point) {
+    const Point offset = point - area.origin;
+    return Interval{0, static_cast<float>(area.width)}.holds(offset.x) &&
+           Interval{0, static_cast<float>(area.height)}.holds(offset.y);
+  };
+
   SmallPrintFinder finder;
-  REQUIRE(finder.find_bands(picture, 0.5F, {lines, 2}, true) == OCRC_OK);
-  std::vector<float> tops;
-  for (const MapLayout& band : finder.bands()) tops.push_back(band.origin.y);
-  CHECK(tops == std::vector<float>{1200 - 96, 1600 - 96});
-  REQUIRE(finder.find_bands(picture, 1, {lines, 2}, true) == OCRC_OK);
-  CHECK(finder.bands().empty());
+  REQUIRE(finder.find_areas(picture, 0.5F, {lines, 2}, true, 1) == OCRC_OK);
+  // The two lie near enough to share a run.
+  REQUIRE(finder.areas().size() == 1);
+  const MapLayout area = finder.areas()[0];
+  CHECK((holds(area, {470, 1170}) && holds(area, {730, 1640})));
+  CHECK(!(holds(area, {600, 1100}) || holds(area, {300, 1200}) || holds(area, {900, 1200})));
+  REQUIRE(finder.find_areas(picture, 1, {lines, 2}, true, 1) == OCRC_OK);
+  CHECK(finder.areas().empty());
+}
+
+TEST_CASE("what DET finds again is read again only if it may be better") {
+  constexpr uint32_t kSide = 2000;
+  const std::vector<uint8_t> pixels(size_t{kSide} * kSide, 230);
+  Picture picture;
+  REQUIRE(to_picture({sizeof(ocrc_image), kSide, kSide, kSide, OCRC_PIXELS_GREY8, pixels.data(),
+                      pixels.size()},
+                     picture) == OCRC_OK);
+  Vector<Line> lines;
+  const auto add = [&](Point centre, Point across, float legibility) {
+    Line line{&picture, Quad::around(centre, across, quarter_turn(unit(across)) * 24), {}};
+    line.reading.legibility = legibility;
+    line.reading.seen_count = legibility > 0 ? 5 : 0;
+    REQUIRE(lines.push(line) == OCRC_OK);
+  };
+  add({600, 100}, {400, 0}, 0.99F);
+  add({600, 200}, {400, 0}, 0.99F);
+  add({600, 300}, {400, 0}, 0.92F);
+  add({1500, 1500}, {0, 120}, 0.99F);  // a column of digits
+  SmallPrintFinder finder;
+  REQUIRE(finder.find_areas(picture, 0.5F, lines.view(), true, 1) == OCRC_OK);
+  REQUIRE(finder.areas().size() == 1);
+  CHECK(finder.areas()[0].origin.y > 1300);
+
+  add({602, 101}, {400, 0}, 0);
+  add({650, 200}, {500, 0}, 0);
+  add({602, 301}, {400, 0}, 0);
+  std::vector<float> read_again;
+  for (const Line& line : finder.merge(4, lines)) read_again.push_back(line.box.centre().y);
+  CHECK(read_again == std::vector<float>{200, 301});
+  CHECK(lines.size() == 4);
 }
 
 TEST_CASE("tiles fit their budget, overlap, and supply every cell once") {
