@@ -55,7 +55,7 @@ set_source_files_properties(
 # small functions that nothing unwinds through.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   file(GLOB_RECURSE line_sources api/order.cpp backends/vulkan/*.cpp ocr/*.cpp)
-  list(FILTER line_sources EXCLUDE REGEX "/(ink_map|picture|regions|sampler|small_print)\\.cpp$")
+  list(FILTER line_sources EXCLUDE REGEX "/(bit_map|ink_map|picture|regions|sampler|small_print)\\.cpp$")
   set_source_files_properties(${line_sources} PROPERTIES COMPILE_OPTIONS
     "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endif()

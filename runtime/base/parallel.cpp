@@ -44,8 +44,8 @@ struct Work {
 }  // namespace
 
 Status run_in_parallel(size_t count, Status (*task)(void*, size_t), void* state) {
-  static const size_t cores = std::thread::hardware_concurrency();  // asking costs a system call
   if (count == 1) return task(state, 0);
+  static const size_t cores = std::thread::hardware_concurrency();  // asking costs a system call
   Work work{count, task, state};
   const size_t wanted = std::min({count, cores, kMaxThreads});
   Thread threads[kMaxThreads];

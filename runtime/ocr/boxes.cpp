@@ -1,6 +1,9 @@
 #include "runtime/ocr/boxes.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include "runtime/ocr/byte_vectors.h"
 
 namespace ocrc::runtime {
 namespace {
@@ -79,6 +82,14 @@ Rectangle level_if_round(Span<const Point> hull, const Rectangle& smallest) {
   return level.area() <= kMostLevellingCost * smallest.area() ? level : smallest;
 }
 
+uint64_t sum_of(const uint8_t* begin, const uint8_t* end) {
+  const hn::Full128<uint64_t> halves;
+  auto sums = hn::Zero(halves);
+  for (; end - begin >= int{kLanes}; begin += kLanes)
+    sums = hn::Add(sums, hn::SumsOf8(load(begin)));
+  return std::accumulate(begin, end, hn::ReduceSum(halves, sums));
+}
+
 // Like Paddle's, the mean is over a quad whose corners are cut down to whole pixels.
 float mean_probability(const ProbabilityMap& map, Quad quad) {
   constexpr float kRoundingSlack = 1e-3F;
@@ -93,9 +104,7 @@ float mean_probability(const ProbabilityMap& map, Quad quad) {
     const Interval span = quad.span_at(static_cast<float>(y));
     const uint8_t* begin = map.row(y) + clipped(span.low + 0.5F, map.width);
     const uint8_t* end = map.row(y) + clipped(span.high + 1.5F, map.width);
-    uint32_t sum = 0;
-    for (const uint8_t* pixel = begin; pixel < end; ++pixel) sum += *pixel;
-    total += sum;
+    total += sum_of(begin, end);
     count += static_cast<uint64_t>(end - begin);
   }
   return static_cast<float>(total) / (255 * static_cast<float>(std::max<uint64_t>(count, 1)));
@@ -122,7 +131,8 @@ float BoxFinder::region_probability(const ProbabilityMap& map, uint32_t first_ru
   uint64_t total = 0;
   uint64_t count = 0;
   for (uint32_t i = first_run; i != Run::kLast; i = runs_[i].next) {
-    for (uint32_t x = runs_[i].begin; x < runs_[i].end; ++x) total += map.row(runs_[i].y)[x];
+    const uint8_t* row = map.row(runs_[i].y);
+    total += sum_of(row + runs_[i].begin, row + runs_[i].end);
     count += runs_[i].end - runs_[i].begin;
   }
   return static_cast<float>(total) / (255 * static_cast<float>(count));
@@ -149,7 +159,8 @@ Status BoxFinder::grow_curve(float unclip_ratio, ScoredBox& box, Vector<Segment>
 Status BoxFinder::find(const ProbabilityMap& map, const BoxSettings& settings,
                        Vector<ScoredBox>& boxes, Vector<Segment>& segments) {
   boxes.clear();
-  OCRC_TRY(find_regions(map, static_cast<uint8_t>(settings.pixel_threshold * 255), runs_));
+  OCRC_TRY(text_.set_where_over(map, static_cast<uint8_t>(settings.pixel_threshold * 255)));
+  OCRC_TRY(find_regions(text_, 0, map.height, runs_));
   for (uint32_t i = 0; i < runs_.size(); ++i) {
     if (runs_[i].root != i || runs_[i].next == Run::kLast) continue;
     OCRC_TRY(find_hull(i));

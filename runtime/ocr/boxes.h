@@ -32,6 +32,7 @@ class BoxFinder {
   Status grow_curve(float unclip_ratio, ScoredBox& box, Vector<Segment>& segments);
 
   CurveFitter fitter_;
+  BitMap text_;
   Vector<Run> runs_;
   Vector<Rib> ribs_;
   Vector<Point> hull_;

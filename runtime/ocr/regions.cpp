@@ -1,96 +1,42 @@
 #include "runtime/ocr/regions.h"
 
 #include <algorithm>
-#include <cstring>
 
-#ifdef _MSC_VER
-#include <intrin.h>
-#endif
+#include "runtime/ocr/byte_vectors.h"
 
 namespace ocrc::runtime {
 namespace {
 
-constexpr uint32_t kBlock = 64;  // pixels, one to each bit of a word
-constexpr uint64_t kEachByte = 0x0101010101010101;
-constexpr uint64_t kHighBits = kEachByte * 0x80;
-
-uint32_t lowest_bit(uint64_t bits) {
-#ifdef _MSC_VER
-  unsigned long index = 0;
-  _BitScanForward64(&index, bits);
-  return index;
-#else
-  return static_cast<uint32_t>(__builtin_ctzll(bits));
-#endif
+// Writes a row's runs from `next` on, which will have the number `index`. Gives their end.
+Run* scan_row(Span<const uint64_t> words, uint32_t y, Run* next, uint32_t index) {
+  Run* open = next;  // the first that has no end yet
+  uint64_t before = 0;
+  uint32_t x = 0;
+  for (const uint64_t bits : words) {
+    const uint64_t shifted = bits << 1 | before >> (BitMap::kWord - 1);
+    uint64_t ends = shifted & ~bits;
+    // One loop for both, since it is leaving a loop that takes the time.
+    for (uint64_t begins = bits & ~shifted; (begins | ends) != 0;) {
+      constexpr uint64_t kStop = uint64_t{1} << (BitMap::kWord - 1);
+      next->y = y;
+      next->begin = x + lowest_bit(begins | kStop);
+      next->root = index;
+      next->next = Run::kLast;
+      open->end = x + lowest_bit(ends | kStop);
+      const uint32_t began = begins != 0 ? 1 : 0;
+      next += began;
+      index += began;
+      open += ends != 0 ? 1 : 0;
+      begins &= begins - 1;
+      ends &= ends - 1;
+    }
+    before = bits;
+    x += BitMap::kWord;
+  }
+  return next;
 }
 
-// Compares eight bytes at a time in ordinary registers.
-class Threshold {
- public:
-  explicit Threshold(uint8_t threshold)
-      : carry_(kEachByte * (0x7FU - (threshold & 0x7FU))), high_(threshold >= 0x80) {
-    uint32_t power = 1;
-    while (power * 2 <= threshold + 1U) power *= 2;
-    could_pass_ = kEachByte * (0x100 - power);
-  }
-
-  // Bit i says whether pixel i is above the threshold.
-  uint64_t operator()(const uint8_t* block) const {
-    const auto word = [&](uint32_t index) {
-      uint64_t bytes = 0;
-      std::memcpy(&bytes, block + index * sizeof(bytes), sizeof(bytes));
-      return bytes;
-    };
-    const uint64_t any =
-        word(0) | word(1) | word(2) | word(3) | word(4) | word(5) | word(6) | word(7);
-    if ((any & could_pass_) == 0) return 0;
-    constexpr uint64_t kGatherHighBits = 0x0002040810204081;
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < kBlock / 8; ++i) {
-      const uint64_t bytes = word(i);
-      const uint64_t low_passes = (bytes & ~kHighBits) + carry_;
-      const uint64_t passes = (high_ ? low_passes & bytes : low_passes | bytes) & kHighBits;
-      bits |= (passes * kGatherHighBits >> 56) << (8 * i);
-    }
-    return bits;
-  }
-
- private:
-  uint64_t carry_;  // sets a byte's high bit when its other bits exceed the threshold's
-  bool high_;
-  uint64_t could_pass_;  // a byte with none of these bits is background
-};
-
-Status scan_row(const ProbabilityMap& map, uint32_t y, const Threshold& above, Vector<Run>& runs) {
-  const uint8_t* row = map.row(y);
-  uint64_t inside = 0;
-  uint32_t begin = 0;
-  // The last block is partial, or empty; its padding ends a run that reaches the edge.
-  for (uint32_t x = 0; x <= map.width; x += kBlock) {
-    uint64_t bits = 0;
-    if (const uint32_t rest = map.width - x; rest >= kBlock) {
-      bits = above(row + x);
-    } else if (rest != 0 && map.width >= kBlock) {
-      bits = above(row + map.width - kBlock) >> (kBlock - rest);
-    } else if (rest != 0) {
-      uint8_t padded[kBlock] = {};
-      std::memcpy(padded, row, rest);
-      bits = above(padded);
-    }
-    for (uint64_t edges = bits ^ (bits << 1 | inside); edges != 0; edges &= edges - 1) {
-      const uint32_t edge = x + lowest_bit(edges);
-      inside ^= 1;
-      if (inside != 0) {
-        begin = edge;
-      } else {
-        OCRC_TRY(runs.push({y, begin, edge, static_cast<uint32_t>(runs.size()), Run::kLast}));
-      }
-    }
-  }
-  return OCRC_OK;
-}
-
-uint32_t find_root(Span<Run> runs, uint32_t index) {
+uint32_t find_root(Run* runs, uint32_t index) {
   while (runs[index].root != index) {
     runs[index].root = runs[runs[index].root].root;
     index = runs[index].root;
@@ -98,41 +44,47 @@ uint32_t find_root(Span<Run> runs, uint32_t index) {
   return index;
 }
 
-// Unites the runs from `current` on with those of the row before, which start at `previous`.
-void join_rows(Span<Run> runs, uint32_t previous, uint32_t current) {
-  for (uint32_t upper = previous, lower = current; upper < current && lower < runs.size();) {
-    if (runs[upper].begin <= runs[lower].end && runs[lower].begin <= runs[upper].end) {
-      const uint32_t a = find_root(runs, upper);
-      const uint32_t b = find_root(runs, lower);
-      runs[std::max(a, b)].root = std::min(a, b);
-    }
-    if (runs[upper].end < runs[lower].end) {
-      ++upper;
+// Unites the runs from `current` to `end` with those of the row before, which start at `previous`.
+// Whether two touch cannot be predicted, so only the rare meeting of two regions takes a branch.
+void join_rows(Run* runs, uint32_t previous, uint32_t current, uint32_t end) {
+  for (uint32_t upper = previous, lower = current; upper < current && lower < end;) {
+    const Run above = runs[upper];
+    Run& own = runs[lower];
+    const bool touches = std::max(above.begin, own.begin) <= std::min(above.end, own.end);
+    const uint32_t offered = above.root | (static_cast<uint32_t>(touches) - 1);
+    if (std::max(offered, own.root) < lower && offered != own.root) {
+      const uint32_t a = find_root(runs, offered);
+      const uint32_t b = find_root(runs, own.root);
+      own.root = runs[std::max(a, b)].root = std::min(a, b);
     } else {
-      ++lower;
+      own.root = std::min(own.root, offered);
     }
+    const auto upper_ends = static_cast<uint32_t>(above.end < own.end);
+    upper += upper_ends;
+    lower += 1 - upper_ends;
   }
 }
 
 }  // namespace
 
-Status find_regions(const ProbabilityMap& map, uint8_t threshold, Vector<Run>& runs) {
+Status find_regions(const BitMap& map, uint32_t top, uint32_t bottom, Vector<Run>& runs) {
   runs.clear();
-  const Threshold above(threshold);
   uint32_t previous = 0;
-  for (uint32_t y = 0; y < map.height; ++y) {
+  for (uint32_t y = top; y < bottom; ++y) {
     const auto current = static_cast<uint32_t>(runs.size());
-    OCRC_TRY(scan_row(map, y, above, runs));
-    join_rows(runs, previous, current);
+    OCRC_TRY(runs.reserve(size_t{current} + map.width() / 2 + 2));
+    const Run* end = scan_row({map.row(y), map.words()}, y - top, runs.end(), current);
+    runs.truncate(static_cast<size_t>(end - runs.data()));
+    join_rows(runs.data(), previous, current, static_cast<uint32_t>(runs.size()));
     previous = current;
   }
   // A run's parent comes before it, so one pass in order finishes every root.
   for (Run& run : runs) run.root = runs[run.root].root;
   for (auto i = static_cast<uint32_t>(runs.size()); i-- > 0;) {
     Run& root = runs[runs[i].root];
-    if (runs[i].root == i) continue;
-    runs[i].next = root.next;
+    const uint32_t later = root.next;
     root.next = i;
+    runs[i].next = later;  // last, since it may be the root itself
   }
   return OCRC_OK;
 }

@@ -1,10 +1,9 @@
-// The 8-connected regions of a map's pixels above a threshold, as horizontal runs.
+// The 8-connected regions of a map's set pixels, as horizontal runs.
 #pragma once
 
 #include <cstdint>
 
-#include "runtime/base/vector.h"
-#include "runtime/ocr/probability_map.h"
+#include "runtime/ocr/bit_map.h"
 
 namespace ocrc::runtime {
 
@@ -17,7 +16,8 @@ struct Run {
   uint32_t next;        // of its region, in raster order, or kLast
 };
 
-// Runs come in raster order, so a region starts at each run that is its own root.
-Status find_regions(const ProbabilityMap& map, uint8_t threshold, Vector<Run>& runs);
+// In the rows from `top` to before `bottom`, which the runs count from `top`. Runs come in raster
+// order, so a region starts at each run that is its own root.
+Status find_regions(const BitMap& map, uint32_t top, uint32_t bottom, Vector<Run>& runs);
 
 }  // namespace ocrc::runtime

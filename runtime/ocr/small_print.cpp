@@ -118,6 +118,8 @@ bool SmallPrintFinder::is_trusted(const Line& line) const {
 Interval SmallPrintFinder::uncovered_detail(uint32_t row) const {
   const Plane plane = picture_->planes[0];
   const uint8_t* pixels = plane.at(0, row * kCellHeight + kCellHeight / 2);
+  // Rows so far apart are not fetched ahead by the CPU itself.
+  if (row + 2 < rows_) prefetch(pixels + 2 * (kCellHeight * plane.stride), plane.row_bytes());
   const uint16_t* cells = &covered_[size_t{row} * columns_];
   static_assert(kWindow == 4 * kCellWidth);
   Interval detail;

@@ -201,9 +201,9 @@ bool Stages::weighs_ink(const Page& page) const {
 Status Stages::read(Page& page) {
   const auto read_lines = [&] { return recognizer_.read(page.lines); };
   if (!weighs_ink(page)) return read_lines();
+  const uint32_t threads = Ink::threads_for(page.lines.view(), call_->context.most_threads());
   return call_->context.errand.during(
-      read_lines, [&] { return ink_.trace(page.lines.view()); },
-      ink_.threads_for(page.lines.view()) > 1);
+      read_lines, [&] { return ink_.trace(page.lines.view(), threads); }, threads > 1);
 }
 
 Status Stages::find_small_print(Page& page) {

@@ -31,7 +31,8 @@ target_link_libraries(fuzz_onnx PRIVATE ONNX::onnx_proto protobuf::libprotobuf)
 target_precompile_headers(fuzz_onnx PRIVATE
   <algorithm> <filesystem> <format> <functional> <map> <ranges> <set> <variant>)
 
-add_fuzzer(boxes runtime/base/*.cpp runtime/ocr/boxes.cpp runtime/ocr/regions.cpp)
+add_fuzzer(boxes runtime/base/*.cpp runtime/ocr/bit_map.cpp runtime/ocr/boxes.cpp
+  runtime/ocr/regions.cpp)
 add_fuzzer(order runtime/base/*.cpp
   runtime/ocr/bidi.cpp runtime/ocr/order/*.cpp runtime/ocr/reading_order.cpp)
 add_fuzzer(plan runtime/base/*.cpp runtime/backends/vulkan/*.cpp

@@ -35,7 +35,10 @@ inline std::vector<uint32_t> flood_fill(const runtime::ProbabilityMap& map, uint
 
 inline bool regions_match_flood_fill(const runtime::ProbabilityMap& map, uint8_t threshold) {
   runtime::Vector<runtime::Run> runs;
-  if (find_regions(map, threshold, runs) != OCRC_OK) return false;
+  runtime::BitMap bits;
+  if (bits.set_where_over(map, threshold) != OCRC_OK ||
+      find_regions(bits, 0, map.height, runs) != OCRC_OK)
+    return false;
   std::vector<uint32_t> labels(size_t{map.width} * map.height);
   uint32_t label = 0;
   for (uint32_t root = 0; root < runs.size(); ++root) {

@@ -193,6 +193,30 @@ TEST_CASE("what DET finds again is read again only if it may be better") {
   CHECK(lines.size() == 4);
 }
 
+TEST_CASE("a map of bits and its transpose agree with the bytes, at every size round a word") {
+  std::minstd_rand random;
+  BitMap bits;
+  BitMap columns;
+  for (const uint32_t width : {1, 63, 64, 65, 130}) {
+    for (const uint32_t height : {1, 64, 131}) {
+      std::vector<uint8_t> values(size_t{width} * height);
+      std::ranges::generate(values, [&] { return static_cast<uint8_t>(random()); });
+      REQUIRE(bits.set_where_over({values.data(), width, height, width}, 140) == OCRC_OK);
+      REQUIRE(columns.transpose(bits) == OCRC_OK);
+      int wrong = 0;
+      for (uint32_t y = 0; y < height; ++y) {
+        for (uint32_t x = 0; x < width; ++x) {
+          const bool is_over = values[y * width + x] > 140;
+          wrong += bits.at(x, y) != is_over || columns.at(y, x) != is_over ? 1 : 0;
+        }
+        wrong += bits.from(static_cast<int>(width), y) != 0 || bits.from(-64, y) != 0 ? 1 : 0;
+      }
+      CAPTURE(width, height);
+      CHECK(wrong == 0);
+    }
+  }
+}
+
 TEST_CASE("tiles fit their budget, overlap, and supply every cell once") {
   const uint32_t max_cells = GENERATE(1U, 100U, 2500U);
   for (const MapLayout& layout : {MapLayout{1, {}, 1080, 50000}, MapLayout{1, {}, 4000, 3000},

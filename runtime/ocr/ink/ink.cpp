@@ -21,14 +21,14 @@ constexpr float kTextForAThread = 700;
 
 Status Ink::scan(const Picture& picture, float scale, uint32_t most_threads) {
   picture_ = &picture;
-  most_threads_ = most_threads;
   return map_.scan(picture, scale, most_threads);
 }
 
-uint32_t Ink::threads_for(Span<const Line> lines) const {
+uint32_t Ink::threads_for(Span<const Line> lines, uint32_t most_threads) {
+  if (most_threads == 1) return 1;
   float text = 0;
   for (const Line& line : lines) text += line.aspect();
-  return std::max(clipped(text / kTextForAThread, std::min(most_threads_, kMostBands)), 1U);
+  return std::max(clipped(text / kTextForAThread, std::min(most_threads, kMostBands)), 1U);
 }
 
 // The rows of a line's box that hold a fair share of ink. Descenders hold too little.
@@ -36,18 +36,26 @@ float Ink::capital_height(const Line& line) const {
   constexpr int kRows = 24;
   constexpr int kColumns = 48;
   constexpr int kLeastInked = 3;
-  const ProbabilityMap map = map_.depths();
+  const BitMap& map = map_.strong();
+  const float scale = 1 / map_.step();
   int inked[kRows] = {};
   Rib rib;
   for (int column = 0; column < kColumns; ++column) {
     rib = line.rib_at((static_cast<float>(column) + 0.5F) / kColumns);
+    // The first loop becomes vector instructions.
+    int x[kRows];
+    int y[kRows];
     for (int row = 0; row < kRows; ++row) {
-      const Point point = between(rib.top, rib.bottom, (static_cast<float>(row) + 0.5F) / kRows) *
-                          (1 / map_.step());
-      inked[row] +=
-          map.row(clipped(point.y, map.height - 1))[clipped(point.x, map.width - 1)] > map_.strong()
-              ? 1
-              : 0;
+      const Point point =
+          between(rib.top, rib.bottom, (static_cast<float>(row) + 0.5F) / kRows) * scale;
+      x[row] = static_cast<int>(point.x);
+      y[row] = static_cast<int>(point.y);
+    }
+    for (int row = 0; row < kRows; ++row) {
+      inked[row] += map.at(std::clamp<int>(x[row], 0, static_cast<int>(map.width()) - 1),
+                           std::clamp<int>(y[row], 0, static_cast<int>(map.height()) - 1))
+                        ? 1
+                        : 0;
     }
   }
   const auto rows =
@@ -91,11 +99,8 @@ Status Ink::find_axes(Span<const Line> lines) {
 }
 
 Status Ink::find_blobs_in(Band& band) const {
-  ProbabilityMap part = map_.depths();
-  part.values = part.row(band.top);
-  part.height = band.bottom - band.top;
   band.blobs.clear();
-  OCRC_TRY(find_regions(part, map_.strong(), band.runs));
+  OCRC_TRY(find_regions(map_.strong(), band.top, band.bottom, band.runs));
   const Span<const Run> runs = band.runs.view();
   const float step = map_.step();
   // The axes are nearly level, so each end of a run can move only one side of each interval.
@@ -124,17 +129,17 @@ Status Ink::find_blobs_in(Band& band) const {
 }
 
 // Bands are parted at bare rows, so the blobs are the same however many there are.
-Status Ink::find_blobs(Span<const Line> lines) {
-  const uint32_t wanted = threads_for(lines);
-  const ProbabilityMap map = map_.depths();
-  const auto is_bare = [&, strong = map_.strong()](uint32_t y) {
-    return std::none_of(map.row(y), map.row(y) + map.width, [&](uint8_t x) { return x > strong; });
+Status Ink::find_blobs(uint32_t threads) {
+  const BitMap& map = map_.strong();
+  const auto is_bare = [&](uint32_t y) {
+    return std::all_of(map.row(y), map.row(y) + map.words(),
+                       [](uint64_t bits) { return bits == 0; });
   };
   uint32_t count = 0;
-  for (uint32_t y = 0; y < map.height; ++count) {
+  for (uint32_t y = 0; y < map.height(); ++count) {
     bands_[count].top = y;
-    y = std::max(y + 1, map.height * (count + 1) / wanted);
-    while (y < map.height && !is_bare(y)) ++y;
+    y = std::max(y + 1, map.height() * (count + 1) / threads);
+    while (y < map.height() && !is_bare(y)) ++y;
     bands_[count].bottom = y;
   }
   OCRC_TRY(run_in_parallel(count, [&](size_t band) { return find_blobs_in(bands_[band]); }));
@@ -144,13 +149,13 @@ Status Ink::find_blobs(Span<const Line> lines) {
   return OCRC_OK;
 }
 
-Status Ink::trace(Span<const Line> lines) {
+Status Ink::trace(Span<const Line> lines, uint32_t threads) {
   OCRC_TRY(map_.measure(lines));
   OCRC_TRY(measure_text(lines));
   OCRC_TRY(cover_.paint(lines, *picture_, kCoverCell * map_.step()));
   OCRC_TRY(rule_finder_.find(map_, cover_, text_height_));
   OCRC_TRY(find_axes(lines));
-  return find_blobs(lines);
+  return find_blobs(threads);
 }
 
 Status Ink::share_out(Span<const Line> lines, int turn) {

@@ -24,9 +24,9 @@ class Ink {
  public:
   // These two need no readings, so they can run while a device finds and reads the lines.
   Status scan(const Picture& picture, float scale, uint32_t most_threads);
-  Status trace(Span<const Line> lines);
-  // After scan: how many threads are worth starting to trace these lines.
-  [[nodiscard]] uint32_t threads_for(Span<const Line> lines) const;
+  Status trace(Span<const Line> lines, uint32_t threads);
+  // How many are worth starting to trace these lines.
+  static uint32_t threads_for(Span<const Line> lines, uint32_t most_threads);
   // Gives each blob its line, and turns the axes to a page that lies turned by `turn` quarters.
   Status share_out(Span<const Line> lines, int turn);
 
@@ -54,7 +54,7 @@ class Ink {
   Status measure_text(Span<const Line> lines);
   [[nodiscard]] float capital_height(const Line& line) const;
   Status find_axes(Span<const Line> lines);
-  Status find_blobs(Span<const Line> lines);
+  Status find_blobs(uint32_t threads);
   Status find_blobs_in(Band& band) const;
 
   const Picture* picture_ = nullptr;
@@ -63,7 +63,6 @@ class Ink {
   RuleFinder rule_finder_;
   Axes axes_;
   float text_height_ = 0;
-  uint32_t most_threads_ = 1;
   Band bands_[kMostBands];
   Vector<Blob> blobs_;
   Vector<Ranked> heights_;

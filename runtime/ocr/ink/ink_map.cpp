@@ -4,13 +4,12 @@
 #include <cstring>
 
 #include "runtime/base/parallel.h"
+#include "runtime/ocr/byte_vectors.h"
 
 namespace ocrc::runtime {
 namespace {
 
-// Loops over so many bytes in local arrays become vector instructions on any compiler.
-constexpr uint32_t kLanes = 16;
-constexpr uint64_t kBytesForAThread = 2 * kMebibyte;
+constexpr uint64_t kBytesForAThread = 4 * kMebibyte;
 constexpr float kUsualContrast = 160;
 constexpr float kLeastContrast = 40;
 constexpr size_t kSampledLines = 128;
@@ -19,50 +18,56 @@ constexpr int kSamplesInLine = 48;
 // Sets each of `to` to combine(itself, the same of `from`). Both have room for whole vectors.
 template <typename Combine>
 void combine_rows(uint8_t* to, const uint8_t* from, size_t count, Combine combine) {
-  for (size_t at = 0; at < count; at += kLanes) {
-    uint8_t own[kLanes];
-    uint8_t other[kLanes];
-    std::memcpy(own, to + at, kLanes);
-    std::memcpy(other, from + at, kLanes);
-    for (uint32_t i = 0; i < kLanes; ++i) own[i] = combine(own[i], other[i]);
-    std::memcpy(to + at, own, kLanes);
-  }
+  for (size_t at = 0; at < count; at += kLanes)
+    store(combine(load(to + at), load(from + at)), to + at);
 }
 
-constexpr auto kLighter = [](uint8_t a, uint8_t b) { return a > b ? a : b; };
-constexpr auto kDarker = [](uint8_t a, uint8_t b) { return a < b ? a : b; };
-constexpr auto kDepth = [](uint8_t level, uint8_t paper) {
-  return static_cast<uint8_t>(kLighter(paper, level) - level);
-};
+constexpr auto kLighter = [](Bytes a, Bytes b) { return hn::Max(a, b); };
+constexpr auto kDarker = [](Bytes a, Bytes b) { return hn::Min(a, b); };
 
 uint8_t mean_of(uint8_t a, uint8_t b) { return static_cast<uint8_t>((a + b + 1) / 2); }
 
+// A vector spans two patches.
+constexpr hn::Full128<uint64_t> kPatches;
+static_assert(kLanes == 2 * InkMap::kPatch);
+
+template <int kBits>
+Bytes fold_patches(Bytes levels) {
+  return hn::Max(levels, hn::BitCast(kBytes, hn::ShiftRight<kBits>(hn::BitCast(kPatches, levels))));
+}
+
 void find_lightest(const uint8_t* pixels, size_t stride, uint8_t* lightest) {
-  for (size_t at = 0; at < stride; at += kLanes) {
-    uint8_t most[kLanes] = {};
-    for (uint32_t y = 0; y < InkMap::kPatch; ++y)
-      combine_rows(most, pixels + y * stride + at, kLanes, kLighter);
-    for (uint32_t i = 0; i < kLanes; i += InkMap::kPatch) {
-      uint8_t level = 0;
-      for (uint32_t x = 0; x < InkMap::kPatch; ++x) level = kLighter(level, most[i + x]);
-      *lightest++ = level;
-    }
+  for (const uint8_t* top = pixels; top < pixels + stride; top += kLanes) {
+    const auto of_two = [&](size_t y) {
+      return hn::Max(load(top + y * stride), load(top + (y + 1) * stride));
+    };
+    const Bytes most = hn::Max(hn::Max(of_two(0), of_two(2)), hn::Max(of_two(4), of_two(6)));
+    uint8_t folded[kLanes];
+    store(fold_patches<8>(fold_patches<16>(fold_patches<32>(most))), folded);
+    *lightest++ = folded[0];
+    *lightest++ = folded[InkMap::kPatch];
   }
 }
 
-// Takes the mean of the low bytes of two words, which lie a pixel of the map apart. Gives how many
-// it has made: the last are left, since whole vectors would reach past the row.
-template <typename Word>
+template <size_t kJump>
+Bytes load_every(const uint8_t* from) {
+  if constexpr (kJump == 1) {
+    return load(from);
+  } else {
+    return hn::ConcatEven(kBytes, load_every<kJump / 2>(from + kJump / 2 * kLanes),
+                          load_every<kJump / 2>(from));
+  }
+}
+
+// Takes the mean of every `kJump`-th byte of two rows. Gives how many it has made: the last are
+// left, since whole vectors would reach past the row.
+template <size_t kJump>
 uint32_t thin_vectors(const uint8_t* one, const uint8_t* other, uint32_t width, uint8_t* to) {
   uint32_t x = 0;
   for (; x + kLanes < width; x += kLanes) {
-    Word words[2][kLanes];
-    uint8_t means[kLanes];
-    std::memcpy(words[0], one + x * sizeof(Word), sizeof(words[0]));
-    std::memcpy(words[1], other + x * sizeof(Word), sizeof(words[1]));
-    for (size_t i = 0; i < kLanes; ++i)
-      means[i] = mean_of(static_cast<uint8_t>(words[0][i]), static_cast<uint8_t>(words[1][i]));
-    std::memcpy(to + x, means, kLanes);
+    store(
+        hn::AverageRound(load_every<kJump>(one + x * kJump), load_every<kJump>(other + x * kJump)),
+        to + x);
   }
   return x;
 }
@@ -85,41 +90,64 @@ void InkMap::scan_rows(uint32_t patch_row, bool is_light) {
     const uint8_t* one = source_of(0, std::min(patch_row * kPatch + i, height_ - 1));
     const uint8_t* other = one + diagonal();
     uint8_t* to = first + i * stride_;
+    if (const uint32_t ahead = patch_row * kPatch + i + 2; jump > 1 && ahead < height_) {
+      for (const size_t offset : {size_t{0}, diagonal()})
+        prefetch(source_of(0, ahead) + offset, (width - 1) * jump);
+    }
     if (jump == 1) std::memcpy(to, one, width);
     uint32_t x = jump == 1   ? width
-                 : jump == 2 ? thin_vectors<uint16_t>(one, other, width, to)
-                 : jump == 4 ? thin_vectors<uint32_t>(one, other, width, to)
+                 : jump == 2 ? thin_vectors<2>(one, other, width, to)
+                 : jump == 4 ? thin_vectors<4>(one, other, width, to)
+                 : jump == 8 ? thin_vectors<8>(one, other, width, to)
                              : 0;
     for (; one == other && x < width; ++x) to[x] = one[x * jump];
     for (; x < width; ++x) to[x] = mean_of(one[x * jump], other[x * jump]);
     std::fill(to + width, to + stride_, to[width - 1]);
   }
   if (is_light) {
-    combine_rows(first, first, kPatch * stride_,
-                 [](uint8_t level, uint8_t) { return static_cast<uint8_t>(~level); });
+    combine_rows(first, first, kPatch * stride_, [](Bytes level, Bytes) { return hn::Not(level); });
   }
   find_lightest(first, stride_, &lightest_[size_t{patch_row} * columns_]);
 }
 
-Status InkMap::find_depths(bool is_light) {
-  const auto threads = static_cast<size_t>(std::clamp<uint64_t>(
-      plane_.row_bytes() * plane_.height / kBytesForAThread, 1, most_threads_));
-  OCRC_TRY(run_in_parallel(threads, [&](size_t part) {
-    for (size_t row = rows_ * part / threads; row < rows_ * (part + 1) / threads; ++row) {
-      scan_rows(static_cast<uint32_t>(row), is_light);
-    }
-    return OCRC_OK;
-  }));
+Status InkMap::find_paper(bool is_light) {
+  const uint64_t bytes = uint64_t{plane_.row_bytes()} * plane_.height;
+  OCRC_TRY(for_each_row(rows_, threads_for(bytes, kBytesForAThread, most_threads_),
+                        [&](uint32_t row) { scan_rows(row, is_light); }));
   close_over_strokes();
-  for (size_t row = 0; row < rows_; ++row) {
-    for (size_t column = 0; column < columns_; ++column) {
-      std::memset(&paper_row_[column * kPatch], lightest_[row * columns_ + column], kPatch);
-    }
-    for (size_t y = row * kPatch; y < (row + 1) * kPatch; ++y) {
-      combine_rows(&pixels_[y * stride_], paper_row_.data(), stride_, kDepth);
+  return OCRC_OK;
+}
+
+Status InkMap::find_ink() {
+  OCRC_TRY(strong_.reset(width_, height_));
+  OCRC_TRY(faint_.reset(width_, height_));
+  const Bytes strong = all(strong_depth());
+  const Bytes faint = all(static_cast<uint8_t>(std::max(contrast_ / 7, 14.0F)));
+  const size_t stride = stride_;
+  for (uint32_t top = 0; top < height_; top += kPatch) {
+    const uint8_t* papers = &lightest_[size_t{top / kPatch} * columns_];
+    const uint32_t rows = std::min(kPatch, height_ - top);
+    for (uint32_t x = 0; x < width_; x += kLanes, papers += 2) {
+      constexpr uint64_t kEachByte = UINT64_MAX / UINT8_MAX;
+      Bytes paper = hn::BitCast(
+          kBytes, hn::Dup128VecFromValues(kPatches, papers[0] * kEachByte, papers[1] * kEachByte));
+      if (width_ - x < kLanes) paper = hn::IfThenElseZero(hn::FirstN(kBytes, width_ - x), paper);
+      const Bytes under_faint = hn::SaturatedSub(paper, faint);
+      const uint8_t* pixels = &pixels_[top * stride + x];
+      const auto of_two = [&](size_t y) {
+        return hn::Min(load(pixels + y * stride), load(pixels + (y + 1) * stride));
+      };
+      const Bytes darkest = hn::Min(hn::Min(of_two(0), of_two(2)), hn::Min(of_two(4), of_two(6)));
+      if (bits_over(under_faint, darkest) == 0) continue;
+      const Bytes under_strong = hn::SaturatedSub(paper, strong);
+      for (uint32_t y = 0; y < rows; ++y) {
+        const Bytes levels = load(pixels + y * stride);
+        strong_.set_sixteen(x, top + y, bits_over(under_strong, levels));
+        faint_.set_sixteen(x, top + y, bits_over(under_faint, levels));
+      }
     }
   }
-  return OCRC_OK;
+  return faint_columns_.transpose(faint_);
 }
 
 Status InkMap::scan(const Picture& picture, float scale, uint32_t most_threads) {
@@ -134,8 +162,7 @@ Status InkMap::scan(const Picture& picture, float scale, uint32_t most_threads) 
   OCRC_TRY(pixels_.resize(stride_ * rows_ * kPatch));
   OCRC_TRY(lightest_.resize(size_t{columns_} * rows_ + size_t{2} * kLanes));
   OCRC_TRY(solids_.resize(lightest_.size()));
-  OCRC_TRY(paper_row_.resize(stride_));
-  return find_depths(false);
+  return find_paper(false);
 }
 
 // A box's edges lie on paper, and its middle crosses ink.
@@ -195,12 +222,12 @@ Status InkMap::measure(Span<const Line> lines) {
   float paper = 0;
   if (sample_text(lines, paper)) {
     paper = 255 - paper;
-    OCRC_TRY(find_depths(true));
+    OCRC_TRY(find_paper(true));
   }
   std::fill(solids_.begin(), solids_.end(), static_cast<uint8_t>(paper));
   combine_rows(solids_.data(), lightest_.data(), size_t{columns_} * rows_,
-               [](uint8_t page, uint8_t own) { return kDepth(own, page); });
-  return OCRC_OK;
+               [](Bytes page, Bytes own) { return hn::SaturatedSub(page, own); });
+  return find_ink();
 }
 
 }  // namespace ocrc::runtime

@@ -1,10 +1,10 @@
-// How far each pixel of a page stands out from the paper round it.
+// Which pixels of a page stand out from the paper round them.
 #pragma once
 
 #include <cstdint>
 
+#include "runtime/ocr/bit_map.h"
 #include "runtime/ocr/line.h"
-#include "runtime/ocr/probability_map.h"
 
 namespace ocrc::runtime {
 
@@ -13,19 +13,25 @@ class InkMap {
   // The side of the patches in which the paper's shade is measured.
   static constexpr uint32_t kPatch = 8;
 
-  // Finds the depths of dark ink, at about the scale at which DET sees the picture.
+  // Finds the paper behind dark ink, at about the scale at which DET sees the picture.
   Status scan(const Picture& picture, float scale, uint32_t most_threads);
   // The lines show how strong the ink is. If they show that it is light, it is scanned again.
   Status measure(Span<const Line> lines);
 
   // Pixels of the picture in one of the map's, each way.
   [[nodiscard]] float step() const { return static_cast<float>(step_); }
-  [[nodiscard]] ProbabilityMap depths() const { return {pixels_.data(), width_, height_, stride_}; }
-  uint8_t* pixels() { return pixels_.data(); }
-  // Depths over these are a glyph's, and a hairline's.
-  [[nodiscard]] uint8_t strong() const { return static_cast<uint8_t>(contrast_ * 0.4F); }
-  [[nodiscard]] uint8_t faint() const {
-    return static_cast<uint8_t>(std::max(contrast_ / 7, 14.0F));
+  // How much darker than its paper a glyph is, at least.
+  [[nodiscard]] uint8_t strong_depth() const { return static_cast<uint8_t>(contrast_ * 0.4F); }
+  // The pixels that are dark enough for a glyph.
+  [[nodiscard]] const BitMap& strong() const { return strong_; }
+  // Those that are dark enough for a hairline: row by row, or column by column.
+  [[nodiscard]] const BitMap& faint(bool by_rows) const {
+    return by_rows ? faint_ : faint_columns_;
+  }
+  void erase(uint32_t x, uint32_t y) {
+    strong_.erase(x, y);
+    faint_.erase(x, y);
+    faint_columns_.erase(y, x);
   }
   // For each patch, how much darker it is all over than the paper of the page's text.
   [[nodiscard]] ProbabilityMap solids() const {
@@ -36,7 +42,8 @@ class InkMap {
   [[nodiscard]] const uint8_t* source_of(uint32_t x, uint32_t y) const;
   [[nodiscard]] size_t diagonal() const;
   void scan_rows(uint32_t patch_row, bool is_light);
-  Status find_depths(bool is_light);
+  Status find_paper(bool is_light);
+  Status find_ink();
   // Sets contrast_, and gives the shade of the paper. Returns whether the ink is the lighter.
   bool sample_text(Span<const Line> lines, float& paper);
   // From each patch's lightest level to its paper's.
@@ -53,7 +60,7 @@ class InkMap {
   float contrast_ = 0;
   Vector<uint8_t> pixels_;
   Vector<uint8_t> lightest_, solids_;  // for each patch
-  Vector<uint8_t> paper_row_;
+  BitMap strong_, faint_, faint_columns_;
 };
 
 }  // namespace ocrc::runtime

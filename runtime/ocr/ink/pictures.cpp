@@ -38,8 +38,9 @@ Status PictureFinder::find_shapes(const Ink& ink, Span<const Line> lines) {
     tallest_ = std::max(tallest_, shape.y.size());
     return shapes_.push(shape);
   };
-  OCRC_TRY(
-      find_regions(ink.map().solids(), static_cast<uint8_t>(ink.map().strong() * 2 / 3), runs_));
+  OCRC_TRY(solids_.set_where_over(ink.map().solids(),
+                                  static_cast<uint8_t>(ink.map().strong_depth() * 2 / 3)));
+  OCRC_TRY(find_regions(solids_, 0, solids_.height(), runs_));
   const float patch = InkMap::kPatch * ink.map().step();
   for (uint32_t first = 0; first < runs_.size(); ++first) {
     if (runs_[first].root != first) continue;

@@ -31,6 +31,7 @@ class PictureFinder {
   // Takes `other` into `area`, unless that would make it text.
   bool absorb(Area& area, const Area& other) const;
 
+  BitMap solids_;
   Vector<Run> runs_;
   Vector<Area> shapes_;
   Vector<Area> text_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/ocr/byte_vectors.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -23,48 +25,67 @@ constexpr float kMostBow = 0.02F;  // of its length, besides a pixel or two
 constexpr float kLeastAlike = 3;
 constexpr float kMostUnevenness = 0.15F;
 
-}  // namespace
+// A section is measured in one word, with the stroke at this bit. Broader ink counts as paper.
+constexpr int kStrokeBit = 28;
+constexpr int kMostThickest = kStrokeBit - 2;
+// Each step along a stroke waits for the last, and whole numbers are much the quicker.
+constexpr int kFractionBits = 16;
+constexpr int64_t kPixel = 1 << kFractionBits;
 
-RuleFinder::Section RuleFinder::section_at(const View& view, int along, float middle) const {
-  const auto is_ink = [&](int across) {
-    return across >= 0 && across < view.breadth && view.at(along, across) > faint_;
-  };
-  int at = static_cast<int>(middle);
-  const int nearer = middle - static_cast<float>(at) < 0.5F ? -1 : 1;
-  if (!is_ink(at)) at += is_ink(at + nearer) ? nearer : -nearer;
-  Section section = {along, at, at, middle, false};
-  if (!is_ink(at)) return section;
-  while (at - section.first <= thickest_ && is_ink(section.first - 1)) --section.first;
-  while (section.end - at <= thickest_ && is_ink(section.end)) ++section.end;
-  return section;
+struct Crossing {
+  int first, end;
+};
+
+// The ink nearest to `middle`, up to `most` pixels each way. Empty if there is none.
+inline Crossing ink_near(const BitMap& cuts, int along, int64_t middle, int most) {
+  const int left = static_cast<int>(middle >> kFractionBits) - kStrokeBit;
+  const uint64_t bits = cuts.from(left, along);
+  int at = kStrokeBit;
+  if ((bits >> at & 1) == 0) {
+    const int nearer = (middle & kPixel / 2) == 0 ? -1 : 1;
+    at += (bits >> (at + nearer) & 1) != 0 ? nearer : -nearer;
+    if ((bits >> at & 1) == 0) return {left + at, left + at};
+  }
+  const auto before = static_cast<int>(zeros_on_top(~(bits << (BitMap::kWord - at))));
+  const auto from = static_cast<int>(lowest_bit(~(bits >> at)));
+  return {left + at - std::min(before, most), left + at + std::min(from, most)};
 }
+
+}  // namespace
 
 // Adds the sections after `from`, up to the last that has ink.
 Status RuleFinder::follow(const View& view, Section from, int way, int most_steps) {
-  auto thickness = static_cast<float>(from.end - from.first);
-  float middle = from.middle;
+  const BitMap& cuts = view.cuts();
+  const int steps = static_cast<int>(std::min<int64_t>(
+      {most_steps, way > 0 ? view.length() - 1 - from.along : from.along, steps_left_}));
+  OCRC_TRY(sections_.reserve(sections_.size() + steps));
+  const int thickest = thickest_;
+  const auto longest_crossing = static_cast<int>(kLongestCrossing * text_height_);
+  int64_t thickness = (from.end - from.first) * kPixel;
+  auto middle = static_cast<int64_t>(from.middle * kPixel);
   int broken = 0;
   int crossing = 0;
-  size_t kept = sections_.size();
-  for (int along = from.along + way; along >= 0 && along < view.length && most_steps-- > 0;
-       along += way) {
-    Section section = section_at(view, along, middle);
-    const auto width = static_cast<float>(section.end - section.first);
-    broken = width == 0 ? broken + 1 : 0;
-    section.is_bare =
-        width != 0 && width <= std::min(thickness + 1.5F, static_cast<float>(thickest_));
-    crossing = section.is_bare ? 0 : crossing + 1;
-    if (broken > kLongestBreak || static_cast<float>(crossing) > kLongestCrossing * text_height_ ||
-        --steps_left_ < 0)
-      break;
-    if (section.is_bare) {
-      middle += (static_cast<float>(section.first) + width / 2 - middle) / 3;
-      thickness += (width - thickness) / 8;
+  Section* next = sections_.end();
+  const Section* kept = next;
+  for (int along = from.along + way, end = along + way * steps; along != end; along += way) {
+    const auto [first, last] = ink_near(cuts, along, middle, thickest + 1);
+    const int width = last - first;
+    const bool is_bare =
+        width != 0 && width <= thickest && width * kPixel <= thickness + 3 * kPixel / 2;
+    *next++ = {along, first, last, static_cast<float>(middle) / kPixel, is_bare};
+    if (is_bare) {
+      middle += ((first + last) * (kPixel / 2) - middle) / 3;
+      thickness += (width * kPixel - thickness) / 8;
+      broken = crossing = 0;
+      kept = next;
+      continue;
     }
-    OCRC_TRY(sections_.push(section));
-    if (section.is_bare || (width != 0 && crossing <= thickest_)) kept = sections_.size();
+    broken = width == 0 ? broken + 1 : 0;
+    if (broken > kLongestBreak || ++crossing > longest_crossing) break;
+    if (width != 0 && crossing <= thickest) kept = next;
   }
-  sections_.truncate(kept);
+  steps_left_ -= next - sections_.end();
+  sections_.truncate(static_cast<size_t>(kept - sections_.data()));
   return OCRC_OK;
 }
 
@@ -106,10 +127,10 @@ void RuleFinder::rub_out(const View& view, const Rule& rule) const {
   for (int i = 0; i <= steps; ++i) {
     const Point point =
         between(from, to, static_cast<float>(i) / static_cast<float>(std::max(steps, 1)));
-    const auto breadth = static_cast<uint32_t>(view.breadth);
+    const auto breadth = static_cast<uint32_t>(view.breadth());
     for (uint32_t across = clipped(point.y - reach + 0.5F, breadth);
          across < clipped(point.y + reach + 0.5F, breadth); ++across) {
-      view.at(static_cast<int>(point.x), static_cast<int>(across)) = 0;
+      view.erase(static_cast<int>(point.x), static_cast<int>(across));
     }
   }
 }
@@ -123,16 +144,13 @@ Status RuleFinder::find_ticks(const View& view, int side, float thickness) {
     const Section foot = sections_[i];
     const int start =
         static_cast<int>(foot.middle + static_cast<float>(side) * (thickness / 2 + 1.5F));
-    if (foot.is_bare || start < 0 || start >= view.breadth ||
-        view.at(foot.along, start) <= faint_ ||
+    if (foot.is_bare || !view.is_ink(foot.along, start) ||
         (!ticks_.empty() && foot.along - ticks_.back().along <= thickest_)) {
       continue;
     }
-    Section seed = section_at(turned, start, static_cast<float>(foot.along) + 0.5F);
-    const auto width = static_cast<float>(seed.end - seed.first);
-    if (width > thickness + 2) continue;
-    seed.middle = static_cast<float>(seed.first) + width / 2;
-    seed.is_bare = true;
+    const auto [first, end] = ink_near(turned.cuts(), start, foot.along * kPixel, thickest_ + 1);
+    if (static_cast<float>(end - first) > thickness + 2) continue;
+    const Section seed = {start, first, end, static_cast<float>(first + end) / 2, true};
     OCRC_TRY(sections_.push(seed));
     OCRC_TRY(follow(turned, seed, side, static_cast<int>(kLongestTick * text_height_)));
     Stroke stroke = stroke_of(turned, count);
@@ -197,10 +215,10 @@ Status RuleFinder::take_ticks(const View& view) {
 
 Status RuleFinder::try_seed(const View& view, const Section& seed, const Cover& cover) {
   sections_.clear();
-  OCRC_TRY(follow(view, seed, -1, view.length));
+  OCRC_TRY(follow(view, seed, -1, view.length()));
   std::reverse(sections_.begin(), sections_.end());
   OCRC_TRY(sections_.push(seed));
-  OCRC_TRY(follow(view, seed, 1, view.length));
+  OCRC_TRY(follow(view, seed, 1, view.length()));
   if (static_cast<float>(sections_.size()) < kShortestRule * text_height_) return OCRC_OK;
   const Stroke stroke = stroke_of(view, 0);
   const Rule& rule = stroke.rule;
@@ -220,13 +238,34 @@ Status RuleFinder::try_seed(const View& view, const Section& seed, const Cover& 
           std::max(section.first, static_cast<int>(std::lround(section.middle - reach)));
       section.end = std::min(section.end, static_cast<int>(std::lround(section.middle + reach)));
       // A rule that crosses this one has yet to be followed.
-      const auto goes_on = [&](int across) {
-        return across >= 0 && across < view.breadth && view.at(section.along, across) > faint_;
-      };
-      if (goes_on(section.first - 2) && goes_on(section.end + 1)) continue;
+      if (view.is_ink(section.along, section.first - 2) &&
+          view.is_ink(section.along, section.end + 1))
+        continue;
     }
     for (int across = section.first; across < section.end; ++across)
-      view.at(section.along, across) = 0;
+      view.erase(section.along, across);
+  }
+  return OCRC_OK;
+}
+
+Status RuleFinder::try_cut(const View& view, int along, const Cover& cover) {
+  constexpr int kAtOnce = 56;
+  for (int across = 0; across < view.breadth();) {
+    // Read afresh each time, since a rule that is found is rubbed out.
+    const auto clear =
+        static_cast<int>(lowest_bit(view.cuts().from(across, along) | uint64_t{1} << kAtOnce));
+    across += clear;
+    if (clear == kAtOnce) continue;
+    Section seed = {along, across, across, 0, true};
+    for (int inked = kAtOnce; inked == kAtOnce; seed.end = across += inked)
+      inked =
+          static_cast<int>(lowest_bit(~view.cuts().from(across, along) | uint64_t{1} << kAtOnce));
+    seed.middle = static_cast<float>(seed.first + seed.end) / 2;
+    const Point point = {static_cast<float>(along), seed.middle};
+    if (seed.end - seed.first > thickest_ ||
+        cover.is_in_text((view.is_transposed ? Point{point.y, point.x} : point) * step_))
+      continue;
+    OCRC_TRY(try_seed(view, seed, cover));
   }
   return OCRC_OK;
 }
@@ -234,36 +273,16 @@ Status RuleFinder::try_seed(const View& view, const Section& seed, const Cover& 
 Status RuleFinder::find(InkMap& ink, const Cover& cover, float text_height) {
   rules_.clear();
   combs_.clear();
-  const ProbabilityMap map = ink.depths();
   step_ = ink.step();
   text_height_ = std::max(text_height / step_, 6.0F);
-  thickest_ = static_cast<int>(kThickestRule * text_height_) + 2;
-  faint_ = ink.faint();
-  steps_left_ = static_cast<int64_t>(uint64_t{map.width} * map.height / 4);
-  const View level = {ink.pixels(),
-                      1,
-                      static_cast<ptrdiff_t>(map.stride),
-                      static_cast<int>(map.width),
-                      static_cast<int>(map.height),
-                      false};
+  thickest_ = std::min(static_cast<int>(kThickestRule * text_height_) + 2, kMostThickest);
+  const View level = {&ink, false};
+  steps_left_ = int64_t{level.length()} * level.breadth() / 4;
   // Every rule crosses one of these cuts, at least.
   const auto pitch = static_cast<int>(kShortestRule * text_height_ * 0.9F);
   for (const View& view : {level, level.transposed()}) {
-    for (int along = pitch / 2; along < view.length && steps_left_ > 0; along += pitch) {
-      const uint8_t* cut = &view.at(along, 0);
-      for (int across = 0; across < view.breadth; ++across) {
-        if (cut[across * view.across_step] <= faint_) continue;
-        Section seed = {along, across, across, 0, true};
-        while (across < view.breadth && cut[across * view.across_step] > faint_)
-          seed.end = ++across;
-        seed.middle = static_cast<float>(seed.first + seed.end) / 2;
-        const Point point = {static_cast<float>(along), seed.middle};
-        if (seed.end - seed.first > thickest_ ||
-            cover.is_in_text((view.is_transposed ? Point{point.y, point.x} : point) * step_))
-          continue;
-        OCRC_TRY(try_seed(view, seed, cover));
-      }
-    }
+    for (int along = pitch / 2; along < view.length() && steps_left_ > 0; along += pitch)
+      OCRC_TRY(try_cut(view, along, cover));
   }
   return OCRC_OK;
 }

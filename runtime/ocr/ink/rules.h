@@ -32,17 +32,20 @@ class RuleFinder {
  private:
   // The map as it is, or transposed: a stroke runs along it, and its sections lie across it.
   struct View {
-    uint8_t* pixels;
-    ptrdiff_t along_step, across_step;
-    int length, breadth;
+    InkMap* ink;
     bool is_transposed;
 
-    [[nodiscard]] uint8_t& at(int along, int across) const {
-      return pixels[along * along_step + across * across_step];
+    // Each of its rows is one step along.
+    [[nodiscard]] const BitMap& cuts() const { return ink->faint(is_transposed); }
+    [[nodiscard]] int length() const { return static_cast<int>(cuts().height()); }
+    [[nodiscard]] int breadth() const { return static_cast<int>(cuts().width()); }
+    [[nodiscard]] bool is_ink(int along, int across) const {
+      return across >= 0 && across < breadth() && cuts().at(across, along);
     }
-    [[nodiscard]] View transposed() const {
-      return {pixels, across_step, along_step, breadth, length, !is_transposed};
+    void erase(int along, int across) const {
+      ink->erase(is_transposed ? across : along, is_transposed ? along : across);
     }
+    [[nodiscard]] View transposed() const { return {ink, !is_transposed}; }
   };
 
   // The ink at one step along a stroke.
@@ -65,12 +68,11 @@ class RuleFinder {
     Stroke stroke;
   };
 
-  // Of the ink nearest to `middle`, up to a little more than the thickest rule. Empty if none.
-  [[nodiscard]] Section section_at(const View& view, int along, float middle) const;
   Status follow(const View& view, Section from, int way, int most_steps);
   // Sums up the sections from `first` on.
   [[nodiscard]] Stroke stroke_of(const View& view, size_t first) const;
   Status try_seed(const View& view, const Section& seed, const Cover& cover);
+  Status try_cut(const View& view, int along, const Cover& cover);
   Status find_ticks(const View& view, int side, float thickness);
   Status take_ticks(const View& view);
   void rub_out(const View& view, const Rule& rule) const;
@@ -78,7 +80,6 @@ class RuleFinder {
   float step_ = 1;
   float text_height_ = 0;  // in the map's pixels, as is the next
   int thickest_ = 0;
-  uint8_t faint_ = 0;
   int64_t steps_left_ = 0;  // bounds the work on a picture that is all strokes
   Vector<Section> sections_;
   Vector<Tick> ticks_;
