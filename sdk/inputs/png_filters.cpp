@@ -15,12 +15,17 @@ namespace {
 enum Filter : uint8_t { kNone, kLeft, kAbove, kAverage, kPaeth };
 
 constexpr ptrdiff_t kLanes = 16;
+constexpr ptrdiff_t kCacheLine = 64;
 using Lanes = uint8_t __attribute__((vector_size(kLanes)));
+using Words = uint32_t __attribute__((vector_size(kLanes)));
 using Block = std::array<Lanes, kLanes>;
 
-void transpose(Block& block) {
+// Unrolled, so that the block stays in registers.
+[[gnu::always_inline]] inline void transpose(Block& block) {
+#pragma GCC unroll 4
   for (int round = 0; round < 4; ++round) {
     const Block old = block;
+#pragma GCC unroll 8
     for (size_t i = 0; i < kLanes / 2; ++i) {
       const Lanes a = old[i];
       const Lanes b = old[i + kLanes / 2];
@@ -50,38 +55,45 @@ Lanes paeth(Lanes left, Lanes above, Lanes corner) {
 // What lies outside the row is zero.
 Lanes load(const uint8_t* row, ptrdiff_t x, ptrdiff_t width) {
   Lanes lanes{};
-  if (x >= 0 && x + kLanes <= width) {
-    std::memcpy(&lanes, row + x, kLanes);
-    return lanes;
-  }
   for (ptrdiff_t i = std::max<ptrdiff_t>(0, -x); i < std::min(kLanes, width - x); ++i)
     lanes[i] = row[x + i];
   return lanes;
 }
 
 void store(Lanes lanes, uint8_t* row, ptrdiff_t x, ptrdiff_t width) {
-  if (x >= 0 && x + kLanes <= width) {
-    std::memcpy(row + x, &lanes, kLanes);
-    return;
-  }
   for (ptrdiff_t i = std::max<ptrdiff_t>(0, -x); i < std::min(kLanes, width - x); ++i)
     row[x + i] = lanes[i];
 }
 
 // `top` is the first pixel of `count` rows, and `before` that of the finished row above them.
-void undo_band(uint8_t* top, const uint8_t* before, ptrdiff_t width, ptrdiff_t count,
-               Lanes filters) {
+// So many bytes follow the rows.
+void undo_band(uint8_t* top, const uint8_t* before, ptrdiff_t width, ptrdiff_t count, Lanes filters,
+               ptrdiff_t following) {
   Lanes left{};
   Lanes corner{};
   for (ptrdiff_t x = 0; x < width + count - 1; x += kLanes) {
-    Block block{};
-    for (ptrdiff_t r = 0; r < count; ++r) block[r] = load(top + r * (width + 1), x - r, width);
+    // The CPU does not fetch ahead in so many rows at once. These bytes are the next band's.
+    for (ptrdiff_t at = x * kLanes; at < std::min((x + kLanes) * kLanes, following);
+         at += kCacheLine)
+      __builtin_prefetch(top + count * (width + 1) + at);
+    const bool is_inside = count == kLanes && x >= kLanes && x + kLanes <= width;
+    Block block;
+    uint8_t edge[kLanes];
+    if (is_inside) {
+#pragma GCC unroll 16
+      for (ptrdiff_t r = 0; r < kLanes; ++r) std::memcpy(&block[r], top + r * width + x, kLanes);
+      std::memcpy(edge, before + x, kLanes);
+    } else {
+      for (ptrdiff_t r = 0; r < kLanes; ++r)
+        block[r] = r < count ? load(top + r * (width + 1), x - r, width) : Lanes{};
+      const Lanes partial = load(before, x, width);
+      std::memcpy(edge, &partial, kLanes);
+    }
     transpose(block);
-    const Lanes edge = load(before, x, width);
     for (ptrdiff_t step = 0; step < kLanes; ++step) {
       const Lanes above = __builtin_shufflevector(Lanes{}, left, 15, 16, 17, 18, 19, 20, 21, 22, 23,
                                                   24, 25, 26, 27, 28, 29, 30) |
-                          Lanes{edge[step]};
+                          reinterpret_cast<Lanes>(Words{edge[step]});
       const Lanes average = (left & above) + ((left ^ above) >> 1);
       const Lanes simple = (filters == uint8_t{kLeft} ? left : 0) |
                            (filters == uint8_t{kAbove} ? above : 0) |
@@ -90,7 +102,12 @@ void undo_band(uint8_t* top, const uint8_t* before, ptrdiff_t width, ptrdiff_t c
       corner = above;
     }
     transpose(block);
-    for (ptrdiff_t r = 0; r < count; ++r) store(block[r], top + r * (width + 1), x - r, width);
+    if (is_inside) {
+#pragma GCC unroll 16
+      for (ptrdiff_t r = 0; r < kLanes; ++r) std::memcpy(top + r * width + x, &block[r], kLanes);
+    } else {
+      for (ptrdiff_t r = 0; r < count; ++r) store(block[r], top + r * (width + 1), x - r, width);
+    }
   }
 }
 
@@ -113,7 +130,8 @@ bool undo_png_filters(uint8_t* rows, size_t width, size_t height) {
       filters[r] = rows[(y + r) * stride];
       if (filters[r] > kPaeth) return false;
     }
-    undo_band(top, before, static_cast<ptrdiff_t>(width), static_cast<ptrdiff_t>(count), filters);
+    undo_band(top, before, static_cast<ptrdiff_t>(width), static_cast<ptrdiff_t>(count), filters,
+              static_cast<ptrdiff_t>((height - y - count) * stride) - 1);
     y += count;
   }
   return true;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <qpdf/Pl_Function.hh>
 #include <qpdf/QPDFWriter.hh>
-#include <utility>
 
 namespace ocrc::sdk {
 namespace {
@@ -19,8 +18,11 @@ void write_pdf(QPDF& pdf, const PDFVersion& at_least, const Sink& sink) {
   }
   std::string buffer;
   Pl_Function output("output", nullptr, [&](const unsigned char* bytes, size_t size) {
-    buffer.append(reinterpret_cast<const char*>(bytes), size);
-    if (buffer.size() >= kBufferSize) sink(std::exchange(buffer, {}));
+    const std::string_view piece(reinterpret_cast<const char*>(bytes), size);
+    if (buffer.size() + size < kBufferSize) return void(buffer.append(piece));
+    if (!buffer.empty()) sink(buffer);
+    sink(piece);
+    buffer.clear();
   });
   QPDFWriter writer(pdf);
   writer.setOutputPipeline(&output);
