@@ -106,7 +106,8 @@ ocrc_engine_info Engine::info() const {
   return info;
 }
 
-Status Engine::read(const Picture& picture, const ReadSettings& settings, ocrc_result& result) {
+Status Engine::read(Picture picture, const ReadSettings& settings, ocrc_result& result) {
+  picture.memory = frames_.holding(picture.planes[0].bytes);
   result.width = picture.width;
   result.height = picture.height;
   return run(result.statistics, [&](const Call& call, Reader& reader) {

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "runtime/api/devices.h"
+#include "runtime/api/frames.h"
 #include "runtime/api/plan_check.h"
 #include "runtime/api/result.h"
 #include "runtime/base/file.h"
@@ -34,7 +35,12 @@ class Engine {
   [[nodiscard]] Variant& variant() const { return loader_.chosen(); }
   [[nodiscard]] ocrc_engine_info info() const;
 
-  Status read(const Picture& picture, const ReadSettings& settings, ocrc_result& result);
+  Status create_frame(size_t size, uint8_t*& bytes) {
+    return frames_.create(*backend_, size, bytes);
+  }
+  void destroy_frame(const uint8_t* bytes) { frames_.destroy(bytes); }
+
+  Status read(Picture picture, const ReadSettings& settings, ocrc_result& result);
 
   // Waits for a free context and calls work(call, reader), which returns a status. Calls it again
   // with smaller passes if memory runs out, and with the FP32 variant if the chosen one cannot give
@@ -72,6 +78,7 @@ class Engine {
   uint32_t cpu_index_ = OCRC_CPU_INDEX;
   Unique<Backend> backend_;
   Loader loader_;
+  Frames frames_;
   Array<Worker> workers_;
   ResultPool::Reference results_;
   std::mutex mutex_;

@@ -327,6 +327,17 @@ ocrc_status ocrc_result_json(ocrc_result* result, const ocrc_json_options* optio
   return OCRC_OK;
 }
 
+ocrc_status ocrc_frame_create(ocrc_engine* engine, size_t size, uint8_t** bytes) {
+  OCRC_TRY(clear_handle(bytes, "bytes"));
+  OCRC_TRY(require_ocr(engine));
+  const AllocatorScope scope(engine->allocator());
+  return engine->create_frame(size, *bytes);
+}
+
+void ocrc_frame_destroy(ocrc_engine* engine, uint8_t* bytes) {
+  if (engine != nullptr) engine->destroy_frame(bytes);
+}
+
 ocrc_status ocrc_submit(ocrc_engine* engine, const ocrc_image* page,
                         const ocrc_read_options* options, ocrc_job** job) {
   OCRC_TRY(clear_handle(job, "job"));

@@ -166,8 +166,8 @@ typedef struct ocrc_engine_options {
   const ocrc_devices* devices; /* saves starting Vulkan again; need not outlive the call */
   /* Holds compiled pipelines and self-test verdicts between runs; made if absent. NULL: none. */
   const char* cache_folder;
-  /* Calls that run at once, each with memory of its own; more wait their turn. Default: 8 on a
-   * GPU, and one for each thread on the CPU. */
+  /* Calls that run at once, each with memory of its own; more wait their turn. Default: 16 on a
+   * discrete GPU, 8 on another, and one for each thread on the CPU. */
   uint32_t max_in_flight;
   ocrc_wait_mode wait;
   uint32_t timeout_ms; /* for one wait on the GPU. Default: 20 s; none on a software device */
@@ -507,6 +507,16 @@ typedef struct ocrc_json_page {
 OCRC_API ocrc_status ocrc_page_json(const ocrc_json_page* page, const ocrc_json_options* options,
                                     void (*take)(void* user, const char* json, size_t size),
                                     void* user);
+
+/* ---- Frames ---- */
+
+/* Gives `size` bytes that both you and the engine's device can read. Decode or capture a page into
+ * them and read it as any other: the engine knows the address, and the host then copies no pixel.
+ * The picture may start anywhere in the frame, and its rows may have gaps; but chroma must follow
+ * the last stride of Y at once, with no gaps, or else the page is copied as usual. */
+OCRC_API ocrc_status ocrc_frame_create(ocrc_engine* engine, size_t size, uint8_t** bytes);
+/* No call or job may be reading it. Frames that are left are destroyed with their engine. */
+OCRC_API void ocrc_frame_destroy(ocrc_engine* engine, uint8_t* bytes);
 
 /* ---- Pages in flight ---- */
 

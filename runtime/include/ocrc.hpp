@@ -201,6 +201,27 @@ class Devices : public detail::Owner<ocrc_devices, ocrc_devices_destroy> {
   static Devices list() { return detail::make<Devices>(ocrc_devices_list); }
 };
 
+// Memory for a picture that the host need not copy. It must not outlive its engine.
+class Frame {
+ public:
+  Frame(ocrc_engine* engine, size_t size) : bytes_(nullptr, {engine}), size_(size) {
+    uint8_t* bytes = nullptr;
+    check(ocrc_frame_create(engine, size, &bytes));
+    bytes_.reset(bytes);
+  }
+
+  [[nodiscard]] uint8_t* data() const noexcept { return bytes_.get(); }
+  [[nodiscard]] size_t size() const noexcept { return size_; }
+
+ private:
+  struct Deleter {
+    ocrc_engine* engine;
+    void operator()(uint8_t* bytes) const { ocrc_frame_destroy(engine, bytes); }
+  };
+  std::unique_ptr<uint8_t, Deleter> bytes_;
+  size_t size_;
+};
+
 class Engine : public detail::Owner<ocrc_engine, ocrc_engine_destroy> {
  public:
   using Owner::Owner;
@@ -220,6 +241,7 @@ class Engine : public detail::Owner<ocrc_engine, ocrc_engine_destroy> {
     return facts;
   }
 
+  [[nodiscard]] Frame frame(size_t size) const { return {get(), size}; }
   [[nodiscard]] Result read(const ocrc_image& page, ocrc_read_options options = {}) const {
     options = detail::sized(options);
     return detail::make<Result>(ocrc_read, get(), &page, &options);

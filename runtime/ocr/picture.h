@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/plan/frame_memory.h"
 #include "runtime/plan/layout.h"
 
 namespace ocrc::runtime {
@@ -27,7 +28,8 @@ struct Picture {
   uint32_t height = 0;
   fb::PixelFormat format = fb::PixelFormat::Grey8;
   fb::YuvEncoding encoding = fb::YuvEncoding::Bt601Full;
-  Plane planes[kMaxPlanes] = {};  // the first plane_count(format) of them
+  Plane planes[kMaxPlanes] = {};        // the first plane_count(format) of them
+  const FrameMemory* memory = nullptr;  // that may hold the pixels
 
   // The side of the squares of pixels that share a colour. Parts must be cut along them.
   [[nodiscard]] uint32_t block_side() const { return subsampling(plane_count(format) - 1); }

@@ -23,6 +23,21 @@ uint64_t packed_bytes(const Picture& picture, uint32_t width, uint32_t height) {
   return round_up(picture_bytes(picture.format, width, height), kWindowAlignment);
 }
 
+// From its first pixel to its last, if its planes lie as a Sample describes them; or else zero.
+uint64_t bytes_in_place(const Picture& picture) {
+  const Plane& first = picture.planes[0];
+  uint64_t end = uint64_t{first.stride} * first.height;
+  if (plane_count(picture.format) == 1) return end - first.stride + first.row_bytes();
+  for (const Plane& plane : Span(picture.planes + 1, plane_count(picture.format) - 1)) {
+    if (reinterpret_cast<uintptr_t>(plane.bytes) !=
+            reinterpret_cast<uintptr_t>(first.bytes) + end ||
+        plane.stride != plane.row_bytes() || plane.pixel_stride != plane.pixel_bytes)
+      return 0;
+    end += uint64_t{plane.stride} * plane.height;
+  }
+  return end;
+}
+
 // The pixels that bilinear taps between `low` and `high` can touch, as first and count. The first
 // is a multiple of `block`.
 void cover(float low, float high, uint32_t size, uint32_t block, uint32_t& first, uint32_t& count) {
@@ -90,6 +105,7 @@ Sampler::Window Sampler::window_around(const Cut& cut) {
     window.height = ceil_div(height, window.step);
     window.bytes = packed_bytes(*cut.picture, window.width, window.height);
   } while (window.bytes > kMaxPictureBytes);
+  window.stride = window.width * cut.picture->planes[0].pixel_bytes;
   return window;
 }
 
@@ -116,9 +132,8 @@ void Sampler::copy_band(const Picture& picture, const Window& window, uint64_t b
 }
 
 Status Sampler::copy_window(const Picture& picture, const Window& window, uint8_t* port) const {
-  const uint64_t bands =
-      std::clamp<uint64_t>(window.bytes / kLeastBandBytes, 1, context_->most_threads());
-  return run_in_parallel(static_cast<size_t>(bands), [&](size_t band) {
+  const uint32_t bands = threads_for(window.bytes, kLeastBandBytes, context_->most_threads());
+  return run_in_parallel(bands, [&](size_t band) {
     copy_band(picture, window, band, bands, port);
     return OCRC_OK;
   });
@@ -152,9 +167,9 @@ void Sampler::write_sample(const Cut& cut, const Window& window, uint8_t* port) 
     taps_across = taps_for(down * across.x);
   }
   const fb::Sample sample(static_cast<uint32_t>(window.offset), window.width, window.height,
-                          window.width * cut.picture->planes[0].pixel_bytes, cut.picture->format,
-                          cut.width, taps_across, taps_for(down), origin.x, origin.y, across.x,
-                          across.y, down.x, down.y, cut.picture->encoding, bends ? 1 : 0);
+                          window.stride, cut.picture->format, cut.width, taps_across,
+                          taps_for(down), origin.x, origin.y, across.x, across.y, down.x, down.y,
+                          cut.picture->encoding, bends ? 1 : 0);
   std::memcpy(port, &sample, sizeof(sample));
 }
 
@@ -163,13 +178,24 @@ Status Sampler::begin(Context& context, const Picture* page, double& upload_us) 
   upload_us_ = &upload_us;
   page_is_resident_ = false;
   if (page == nullptr) return OCRC_OK;
-  const uint64_t bytes = packed_bytes(*page, page->width, page->height);
-  if (bytes > kMaxPictureBytes) return OCRC_OK;
   const Stopwatch watch;
-  page_window_ = {0, 0, page->width, page->height, 1, 0, bytes};
-  uint8_t* port = nullptr;
-  OCRC_TRY(context.write_picture(bytes, port));
-  OCRC_TRY(copy_window(*page, page_window_, port));
+  const Plane& first = page->planes[0];
+  const uint64_t in_place = page->memory != nullptr ? bytes_in_place(*page) : 0;
+  if (in_place != 0 && in_place + kBindingAlignment <= kMaxPictureBytes &&
+      page->memory->holds(first.bytes, in_place)) {
+    const auto start = static_cast<uint64_t>(first.bytes - page->memory->bytes);
+    const uint64_t offset = start % kBindingAlignment;
+    page_window_ = {0, 0,      page->width, page->height,
+                    1, offset, in_place,    static_cast<uint32_t>(first.stride)};
+    OCRC_TRY(context.use_frame(*page->memory, start - offset, offset + in_place));
+  } else {
+    const uint64_t bytes = packed_bytes(*page, page->width, page->height);
+    if (bytes > kMaxPictureBytes) return OCRC_OK;
+    page_window_ = {0, 0, page->width, page->height, 1, 0, bytes, page->width * first.pixel_bytes};
+    uint8_t* port = nullptr;
+    OCRC_TRY(context.write_picture(bytes, port));
+    OCRC_TRY(copy_window(*page, page_window_, port));
+  }
   page_is_resident_ = true;
   upload_us += watch.elapsed_us();
   return OCRC_OK;

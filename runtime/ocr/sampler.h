@@ -41,8 +41,9 @@ struct Cut {
 
 class Sampler {
  public:
-  // Starts a call. A `page` that fits the picture port goes up once, for all cuts from it; any
-  // other cut sends the pixels that it covers. Time spent on either is added to `upload_us`.
+  // Starts a call. A `page` that fits the picture port goes up once, for all cuts from it, or is
+  // read where it lies; any other cut sends the pixels that it covers. Time spent on either is
+  // added to `upload_us`.
   Status begin(Context& context, const Picture* page, double& upload_us);
 
   // Runs `cuts` in passes of up to `pass_cells` cells, or of one larger item. After each pass,
@@ -67,6 +68,7 @@ class Sampler {
     uint32_t step;           // the port holds every step-th pixel: 1 unless that would not fit
     uint64_t offset;
     uint64_t bytes;
+    uint32_t stride;  // of its first plane
   };
 
   static Window window_around(const Cut& cut);

@@ -39,6 +39,8 @@ class Backend {
   virtual void unload(const Variant& variant) = 0;
 
   virtual Status make_context(const ContextOptions& options, Unique<Context>& context) = 0;
+  // Sets its `bytes`. Any thread may call it.
+  virtual Status make_frame(size_t size, Unique<FrameMemory>& frame) = 0;
 };
 
 }  // namespace ocrc::runtime

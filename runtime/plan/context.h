@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "runtime/base/errand.h"
+#include "runtime/plan/frame_memory.h"
 #include "runtime/plan/variant.h"
 
 namespace ocrc::runtime {
@@ -49,12 +50,15 @@ class Context {
   virtual void leave() {}
   // How often it has run a program, or a part of one.
   [[nodiscard]] virtual uint32_t submits() const = 0;
-  // That may copy a large picture.
+  // That may work on a large picture, just now.
   [[nodiscard]] virtual uint32_t most_threads() const = 0;
 
   // Where to write a picture port of `size` bytes, up to kMaxPictureBytes. The memory may be
   // uncached: never read it. It keeps its contents until the next call.
   virtual Status write_picture(uint64_t size, uint8_t*& bytes) = 0;
+  // Or the port is so many bytes of one of its back end's frames, until the call ends. `offset` is
+  // a multiple of kBindingAlignment.
+  virtual Status use_frame(const FrameMemory& frame, uint64_t offset, uint64_t size) = 0;
   // How many cells a run could have without growing the arena.
   [[nodiscard]] virtual uint32_t cells_that_fit(const Program& program) const = 0;
   // A batch of more may take so long that the device is reset. It changes from run to run.

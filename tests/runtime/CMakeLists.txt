@@ -36,6 +36,7 @@ add_executable(runtime_tests
   drivers_test.cpp
   faults_test.cpp
   faulty_driver.cpp
+  frames_test.cpp
   harness.cpp
   jobs_test.cpp
   json_test.cpp

@@ -70,6 +70,21 @@ TEST_CASE("the CPU reads with any number of threads and callers", "[cpu]") {
   }
 }
 
+TEST_CASE("the CPU reads a frame where it lies", "[cpu]") {
+  const TestEngine engine(frozen("ocr.ocrplan"), on_cpu(2));
+  const Bars bars(3);
+  ocrc_image page = bars.image();
+  constexpr size_t kOffset = 301;
+  uint8_t* frame = nullptr;
+  REQUIRE(succeeded(ocrc_frame_create(engine.get(), kOffset + page.pixels_size, &frame)));
+  std::copy_n(page.pixels, page.pixels_size, frame + kOffset);
+  page.pixels = frame + kOffset;
+  CHECK(engine.read(page).texts() == bars.texts());
+  const uint64_t with_no_copy = engine.info().gpu_bytes;
+  CHECK(engine.read(bars.image()).texts() == bars.texts());
+  CHECK(engine.info().gpu_bytes >= with_no_copy + page.pixels_size);
+}
+
 TEST_CASE("a warm page allocates nothing on the CPU", "[cpu]") {
   CountingAllocator allocator;
   const TestEngine engine(frozen("ocr.ocrplan"), on_cpu(3, allocator.functions()));

@@ -103,10 +103,11 @@ TEST_CASE("a turned page is read in its own order") {
     page = page.turned_clockwise();
     CHECK(engine.read(page.image()).texts() == kFormTexts);
   }
-  const Outcome upside_down = engine.read(form().turned_clockwise().turned_clockwise().image(),
-                                          {.flags = OCRC_READ_NO_INK});
-  CHECK(upside_down.statistics().submits == 4);
-  CHECK(upside_down.line(1).box[0].x > upside_down.line(1).box[1].x);
+  const ToyPage upside_down = form().turned_clockwise().turned_clockwise();
+  const Outcome read = engine.read(upside_down.image());
+  CHECK(read.line(1).box[0].x > read.line(1).box[1].x);
+  // The ink would add a run, for its rivals.
+  CHECK(engine.read(upside_down.image(), {.flags = OCRC_READ_NO_INK}).statistics().submits == 4);
 }
 
 TEST_CASE("on an upright page only a long line is turned over, with CLS or without") {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <thread>
 
+#include "runtime/api/engine.h"
 #include "tests/layer/simulated_device.h"
 #include "tests/runtime/faulty_driver.h"
 #include "tests/runtime/harness.h"
@@ -58,6 +59,26 @@ TEST_CASE("threads get what they would get alone, though they share submits") {
   } else {
     CHECK(FaultyDriver::calls("vkQueueSubmit") - before < warm.submits);
   }
+}
+
+TEST_CASE("calls in flight take no arena of their own") {
+  const TestEngine engine(ocr_plan(), {.max_in_flight = 12});
+  if (engine.info().device->type == OCRC_DEVICE_INTEGRATED) SKIP("this GPU has no convoys");
+  const ToyPage page = ToyPage(700, 200).write(10, 20, "abc");
+  // Memory when `count` calls have been underway together, of which four fill the shared arena.
+  const auto memory_with = [&](int count) {
+    for (int round = 0; round < kRounds; ++round) {
+      std::vector<ocrc_job*> jobs(count);
+      std::ranges::generate(jobs, [&] { return engine.submit(page.image()); });
+      for (ocrc_job* job : jobs) CHECK(collect(job).texts() == Texts{"abc"});
+    }
+    return engine.info().gpu_bytes;
+  };
+  const uint64_t alone = memory_with(1);
+  const uint64_t own = alone - runtime::kLeastOcrArenaBytes;
+  const uint64_t together = memory_with(12);
+  CHECK(together > alone);
+  CHECK(together <= 4 * runtime::kLeastOcrArenaBytes + 12 * own);
 }
 
 TEST_CASE_METHOD(FaultyDriver, "the calls of a shared submit that fails are done again") {

@@ -24,7 +24,7 @@ std::vector<Workload> workloads_for(const Engine& engine, const std::vector<ocrc
               arguments.plan);
   }
   std::vector<Workload> workloads;
-  if (!pictures.empty()) workloads.push_back(page_workload(engine, pictures));
+  if (!pictures.empty()) workloads.push_back(page_workload(engine, pictures, arguments.frames));
   if (arguments.networks || pictures.empty()) {
     workloads.push_back(det_workload(engine));
     workloads.push_back(rec_workload(engine));

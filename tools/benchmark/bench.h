@@ -15,6 +15,7 @@ struct BenchOptions {
   std::vector<std::filesystem::path> pictures;
   std::vector<std::string> shapes;
   bool networks = false;
+  bool frames = false;
   std::optional<uint32_t> device;
   uint32_t cpu_threads = 0;
   BenchmarkSettings settings;

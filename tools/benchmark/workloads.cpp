@@ -84,14 +84,36 @@ Array random_array(std::vector<uint32_t> shape) {
   return array;
 }
 
+// Points `page`, whose rows have their stride, at a copy in which chroma has no gaps.
+Frame move_to_frame(const Engine& engine, ocrc_image& page) {
+  std::vector<uint8_t> bytes(page.pixels, page.pixels + page.pixels_size);
+  if (page.format == OCRC_PIXELS_I420) {
+    bytes.resize(size_t{page.stride} * page.height);
+    const uint32_t width = (page.width + 1) / 2;
+    for (ocrc_plane& plane : page.chroma) {
+      for (size_t y = 0; y < (page.height + 1) / 2; ++y)
+        std::copy_n(plane.bytes + y * plane.stride, width, std::back_inserter(bytes));
+      plane = {.stride = width};
+    }
+  }
+  Frame frame = engine.frame(bytes.size());
+  std::ranges::copy(bytes, frame.data());
+  page.pixels = frame.data();
+  page.pixels_size = frame.size();
+  return frame;
+}
+
 }  // namespace
 
-Workload page_workload(const Engine& engine, std::vector<ocrc_image> pages) {
+Workload page_workload(const Engine& engine, std::vector<ocrc_image> pages, bool in_frames) {
   const size_t count = pages.size();
+  const auto frames = std::make_shared<std::vector<Frame>>();
+  for (size_t i = 0; in_frames && i < count; ++i)
+    frames->push_back(move_to_frame(engine, pages[i]));
   return {.name = "page",
           .description = std::format("pixels to text, {} picture{}", count, count == 1 ? "" : "s"),
           .input_count = count,
-          .call = [&engine, pages = std::move(pages)](
+          .call = [&engine, frames, pages = std::move(pages)](
                       size_t input) { return statistics_of(engine.read(pages[input])); },
           .programs = {"det", "cls", "rec"}};
 }

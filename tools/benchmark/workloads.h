@@ -18,8 +18,9 @@ struct Workload {
   uint32_t items = 0;                 // in the batch of one call, where that is known beforehand
 };
 
-// From decoded pixels to text. The pixels must outlive the workload.
-Workload page_workload(const Engine& engine, std::vector<ocrc_image> pages);
+// From decoded pixels to text. The pixels must outlive the workload, unless they are first copied
+// into frames.
+Workload page_workload(const Engine& engine, std::vector<ocrc_image> pages, bool in_frames);
 
 // The fixed sizes at which runtimes are compared: DET on 1024x768, REC on 48 lines of 48x320.
 Workload det_workload(const Engine& engine);

@@ -36,6 +36,8 @@ inline void add_bench(CLI::App& app, void (*run)(const BenchOptions&), const cha
   command.add_option("pictures", arguments.pictures, pictures_help);
   command.add_flag("--networks", arguments.networks,
                    "Time DET on 1024x768 and REC on 48 lines of 48x320, as without pictures");
+  command.add_flag("--frames", arguments.frames,
+                   "Put the pictures in frames, which the host does not copy");
   add_shapes(command, arguments.shapes, "The shape of a single network's input");
   add_device(command, arguments.device);
   add_cpu_threads(command, arguments.cpu_threads);

@@ -57,4 +57,17 @@ Status CpuBackend::make_context(const ContextOptions& options, Unique<Context>& 
   return OCRC_OK;
 }
 
+Status CpuBackend::make_frame(size_t size, Unique<FrameMemory>& frame) {
+  struct CpuFrame final : FrameMemory {
+    Block block;
+  };
+  Unique<CpuFrame> made;
+  OCRC_TRY(make(made));
+  OCRC_TRY(made->block.reserve(size + kPortSlack, shared_.tally));
+  made->bytes = made->block.data();
+  std::memset(made->bytes + size, 0, kPortSlack);
+  frame = std::move(made);
+  return OCRC_OK;
+}
+
 }  // namespace ocrc::runtime::cpu

@@ -23,6 +23,7 @@ class CpuBackend final : public Backend {
   Status load(const Variant& variant, Span<Program* const> programs) override;
   void unload(const Variant& variant) override;
   Status make_context(const ContextOptions& options, Unique<Context>& context) override;
+  Status make_frame(size_t size, Unique<FrameMemory>& frame) override;
 
  private:
   ocrc_device_info info_;

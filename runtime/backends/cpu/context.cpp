@@ -78,7 +78,7 @@ class CpuContext::Run {
     Lane* lane = nullptr;
     OCRC_TRY(shared_.pool.take(scratch_bytes_ + (by_items_ ? arena_bytes_ : 0), lane));
     const bool poisons = shared_.poisons && first == 0;
-    memory_ = ports_.memory(context_.picture_.data(), poisons && end == steps_.size());
+    memory_ = ports_.memory(context_.picture_port_, poisons && end == steps_.size());
     if (by_items_) {
       run_items(*lane, steps_us);
     } else {
@@ -195,8 +195,13 @@ Status CpuContext::create(CpuShared& shared, const ContextOptions& options) {
 Status CpuContext::write_picture(uint64_t size, uint8_t*& bytes) {
   OCRC_TRY(
       picture_.reserve(std::max(size, options_.least_picture_bytes) + kPortSlack, shared_->tally));
-  bytes = picture_.data();
+  bytes = picture_port_ = picture_.data();
   std::memset(bytes + size, 0, kPortSlack);
+  return OCRC_OK;
+}
+
+Status CpuContext::use_frame(const FrameMemory& frame, uint64_t offset, uint64_t /*size*/) {
+  picture_port_ = frame.bytes + offset;
   return OCRC_OK;
 }
 

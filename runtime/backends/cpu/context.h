@@ -43,6 +43,7 @@ class CpuContext final : public Context {
   [[nodiscard]] uint32_t most_threads() const override { return 1; }
 
   Status write_picture(uint64_t size, uint8_t*& bytes) override;
+  Status use_frame(const FrameMemory& frame, uint64_t offset, uint64_t size) override;
   [[nodiscard]] uint32_t cells_that_fit(const Program& program) const override;
   Status prepare(const Program& program, const Batch& batch) override;
   CpuPorts& ports(const Program& program) override { return ports_[program.id]; }
@@ -58,6 +59,7 @@ class CpuContext final : public Context {
   ContextOptions options_;
   uint32_t runs_ = 0;
   Block picture_;
+  uint8_t* picture_port_ = nullptr;  // in that, or in a frame
   Block arena_;
   Array<CpuPorts> ports_;  // by Program::id
   Vector<StepLayout> layouts_;

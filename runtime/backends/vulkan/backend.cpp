@@ -57,4 +57,15 @@ Status VulkanBackend::make_context(const ContextOptions& options, Unique<Context
   return OCRC_OK;
 }
 
+Status VulkanBackend::make_frame(size_t size, Unique<FrameMemory>& frame) {
+  Unique<VulkanFrame> made;
+  OCRC_TRY(make(made));
+  // The host reads the pixels too, so it must cache them.
+  OCRC_TRY(made->buffer.create(
+      shared_.device, round_up<uint64_t>(size + kPortSlack, kBindingAlignment), Memory::kReadback));
+  made->bytes = made->buffer.mapped();
+  frame = std::move(made);
+  return OCRC_OK;
+}
+
 }  // namespace ocrc::runtime

@@ -13,7 +13,9 @@ class VulkanBackend final : public Backend {
   [[nodiscard]] fb::Backend kind() const override { return fb::Backend::Vulkan; }
   [[nodiscard]] const ocrc_device_info& info() const override { return physical_.info; }
   [[nodiscard]] Message unmet_needs(const fb::Variant& variant) const override;
-  [[nodiscard]] uint32_t usual_calls_in_flight() const override { return 8; }
+  [[nodiscard]] uint32_t usual_calls_in_flight() const override {
+    return info().type == OCRC_DEVICE_DISCRETE ? 16 : 8;
+  }
   [[nodiscard]] uint64_t most_allocation_bytes() const override {
     return physical_.most_allocation_bytes;
   }
@@ -30,6 +32,7 @@ class VulkanBackend final : public Backend {
   Status load(const Variant& variant, Span<Program* const> programs) override;
   void unload(const Variant& variant) override { shared_.variants[variant.index()].unload(); }
   Status make_context(const ContextOptions& options, Unique<Context>& context) override;
+  Status make_frame(size_t size, Unique<FrameMemory>& frame) override;
 
  private:
   Instance::Reference instance_;

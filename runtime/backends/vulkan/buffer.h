@@ -12,7 +12,7 @@ enum class Memory : uint8_t {
   kDevice,        // the GPU's alone
   kDeviceMapped,  // the GPU's, written by the host; not every device has it
   kStaging,       // the host's, written by it and read by the GPU
-  kReadback,      // written by the GPU, read by the host through its caches
+  kReadback,      // the host's, read by it through its caches
 };
 
 class Buffer {
@@ -57,6 +57,7 @@ class UploadBuffer {
 
   // Where to write `size` bytes. The memory may be uncached: never read it.
   uint8_t* write(uint64_t offset, uint64_t size);
+  void discard_writes() { written_ = 0; }
   [[nodiscard]] bool needs_copy() const { return written_ != 0 && staging_.size() != 0; }
   // Hands the writes to the GPU. `commands` is used only if needs_copy().
   Status publish(const Device& device, VkCommandBuffer commands);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/backends/vulkan/timer.h"
 
@@ -20,7 +21,22 @@ Status VulkanContext::create(VulkanShared& shared, const ContextOptions& options
   return slots_.create(shared.program_count);
 }
 
-Status VulkanContext::write_picture(uint64_t size, uint8_t*& bytes) {
+// One core cannot fill the bus, but calls in flight bring their own.
+uint32_t VulkanContext::most_threads() const {
+  constexpr uint32_t kForAllCalls = 6;
+  return std::max(kForAllCalls / std::max(convoy_->calls(), 1U), 1U);
+}
+
+void VulkanContext::bind_frame(const FramePart& part) {
+  if (part.number != bound_frame_.number || part.range.offset != bound_frame_.range.offset ||
+      part.range.range != bound_frame_.range.range) {
+    for (Slot& slot : slots_) slot.bound = false;
+  }
+  bound_frame_ = part;
+  copied_frame_ = {};
+}
+
+Status VulkanContext::reserve_picture(uint64_t size) {
   if (size + kPortSlack > picture_.size()) {
     const uint64_t roomy = std::max({size, grown(picture_.size()), options_.least_picture_bytes});
     for (Slot& slot : slots_) slot.bound = false;
@@ -28,7 +44,30 @@ Status VulkanContext::write_picture(uint64_t size, uint8_t*& bytes) {
         stream_.device(),
         round_up(std::min(roomy, kMaxPictureBytes) + kPortSlack, kBindingAlignment)));
   }
+  return OCRC_OK;
+}
+
+Status VulkanContext::write_picture(uint64_t size, uint8_t*& bytes) {
+  bind_frame({});
+  OCRC_TRY(reserve_picture(size));
   bytes = picture_.write(0, size);
+  return OCRC_OK;
+}
+
+Status VulkanContext::use_frame(const FrameMemory& frame, uint64_t offset, uint64_t size) {
+  const Buffer& buffer = static_cast<const VulkanFrame&>(frame).buffer;
+  OCRC_TRY(buffer.flush(offset + size));
+  picture_.discard_writes();  // of a call that ran nothing
+  const FramePart part = {frame.number,
+                          {buffer.handle(), offset, round_up(size + kPortSlack, kPortSlack)}};
+  // Across a bus, each of a pixel's many taps would fetch it again.
+  const Device& device = stream_.device();
+  const bool copies =
+      device.info().type == OCRC_DEVICE_DISCRETE || device.has_flag(OCRC_FORCE_STAGING);
+  bind_frame(copies ? FramePart{} : part);
+  if (!copies) return OCRC_OK;
+  OCRC_TRY(reserve_picture(size));
+  copied_frame_ = part;
   return OCRC_OK;
 }
 
@@ -86,15 +125,16 @@ Status VulkanContext::prepare(const Program& program, const Batch& batch) {
 Status VulkanContext::bind(const Program& program) {
   Slot& slot = slots_[program.id];
   if (slot.bound) return OCRC_OK;
-  uint8_t* unused = nullptr;
   const auto& specs = *program.spec->ports();
-  if (std::any_of(specs.begin(), specs.end(), [](auto* port) { return is_picture(*port); })) {
-    OCRC_TRY(write_picture(0, unused));  // gone only if an allocation has failed
+  const bool has_frame = bound_frame_.number != 0;
+  if (!has_frame &&
+      std::any_of(specs.begin(), specs.end(), [](auto* port) { return is_picture(*port); })) {
+    OCRC_TRY(reserve_picture(0));  // gone only if an allocation has failed
   }
+  const VkDescriptorBufferInfo own = {picture_.handle(), 0, picture_.size()};
   OCRC_TRY(slot.recording.bind(stream_.device(), program,
-                               {shared_->variants[program.variant->index()],
-                                slot.ports,
-                                {picture_.handle(), 0, picture_.size()}}));
+                               {shared_->variants[program.variant->index()], slot.ports,
+                                has_frame ? bound_frame_.range : own}));
   slot.bound = true;
   return OCRC_OK;
 }
@@ -103,9 +143,14 @@ Status VulkanContext::bind(const Program& program) {
 Status VulkanContext::publish_inputs(VulkanPorts& ports, VkCommandBuffer& prologue) {
   const Device& device = stream_.device();
   OCRC_TRY(ports.clear_outputs(device.has_flag(OCRC_POISON_MEMORY)));
-  if (picture_.needs_copy() || ports.inputs().needs_copy()) {
+  const FramePart frame = std::exchange(copied_frame_, {});
+  if (frame.number != 0 || picture_.needs_copy() || ports.inputs().needs_copy()) {
     prologue = uploads_;
     OCRC_TRY(stream_.begin(prologue));
+  }
+  if (frame.number != 0) {
+    const VkBufferCopy region = {frame.range.offset, 0, frame.range.range};
+    device.vk().vkCmdCopyBuffer(prologue, frame.range.buffer, picture_.handle(), 1, &region);
   }
   OCRC_TRY(picture_.publish(device, prologue));
   OCRC_TRY(ports.inputs().publish(device, prologue));

@@ -15,6 +15,10 @@ struct VulkanShared {
   Convoy convoy;
 };
 
+struct VulkanFrame final : FrameMemory {
+  Buffer buffer;
+};
+
 class VulkanContext final : public Context {
  public:
   Status create(VulkanShared& shared, const ContextOptions& options);
@@ -22,10 +26,10 @@ class VulkanContext final : public Context {
   void enter() override { convoy_->enter(); }
   void leave() override { convoy_->leave(); }
   [[nodiscard]] uint32_t submits() const override { return stream_.submits(); }
-  // One core cannot fill the bus.
-  [[nodiscard]] uint32_t most_threads() const override { return 6; }
+  [[nodiscard]] uint32_t most_threads() const override;
 
   Status write_picture(uint64_t size, uint8_t*& bytes) override;
+  Status use_frame(const FrameMemory& frame, uint64_t offset, uint64_t size) override;
   [[nodiscard]] uint32_t cells_that_fit(const Program& program) const override;
   [[nodiscard]] uint32_t timely_cells(const Program& program) const override;
   Status prepare(const Program& program, const Batch& batch) override;
@@ -52,6 +56,14 @@ class VulkanContext final : public Context {
     bool bound = false;  // the recording points at these ports, and at the picture
   };
 
+  // Bytes of a frame; of none, if the number is zero.
+  struct FramePart {
+    uint64_t number = 0;
+    VkDescriptorBufferInfo range{};
+  };
+
+  Status reserve_picture(uint64_t size);
+  void bind_frame(const FramePart& part);
   Status grow(const Program& program, uint32_t cells);
   Status reserve_arena(uint64_t size);
   Status bind(const Program& program);
@@ -65,7 +77,9 @@ class VulkanContext final : public Context {
   VkCommandBuffer uploads_ = VK_NULL_HANDLE;
   uint64_t arena_bytes_ = 0;  // that it has reserved with its convoy
   UploadBuffer picture_;
-  Array<Slot> slots_;  // by Program::id
+  FramePart bound_frame_;   // which kernels read in place of that
+  FramePart copied_frame_;  // which the next run first copies there
+  Array<Slot> slots_;       // by Program::id
 };
 
 }  // namespace ocrc::runtime

@@ -28,9 +28,9 @@ void Convoy::leave() {
   wake_leader();
 }
 
-bool Convoy::has_one_call() {
+uint32_t Convoy::calls() {
   const std::lock_guard<std::mutex> lock(mutex_);
-  return calls_ <= 1;
+  return calls_;
 }
 
 // Growing the arena would pull it from under another submit.
@@ -150,7 +150,7 @@ Status Convoy::execute(Stream& stream, Recording& recording, VkCommandBuffer pro
       stream.count_submit();
       return OCRC_OK;
     }
-    stream.errand = has_one_call() ? &errand : nullptr;
+    stream.errand = calls() <= 1 ? &errand : nullptr;
     const auto lead = [&] {
       if (self.next != nullptr) return execute_together(stream, self);
       OCRC_TRY(place_alone(stream.device(), recording));

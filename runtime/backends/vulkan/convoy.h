@@ -16,6 +16,7 @@ class Convoy {
   // Around each call, so that a submit knows how many others are worth waiting for.
   void enter();
   void leave();
+  [[nodiscard]] uint32_t calls();
 
   // Makes room for a run of `bytes`, and if memory allows for others like it. Nothing shrinks.
   Status reserve(Device& device, uint64_t bytes);
@@ -59,7 +60,6 @@ class Convoy {
   // The last of the members that should go now, with those before it; null if they should wait.
   [[nodiscard]] Member* last_to_depart() const;
   void wake_leader() const;
-  [[nodiscard]] bool has_one_call();
 
   // Only in an exclusive turn.
   Status grow(Device& device, uint64_t bytes);
