@@ -54,8 +54,9 @@ set_source_files_properties(
 # Size counts on Arm boards. These weigh a page's lines, not its pixels, or wait for a GPU, in many
 # small functions that nothing unwinds through.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  file(GLOB_RECURSE line_sources api/order.cpp backends/vulkan/*.cpp ocr/*.cpp)
-  list(FILTER line_sources EXCLUDE REGEX "/(bit_map|ink_map|picture|regions|sampler|small_print)\\.cpp$")
+  file(GLOB_RECURSE line_sources api/*.cpp backends/vulkan/*.cpp ocr/*.cpp plan/*.cpp)
+  list(FILTER line_sources EXCLUDE REGEX
+    "/(bit_map|elements|ink_map|json|network|picture|regions|sampler|small_print|weights)\\.cpp$")
   set_source_files_properties(${line_sources} PROPERTIES COMPILE_OPTIONS
     "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endif()
