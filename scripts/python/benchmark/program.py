@@ -1,6 +1,7 @@
 """Runs the ocrc program, and picks figures from what it prints."""
 
 import json
+import threading
 import time
 from pathlib import Path
 
@@ -12,6 +13,8 @@ HOST = "host"
 REGISTER_TILES = "register-tiles"  # a record beside this file
 SECONDS_FOR_A_COMMAND = 60
 NO_DEADLINE = Deadline(float("inf"))
+# Plans are prepared at once, but each run of `bench` has the GPU to itself.
+ONE_AT_A_TIME = threading.Lock()
 
 
 def devices(workspace: Workspace) -> list[Record]:
@@ -77,7 +80,8 @@ class Program:
         environment: dict[str, str] | None = None,
     ) -> Record:
         timing = ["--warm-up", str(0.6 * seconds), "--seconds", str(seconds), "--json"]
-        output = self("bench", self.plan(target), *arguments, *timing, environment=environment)
+        with ONE_AT_A_TIME:
+            output = self("bench", self.plan(target), *arguments, *timing, environment=environment)
         report: Record = json.loads(output)
         if target != HOST and target not in report["variant"]:
             raise Failure(f"the device ran the variant {report['variant']}, not {target}")
