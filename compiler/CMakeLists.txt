@@ -23,7 +23,7 @@ target_compile_definitions(ocrc_compiler PRIVATE OCRC_VERSION="${PROJECT_VERSION
 # A fused multiply-add rounds differently, and plans must be the same bytes on every machine.
 target_compile_options(ocrc_compiler PRIVATE -ffp-contract=off)
 # The interpreter's inner loops are most of a compile's time.
-set_source_files_properties(reference/windows.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(reference/recurrence.cpp reference/windows.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(ocrc_compiler
   PUBLIC ocrc_schemas
   PRIVATE nlohmann_json::nlohmann_json Threads::Threads)

@@ -50,6 +50,9 @@ Compilation prepare_network(const std::filesystem::path& file, const InputShapes
   std::vector<Graph> graphs;
   graphs.push_back(import_model(load_onnx(file), shapes));
   graphs[0].name = "network";
+  // Files that do not fit are refused even where no target has a narrow type to choose.
+  if (!options.calibration.pictures.empty() || !options.calibration.tensors.empty())
+    range_probes(graphs[0], options.calibration);
   return {std::move(graphs), std::nullopt, options};
 }
 

@@ -23,11 +23,24 @@ struct RgbPicture {
   std::vector<uint8_t> pixels;
 };
 
+struct SampleInput {
+  std::string name;  // of its file
+  std::string input;
+  std::vector<int64_t> shape;
+  std::vector<float> values;
+};
+
+// Real input to measure ranges on.
+struct Calibration {
+  std::vector<RgbPicture> pictures;
+  std::vector<SampleInput> tensors{};  // for a plain network
+};
+
 struct CompileOptions {
   std::vector<Target> targets;  // one variant each, in this order
   bool fallback = true;         // end with a portable variant, and one for the CPU
   Precision precision = Precision::kSafeFp16;
-  std::vector<RgbPicture> calibration;  // real pictures to measure an OCR set's ranges on
+  Calibration calibration;
   std::map<std::string, std::string> provenance;
   std::string dump_after;  // one of pass_names()
   std::function<void(const std::string& text)> dump;

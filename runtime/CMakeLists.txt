@@ -56,7 +56,7 @@ set_source_files_properties(
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   file(GLOB_RECURSE line_sources api/*.cpp backends/vulkan/*.cpp ocr/*.cpp plan/*.cpp)
   list(FILTER line_sources EXCLUDE REGEX
-    "/(bit_map|elements|ink_map|json|network|picture|regions|sampler|small_print|weights)\\.cpp$")
+    "/(bit_map|elements|ink_map|json|picture|regions|sampler|small_print|weights)\\.cpp$")
   set_source_files_properties(${line_sources} PROPERTIES COMPILE_OPTIONS
     "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endif()

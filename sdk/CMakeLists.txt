@@ -4,6 +4,7 @@ find_package(GIF REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(xtensor REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -33,7 +34,7 @@ target_link_libraries(ocrc_sdk
   PUBLIC ocrc_sdk_base ocrc_compiler
   PRIVATE CURL::libcurl GIF::GIF OpenSSL::Crypto PkgConfig::deflate PkgConfig::exif
           PkgConfig::jpeg PkgConfig::leptonica PkgConfig::turbojpeg PkgConfig::webp
-          PNG::PNG TIFF::TIFF yaml-cpp::yaml-cpp)
+          PNG::PNG TIFF::TIFF xtensor yaml-cpp::yaml-cpp)
 target_link_libraries(ocrc_sdk PRIVATE ${CMAKE_DL_LIBS} -Wl,-rpath,${leptonica_LIBDIR} ZLIB::ZLIB)
 
 # Usage: add_module(NAME SOURCE...), for a part that modules/modules.h loads on demand.

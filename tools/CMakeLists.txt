@@ -1,11 +1,9 @@
-find_package(xtensor REQUIRED)
-
 add_subdirectory(device)
 
 # All of the program but its command line and what it shares with ocrc-device, for the tests to link.
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp inspect/*.cpp tuning/*.cpp verify/*.cpp)
 add_library(ocrc_tools STATIC ${sources})
-target_link_libraries(ocrc_tools PUBLIC ocrc_device_tools ocrc_sdk PRIVATE xtensor)
+target_link_libraries(ocrc_tools PUBLIC ocrc_device_tools ocrc_sdk)
 
 add_subdirectory(server)
 

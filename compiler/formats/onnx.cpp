@@ -23,8 +23,8 @@ Constant float_constant(Ints shape, const Values& values) {
 
 template <typename Values>
 Constant integer_constant(Ints shape, const Values& values) {
-  Constant constant{std::move(shape), true};
-  for (const int64_t value : values) constant.integers.push_back({value});
+  Constant constant{.shape = std::move(shape), .integer = true, .type = Type::kInt64};
+  for (const auto value : values) constant.integers.push_back({static_cast<int64_t>(value)});
   return constant;
 }
 
@@ -48,9 +48,6 @@ class Reader {
       if (set.domain().empty() || set.domain() == "ai.onnx") model.opset = set.version();
     }
     for (const auto& entry : proto.metadata_props()) model.metadata[entry.key()] = entry.value();
-    for (const auto& input : proto.graph().input()) {
-      if (!model.initializers.contains(input.name())) model.inputs.push_back(read_input(input));
-    }
     model.data_files.assign(external_.files().begin(), external_.files().end());
     return model;
   }
@@ -58,8 +55,10 @@ class Reader {
  private:
   // A tensor's elements are packed, in raw_data or in another file, or listed in a wider type.
   template <typename Stored, typename Listed>
-  std::vector<Stored> elements(const TensorProto& tensor, const Listed& listed) {
-    const size_t count = element_count({tensor.dims().begin(), tensor.dims().end()});
+  std::vector<Stored> elements(const TensorProto& tensor, const Listed& listed,
+                               int64_t in_each = 1) {
+    const size_t count =
+        ceil_div(element_count({tensor.dims().begin(), tensor.dims().end()}), in_each);
     const auto unpack = [](const std::string& bytes) {
       std::vector<Stored> values(bytes.size() / sizeof(Stored));
       if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(Stored));
@@ -79,13 +78,25 @@ class Reader {
     return values;
   }
 
+  // Several share a byte, from its lowest bits up.
+  Constant packed_constant(const TensorProto& tensor, const Ints& shape, Levels levels) {
+    const auto span = static_cast<unsigned>(levels.most - levels.least) + 1;
+    const int in_byte = 8 / std::countr_zero(span);
+    Ints values;
+    for (unsigned byte : elements<uint8_t>(tensor, tensor.int32_data(), in_byte)) {
+      for (int i = 0; i < in_byte; ++i, byte /= span) {
+        const int64_t bits = byte % span;
+        values.push_back(bits > static_cast<int64_t>(levels.most) ? bits - span : bits);
+      }
+    }
+    values.resize(element_count(shape));
+    return integer_constant(shape, values);
+  }
+
   Constant decode(const TensorProto& tensor) {
     const Ints shape(tensor.dims().begin(), tensor.dims().end());
     const auto& listed = tensor.int32_data();
-    const auto odd = [&](Constant constant) {
-      constant.odd_type = onnx_type_name(tensor.data_type());
-      return constant;
-    };
+    const Type type = type_of(tensor.data_type());
     switch (tensor.data_type()) {
       case TensorProto::FLOAT:
         return {.shape = shape, .floats = elements<float>(tensor, tensor.float_data())};
@@ -102,20 +113,31 @@ class Reader {
         return integer_constant(shape, elements<int64_t>(tensor, tensor.int64_data()));
       case TensorProto::INT32:
         return integer_constant(shape, elements<int32_t>(tensor, listed));
+      case TensorProto::UINT64:
+        return integer_constant(shape, elements<uint64_t>(tensor, tensor.uint64_data()));
+      case TensorProto::UINT32:
+        return integer_constant(shape, elements<uint32_t>(tensor, tensor.uint64_data()));
+      case TensorProto::INT16:
+        return integer_constant(shape, elements<int16_t>(tensor, listed));
+      case TensorProto::UINT16:
+        return integer_constant(shape, elements<uint16_t>(tensor, listed));
       case TensorProto::BOOL:
-        return integer_constant(shape, elements<uint8_t>(tensor, listed));
       case TensorProto::UINT8:
-        return odd(integer_constant(shape, elements<uint8_t>(tensor, listed)));
+        return integer_constant(shape, elements<uint8_t>(tensor, listed));
       case TensorProto::INT8:
-        return odd(integer_constant(shape, elements<int8_t>(tensor, listed)));
+        return integer_constant(shape, elements<int8_t>(tensor, listed));
       default:
-        return odd({shape});  // the node that reads it is refused
+        if (type != Type::kOther) return packed_constant(tensor, shape, levels_of(type));
+        // The node that reads it is refused.
+        return {.shape = shape, .odd_type = onnx_type_name(tensor.data_type())};
     }
   }
 
   SharedConstant read_tensor(const TensorProto& tensor) {
     try {
-      return share(decode(tensor));
+      Constant constant = decode(tensor);
+      constant.type = type_of(tensor.data_type());
+      return share(std::move(constant));
     } catch (const UserError& error) {
       fail("tensor \"{}\": {}", tensor.name(), error.what());
     }
@@ -142,6 +164,10 @@ class Reader {
       case onnx::AttributeProto::GRAPH:
         node.graphs[name] = std::make_shared<OnnxGraph>(read_graph(attribute.g()));
         break;
+      case onnx::AttributeProto::STRINGS:
+        for (const std::string& entry : attribute.strings())
+          node.texts[name] += (node.texts[name].empty() ? "" : ",") + entry;
+        break;
       default:
         // No operator takes the other kinds, so only their names matter.
         node.texts[name] = attribute.s();
@@ -164,6 +190,9 @@ class Reader {
     for (const auto& tensor : proto.initializer()) {
       graph.initializers[tensor.name()] = read_tensor(tensor);
     }
+    for (const auto& input : proto.input()) {
+      if (!graph.initializers.contains(input.name())) graph.inputs.push_back(read_input(input));
+    }
     for (const auto& output : proto.output()) graph.outputs.push_back(output.name());
     for (const auto& node : proto.node()) graph.nodes.push_back(read_node(node));
     return graph;
@@ -171,13 +200,10 @@ class Reader {
 
   static OnnxInput read_input(const onnx::ValueInfoProto& proto) {
     const auto& type = proto.type().tensor_type();
-    if (!is_float_type(type.elem_type())) {
-      fail("input \"{}\" is not a floating-point tensor.\n  Export the model with float32 inputs.",
-           proto.name());
-    }
-    OnnxInput input{proto.name(), {}, type.has_shape()};
+    OnnxInput input{proto.name(), {}, type.has_shape(), {}, type_of(type.elem_type())};
     for (const auto& dim : type.shape().dim()) {
       input.shape.push_back(dim.dim_value() > 0 ? dim.dim_value() : -1);
+      input.size_names.push_back(dim.dim_param());
     }
     return input;
   }

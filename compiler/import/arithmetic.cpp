@@ -13,6 +13,7 @@ using enum Function;
 
 Dim add_integers(Dim left, Dim right, bool subtract) {
   if (right.is(0)) return left;
+  if (left.is(0) && !subtract) return right;
   if (left.ragged != right.ragged || left.cross != right.cross) fixed_sizes({left, right});
   if (subtract ? __builtin_sub_overflow(left.count, right.count, &left.count)
                : __builtin_add_overflow(left.count, right.count, &left.count)) {
@@ -21,7 +22,19 @@ Dim add_integers(Dim left, Dim right, bool subtract) {
   return left.count == 0 ? Dim{0} : left;
 }
 
+// An open size is positive, which is all that exporters ask of it.
+std::strong_ordering order_of(Dim left, Dim right) {
+  if (left.ragged != right.ragged || left.cross != right.cross) {
+    const auto [open, other] = left.open() ? std::pair{left, right} : std::pair{right, left};
+    if (other.open() || other.count >= open.count || open.count < 0) fixed_sizes({open});
+  }
+  return left.count <=> right.count;
+}
+
 Dim combine_integers(Function function, Dim left, Dim right) {
+  if (function == kEqual) return {std::is_eq(order_of(left, right)) ? 1 : 0};
+  if (function == kLess) return {std::is_lt(order_of(left, right)) ? 1 : 0};
+  if (function == kKeep) return right.is(0) ? right : left;
   if (function == kMul) return left.is(0) || right.is(0) ? Dim{0} : left * right;
   if (function == kAdd || function == kSub) return add_integers(left, right, function == kSub);
   if (function == kDiv && (left.open() || right.open())) {
@@ -45,8 +58,8 @@ Dim combine_integers(Function function, Dim left, Dim right) {
 
 Constant fold(Function function, const Constant& left, const Constant& right) {
   const Ints shape = fixed_sizes(broadcast_shape(left.dims(), right.dims()));
-  const Constant a = left.broadcast_to(shape);
-  const Constant b = right.broadcast_to(shape);
+  const Constant a = left.broadcast_to(shape, right.size());
+  const Constant b = right.broadcast_to(shape, left.size());
   Constant result{shape, a.integer && b.integer};
   if (result.integer) {
     std::ranges::transform(a.integers, b.integers, std::back_inserter(result.integers),
@@ -147,8 +160,15 @@ Value combine_with_constant(Builder& builder, Function function, const Value& va
       return *std::move(result);
     }
   }
+  const Shape full = broadcast_shape(shape, constant.dims());
+  if (product(full).is(0)) return constant_value({fixed_sizes(full)});
   View view = settle(builder, value);
-  view = builder.whole(view.expanded(broadcast_shape(shape, constant.dims())));
+  if (uniform && product(full) != product(shape)) {
+    const Constant one{{}, false, {constant.floats[0]}};
+    return settle(builder, combine_with_constant(builder, function, view, one, constant_first))
+        .expanded(full);
+  }
+  view = builder.whole(view.expanded(full));
   const auto values = per_channel(constant, view);
   if (!values) {
     const View filled = builder.fill(constant);
@@ -187,10 +207,44 @@ Value combine(Builder& builder, Function function, const Value& left, const Valu
   const Constant* a = as_constant(left);
   const Constant* b = as_constant(right);
   if (a != nullptr && b != nullptr) return constant_value(fold(function, *a, *b));
-  if (a != nullptr) return combine_with_constant(builder, function, right, *a, true);
-  if (b != nullptr) return combine_with_constant(builder, function, left, *b, false);
+  if (a != nullptr)
+    return combine_with_constant(builder, function, right, *as_constant(as_floats(left)), true);
+  if (b != nullptr)
+    return combine_with_constant(builder, function, left, *as_constant(as_floats(right)), false);
   const View first = settle(builder, left);
   return combine_views(builder, function, first, settle(builder, right));
+}
+
+Formula Formula::negation() const { return then(kEqual, 0); }
+
+Formula Formula::sign() const {
+  return then(kMul, -1).then(kLess, 0).then(kSub, then(kLess, 0).value);
+}
+
+Formula Formula::quotient(const Formula& divisor) const {
+  if (as_constant(value) != nullptr && as_constant(divisor.value) != nullptr)
+    return then(kDiv, divisor.value);
+  // A GPU's division may be a little off, so the nearest whole number is checked.
+  const Formula size = then(kAbs);
+  const Value by = divisor.then(kAbs).value;
+  const Formula nearest = size.then(kDiv, by).then(kRound);
+  const Formula whole = nearest.then(kSub, size.then(kLess, nearest.then(kMul, by).value).value);
+  return whole.then(kMul, then(kMul, divisor.value).sign().value);
+}
+
+Formula Formula::modulo(float period) const {
+  return then(kSub, then(kAdd, 0.5F).then(kDiv, period).then(kFloor).then(kMul, period).value);
+}
+
+Formula Formula::wrapped(Type type) const {
+  if (!is_narrow(type) || type == Type::kBool) return *this;
+  const auto [least, most] = levels_of(type);
+  return then(kSub, least).modulo(most - least + 1).then(kAdd, least);
+}
+
+Formula Formula::chooses(const Value& if_true, const Value& if_false) const {
+  const Formula first = Formula(builder, if_true).then(kKeep, value);
+  return first.then(kAdd, Formula(builder, if_false).then(kKeep, negation().value).value);
 }
 
 Formula Formula::then(Function function, float other) const {

@@ -25,6 +25,20 @@ struct Formula {
   }
   // A whole number leaves integers as integers.
   [[nodiscard]] Formula then(Function function, float other) const;
+
+  [[nodiscard]] Formula within(float least, float most) const {
+    return then(Function::kMax, least).then(Function::kMin, most);
+  }
+  [[nodiscard]] Formula sign() const;
+  // These two are of truths.
+  [[nodiscard]] Formula negation() const;
+  [[nodiscard]] Formula chooses(const Value& if_true, const Value& if_false) const;
+  // The rest are of integers. A quotient is rounded toward zero, and what `modulo` leaves is not
+  // negative.
+  [[nodiscard]] Formula quotient(const Formula& divisor) const;
+  [[nodiscard]] Formula modulo(float period) const;
+  // As a type of up to 16 bits overflows.
+  [[nodiscard]] Formula wrapped(Type type) const;
 };
 
 }  // namespace ocrc::compiler

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "compiler/error.h"
 
@@ -18,13 +19,43 @@ bool runs_along(const Factors& factors, Axis axis) {
   return factors.empty() || (factors.size() == 1 && factors[0].axis == axis);
 }
 
+// Moves an open axis to the front of the first `count` in `order`, since only rows can be ragged.
+void put_open_first(Ints& order, int count, const Shape& shape) {
+  std::stable_partition(order.begin(), order.begin() + count,
+                        [&](int64_t axis) { return shape[axis].open(); });
+}
+
+// Undoes view.transposed(order).
+View transposed_back(const View& view, const Ints& order) {
+  View result = view;
+  for (size_t i = 0; i < order.size(); ++i) result.axes[order[i]] = view.axes[i];
+  return result;
+}
+
 }  // namespace
 
 Tensor row_major_tensor(const Shape& shape) {
+  const auto first = std::ranges::find_if_not(shape, [](Dim size) { return size.is(1); });
+  if (first != shape.end() && first->open()) {
+    const Tensor rest = row_major_tensor({first + 1, shape.end()});
+    return {*first, rest.rows, rest.channels};
+  }
   const Ints sizes = fixed_sizes(shape);
   const int64_t channels = sizes.empty() ? 1 : sizes.back();
   if (channels == 0) fail("an empty tensor is not supported here.\n  Export the model without it.");
   return {{element_count(sizes) / channels}, {}, static_cast<int>(channels)};
+}
+
+bool Builder::mixes(int axis) const {
+  return std::ranges::any_of(mixed_,
+                             [&](auto axes) { return axes.first <= axis && axis < axes.second; });
+}
+
+TensorId Builder::repeated(std::vector<float> channels, const Tensor& pixels) {
+  const Tensor output = pixels.with_channels(static_cast<int>(channels.size()));
+  Expression expression;
+  expression.constant(std::move(channels));
+  return append(Pointwise{std::move(expression)}, {}, output);
 }
 
 TensorId Builder::append(Operation operation, std::vector<TensorId> inputs, Tensor output) {
@@ -39,7 +70,7 @@ View Builder::pointwise(Expression expression, const View& like) {
 }
 
 View Builder::fill(const Constant& constant) {
-  if (!constant.odd_type.empty() && !constant.integer) {
+  if (!constant.odd_type.empty()) {
     fail("type {} is not supported.\n  Export it as float32.", constant.odd_type);
   }
   const Tensor output = row_major_tensor(constant.dims());
@@ -70,6 +101,13 @@ View Builder::scaled(const View& view) {
 
 View Builder::whole(const View& view) {
   const Tensor source = tensor(view.tensor);
+  // One channel that is repeated along the last axis becomes several.
+  if (source.channels == 1 && view.rank() > 0 && view.axes.back().size() == 1) {
+    View spread = view;
+    Factor& last = spread.axes.back()[0];
+    if (last.stride == 0 && !last.extent.open() && std::exchange(last.axis, kChannel) != kChannel)
+      return whole(spread);
+  }
   if (!view.covers_pixels(source)) return scaled(flattened(view, view.shape()));
   if (view.covers(source, kChannel)) return scaled(view);
 
@@ -107,17 +145,38 @@ View Builder::with_channels(const View& view, int first, int last) {
   Ints order(view.rank());
   std::iota(order.begin(), order.end(), 0);
   std::rotate(order.begin() + first, order.begin() + last, order.end());
-  const View moved = view.transposed(order);
-  // An image keeps its last other axis as columns, so that a window can follow with no copy.
   const int others = view.rank() - (last - first);
-  const Ints sizes = fixed_sizes(moved.shape());
-  const int64_t columns = others > 2 ? sizes[others - 1] : 1;
-  const Tensor output{{element_count(sizes) / channels / columns}, {columns}, channels};
-  const View copied = row_major_view(copy(moved, output), moved.shape());
-  View result = copied;
-  for (int i = 0; i < view.rank(); ++i) result.axes[order[i]] = copied.axes[i];
+  put_open_first(order, others, shape);
+  const View moved = view.transposed(order);
+  const Shape sizes = moved.shape();
+  Tensor output{product(sizes), {}, channels};
+  if (output.rows.open()) {
+    output = {sizes[0], product({sizes.begin() + 1, sizes.begin() + others}), channels};
+  } else {
+    // An image keeps its last other axis as columns, so that a window can follow with no copy.
+    const Dim columns = others > 2 ? sizes[others - 1] : Dim{};
+    output = {{output.rows.count / channels / columns.count}, columns, channels};
+  }
+  View result = transposed_back(row_major_view(copy(moved, output), sizes), order);
   result.scale = view.scale;
   return scaled(result);
+}
+
+std::vector<View> Builder::along_channels(std::vector<View> views, int axis) {
+  for (View& view : views) view = with_channels(view, axis, axis + 1);
+  const auto is_like_first = [&](View view) {
+    view.axes[axis] = views[0].axes[axis];
+    return view.axes == views[0].axes && tensor(view.tensor).same_pixels(tensor(views[0].tensor));
+  };
+  if (std::ranges::all_of(views, is_like_first)) return views;
+  for (View& view : views) {
+    Ints order(view.rank());
+    std::iota(order.begin(), order.end(), 0);
+    std::swap(order[axis], order.back());
+    const View moved = view.transposed(order);
+    view = flattened(moved, moved.shape()).transposed(order);
+  }
+  return views;
 }
 
 View Builder::replace_channels(View view, int axis, TensorId id) const {
@@ -127,10 +186,14 @@ View Builder::replace_channels(View view, int axis, TensorId id) const {
 }
 
 TensorId Builder::copy(const View& view, Tensor output) {
-  if (tensor(view.tensor).pixels().open()) {
+  const Dim pixels = tensor(view.tensor).pixels();
+  const IndexMap map = view.index_map();
+  const bool keeps_rows = !pixels.cross && output.rows.ragged && !output.columns.open() &&
+                          map.factors[0].extent.ragged && pixels.ragged;
+  if ((pixels.open() || output.pixels().open()) && !keeps_rows) {
     fail("it rearranges pixels while the input's size is open.\n  Fix that size with --shape.");
   }
-  return append(Copy{view.index_map()}, {view.tensor}, output);
+  return append(Copy{map}, {view.tensor}, output);
 }
 
 TensorId Builder::in_order(const View& view, int channels) {
@@ -148,7 +211,7 @@ View Builder::laid_out_like(const View& view, const View& like) {
   Factors digits;
   Shape extents;
   for (const Factors& axis : like.axes) std::ranges::copy(axis, std::back_inserter(digits));
-  for (const Factor& digit : digits) extents.push_back({fixed_sizes({digit.extent})[0]});
+  for (const Factor& digit : digits) extents.push_back(digit.extent);
   Ints order(digits.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {},
@@ -170,10 +233,27 @@ View Builder::row_major_view(TensorId id, const Shape& shape) const {
 }
 
 View Builder::flattened(const View& view, const Shape& shape) {
+  if (shape == view.shape() && product(shape).open()) {
+    Ints order(view.rank());
+    std::iota(order.begin(), order.end(), 0);
+    put_open_first(order, view.rank(), shape);
+    const View moved = view.transposed(order);
+    if (!std::ranges::is_sorted(order))
+      return transposed_back(flattened(moved, moved.shape()), order);
+  }
   const Tensor output = row_major_tensor(shape);
   View result = row_major_view(copy(view, output), shape);
   result.scale = view.scale;
   return result;
+}
+
+TensorId Builder::grid(const View& view) {
+  const View placed = with_channels(view, 2, 3);
+  const Shape shape = view.shape();
+  const Tensor wanted{shape[0], shape[1], tensor(placed.tensor).channels};
+  const bool fits = runs_along(placed.axes[0], kRow) && runs_along(placed.axes[1], kColumn) &&
+                    wanted.same_pixels(tensor(placed.tensor));
+  return fits ? placed.tensor : copy(placed, wanted);
 }
 
 Image Builder::image(const View& view) {

@@ -49,16 +49,7 @@ bool extend(View& view, const View& next, int axis) {
 }
 
 View concat_channels(Builder& builder, std::vector<View> parts, int axis) {
-  for (View& part : parts) part = builder.with_channels(part, axis, axis + 1);
-  if (!std::ranges::all_of(parts, [&](const View& part) {
-        return other_axes(part, axis) == other_axes(parts[0], axis);
-      })) {
-    const Ints swapped = swapping(axis, parts[0].rank() - 1, parts[0].rank());
-    for (View& part : parts) {
-      const View moved = part.transposed(swapped);
-      part = builder.flattened(moved, moved.shape()).transposed(swapped);
-    }
-  }
+  parts = builder.along_channels(std::move(parts), axis);
   std::vector<TensorId> inputs;
   Tensor output = builder.tensor(parts[0].tensor).with_channels(0);
   std::vector<int> unpadded;

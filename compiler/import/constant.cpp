@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "compiler/error.h"
@@ -48,26 +49,62 @@ Constant Constant::gather(const Ints& new_shape,
   return result;
 }
 
-Constant Constant::broadcast_to(const Ints& new_shape) const {
-  if (new_shape == shape) return *this;
-  const size_t extra = new_shape.size() - shape.size();
-  return gather(new_shape, [&](const Ints& position) {
+namespace {
+
+// The element at each position is the source's at the sum of its coordinates times `strides`.
+Constant strided(const Constant& source, const Ints& shape, const Ints& strides) {
+  Constant result{shape, source.integer};
+  const auto copy = [&](const auto& from, auto& to) {
+    to.resize(element_count(shape));
+    Ints position(shape.size());
     int64_t index = 0;
-    for (size_t i = 0; i < shape.size(); ++i) {
-      index = index * shape[i] + (shape[i] == 1 ? 0 : position[extra + i]);
+    for (auto& element : to) {
+      element = from[index];
+      for (size_t i = shape.size(); i-- > 0; position[i] = 0) {
+        index += strides[i];
+        if (++position[i] < shape[i]) break;
+        index -= strides[i] * shape[i];
+      }
     }
-    return index;
-  });
+  };
+  source.integer ? copy(source.integers, result.integers) : copy(source.floats, result.floats);
+  return result;
+}
+
+int64_t stride_of(const Ints& shape, size_t axis) {
+  return element_count({shape.begin() + static_cast<ptrdiff_t>(axis) + 1, shape.end()});
+}
+
+}  // namespace
+
+Constant Constant::broadcast_to(const Ints& new_shape, size_t justified) const {
+  if (new_shape == shape) return *this;
+  limit_growth(element_count(new_shape), std::max(size(), justified));
+  Ints strides(new_shape.size() - shape.size());
+  for (size_t i = 0; i < shape.size(); ++i)
+    strides.push_back(shape[i] == 1 ? 0 : stride_of(shape, i));
+  return strided(*this, new_shape, strides);
 }
 
 Constant Constant::transposed(const Ints& permutation) const {
   Ints new_shape;
-  for (const int64_t axis : permutation) new_shape.push_back(shape[axis]);
-  Ints source(shape.size());
-  return gather(new_shape, [&](const Ints& position) {
-    for (size_t i = 0; i < position.size(); ++i) source[permutation[i]] = position[i];
-    return flat_index(shape, source);
-  });
+  Ints strides;
+  for (const int64_t axis : permutation) {
+    new_shape.push_back(shape[axis]);
+    strides.push_back(stride_of(shape, axis));
+  }
+  return strided(*this, new_shape, strides);
+}
+
+Constant integers(Ints shape, const Ints& values) {
+  return {std::move(shape), true, {}, Constant{values}.dims(), Type::kInt64};
+}
+
+Constant counting(const Ints& shape) {
+  limit_growth(element_count(shape));
+  Ints values(element_count(shape));
+  std::iota(values.begin(), values.end(), 0);
+  return integers(shape, values);
 }
 
 void limit_growth(int64_t elements, size_t source_elements) {

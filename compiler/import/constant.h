@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/ir/dim.h"
+#include "compiler/ir/type.h"
 
 namespace ocrc::compiler {
 
@@ -15,8 +16,8 @@ struct Constant {
   bool integer = false;
   std::vector<float> floats{};
   std::vector<Dim> integers{};  // these may stand for open sizes
-  // The name of any type that arithmetic cannot take. Only 8-bit integers then have their values.
-  std::string odd_type{};
+  Type type = Type::kFloat;     // as a file gives it; what nodes make of it has its type in Known
+  std::string odd_type{};       // the name of a type that is kOther, whose values are not held
 
   [[nodiscard]] size_t size() const { return integer ? integers.size() : floats.size(); }
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
@@ -31,9 +32,14 @@ struct Constant {
   // A constant of `new_shape` whose element at each position is this one's at `index(position)`.
   [[nodiscard]] Constant gather(const Ints& new_shape,
                                 const std::function<int64_t(const Ints&)>& index) const;
-  [[nodiscard]] Constant broadcast_to(const Ints& new_shape) const;
+  // `justified` is the size of a constant that the result will be combined with.
+  [[nodiscard]] Constant broadcast_to(const Ints& new_shape, size_t justified = 0) const;
   [[nodiscard]] Constant transposed(const Ints& permutation) const;
 };
+
+Constant integers(Ints shape, const Ints& values);
+// 0, 1, 2 and so on, in this shape.
+Constant counting(const Ints& shape);
 
 // Throws UserError if a small file would unfold into a huge constant.
 void limit_growth(int64_t elements, size_t source_elements = 0);

@@ -1,5 +1,7 @@
 // Activations, and arithmetic with broadcasting.
+#include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "compiler/error.h"
 #include "compiler/import/arithmetic.h"
@@ -88,10 +90,11 @@ void import_swish(const Site& site) {
 }
 
 void import_pow(const Site& site) {
-  const Value power = Formula(site).then(kPow, site.value(1)).value;
-  const Constant* known = as_constant(power);
-  if (known == nullptr || known->integer || !site.constant(0).integer) return site.define(power);
-  site.define(Constant{known->shape, true, {}, Constant{known->as_ints()}.dims()});
+  const Formula power = Formula(site).then(kPow, site.value(1));
+  if (site.type(0) == Type::kFloat || as_constant(power.value) != nullptr)
+    return site.define(power.value);
+  // A kernel's power of whole numbers is only nearly whole.
+  site.define(power.then(kMul, 1 + 0x1p-18F).then(kTrunc).value);
 }
 
 auto unary(Function function) {
@@ -106,6 +109,70 @@ Formula of_all_inputs(const Site& site, Function function) {
 
 auto variadic(Function function) {
   return [=](const Site& site) { site.define(of_all_inputs(site, function).value); };
+}
+
+void require_exact_operands(const Site& site) {
+  if (site.is_constant(0) == site.is_constant(1)) return;
+  for (const float value : site.constant(site.is_constant(0) ? 0 : 1).as_floats()) {
+    if (std::abs(value) < kMostExact) continue;
+    fail(
+        "it computes with {:.0f} at run time, where integers are exact only below 2^24.\n"
+        "  Export the model without it.",
+        value);
+  }
+}
+
+auto arithmetic(Function function) {
+  return [=](const Site& site) {
+    const Formula x(site);
+    if (site.type(0) == Type::kFloat) return site.define(x.then(function, site.value(1)).value);
+    require_exact_operands(site);
+    const Formula result =
+        function == kDiv ? x.quotient(Formula(site, 1)) : x.then(function, site.value(1));
+    site.define(result.wrapped(site.type(0)).value);
+  };
+}
+
+// Of sizes, which may be open.
+Constant remainders(const Constant& dividends, const Constant& divisors) {
+  const Ints shape = fixed_sizes(broadcast_shape(dividends.dims(), divisors.dims()));
+  Constant result = dividends.broadcast_to(shape);
+  const Ints by = divisors.broadcast_to(shape).as_ints();
+  for (size_t i = 0; i < by.size(); ++i) {
+    if (by[i] == 0) fail("it divides by zero.");
+    const int64_t rest = by[i] == -1 ? 0 : result.integers[i].count % by[i];
+    if (rest != 0 && result.integers[i].open())
+      throw GranuleTooSmall{formatted("its divisor is {}", by[i])};
+    result.integers[i] = {rest};
+  }
+  return result;
+}
+
+void import_mod(const Site& site) {
+  Formula rest(site);
+  const Formula divisor(site, 1);
+  if (site.type(0) == Type::kFloat) {
+    const Formula times = rest.then(kDiv, divisor.value).then(kTrunc);
+    rest = rest.then(kSub, divisor.then(kKeep, times.value).then(kMul, times.value).value);
+  } else if (site.is_constant(0) && site.is_constant(1) && site.type(1) != Type::kFloat) {
+    rest.value = constant_value(remainders(site.constant(0), site.constant(1)));
+  } else {
+    require_exact_operands(site);
+    rest = rest.then(kSub, rest.quotient(divisor).then(kMul, divisor.value).value);
+  }
+  if (site.node().integer("fmod", 0) == 0) {
+    const Formula differs = rest.sign().then(kMul, divisor.sign().value).then(kLess, 0);
+    rest = rest.then(kAdd, divisor.then(kKeep, differs.value).value);
+  }
+  site.define(rest.value);
+}
+
+void import_ceil(const Site& site) {
+  site.define(Formula(site).then(kMul, -1).then(kFloor).then(kMul, -1).value);
+}
+
+void import_cos(const Site& site) {
+  site.define(Formula(site).then(kAdd, std::numbers::pi_v<float> / 2).then(kSin).value);
 }
 
 void import_mean(const Site& site) {
@@ -133,13 +200,16 @@ void import_reciprocal(const Site& site) {
 OperatorTable elementwise_operators() {
   return {
       {"Abs", {unary(kAbs)}},
-      {"Add", {variadic(kAdd)}},
+      {"Add", {arithmetic(kAdd)}},
+      {"Ceil", {import_ceil}},
       {"Celu", {import_celu, "alpha"}},
       {"Clip", {import_clip, "max min"}},
-      {"Div", {variadic(kDiv)}},
+      {"Cos", {import_cos}},
+      {"Div", {arithmetic(kDiv)}},
       {"Elu", {import_elu, "alpha"}},
       {"Erf", {unary(kErf)}},
       {"Exp", {unary(kExp)}},
+      {"Floor", {unary(kFloor)}},
       {"Gelu", {import_gelu, "approximate=none|tanh"}},
       {"HardSigmoid", {import_hard_sigmoid, "alpha beta"}},
       {"HardSwish", {unary(kHardSwish)}},
@@ -149,18 +219,22 @@ OperatorTable elementwise_operators() {
       {"Mean", {import_mean}},
       {"Min", {variadic(kMin)}},
       {"Mish", {import_mish}},
-      {"Mul", {variadic(kMul)}},
+      {"Mod", {import_mod, "fmod"}},
+      {"Mul", {arithmetic(kMul)}},
       {"Neg", {[](const Site& site) { site.define(Formula(site).then(kMul, -1).value); }}},
       {"PRelu", {import_prelu}},
       {"Pow", {import_pow}},
       {"Reciprocal", {import_reciprocal}},
       {"Relu", {[](const Site& site) { site.define(Formula(site).then(kMax, 0).value); }}},
+      {"Round", {unary(kRound)}},
       {"Selu", {import_selu, "alpha gamma"}},
       {"Sigmoid", {unary(kSigmoid)}},
+      {"Sign", {[](const Site& site) { site.define(Formula(site).sign().value); }}},
+      {"Sin", {unary(kSin)}},
       {"Softplus", {[](const Site& site) { site.define(softplus(Formula(site)).value); }}},
       {"Softsign", {import_softsign}},
       {"Sqrt", {unary(kSqrt)}},
-      {"Sub", {variadic(kSub)}},
+      {"Sub", {arithmetic(kSub)}},
       {"Sum", {variadic(kAdd)}},
       {"Swish", {import_swish, "alpha"}},
       {"Tanh", {unary(kTanh)}},

@@ -9,39 +9,52 @@
 namespace ocrc::compiler {
 namespace {
 
-bool any_in(const std::vector<std::string>& names, const std::set<std::string>& set) {
+template <typename Names>
+bool any_in(const Names& names, const std::set<std::string>& set) {
   return std::ranges::any_of(names, [&](const std::string& name) { return set.contains(name); });
 }
 
-// Every node of a branch is imported.
-void note_needed(const OnnxGraph& graph, bool branch, std::set<std::string>& needed) {
+void note_needed(const OnnxGraph& graph, std::set<std::string>& needed) {
   needed.insert(graph.outputs.begin(), graph.outputs.end());
   for (const OnnxNode& node : std::views::reverse(graph.nodes)) {
-    if (!branch && !any_in(node.outputs, needed)) continue;
-    needed.insert(node.inputs.begin(), node.inputs.end());
-    needed.erase("");
-    for (const auto& entry : node.graphs) note_needed(*entry.second, true, needed);
+    if (any_in(node.outputs, needed)) needed.merge(names_read_by(node));
   }
 }
 
 // Nodes of one type with one fault share a paragraph.
 class Faults {
  public:
-  void add(const OnnxNode& node, std::string text) {
-    if (text.find('\n') == std::string::npos) {
-      text += "\n  Check the model with onnx.checker, and export it again.";
-    }
+  // A fault that comes with no advice is one that no runtime would accept.
+  void add(const OnnxNode& node, const UserError& error) {
+    std::string text = error.what();
+    const auto* invalid = dynamic_cast<const InvalidGraph*>(&error);
+    const bool has_advice = text.find('\n') != std::string::npos;
+    if (faults_.empty())
+      cause_ = invalid != nullptr ? invalid->first_cause : node.description() + ": " + text;
+    are_all_invalid_ = are_all_invalid_ && (invalid != nullptr || !has_advice);
+    if (!has_advice) text += "\n  Check the model with onnx.checker, and export it again.";
     const auto same = std::ranges::find_if(faults_, [&](const Fault& fault) {
       return fault.nodes[0]->type == node.type && fault.text == text;
     });
     (same != faults_.end() ? *same : faults_.emplace_back(Fault{text, {}})).nodes.push_back(&node);
   }
 
-  [[nodiscard]] bool empty() const { return faults_.empty(); }
+  // Finds what can be found without its inputs.
+  void check(const OnnxNode& node) {
+    try {
+      check_node(node);
+    } catch (const UserError& error) {
+      add(node, error);
+    }
+    for (const auto& entry : node.graphs) {
+      for (const OnnxNode& inner : entry.second->nodes) check(inner);
+    }
+  }
 
-  [[nodiscard]] std::string message() const {
+  // `message` has the faults of the inputs.
+  void report(std::string message) const {
     constexpr size_t kMostNamed = 12;
-    std::string message;
+    const bool is_invalid = are_all_invalid_ && message.empty();
     for (const auto& [text, nodes] : faults_) {
       message += formatted("{}{}: {}", message.empty() ? "" : "\n", nodes[0]->description(), text);
       for (size_t i = 1; i < std::min(nodes.size(), kMostNamed); ++i) {
@@ -51,7 +64,9 @@ class Faults {
         message += formatted(" and {} more", nodes.size() - kMostNamed);
       if (nodes.size() > 1) message += ".";
     }
-    return message;
+    if (message.empty()) return;
+    if (is_invalid) throw InvalidGraph(message, cause_);
+    throw UserError(message);
   }
 
  private:
@@ -60,32 +75,47 @@ class Faults {
     std::vector<const OnnxNode*> nodes;
   };
   std::vector<Fault> faults_;
+  bool are_all_invalid_ = true;
+  std::string cause_;
 };
 
 }  // namespace
 
-void import_nodes(const OnnxGraph& graph, Scope& scope) {
-  note_needed(graph, false, scope.needed);
+std::set<std::string> names_read_by(const OnnxNode& node) {
+  std::set<std::string> names(node.inputs.begin(), node.inputs.end());
+  for (const auto& entry : node.graphs) note_needed(*entry.second, names);
+  names.erase("");
+  return names;
+}
+
+void import_nodes(const OnnxGraph& graph, Scope& scope,
+                  const std::map<std::string, std::string>& lost_inputs) {
+  note_needed(graph, scope.needed);
   Faults faults;
-  std::set<std::string> lost;  // the values that depend on a node with a fault
+  std::string of_inputs;
+  std::set<std::string> lost;  // the values that depend on a fault
+  for (const auto& [name, fault] : lost_inputs) {
+    lost.insert(name);
+    of_inputs += formatted("{}input \"{}\": {}", of_inputs.empty() ? "" : "\n", name, fault);
+  }
   for (const OnnxNode& node : graph.nodes) {
     if (!any_in(node.outputs, scope.needed)) continue;
     scope.builder.set_origin(node.name);
     try {
-      if (!any_in(node.inputs, lost) && (node.graphs.empty() || lost.empty())) {
+      if (lost.empty() || !any_in(names_read_by(node), lost)) {
         import_node(Site(node, scope));
         continue;
       }
-      check_node(node);
+      faults.check(node);
     } catch (const UserError& error) {
-      faults.add(node, error.what());
+      faults.add(node, error);
     } catch (const GranuleTooSmall& small) {
-      if (faults.empty()) throw GranuleTooSmall{node.description() + ": " + small.reason};
+      if (lost.empty()) throw GranuleTooSmall{node.description() + ": " + small.reason};
     }
     lost.insert(node.outputs.begin(), node.outputs.end());
     lost.erase("");
   }
-  if (!faults.empty()) throw UserError(faults.message());
+  faults.report(of_inputs);
 }
 
 }  // namespace ocrc::compiler

@@ -1,5 +1,8 @@
 #include "compiler/import/ocr_graphs.h"
 
+#include <algorithm>
+#include <span>
+
 #include "compiler/error.h"
 #include "compiler/formats/formats.h"
 #include "compiler/import/import.h"
@@ -18,28 +21,42 @@ constexpr TypicalBatch kTypicalDoubtfulLines = {.items = 8, .length = 256};
        model.file.string(), role, expected);
 }
 
+// A model with one channel gets the picture's brightness.
+void read_grey(Graph& graph, bool bgr) {
+  const TensorId grey = graph.nodes[0].output;
+  graph.nodes[0].output = graph.add_tensor(graph.tensors[grey].with_channels(3));
+  Conv luma{{}, {0.299F, 0.587F, 0.114F}, {0}};
+  if (bgr) std::ranges::reverse(luma.weights);
+  graph.nodes.insert(graph.nodes.begin() + 1,
+                     {graph.nodes[0].name, luma, {graph.nodes[0].output}, grey});
+}
+
 // A size of 0 takes the file's own, or else the one in `model`; -1 must be open.
 Graph import_sampled(const PictureModel& model, std::string name, std::string_view role, Pair size,
                      int granule) {
   const OnnxModel onnx = load_onnx(model.file, model.content);
-  if (onnx.inputs.size() != 1 || onnx.outputs.size() != 1 || onnx.inputs[0].shape.size() != 4 ||
-      (onnx.inputs[0].shape[1] != 3 && onnx.inputs[0].shape[1] != -1) ||
-      onnx.inputs[0].shape[0] > 1) {
-    fail_role(model, role, "it should have one input of [N, 3, H, W] and one output");
+  Ints shape = onnx.inputs.size() == 1 ? onnx.inputs[0].shape : Ints{};
+  const auto has_colours = [&](size_t axis) { return shape[axis] == 3 || shape[axis] == 1; };
+  const size_t channels = shape.size() == 4 && !has_colours(1) && has_colours(3) ? 3 : 1;
+  if (onnx.outputs.size() != 1 || shape.size() != 4 ||
+      (!has_colours(channels) && shape[channels] != -1) || shape[0] > 1) {
+    fail_role(model, role, "it should have one input of [N, 3 or 1, H, W] and one output");
   }
-  Ints shape = onnx.inputs[0].shape;
-  shape[1] = 3;
+  if (shape[channels] < 0) shape[channels] = 3;
+  const std::span sides(&shape[channels == 1 ? 2 : 1], 2);
   const Pair given{model.height > 0 ? model.height : kUsualLineHeight, model.width};
   for (size_t i = 0; i < 2; ++i) {
-    if (size[i] < 0 && shape[2 + i] > 0) {
+    if (size[i] < 0 && sides[i] > 0) {
       fail(
           "{}: its input's {} is fixed at {}, but a {} model takes any.\n"
           "  Check which file goes with --det, --rec and --cls, or export it with that size open.",
-          model.file.string(), i == 0 ? "height" : "width", shape[2 + i], role);
+          model.file.string(), i == 0 ? "height" : "width", sides[i], role);
     }
-    if (size[i] == 0 && shape[2 + i] < 0) shape[2 + i] = given[i];
+    if (size[i] == 0 && sides[i] < 0) sides[i] = given[i];
   }
-  Graph graph = import_model(onnx, {{onnx.inputs[0].name, shape}}, granule);
+  Graph graph = import_model(
+      onnx, {{onnx.inputs[0].name, shape}},
+      {.least_granule = granule, .items_run_apart = true, .has_margins = size[0] == 0});
   graph.name = std::move(name);
 
   const Normalisation& normalisation = model.normalisation;
@@ -52,6 +69,7 @@ Graph import_sampled(const PictureModel& model, std::string name, std::string_vi
     sample.bias[i] = -normalisation.mean[i] / normalisation.deviation[i];
   }
   graph.nodes[0].operation = sample;
+  if (shape[channels] == 1) read_grey(graph, sample.bgr);
   return graph;
 }
 
@@ -106,7 +124,8 @@ Graph import_recogniser(const PictureModel& model) {
   if (output_of(graph).map.factors !=
           std::vector<Factor>{{steps.rows, kRow}, {{steps.channels}, kChannel}} ||
       !steps.columns.is(1)) {
-    fail_role(model, "text recognition", "its output should be [N, steps, classes]");
+    fail_role(model, "text recognition",
+              "its output should be [N, steps, classes] or [steps, N, classes]");
   }
   // ArgMax takes logits, and does the softmax itself.
   const Node& producer = graph.producer(last.inputs[0]);

@@ -5,17 +5,6 @@
 namespace ocrc::compiler {
 namespace {
 
-// As in TensorProto.DataType.
-enum DataType : uint8_t {
-  kFloat = 1,
-  kInt32 = 6,
-  kInt64 = 7,
-  kBool = 9,
-  kFloat16 = 10,
-  kDouble = 11,
-  kBfloat16 = 16,
-};
-
 const Constant& scalar_attribute(const OnnxNode& node, const std::string& attribute) {
   const Constant& value = *node.numbers.at(attribute);
   if (value.size() != 1) fail("attribute \"{}\" must be one number.", attribute);
@@ -41,13 +30,5 @@ float OnnxNode::real(const std::string& attribute, float otherwise) const {
 std::string OnnxNode::text(const std::string& attribute, const std::string& otherwise) const {
   return texts.contains(attribute) ? texts.at(attribute) : otherwise;
 }
-
-bool is_float_type(int64_t code) {
-  return code == kFloat || code == kFloat16 || code == kBfloat16 || code == kDouble;
-}
-
-bool is_integer_type(int64_t code) { return code == kInt32 || code == kInt64; }
-
-bool is_bool_type(int64_t code) { return code == kBool; }
 
 }  // namespace ocrc::compiler

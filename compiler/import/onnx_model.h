@@ -22,7 +22,7 @@ struct OnnxNode {
   std::vector<std::string> inputs;  // empty for an optional input that is left out
   std::vector<std::string> outputs;
   std::map<std::string, SharedConstant> numbers;  // attributes: scalars, lists and tensors
-  std::map<std::string, std::string> texts;
+  std::map<std::string, std::string> texts;       // a list has commas between its entries
   std::map<std::string, std::shared_ptr<const OnnxGraph>> graphs;
 
   [[nodiscard]] std::string description() const;
@@ -37,10 +37,13 @@ struct OnnxInput {
   std::string name;
   Ints shape;  // -1 for an open size
   bool has_shape = true;
+  std::vector<std::string> size_names{};
+  Type type = Type::kFloat;
 };
 
 struct OnnxGraph {
   std::map<std::string, SharedConstant> initializers;
+  std::vector<OnnxInput> inputs;
   std::vector<std::string> outputs;
   std::vector<OnnxNode> nodes;
 };
@@ -49,13 +52,17 @@ struct OnnxModel : OnnxGraph {
   std::string file_name{};
   int64_t opset = 0;
   std::map<std::string, std::string> metadata{};
-  std::vector<OnnxInput> inputs{};
   std::vector<std::filesystem::path> data_files{};  // of external data, sorted
 };
 
-// For the codes of TensorProto.DataType.
-bool is_float_type(int64_t code);
-bool is_integer_type(int64_t code);
-bool is_bool_type(int64_t code);
+// Of a code of TensorProto.DataType.
+inline Type type_of(int64_t code) {
+  using enum Type;
+  static const std::map<int64_t, Type> types{
+      {1, kFloat},  {2, kUint8},  {3, kInt8},   {4, kUint16}, {5, kInt16},   {6, kInt32},
+      {7, kInt64},  {9, kBool},   {10, kFloat}, {11, kFloat}, {12, kUint32}, {13, kUint64},
+      {16, kFloat}, {21, kUint4}, {22, kInt4},  {25, kUint2}, {26, kInt2}};
+  return types.contains(code) ? types.at(code) : kOther;
+}
 
 }  // namespace ocrc::compiler

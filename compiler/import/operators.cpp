@@ -4,7 +4,8 @@
 #include <sstream>
 
 #include "compiler/error.h"
-#include "compiler/import/item_axes.h"
+#include "compiler/import/folding.h"
+#include "compiler/import/trails.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -13,9 +14,10 @@ const OperatorTable& all_operators() {
   static const OperatorTable table = [] {
     OperatorTable all;
     for (OperatorTable family :
-         {attention_operators(), constant_operators(), elementwise_operators(),
-          normalisation_operators(), product_operators(), reduction_operators(), resize_operators(),
-          shape_operators(), window_operators()}) {
+         {attention_operators(), constant_operators(), control_operators(), elementwise_operators(),
+          index_operators(), logic_operators(), normalisation_operators(), product_operators(),
+          quantised_operators(), ranking_operators(), recurrent_operators(), reduction_operators(),
+          resize_operators(), sampling_operators(), shape_operators(), window_operators()}) {
       all.merge(family);
     }
     return all;
@@ -81,13 +83,14 @@ void check_node(const OnnxNode& node) {
           name, kNewestOpset);
     }
     const Words& values = attributes.at(name);
-    if (!values.empty() && std::ranges::count(values, value()) == 0) {
+    if (!values.empty() && values[0] != "any" && std::ranges::count(values, value()) == 0) {
       fail("{} \"{}\" is not supported.\n  Export the model for inference, with {} {}.", name,
            value(), name, alternatives(values));
     }
   };
   for (const auto& entry : node.texts) {
-    check(entry.first, [&] { return entry.second; });
+    for (const std::string& text : entry.second.empty() ? Words{""} : split(entry.second, ','))
+      check(entry.first, [&] { return text; });
     // Every attribute that is text lists its values. Any other would be read as absent.
     if (attributes.at(entry.first).empty())
       fail("attribute \"{}\" has the wrong type.", entry.first);
@@ -105,12 +108,13 @@ void import_node(const Site& site) {
       fail("\"{}\" is both its input and its output.", node.inputs[i]);
     }
     if (!site.has(i) || !site.is_constant(i) || site.constant(i).odd_type.empty()) continue;
-    if (!site.constant(i).integer || (!node.type.starts_with("Cast") && node.type != "Identity")) {
-      fail("input \"{}\" has type {}, which is not supported.\n  Export it as float32 or int64.",
-           node.inputs[i], site.constant(i).odd_type);
-    }
+    fail("input \"{}\" has type {}, which is not supported.\n  Export it as float32 or int64.",
+         node.inputs[i], site.constant(i).odd_type);
   }
-  import_following_items(site, all_operators().at(node.type).import);
+  const Operator& known = all_operators().at(node.type);
+  const auto fold = [&](const Site& own) { import_folding(own, known.import); };
+  import_following_trails(site, known.kind == Operator::Kind::kFolded ? Import(fold) : known.import,
+                          known.kind == Operator::Kind::kComposed);
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     if (site.wants(i) && !site.has_defined(i)) {
       fail("output {}, \"{}\", is not supported.\n  Export the model without using it.", i,

@@ -179,6 +179,7 @@ View settle_product(Builder& builder, const Product& product) {
 
 OperatorTable product_operators() {
   return {
+      {"Einsum", {import_einsum, "equation=any", "No diagonals.", Operator::Kind::kFolded}},
       {"Gemm", {import_gemm, "alpha beta transA transB"}},
       {"MatMul",
        {import_matmul, "",

@@ -41,6 +41,17 @@ Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64
   return slice(builder, ordered, axis, start, count, step);
 }
 
+Value reversed(Builder& builder, const Value& value, int axis) {
+  const Dim size = shape_of(builder, value)[axis];
+  if (!size.open()) return slice(builder, value, axis, size.count - 1, size.count, -1);
+  builder.note_axes_are_mixed(axis, axis + 1);
+  View view = builder.whole(settle(builder, value));
+  const Tensor tensor = builder.tensor(view.tensor);
+  if (view.axes[axis] != Factors{{tensor.rows, kRow}}) fixed_sizes({size});
+  view.tensor = builder.append(Reverse{}, {view.tensor}, tensor);
+  return view;
+}
+
 Value pick(Builder& builder, const Value& value, int axis, const Ints& indices) {
   const Constant* constant = as_constant(value);
   if (constant == nullptr) builder.note_axes_are_mixed(axis, axis + 1);

@@ -13,6 +13,8 @@ Value transpose(Builder& builder, const Value& value, const Ints& permutation);
 Value expand(Builder& builder, const Value& value, const Shape& shape);
 Value slice(Builder& builder, const Value& value, int axis, int64_t start, int64_t count,
             int64_t step = 1);
+// Along an axis that may be open.
+Value reversed(Builder& builder, const Value& value, int axis);
 // The positions `indices` along an axis.
 Value pick(Builder& builder, const Value& value, int axis, const Ints& indices);
 // The parts' shapes differ only along `axis`.

@@ -4,6 +4,7 @@
 #include "compiler/error.h"
 #include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
+#include "compiler/import/products.h"
 #include "compiler/import/rearrange.h"
 #include "compiler/import/reductions.h"
 
@@ -12,6 +13,8 @@ namespace {
 
 using enum Function;
 using Kind = AcrossChannels::Kind;
+
+constexpr int kWidestPool = 64;
 
 // Reduces one value over the given axes, which stay.
 using Reducer = std::function<Formula(const Formula& x, const Ints& axes)>;
@@ -34,8 +37,8 @@ bool is_integer(const Formula& x) {
 
 Formula reduced(const Formula& x, Kind kind, const Ints& axes) {
   if (axes.empty()) return x;
-  if (!is_integer(x)) return {x.builder, reduce(*x.builder, x.value, kind, axes)};
-  if (kind == Kind::kMean) fail("a mean of integers is not supported.\n  Cast them to float32.");
+  if (!is_integer(x) || kind == Kind::kMean)
+    return {x.builder, reduce(*x.builder, x.value, kind, axes)};
   return folded(x, kind == Kind::kMax ? kMax : kAdd, axes);
 }
 
@@ -50,10 +53,7 @@ Formula minimum(const Formula& x, const Ints& axes) {
 Formula sum_of_magnitudes(const Formula& x, const Ints& axes) { return sum(x.then(kAbs), axes); }
 Formula sum_of_squares(const Formula& x, const Ints& axes) { return sum(x.then(kPow, 2), axes); }
 
-Formula length(const Formula& x, const Ints& axes) {
-  if (is_integer(x)) fail("a length of integers is not supported.\n  Cast them to float32.");
-  return sum_of_squares(x, axes).then(kSqrt);
-}
+Formula length(const Formula& x, const Ints& axes) { return sum_of_squares(x, axes).then(kSqrt); }
 
 Formula product_of(const Formula& x, const Ints& axes) {
   if (as_constant(x.value) == nullptr) {
@@ -70,7 +70,11 @@ auto reduction(const Reducer& reducer) {
       axes = axes_from(0, shape.size());
     }
     for (int64_t& axis : axes) axis = resolve_axis(axis, shape.size());
-    const Value result = reducer(Formula(site), axes).value;
+    Value result = reducer(Formula(site), axes).value;
+    // A mean or a length of integers is cut to one. A kernel's may be a little too small.
+    if (site.type(0) != Type::kFloat && as_constant(result) == nullptr &&
+        (site.node().type == "ReduceMean" || site.node().type == "ReduceL2"))
+      result = Formula(&site.builder(), result).then(kMul, 1 + 0x1p-21F).then(kTrunc).value;
     if (site.node().integer("keepdims", 1) != 0) return site.define(result);
     for (const int64_t axis : axes) shape[axis] = {0};
     std::erase(shape, Dim{0});
@@ -105,6 +109,34 @@ void import_log_softmax(const Site& site) {
   site.define(shifted.then(kSub, sum(shifted.then(kExp), axes).then(kLog).value).value);
 }
 
+// As a product with a triangle of ones.
+void import_cumulative_sum(const Site& site) {
+  Builder& builder = site.builder();
+  const Shape shape = site.nonempty_shape(0);
+  const int axis = resolve_axis(static_cast<int64_t>(site.scalar(1)), shape.size());
+  builder.mixes_only(axis, axis + 1);
+  const int64_t size = fixed_sizes({shape[axis]})[0];
+  const int64_t sign = site.node().integer("reverse", 0) != 0 ? -1 : 1;
+  const int64_t least = site.node().integer("exclusive", 0) != 0 ? 1 : 0;
+  const Constant triangle = counting({2}).gather(
+      {size, size}, [&](const Ints& at) { return sign * (at[1] - at[0]) >= least ? 1 : 0; });
+  const Ints order = swapping(axis, static_cast<int>(shape.size()) - 1, shape.size());
+  site.define(transpose(
+      builder,
+      multiply(builder, transpose(builder, site.value(0), order), constant_value(triangle)),
+      order));
+}
+
+// Over each pixel's channels if asked, then each row, then the rows: no thread has much to do.
+TensorId largest(Builder& builder, TensorId id, bool of_channels) {
+  if (of_channels)
+    id = builder.append(AcrossChannels{Kind::kMax}, {id}, builder.tensor(id).with_channels(1));
+  const Tensor source = builder.tensor(id);
+  if (!source.columns.is(1))
+    id = builder.append(Largest{}, {id}, {source.rows, {}, source.channels});
+  return source.rows.is(1) ? id : builder.append(Largest{}, {id}, {{}, {}, source.channels});
+}
+
 }  // namespace
 
 View reduce(Builder& builder, const Value& value, Kind kind, const Ints& axes) {
@@ -120,8 +152,17 @@ View reduce(Builder& builder, const Value& value, Kind kind, const Ints& axes) {
   const int kept = view.rank() - static_cast<int>(tail.size());
   const Tensor source = builder.tensor(view.tensor);
   View moved = view.transposed(order);
-  if ((kind == Kind::kMean || (kind == Kind::kSum && !source.pixels().open())) &&
-      only_channels(moved.factors(0, kept)) && only_pixels(moved.factors(kept, view.rank()))) {
+  const Factors staying = moved.factors(0, kept);
+  const Factors going = moved.factors(kept, view.rank());
+  const bool over_pixels = only_channels(staying) && only_pixels(going);
+  if (kind == Kind::kMax && (over_pixels || staying.empty())) {
+    moved.tensor = largest(builder, view.tensor, !over_pixels);
+  } else if (kind != Kind::kSum && !over_pixels && !source.columns.open() &&
+             going == Factors{{source.columns, kColumn}} && source.columns.count <= kWidestPool) {
+    const Pool pool{{.size = {1, static_cast<int>(source.columns.count)}}, kind != Kind::kMax};
+    moved.tensor = builder.append(pool, {view.tensor}, {source.rows, {}, source.channels});
+  } else if ((kind == Kind::kMean || (kind == Kind::kSum && !source.pixels().open())) &&
+             over_pixels) {
     moved.tensor = builder.append(Mean{}, {view.tensor}, {{}, {}, source.channels});
     if (kind == Kind::kSum) moved.scale = static_cast<float>(source.pixels().count);
   } else {
@@ -155,10 +196,13 @@ Value softmax(Builder& builder, const Value& value, int first, int last) {
 }
 
 OperatorTable reduction_operators() {
-  constexpr std::string_view kAttributes = "axes keepdims noop_with_empty_axes";
+  constexpr const char* kAttributes = "axes keepdims noop_with_empty_axes";
   return {
+      {"CumSum",
+       {import_cumulative_sum, "exclusive reverse", "A constant axis, of a fixed size up to 4,096.",
+        Operator::Kind::kFolded}},
       {"GlobalAveragePool", {global_pool(mean)}},
-      {"GlobalMaxPool", {global_pool(maximum), "", "Fixed sizes."}},
+      {"GlobalMaxPool", {global_pool(maximum)}},
       {"LogSoftmax", {import_log_softmax, "axis"}},
       {"ReduceL1", {reduction(sum_of_magnitudes), kAttributes}},
       {"ReduceL2", {reduction(length), kAttributes}},

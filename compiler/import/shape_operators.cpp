@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "compiler/error.h"
+#include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
 #include "compiler/import/rearrange.h"
 
@@ -71,10 +72,25 @@ void import_transpose(const Site& site) {
 
 int64_t fixed_size(Dim dim) { return fixed_sizes({dim})[0]; }
 
+// The axis's true length, if that is known only at run time.
+std::optional<Value> count_of(const Site& site, int axis) {
+  for (const auto& [trail, along] : site.known(0).axes) {
+    if (trail == kItems || along.axis != axis) continue;
+    const Count& count = site.scope().counts.at(trail);
+    if (site.shape(0)[axis].is(count.most)) return reshape(site.builder(), count.value, {});
+  }
+  return std::nullopt;
+}
+
 void import_slice(const Site& site) {
+  using enum Function;
+  constexpr int64_t kFar = std::numeric_limits<int32_t>::max();
+  Builder& builder = site.builder();
   const Shape shape = site.shape(0);
   const Ints starts = site.list("starts", 1).value_or(Ints{});
-  const Ints ends = site.list("ends", 2).value_or(Ints{});
+  const bool computes_ends = site.has(2) && !site.is_constant(2);
+  const Ints ends = computes_ends ? Ints(element_count(fixed_sizes(site.shape(2))), kFar)
+                                  : site.list("ends", 2).value_or(Ints{});
   const Ints axes =
       resolve_axes(site.list("axes", 3).value_or(axes_from(0, starts.size())), shape.size());
   const Ints steps = site.list("steps", 4).value_or(Ints(starts.size(), 1));
@@ -83,9 +99,14 @@ void import_slice(const Site& site) {
     fail("its starts, ends, axes and steps do not agree.");
   }
   Value value = site.value(0);
+  std::map<int, Value> counts;
   for (size_t i = 0; i < starts.size(); ++i) {
-    if (starts[i] == 0 && steps[i] == 1 && ends[i] >= std::numeric_limits<int32_t>::max()) continue;
     const auto axis = static_cast<int>(axes[i]);
+    if (starts[i] == 0 && steps[i] == 1 && ends[i] >= kFar && !computes_ends) continue;
+    if (starts[i] == -1 && steps[i] == -1 && ends[i] <= -kFar && shape[axis].open()) {
+      value = reversed(builder, value, axis);
+      continue;
+    }
     const int64_t size = fixed_size(shape[axis]);
     const int64_t step = std::clamp(steps[i], -size - 1, size + 1);
     const int64_t back = step < 0 ? 1 : 0;
@@ -94,10 +115,24 @@ void import_slice(const Site& site) {
     };
     const int64_t start = position(starts[i], 0);
     const int64_t span = (position(ends[i], -back) - start) * (step < 0 ? -1 : 1);
-    value = slice(site.builder(), value, axis, start,
-                  ceil_div(std::max<int64_t>(span, 0), std::abs(step)), step);
+    value = slice(builder, value, axis, start, ceil_div(std::max<int64_t>(span, 0), std::abs(step)),
+                  step);
+    const std::optional<Value> counted = count_of(site, axis);
+    if (computes_ends && step != 1)
+      fail("its end is computed, and its step is not 1.\n  Make the end a constant.");
+    if ((!computes_ends && !counted) || step != 1 || (counted && starts[i] < 0)) continue;
+    const Value length = counted.value_or(integer_value(size));
+    const Formula end(&builder,
+                      computes_ends
+                          ? slice(builder, reshape(builder, site.value(2), {{std::ssize(ends)}}), 0,
+                                  static_cast<int64_t>(i), 1)
+                          : integer_value(ends[i]));
+    const Formula from_start = end.then(kLess, 0).then(kMul, length).then(kAdd, end.value);
+    counts[axis] =
+        from_start.then(kMin, length).then(kSub, integer_value(start)).then(kMax, 0).value;
   }
-  site.define(value);
+  site.define(counts.empty() ? value : settle(builder, value));
+  for (const auto& [axis, count] : counts) site.count_along(axis, count);
 }
 
 void import_split(const Site& site) {
@@ -116,17 +151,6 @@ void import_split(const Site& site) {
   for (size_t i = 0; i < sizes.size(); start += sizes[i++]) {
     site.define(slice(site.builder(), site.value(0), axis, start, sizes[i]), i);
   }
-}
-
-void import_gather(const Site& site) {
-  Shape shape = site.shape(0);
-  const int axis = resolve_axis(site.node().integer("axis", 0), shape.size());
-  Ints indices = site.constant(1).as_ints();
-  for (int64_t& index : indices) index = resolve_index(index, fixed_size(shape[axis]));
-  const Value picked = pick(site.builder(), site.value(0), axis, indices);
-  const Shape index_shape = site.constant(1).dims();
-  shape.insert(shape.erase(shape.begin() + axis), index_shape.begin(), index_shape.end());
-  site.define(reshape(site.builder(), picked, shape));
 }
 
 void import_concat(const Site& site) {
@@ -313,7 +337,9 @@ void import_dropout(const Site& site) {
   import_identity(site);
   // The mask was floating point before opset 10.
   const Value kept = site.opset() < 10 ? scalar_value(1) : constant_value({{}, true, {}, {{1}}});
-  if (site.wants(1)) site.define(expand(site.builder(), kept, site.shape(0)), 1);
+  if (site.wants(1))
+    site.define_as(site.opset() < 10 ? Type::kFloat : Type::kBool,
+                   expand(site.builder(), kept, site.shape(0)), 1);
 }
 
 }  // namespace
@@ -325,13 +351,14 @@ OperatorTable shape_operators() {
       {"Dropout", {import_dropout, "ratio seed", "Inference only."}},
       {"Expand", {import_expand}},
       {"Flatten", {import_flatten, "axis"}},
-      {"Gather", {import_gather, "axis", "Constant indices."}},
       {"Identity", {import_identity}},
       {"Pad",
        {import_pad, "mode=constant|edge|reflect|wrap pads value",
         "Zeros around an image cost nothing before a window. Anything else needs fixed sizes."}},
       {"Reshape", {import_reshape, "allowzero"}},
-      {"Slice", {import_slice, "axes ends starts", "Constant bounds."}},
+      {"Slice",
+       {import_slice, "axes ends starts",
+        "Constant starts and steps. An end may be computed, with a step of 1."}},
       {"SpaceToDepth", {import_space_to_depth, "blocksize mode=DCR|CRD", "An image."}},
       {"Split", {import_split, "axis num_outputs split"}},
       {"Squeeze", {import_squeeze, "axes"}},

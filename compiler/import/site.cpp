@@ -11,7 +11,7 @@ View settle(Builder& builder, const Value& value) {
   if (const auto* padded = std::get_if<Padded>(&value)) return settle_padded(builder, *padded);
   if (const auto* product = std::get_if<Product>(&value)) return settle_product(builder, *product);
   if (std::holds_alternative<Nowhere>(value)) {
-    fail("only Where may read the result of IsNaN.\n  Export the model without that test.");
+    return builder.fill({{}, false, {0}}).expanded(std::get<Nowhere>(value).shape);
   }
   return std::get<View>(value);
 }
@@ -32,19 +32,24 @@ Shape shape_of(Builder& builder, const Value& value) {
   return settle(builder, value).shape();
 }
 
-void Scope::define(const std::string& name, Value value) {
+Value as_floats(const Value& value) {
+  const Constant* constant = as_constant(value);
+  if (constant == nullptr || !constant->integer) return value;
+  return constant_value({constant->shape, false, constant->as_floats()});
+}
+
+void Scope::define(const std::string& name, Known known) {
+  const Value& value = known.value;
   // A view or an empty constant costs nothing to make, whatever its size.
   if (as_constant(value) != nullptr || std::holds_alternative<View>(value)) {
     Ints least;
     for (const Dim size : shape_of(builder, value)) least.push_back(size.count);
     element_count(least);
   }
-  values[name] = std::move(value);
-  item_axes.erase(name);
-  for_two_items.erase(name);
+  values[name] = std::move(known);
 }
 
-const Value& Site::value(size_t input) const {
+const Known& Site::known(size_t input) const {
   if (!has(input)) fail("input {} is missing.\n  Export the model again.", input);
   const auto found = scope_->values.find(node_->inputs[input]);
   if (found == scope_->values.end()) {
@@ -98,9 +103,30 @@ std::optional<Ints> Site::list(const std::string& attribute, size_t input) const
   return std::nullopt;
 }
 
-void Site::define(Value value, size_t output) const {
+void Site::define_known(Known known, size_t output) const {
   if (output >= node_->outputs.size()) fail("output {} is missing.", output);
-  scope_->define(node_->outputs[output], std::move(value));
+  scope_->define(node_->outputs[output], std::move(known));
+}
+
+void Site::define_as(Type type, Value value, size_t output) const {
+  if (type == Type::kFloat) {
+    value = as_floats(value);
+  } else if (const Constant* constant = as_constant(value);
+             constant != nullptr && !constant->integer) {
+    value = constant_value(integers(constant->shape, constant->as_ints()));
+  }
+  define_known({std::move(value), type}, output);
+}
+
+void Site::define(Value value, size_t output) const {
+  define_as(type(0), std::move(value), output);
+}
+
+void Site::count_along(int axis, const Value& count) const {
+  Known& known = scope_->values.at(node_->outputs[0]);
+  const int trail = static_cast<int>(scope_->counts.size()) + 1;
+  scope_->counts[trail] = {count, shape_of(builder(), known.value)[axis].count};
+  known.axes[trail] = {axis};
 }
 
 void Site::define(Constant constant, size_t output) const {

@@ -1,6 +1,7 @@
 // One ONNX node while it is imported: its operands so far, and where its results go.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -41,37 +42,68 @@ inline Value constant_value(Constant constant) {
 
 inline Value scalar_value(float value) { return constant_value({.shape = {}, .floats = {value}}); }
 
+inline Value integer_value(int64_t value) { return constant_value(integers({}, {value})); }
+
 // Null unless it is one.
 const Constant* as_constant(const Value& value);
 Shape shape_of(Builder& builder, const Value& value);
 
-// The axis of a value that grows with the batch. A reshape may have merged others into it; those
-// that came before the items' own have `outer` positions.
-struct ItemAxis {
+// Import sees some axes at a size that stands in for the true one, and follows each from node to
+// node as a *trail*. Trail kItems is an open batch, which it sees one item of. Every other has a
+// Count, and is seen at its greatest length.
+constexpr int kItems = 0;
+
+struct Count {
+  Value value;  // one number
+  int64_t most = 0;
+};
+
+// A reshape may have merged other axes into a trail's; those that came before it have `outer`
+// positions.
+struct TrailAxis {
   int axis = 0;
   Dim outer{};
-  bool operator==(const ItemAxis&) const = default;
+  bool operator==(const TrailAxis&) const = default;
 };
+
+// All that import knows of a named value.
+struct Known {
+  Value value;
+  Type type = Type::kFloat;
+  // By trail: where it lies; and, of a constant, what that would be if the trail were twice as
+  // long.
+  std::map<int, TrailAxis> axes{};
+  std::map<int, Value> doubled{};
+};
+
+inline Known known_constant(const SharedConstant& constant) { return {constant, constant->type}; }
 
 // What the nodes of a model share while it is imported.
 struct Scope {
   int64_t opset = 0;
   Builder builder;
-  std::map<std::string, Value> values{};
+  std::map<std::string, Known> values{};
   std::set<std::string> needed{};  // the values that some output of the model depends on
-  // Where the batch size is open: the axis that counts items in each value that holds them, and the
-  // constants that a batch of two would change.
-  std::map<std::string, ItemAxis> item_axes{};
-  std::map<std::string, Value> for_two_items{};
+  std::map<int, Count> counts{};   // by trail
+  bool follows_items = false;
+  // A window may gain or lose a few positions at the end of an open size, as a line's margin
+  // allows.
+  bool has_margins = false;
+  bool is_in_loop = false;
+  std::optional<Value>
+      taken{};  // inside an If that is decided at run time: whether it goes this way
+  int made_names = 0;
 
-  // Forgets any earlier value of that name, as another branch may have had.
-  void define(const std::string& name, Value value);
+  void define(const std::string& name, Known known);
 };
 
 // Thrown when a stride does not divide an open size, so that import tries a larger granule.
 struct GranuleTooSmall {
   std::string reason;
 };
+
+// A constant of integers becomes one of floats.
+Value as_floats(const Value& value);
 
 // Computes whatever a value has put off.
 View settle(Builder& builder, const Value& value);
@@ -90,7 +122,9 @@ class Site {
   [[nodiscard]] bool has(size_t input) const {
     return input < node_->inputs.size() && !node_->inputs[input].empty();
   }
-  [[nodiscard]] const Value& value(size_t input) const;
+  [[nodiscard]] const Known& known(size_t input) const;
+  [[nodiscard]] const Value& value(size_t input) const { return known(input).value; }
+  [[nodiscard]] Type type(size_t input) const { return known(input).type; }
   [[nodiscard]] bool is_constant(size_t input) const {
     return std::holds_alternative<SharedConstant>(value(input));
   }
@@ -106,13 +140,21 @@ class Site {
 
   [[nodiscard]] bool wants(size_t output) const;
   [[nodiscard]] bool has_defined(size_t output) const;
+  // These two give it the type of the first input.
   void define(Value value, size_t output = 0) const;
   void define(Constant constant, size_t output = 0) const;
+  void define_as(Type type, Value value, size_t output = 0) const;
+  void define_known(Known known, size_t output = 0) const;
+  // Only the first positions along an axis of the first output exist.
+  void count_along(int axis, const Value& count) const;
 
  private:
   const OnnxNode* node_;
   Scope* scope_;
 };
+
+// Defines a node's outputs.
+using Import = std::function<void(const Site&)>;
 
 // Resolves an axis that may count from the end.
 int resolve_axis(int64_t axis, size_t rank);

@@ -4,6 +4,7 @@
 
 #include "compiler/error.h"
 #include "compiler/import/operators.h"
+#include "compiler/import/reductions.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -53,7 +54,7 @@ struct Placement {
 
 // `zeros` come from a Pad node, and so count as input.
 Dim output_size(Dim input, int zeros, int span, int stride, int pad_before, int pad_after,
-                bool round_up) {
+                bool round_up, bool has_margins) {
   const int64_t slack = zeros + pad_before + pad_after - span + (round_up ? stride - 1 : 0);
   if (!input.open()) {
     const int64_t count = floor_div(input.count + slack, stride) + 1;
@@ -61,7 +62,7 @@ Dim output_size(Dim input, int zeros, int span, int stride, int pad_before, int 
     return {round_up && (count - 1) * stride >= pad_before + input.count + zeros ? count - 1
                                                                                  : count};
   }
-  if (floor_div(slack, stride) != -1) {
+  if (std::abs(floor_div(slack, stride) + 1) > (has_margins ? 2 : 0)) {
     fail(
         "its output is not a fixed fraction of its open input size.\n  Fix that size with "
         "--shape.");
@@ -77,7 +78,8 @@ int span_of(int size, int dilation) {
   return static_cast<int>(span);
 }
 
-Placement place_window(const OnnxNode& node, const Source& source, const Ints& size) {
+Placement place_window(const OnnxNode& node, const Source& source, const Ints& size,
+                       bool has_margins = false) {
   Placement placed{{source.pair(size, 1), source.pair(node.integers("strides"), 1),
                     source.pair(node.integers("dilations"), 1)}};
   auto [before, after] = source.pads(node.integers("pads"));
@@ -97,7 +99,7 @@ Placement place_window(const OnnxNode& node, const Source& source, const Ints& s
     placed.window.pad[axis] = before[axis] + source.zeros_before[axis];
     placed.pad_after[axis] = after[axis] + source.zeros_after[axis];
     placed.output[axis] = output_size(input, zeros, span, stride, before[axis], after[axis],
-                                      node.integer("ceil_mode", 0) != 0);
+                                      node.integer("ceil_mode", 0) != 0, has_margins);
   }
   return placed;
 }
@@ -150,7 +152,8 @@ void import_conv(const Site& site) {
       outputs % groups != 0) {
     fail("its weights do not suit an input of {} channels.", inputs);
   }
-  const Placement placed = place_window(site.node(), source, filter.spatial_shape());
+  const Placement placed =
+      place_window(site.node(), source, filter.spatial_shape(), site.scope().has_margins);
   const Window& window = placed.window;
   // Any other grouping runs as a dense convolution with zeros between the groups.
   const bool depthwise = groups == inputs && outputs == inputs;
@@ -254,9 +257,29 @@ void import_conv_transpose(const Site& site) {
   define_image(site, source, cut.same_pixels(spread) ? id : builder.append(Pool{}, {id}, cut));
 }
 
+// EasyOCR pools a line's height after it has moved the width to where an image has its channels.
+bool pools_last_axis(const Site& site) {
+  if (!std::holds_alternative<View>(site.value(0))) return false;
+  const Shape shape = site.shape(0);
+  const auto all_are = [&](const std::string& name, int64_t value) {
+    return std::ranges::all_of(site.node().integers(name),
+                               [&](int64_t given) { return given == value; });
+  };
+  const Ints strides = site.node().integers("strides");
+  return shape.size() == 4 && shape[1].open() && !shape[3].open() &&
+         site.node().integers("kernel_shape") == Ints{1, shape[3].count} && all_are("pads", 0) &&
+         all_are("dilations", 1) && (strides.empty() || strides[0] == 1) &&
+         !site.node().text("auto_pad", "").starts_with("SAME");
+}
+
 void define_pool(const Site& site, bool average) {
+  if (pools_last_axis(site)) {
+    using enum AcrossChannels::Kind;
+    return site.define(reduce(site.builder(), site.value(0), average ? kMean : kMax, {3}));
+  }
   const Source source = source_of(site.builder(), site.value(0));
-  const Placement placed = place_window(site.node(), source, site.node().integers("kernel_shape"));
+  const Placement placed = place_window(site.node(), source, site.node().integers("kernel_shape"),
+                                        site.scope().has_margins);
   const bool pads_count = average && site.node().integer("count_include_pad", 0) != 0;
   const Pool pool{placed.window, average, pads_count ? placed.window.pad : source.zeros_before,
                   pads_count ? placed.pad_after : source.zeros_after};

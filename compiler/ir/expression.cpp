@@ -52,6 +52,10 @@ int Expression::apply(Function function, int left, int right) {
   return add({.function = function, .left = left, .right = right});
 }
 
+bool Expression::uses(std::initializer_list<Function> functions) const {
+  return std::ranges::find_first_of(terms, functions, {}, &Term::function) != terms.end();
+}
+
 std::vector<TensorId> Expression::tensors() const {
   std::vector<TensorId> found;
   for (const Term& term : terms) {
@@ -100,9 +104,10 @@ Expression read_only(TensorId tensor, Pair upsample) {
 
 std::string_view name_of(Function function) {
   static constexpr std::array kNames{
-      "read", "constant", "abs", "erf", "exp", "gelu", "hard_swish", "log", "sigmoid", "silu",
-      "sqrt", "tanh",     "add", "sub", "mul", "div",  "min",        "max", "pow"};
-  static_assert(kNames.size() == static_cast<size_t>(Function::kPow) + 1);
+      "read", "constant", "abs",    "erf",   "exp", "gelu",  "hard_swish", "log",  "sigmoid",
+      "silu", "sqrt",     "tanh",   "add",   "sub", "mul",   "div",        "min",  "max",
+      "pow",  "floor",    "is_nan", "round", "sin", "trunc", "equal",      "keep", "less"};
+  static_assert(kNames.size() == static_cast<size_t>(Function::kLess) + 1);
   return kNames.at(static_cast<size_t>(function));
 }
 
@@ -145,6 +150,22 @@ float evaluate(Function function, float left, float right) {
       return std::max(left, right);
     case Function::kPow:
       return static_cast<float>(same::pow(left, right));
+    case Function::kFloor:
+      return std::floor(left);
+    case Function::kIsNan:
+      return std::isnan(left) ? 1 : 0;
+    case Function::kRound:
+      return std::nearbyint(left);
+    case Function::kSin:
+      return static_cast<float>(same::sin(left));
+    case Function::kTrunc:
+      return std::trunc(left);
+    case Function::kEqual:
+      return left == right ? 1 : 0;
+    case Function::kKeep:
+      return right != 0 ? left : 0;
+    case Function::kLess:
+      return left < right ? 1 : 0;
   }
   return left;
 }

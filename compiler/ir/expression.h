@@ -39,6 +39,16 @@ enum class Function : uint8_t {
   kMin,
   kMax,
   kPow,
+  // One operand.
+  kFloor,
+  kIsNan,
+  kRound,  // a tie goes to the even one
+  kSin,
+  kTrunc,
+  // Two operands. A truth is 1 or 0.
+  kEqual,
+  kKeep,  // the first where the second is not zero, and elsewhere zero, even for an infinity
+  kLess,
 };
 
 struct Term {
@@ -71,6 +81,7 @@ struct Expression {
   int apply(Function function, int left, int right = -1);
 
   [[nodiscard]] const Term& result() const { return terms.back(); }
+  [[nodiscard]] bool uses(std::initializer_list<Function> functions) const;
   // The tensors that it reads, each once.
   [[nodiscard]] std::vector<TensorId> tensors() const;
   // True when it reads one tensor in place and treats every channel alike. Kernels apply it to the

@@ -1,6 +1,7 @@
 #include "compiler/ir/graph.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "compiler/error.h"
@@ -88,11 +89,39 @@ void Graph::remove_dead_nodes() {
   const auto is_dead = [&](const Node& node) {
     return node.output != kNoTensor && !needed[node.output] && node.as<Input>() == nullptr;
   };
-  for (size_t i = nodes.size(); i-- > 0;) {
-    if (is_dead(nodes[i])) continue;
-    for (const TensorId input : nodes[i].inputs) needed[input] = true;
+  for (bool again = true; std::exchange(again, false);) {
+    for (const Node& node : std::views::reverse(nodes)) {
+      if (is_dead(node)) continue;
+      for (const TensorId input : node.inputs) needed[input] = true;
+    }
+    // A state needs its Update, and a loop the one that ends it.
+    bool loop_is_needed = false;
+    for (const Node& node : nodes) {
+      const auto* update = node.as<Update>();
+      if (update == nullptr) continue;
+      loop_is_needed = loop_is_needed || needed[node.inputs[1]];
+      const bool ends = update->passes != 0 && std::exchange(loop_is_needed, false);
+      if ((ends || needed[node.inputs[1]]) && !needed[node.output])
+        needed[node.output] = again = true;
+    }
   }
   std::erase_if(nodes, is_dead);
+}
+
+std::vector<int> sections_of(const Graph& graph) {
+  std::vector<int> sections;
+  int section = 0;
+  const Node* before = nullptr;
+  for (const Node& node : graph.nodes) {
+    const auto leaves = [&]<typename T>(T) {
+      return before != nullptr && before->as<T>() != nullptr && node.as<T>() == nullptr;
+    };
+    if (leaves(Carry{}) || leaves(Update{})) ++section;
+    if (node.as<Update>() != nullptr && section % 3 == 1) ++section;
+    sections.push_back(section);
+    before = &node;
+  }
+  return sections;
 }
 
 double typical_units(const Graph& graph, const Tensor& tensor) {

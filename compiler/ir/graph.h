@@ -51,6 +51,15 @@ struct Node {
     if (const auto* conv = as<Conv>()) return &conv->weights;
     return as<Depthwise>() != nullptr ? &as<Depthwise>()->weights : nullptr;
   }
+  // Those, or any others that a plan stores as a matrix.
+  [[nodiscard]] const std::vector<float>* matrix() const {
+    if (const auto* layer = as<Recurrence>()) return &layer->weights;
+    const auto* pick = as<PickRows>();
+    return pick != nullptr && !pick->table.empty() ? &pick->table : weights();
+  }
+  [[nodiscard]] bool writes_state() const {
+    return as<Carry>() != nullptr || as<Update>() != nullptr;
+  }
   [[nodiscard]] bool joins_in_place() const {
     return as<Concat>() != nullptr && !as<Concat>()->apart;
   }
@@ -82,7 +91,7 @@ struct Graph {
   std::vector<Node> nodes;
   int granule = 1;         // input pixels in one granule of an open size
   bool batched = true;     // false: a run holds one item, so kernels need no granule table
-  bool batch_axis = true;  // the first axis of every port counts items
+  bool batch_axis = true;  // every port has an axis that counts items
 
   TensorId add_tensor(Tensor tensor);
   TensorId append(std::string node_name, Operation operation, std::vector<TensorId> inputs,
@@ -106,6 +115,12 @@ struct Graph {
   // Drops the nodes that no port depends on.
   void remove_dead_nodes();
 };
+
+// Loops divide a graph into sections, which run one after another. For each node, that is 3k
+// outside any loop, with the Carry nodes of the next; 3k + 1 in its body; and 3k + 2 among its
+// Updates.
+std::vector<int> sections_of(const Graph& graph);
+constexpr bool is_in_loop(int section) { return section % 3 != 0; }
 
 // What a tensor has in the graph's typical batch. Tiles are chosen for this size once, so that
 // results never depend on the batch. A unit is a granule, or an item where the rows are not ragged.

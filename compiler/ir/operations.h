@@ -3,12 +3,14 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "compiler/ir/dim.h"
 #include "compiler/ir/expression.h"
+#include "compiler/ir/type.h"
 
 namespace ocrc::compiler {
 
@@ -49,6 +51,9 @@ struct Input {
   std::array<Dim, 3> strides;  // elements, along each Axis of the source
   int channels = 0;
   bool blocked = false;
+  int batch_axis = 0;
+  Type type = Type::kFloat;
+  int64_t table_size = 0;  // of the smallest table that its values are indices of, if any
 };
 
 // Three channels cut from a picture, as plan.fbs describes under Sample.
@@ -155,7 +160,7 @@ struct Resize {
   std::array<float, 2> offset{};
 };
 
-// A strided copy of a tensor with no open size: `map` takes the output's flat index.
+// A strided copy: `map` takes the output's flat index. Only its first factor may be open.
 struct Copy {
   IndexMap map;
 };
@@ -163,11 +168,90 @@ struct Copy {
 // [batch][m][k] x [batch][n][k] -> [batch][m][n], with no open size.
 struct MatMul {};
 
+// Wherever an input holds indices, one that is out of range stands for nothing.
+
+// For each pixel, the sum of the table's pixels that its channels name. The inputs are those
+// indices; a weight for each, if it blends; and the table, unless that is constant.
+struct PickRows {
+  bool blends = false;
+  std::vector<float> table{};  // [row][channel]
+  bool half_table = false;
+};
+
+// Of the first input, the channels that the second names.
+struct PickChannels {};
+
+// The first input, with each channel of the third merged into the one that the second names.
+struct Scatter {
+  enum class Merge : uint8_t { kReplace, kAdd, kMul, kMin, kMax };
+  Merge merge = Merge::kReplace;
+};
+
+// For each channel, how many of its pixel's are larger, or equal and earlier.
+struct Rank {};
+
+// Non-maximum suppression. The inputs are [image][box][least y, least x, most y, most x];
+// [image][class][score of each box]; and [most overlap, score to exceed]. The output is
+// [image][class][1 + each box that is kept, from the best; then zeros].
+struct Suppress {};
+
+// Each channel's maximum: over each row, or over the item if the output is one pixel.
+struct Largest {};
+
+// The item's rows, from the last.
+struct Reverse {};
+
+// curve(x) * scale + shift, within the bounds.
+struct Activation {
+  enum class Curve : uint8_t { kLine, kSigmoid, kTanh };
+  Curve curve = Curve::kLine;
+  float scale = 1;
+  float shift = 0;
+  float least = std::numeric_limits<float>::lowest();
+  float most = std::numeric_limits<float>::max();
+  bool operator==(const Activation&) const = default;
+};
+
+// A recurrent layer, with ONNX's gates in ONNX's order. Rows are steps, and each column is a
+// sequence. The first input is what each step adds to the gates: [direction][gate][unit]. The
+// second is one row: [direction][hidden, cell][unit] to start from, and then the sequence's length.
+// The output is each step's [direction][unit], and zero past the length; or else the last state.
+struct Recurrence {
+  enum class Cell : uint8_t { kPlain, kLstm, kGru, kGruResetAfter };
+  Cell cell = Cell::kLstm;
+  int directions = 1;            // the second runs backward
+  bool backward = false;         // and so does the first
+  int units = 0;                 // whole channel groups
+  std::vector<float> weights{};  // [direction][gate][unit of the state][unit]
+  // [direction][3][unit]: an LSTM's peepholes; or, first, the bias that kGruResetAfter resets.
+  std::vector<float> unit_values{};
+  std::array<Activation, 3> activations{};
+  float clip = std::numeric_limits<float>::max();
+  bool last_state = false;
+  bool half_weights = false;
+
+  [[nodiscard]] int gates() const { return cell == Cell::kPlain ? 1 : cell == Cell::kLstm ? 4 : 3; }
+};
+
+// A loop is a run of Carry nodes, its body, and a run of Update nodes. Each Carry makes a state
+// from its input. After each pass, an Update writes its first input over the state that is its
+// second; its output is that state once the loop has ended.
+struct Carry {};
+
+struct Update {
+  // Set in the last of them. Once that state is zero, further passes change nothing.
+  int passes = 0;
+};
+
 // A float32 port in the model's own layout.
 struct Output {
+  enum class Role : uint8_t { kTensor, kCount, kGuard };  // as in plan.fbs
   std::string name;
   Shape shape;
   IndexMap map;
+  Type type = Type::kFloat;
+  Role role = Role::kTensor;
+  int axis = 0;  // that counts items; or, for kCount, the one that it counts
 };
 
 // Probabilities of one channel, in blocks of this side, to an 8-bit port.
@@ -177,8 +261,10 @@ struct MapOutput {};
 // From each pixel's logits: the best class, its probability and that of the last class.
 struct ArgMax {};
 
-using Operation = std::variant<Input, SampleImage, Fill, Pointwise, Conv, Depthwise, Pool, Mean,
-                               AcrossChannels, Attention, Concat, Select, Stack, Reblock, Resize,
-                               Copy, MatMul, Output, MapOutput, ArgMax>;
+using Operation =
+    std::variant<Input, SampleImage, Fill, Pointwise, Conv, Depthwise, Pool, Mean, AcrossChannels,
+                 Attention, Concat, Select, Stack, Reblock, Resize, Copy, MatMul, PickRows,
+                 PickChannels, Scatter, Rank, Suppress, Largest, Reverse, Recurrence, Carry, Update,
+                 Output, MapOutput, ArgMax>;
 
 }  // namespace ocrc::compiler

@@ -33,6 +33,18 @@ struct KindOf {
   std::string operator()(const Resize&) const { return "resize"; }
   std::string operator()(const Copy&) const { return "copy"; }
   std::string operator()(const MatMul&) const { return "matmul"; }
+  std::string operator()(const PickRows&) const { return "pick_rows"; }
+  std::string operator()(const PickChannels&) const { return "pick_channels"; }
+  std::string operator()(const Scatter&) const { return "scatter"; }
+  std::string operator()(const Rank&) const { return "rank"; }
+  std::string operator()(const Suppress&) const { return "suppress"; }
+  std::string operator()(const Largest&) const { return "largest"; }
+  std::string operator()(const Reverse&) const { return "reverse"; }
+  std::string operator()(const Recurrence& op) const {
+    return std::array{"rnn", "lstm", "gru", "gru"}.at(static_cast<size_t>(op.cell));
+  }
+  std::string operator()(const Carry&) const { return "carry"; }
+  std::string operator()(const Update&) const { return "update"; }
   std::string operator()(const Output&) const { return "output"; }
   std::string operator()(const MapOutput&) const { return "map_output"; }
   std::string operator()(const ArgMax&) const { return "argmax"; }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "compiler/ir/sensitivity.h"
 #include "compiler/reference/interpreter.h"
 #include "compiler/reference/narrow_products.h"
 #include "compiler/same_math.h"
@@ -58,16 +59,26 @@ bool keeps_logits(const std::vector<float>& wanted, const std::vector<float>& fo
 }
 
 bool keeps_to_budget(const Graph& graph, const Results& exact, const Results& narrow) {
-  return std::ranges::all_of(graph.nodes, [&](const Node& sink) {
-    if (sink.output != kNoTensor) return true;
-    const std::vector<float>& wanted = exact.tensors[sink.inputs[0]].values;
-    const std::vector<float>& found = narrow.tensors[sink.inputs[0]].values;
+  const auto keeps = [&](const Node& sink, TensorId tensor) {
+    const std::vector<float>& wanted = exact.tensors[tensor].values;
+    const std::vector<float>& found = narrow.tensors[tensor].values;
     const double error =
         root_mean_square(wanted.size(), [&](size_t i) { return found[i] - wanted[i]; });
     if (graph.nodes[0].as<SampleImage>() != nullptr)
       return error <= (sink.as<ArgMax>() != nullptr ? kLogitBudget : kProbabilityBudget);
     const double size = root_mean_square(wanted.size(), [&](size_t i) { return wanted[i]; });
     return error <= kRelativeBudget * size && keeps_logits(wanted, found);
+  };
+  // A choice that the probe leaves alone says nothing of others, so what it is made from counts
+  // too.
+  const std::vector<Response> responses = responses_of(graph);
+  return std::ranges::all_of(graph.nodes, [&](const Node& node) {
+    return std::ranges::all_of(node.inputs, [&](TensorId input) {
+      const bool counts =
+          node.output == kNoTensor ||
+          (responses[node.output] == Response::kChoice && responses[input] != Response::kChoice);
+      return !counts || keeps(node, input);
+    });
   });
 }
 
@@ -87,10 +98,11 @@ LayerErrors measure(const Graph& graph, Node& node, const Results& exact) {
 
 }  // namespace
 
-void choose_operands(Graph& graph, const std::vector<RgbPicture>& calibration) {
+void choose_operands(Graph& graph, const Calibration& calibration) {
   std::map<Node*, LayerErrors> layers;
+  const std::vector<bool> must_be_exact = exact_tensors(graph);
   for (Node& node : graph.nodes) {
-    if (node.as<Conv>() == nullptr) continue;
+    if (node.as<Conv>() == nullptr || must_be_exact[node.output]) continue;
     const Tensor& output = graph.tensors[node.output];
     const auto weights = static_cast<double>(node.weights()->size());
     // With one pixel, the weights are read once for each item and the time is theirs.

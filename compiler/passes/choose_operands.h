@@ -8,6 +8,6 @@
 
 namespace ocrc::compiler {
 
-void choose_operands(Graph& graph, const std::vector<RgbPicture>& calibration);
+void choose_operands(Graph& graph, const Calibration& calibration);
 
 }  // namespace ocrc::compiler

@@ -5,6 +5,7 @@
 #include <limits>
 #include <ranges>
 
+#include "compiler/ir/sensitivity.h"
 #include "compiler/parallel.h"
 #include "compiler/reference/half_sums.h"
 #include "compiler/reference/interpreter.h"
@@ -13,6 +14,11 @@ namespace ocrc::compiler {
 namespace {
 
 constexpr float kHeadroom = 8;
+// What a guess at the input makes of a tensor needs only this much.
+constexpr float kHeadroomOfGuess = 2;
+// A network whose values grow more than this with the guess was not made for such input.
+constexpr float kMostGrowth = 256;
+constexpr float kLastWholeHalf = 2048;
 // A tensor that never reaches this has too many of its values among FP16's subnormals.
 constexpr float kLeastPeak = 1.0F / 512;
 // Relative L2 error that one layer may add. Storing a tensor as FP16 adds about 2e-4.
@@ -87,17 +93,21 @@ void unify_concats(Graph& graph) {
   }
 }
 
-fb::Width reason_for(const Tensor& tensor, float peak) {
+fb::Width reason_for(const Tensor& tensor, float peak, bool exact) {
   using enum fb::Width;
   if (tensor.half) return Half;
   if (tensor.pixels().is(1)) return OnePixel;
+  if (exact) return Exact;
   if (suits_half(peak)) return WideWeights;
   return peak < kLeastPeak ? TooSmall : TooLarge;
 }
 
 }  // namespace
 
-bool weights_suit_half(const std::vector<float>& weights) { return suits_half(peak_of(weights)); }
+bool weights_suit_half(const std::vector<float>& weights) {
+  const float peak = peak_of(weights);
+  return suits_half(peak) && (peak <= kLastWholeHalf || !are_whole(weights));
+}
 
 std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>& probes) {
   struct Measured {
@@ -117,25 +127,43 @@ std::vector<WidthChoice> choose_precision(Graph& graph, const std::vector<Probe>
     }
   });
 
+  std::array<float, 2> tops{};  // without the guess, and with it
+  for (size_t probe = 0; probe < probes.size(); ++probe) {
+    float& top = tops.at(probes[probe].is_guess ? 1 : 0);
+    top = std::max(top, std::ranges::max(by_probe[probe], {}, &Measured::peak).peak);
+  }
+  const std::vector<bool> exact = exact_tensors(graph);
   std::vector<WidthChoice> choices(graph.tensors.size());
   std::vector<bool> has_subnormals(graph.tensors.size());
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     Node& node = graph.nodes[index];
     if (node.output == kNoTensor) continue;
     Measured all;
-    for (const auto& measured : by_probe) {
-      all.peak = std::max(all.peak, measured[index].peak);
-      all.error += measured[index].error;
-      all.share += measured[index].share;
+    for (size_t probe = 0; probe < probes.size(); ++probe) {
+      const Measured& measured = by_probe[probe][index];
+      if (!probes[probe].is_guess) {
+        all.peak = std::max(all.peak, measured.peak);
+        all.error += measured.error;
+        all.share += measured.share;
+      } else if (tops[1] <= kMostGrowth * tops[0]) {
+        if (measured.peak * kHeadroomOfGuess > kLargestHalf)
+          all.peak = std::max(all.peak, measured.peak);
+        all.error.peak =
+            std::max(all.error.peak, measured.error.peak * kHeadroomOfGuess / kHeadroom);
+      }
     }
     Tensor& output = graph.tensors[node.output];
     // One pixel an item, as after a mean, is too little data for FP16 to save anything.
-    output.half = suits_half(all.peak) && !output.pixels().is(1);
+    output.half = suits_half(all.peak) && !output.pixels().is(1) && !exact[node.output];
+    if (auto* layer = node.as<Recurrence>())
+      layer->half_weights = weights_suit_half(layer->weights);
+    if (auto* pick = node.as<PickRows>())
+      pick->half_table = weights_suit_half(pick->table) && !exact[node.output];
     choose_for_weights(node.as<Conv>(), all.error, output);
     choose_for_weights(node.as<Depthwise>(), all.error, output);
     const auto matters = [&](double error) { return all.error.relative(error) > kMostSumError; };
-    choices[node.output] = {reason_for(output, all.peak), all.peak, all.share.matters(),
-                            matters(all.error.flushed_weights),
+    choices[node.output] = {reason_for(output, all.peak, exact[node.output]), all.peak,
+                            all.share.matters(), matters(all.error.flushed_weights),
                             matters(all.error.flushed_products)};
     if (matters(all.error.flushed_inputs)) choices[node.inputs[0]].values_need_subnormals = true;
     has_subnormals[node.output] = all.share.squared_part > 0;

@@ -14,6 +14,7 @@ void isolate_concat_parts(Graph& graph) {
   }
   std::set<TensorId> placed;
   for (Node& node : std::exchange(graph.nodes, {})) {
+    if (node.as<Update>() != nullptr) placed.insert(node.output);  // where its state is
     for (TensorId& part : node.inputs) {
       if (node.joins_in_place() && !placed.insert(part).second) {
         part = graph.append(node.name, Pointwise{read_only(part)}, {part}, graph.tensors[part]);

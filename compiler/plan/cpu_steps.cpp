@@ -47,6 +47,14 @@ std::optional<Finish> as_finish(const CpuOperation& operation) {
   return finish;
 }
 
+// The CPU's own two functions stand among the others.
+constexpr fb::CpuFunction function_of(Function function) {
+  return static_cast<fb::CpuFunction>(static_cast<int>(function) +
+                                      (function > Function::kPow ? 2 : 0));
+}
+static_assert(function_of(Function::kPow) == fb::CpuFunction::Pow &&
+              function_of(Function::kLess) == fb::CpuFunction::Less);
+
 fb::CpuWindow window_of(const Window& window) {
   const auto axis = [&](size_t i) {
     return fb::CpuAxis(window.size[i], window.stride[i], window.dilation[i], window.pad[i]);
@@ -136,6 +144,30 @@ class KernelTable {
   }
   Written operator()(const Copy& copy) { return write_copy(copy.map); }
   Written operator()(const Output& output) { return write_copy(output.map); }
+  Written operator()(const PickRows& pick) {
+    const int matrix =
+        pick.table.empty() ? -1 : static_cast<int>(weights_.add_matrix(pick.table, false));
+    return written(fb::CreateCpuPickRows(builder_, pick.blends, matrix));
+  }
+  Written operator()(const PickChannels&) { return written(fb::CreateCpuPickChannels(builder_)); }
+  Written operator()(const Scatter& scatter) {
+    return written(fb::CreateCpuScatter(builder_, static_cast<fb::CpuMerge>(scatter.merge)));
+  }
+  Written operator()(const Rank&) { return written(fb::CreateCpuRank(builder_)); }
+  Written operator()(const Suppress&) { return written(fb::CreateCpuSuppress(builder_)); }
+  Written operator()(const Largest&) { return written(fb::CreateCpuLargest(builder_)); }
+  Written operator()(const Reverse&) { return written(fb::CreateCpuReverse(builder_)); }
+  Written operator()(const Recurrence& layer) {
+    std::vector<fb::CpuActivation> activations;
+    for (const auto& [curve, scale, shift, least, most] : layer.activations)
+      activations.emplace_back(static_cast<fb::CpuCurve>(curve), scale, shift, least, most);
+    return written(fb::CreateCpuRecurrenceDirect(
+        builder_, static_cast<fb::CpuCell>(layer.cell), layer.directions, layer.backward,
+        layer.units, weights_.add_matrix(layer.weights, false), &layer.unit_values, &activations,
+        layer.clip, layer.last_state));
+  }
+  Written operator()(const Carry&) { return no_kernel(); }
+  Written operator()(const Update&) { return no_kernel(); }
   Written operator()(const Pointwise&) { return no_kernel(); }
   Written operator()(const Concat&) { return no_kernel(); }
 
@@ -203,7 +235,7 @@ class StepWriter {
     const Conv* conv = stage.node != nullptr ? stage.node->as<Conv>() : nullptr;
     std::vector<fb::CpuTerm> terms;
     for (const Term& term : stage.epilogue.terms) {
-      auto function = static_cast<fb::CpuFunction>(term.function);
+      fb::CpuFunction function = function_of(term.function);
       std::pair<size_t, size_t> operands(std::max(term.left, 0), std::max(term.right, 0));
       if (term.function == Function::kConstant) {
         operands = {constants.size(), term.values.size()};
@@ -249,8 +281,6 @@ class StepWriter {
   std::vector<fb::CpuBuffer> buffers_;
   std::map<int, uint32_t> buffer_index_;
 };
-
-static_assert(static_cast<int>(Function::kPow) == static_cast<int>(fb::CpuFunction::Pow));
 
 }  // namespace
 

@@ -17,6 +17,7 @@ struct Expectation {
   std::vector<uint32_t> allowed;
   std::vector<std::vector<uint8_t>> inputs;
 
+  // What rounding may rightly change much is not known: a tensor is then empty, and an output NaN.
   // By StoredTensor.key, with no padding between pixels.
   std::map<std::string, std::vector<float>> tensors;
   // From the graph as it was imported, so that a fault in a pass shows too.

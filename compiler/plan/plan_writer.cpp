@@ -36,13 +36,23 @@ Pipelines distinct_pipelines(const Variant& variant) {
   return pipelines;
 }
 
-std::vector<fb::Dimension> dimensions(const Graph& graph, const Shape& shape) {
-  std::vector<fb::Dimension> result;
-  for (const Dim dim : shape) {
-    const bool counts_items = result.empty() && graph.batch_axis && !dim.open();
-    result.push_back(counts_items ? fb::Dimension(dim.count, fb::Per::Item) : dimension_of(dim));
+Offset<fb::Port> write_port(flatbuffers::FlatBufferBuilder& builder, const Graph& graph,
+                            const Port& port) {
+  const Input input = port.node->as<Input>() != nullptr ? *port.node->as<Input>() : Input{};
+  const Output output = port.node->as<Output>() != nullptr ? *port.node->as<Output>() : Output{};
+  std::vector<fb::Dimension> shape;
+  for (const Dim dim : port.shape) {
+    const bool counts_items = graph.batch_axis && !dim.open() &&
+                              std::ssize(shape) == (port.output ? output.axis : input.batch_axis);
+    shape.push_back(counts_items ? fb::Dimension(dim.count, fb::Per::Item) : dimension_of(dim));
   }
-  return result;
+  const fb::Extent bytes = batch_extent(port.bytes);
+  return fb::CreatePortDirect(builder, port.name.c_str(), port.output, port.element, &bytes, &shape,
+                              port.node->as<MapOutput>() != nullptr,
+                              static_cast<fb::Scalar>(port.output ? output.type : input.type),
+                              static_cast<fb::Role>(output.role),
+                              output.role == Output::Role::kCount ? output.axis : 0,
+                              input.table_size);
 }
 
 fb::TypicalBatch typical_batch(const Graph& graph) {
@@ -134,9 +144,8 @@ class PlanWriter {
     const auto label = builder_.CreateSharedString(kernel.label);
     const auto tuning_key = builder_.CreateSharedString(kernel.tuning_key);
     const auto tile = builder_.CreateSharedString(kernel.tile);
-    const auto push = builder_.shared(kernel.push);
     return fb::CreateStep(builder_, label, cpu.IsNull() ? pipelines.index.at(kernel.source) : 0,
-                          builder_.shared(bindings), push, &kernel.grid_x, &kernel.grid_y,
+                          builder_.shared(bindings), {}, &kernel.grid_x, &kernel.grid_y,
                           kernel.level, static_cast<float>(kernel.flops_per_cell),
                           static_cast<float>(kernel.bytes_per_cell), tuning_key, tile, source, cpu);
   }
@@ -146,7 +155,7 @@ class PlanWriter {
     for (const Node& node : program.graph->nodes) {
       if (node.as<Conv>() != nullptr && node.as<Conv>()->operands != Operands::kF32)
         return Rounding::kOperands;
-      if (node.weights() != nullptr && weights_.rounds(*node.weights()))
+      if (node.matrix() != nullptr && weights_.rounds(*node.matrix()))
         rounding = Rounding::kWeights;
     }
     return std::ranges::any_of(program.kernels, &Kernel::uses_half) ? Rounding::kTensors : rounding;
@@ -157,12 +166,10 @@ class PlanWriter {
     const Program& program = variant.programs[index];
     const Graph& graph = *program.graph;
     std::vector<Offset<fb::Port>> ports;
-    for (const Port& port : program.ports) {
-      const fb::Extent bytes = batch_extent(port.bytes);
-      const auto shape = dimensions(graph, port.shape);
-      ports.push_back(fb::CreatePortDirect(builder_, port.name.c_str(), port.output, port.element,
-                                           &bytes, &shape, port.node->as<MapOutput>() != nullptr));
-    }
+    for (const Port& port : program.ports) ports.push_back(write_port(builder_, graph, port));
+    std::vector<fb::Loop> loops;
+    for (const auto& [first, end, passes, goes_on] : program.loops)
+      loops.emplace_back(first, end, passes, binding_of(program, {fb::Space::Arena, goes_on}));
     std::vector<Offset<fb::Step>> steps;
     for (const Kernel& kernel : program.kernels) {
       Offset<fb::StepSource> source;
@@ -180,7 +187,8 @@ class PlanWriter {
     return fb::CreateProgramDirect(
         builder_, graph.name.c_str(), &ports, &steps, program.arena.bytes_per_cell,
         program.max_cells, graph.batched, cell[0], cell[1], self_test,
-        graph.loads_on_first_use ? fb::Loading::OnFirstUse : fb::Loading::AtStart, &typical);
+        graph.loads_on_first_use ? fb::Loading::OnFirstUse : fb::Loading::AtStart, &typical,
+        loops.empty() ? nullptr : &loops);
   }
 
   // What the kernels use, which may be less than the target has.
@@ -201,9 +209,8 @@ class PlanWriter {
         uses_matrix && !target.matrix_lane_order.empty() ? target.vendor_id : 0,
         target.float16_arithmetic && most(&Kernel::uses_half) != 0, uses_matrix ? &matrix : nullptr,
         uses_matrix ? target.subgroup_size : 0, most(&Kernel::threads), most(&Kernel::shared_bytes),
-        most(&Kernel::storage_buffers),
-        most([](const Kernel& kernel) { return kernel.push.size() * sizeof(uint32_t); }),
-        uses_matrix && target.half_accumulator, target.texel_reads ? kTexelElements : 0);
+        most(&Kernel::storage_buffers), 0, uses_matrix && target.half_accumulator,
+        target.texel_reads ? kTexelElements : 0);
   }
 
   // Compiles those that no earlier variant has.
@@ -229,7 +236,7 @@ class PlanWriter {
     for (const Kernel* kernel : pipelines.kernels) {
       const auto name = builder_.CreateString(formatted("{}.{}", kernel->family, written.size()));
       const auto descriptors = builder_.shared(descriptors_of(*kernel));
-      written.push_back(fb::CreatePipeline(builder_, name, {}, descriptors, kernel->push.size(),
+      written.push_back(fb::CreatePipeline(builder_, name, {}, descriptors, 0,
                                            kernel->uses_matrix ? target.subgroup_size : 0,
                                            modules_.at({kernel->source, target.vulkan_minor})));
     }

@@ -17,6 +17,7 @@ constexpr size_t kMostExpected = 8192;
 constexpr double kMargin = 4;
 constexpr double kFewValues = 16;
 constexpr std::array kTolerances = {0.01F, 0.03F, 0.1F, 0.25F};  // by Rounding
+constexpr float kMostTolerance = 0.9F;                           // all zeros must fail
 // The kernels rank allowed classes by logits in fixed point, with steps of up to half this.
 constexpr double kLeastLead = 0.25;
 
@@ -150,7 +151,7 @@ std::vector<std::vector<uint8_t>> input_bytes(const std::vector<Probe>& probes, 
 }
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes) {
-  KnownAnswers answers{std::move(probes), {}, {}, 0, ribs_in_granule(graph)};
+  KnownAnswers answers{std::move(probes), {}, {}, 0, ribs_in_granule(graph), responses_of(graph)};
   const size_t items = answers.probes.size();
   answers.results.resize(items);
   answers.coarse_results.resize(items);
@@ -162,8 +163,10 @@ KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes) {
       answers.coarse_results[item] = interpret_coarsely(graph, answers.probes[item]);
     }
   });
-  for (size_t id = 0; id < graph.tensors.size(); ++id)
+  for (size_t id = 0; id < graph.tensors.size(); ++id) {
+    if (answers.responses[id] == Response::kChoice) continue;
     answers.worst_drift = std::max(answers.worst_drift, drift_of(answers, id).relative());
+  }
   return answers;
 }
 
@@ -181,7 +184,7 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(SharingBuilder& builder, const
                                                   Rounding rounding) {
   std::vector<flatbuffers::Offset<fb::Check>> checks;
   // `unit` is the size of a value that matters, so that an answer of all zeros can pass.
-  const auto check = [&](fb::Binding where, fb::Element element, float unit,
+  const auto check = [&](fb::Binding where, fb::Element element, float unit, TensorId source,
                          const auto& values_of) {
     std::vector<float> expected = values_of(answers.results);
     expected.resize(std::min(expected.size(), kMostExpected));
@@ -190,7 +193,18 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(SharingBuilder& builder, const
     const float least_norm = unit * std::sqrt(static_cast<float>(expected.size()));
     Drift drift;
     drift.add(expected, values_of(answers.coarse_results));
-    const float tolerance = tolerance_for(answers, drift, least_norm, rounding);
+    float tolerance = tolerance_for(answers, drift, least_norm, rounding);
+    const auto coarse_error = static_cast<float>(kMargin * drift.relative(least_norm));
+    // Rounding may rightly change a choice. Exact arithmetic will not, if even coarse did not.
+    if (answers.responses[source] == Response::kChoice &&
+        (rounding != Rounding::kNone || coarse_error > tolerance)) {
+      return;
+    }
+    // One value that lands a step apart sets off others, however small the first error was.
+    if (answers.responses[source] == Response::kSteps) {
+      tolerance = std::max({tolerance, coarse_error, static_cast<float>(answers.worst_drift)});
+      if (tolerance > kMostTolerance) return;
+    }
     checks.push_back(fb::CreateCheck(builder, &where, element, builder.shared(expected), tolerance,
                                      tolerance * least_norm));
   };
@@ -198,7 +212,8 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(SharingBuilder& builder, const
   if (program.features != kNoTensor) {
     check(binding_of(program, {fb::Space::Arena, program.features_buffer}),
           program.graph->tensors[program.features].half ? fb::Element::F16 : fb::Element::F32,
-          1e-3F, [&](const auto& batch) { return padded_features(batch, program.features); });
+          1e-3F, program.features,
+          [&](const auto& batch) { return padded_features(batch, program.features); });
   }
   size_t outputs = 0;
   for (size_t index = 0; index < program.ports.size(); ++index) {
@@ -207,9 +222,10 @@ flatbuffers::Offset<fb::SelfTest> write_self_test(SharingBuilder& builder, const
     const size_t output = outputs++;
     const fb::Binding where = binding_of(program, {fb::Space::Port, static_cast<int>(index)});
     if (port.element != fb::Element::U32) {
-      check(where, port.element, port.element == fb::Element::U8 ? 25 : 1e-2F,
+      check(where, port.element, port.element == fb::Element::U8 ? 25 : 1e-2F, port.node->inputs[0],
             [&](const auto& batch) { return output_values(batch, output); });
-    } else if (rounding != Rounding::kOperands) {
+    } else if (rounding != Rounding::kOperands &&
+               answers.responses[port.node->inputs[0]] <= Response::kSmall) {
       const std::vector<float> classes =
           sure_classes(answers, port.node->inputs[0], output, port.name == "substitutes");
       checks.push_back(

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "compiler/ir/sensitivity.h"
 #include "compiler/plan/sharing_builder.h"
 #include "compiler/reference/interpreter.h"
 #include "compiler/schedule/program.h"
@@ -16,6 +17,7 @@ struct KnownAnswers {
   std::vector<Results> coarse_results;
   double worst_drift = 0;  // of any tensor in those, in relative L2 norm
   int granule_ribs = 0;
+  std::vector<Response> responses{};
 };
 
 KnownAnswers known_answers(const Graph& graph, std::vector<Probe> probes);

@@ -5,7 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "compiler/ir/sensitivity.h"
+#include "compiler/reference/choices.h"
 #include "compiler/reference/narrow_products.h"
+#include "compiler/reference/recurrence.h"
 #include "compiler/reference/sampling.h"
 #include "compiler/reference/windows.h"
 #include "compiler/same_math.h"
@@ -44,17 +47,19 @@ class Interpreter {
  public:
   Interpreter(const Graph& graph, const Probe& probe) : graph_(&graph), probe_(&probe) {}
 
-  // Each tensor keeps only these bits of its values.
+  // Each tensor that may be rounded keeps only these bits of its values.
   Results run_all(uint32_t kept_bits) && {
     results_.tensors.resize(graph_->tensors.size());
-    for (const Node& node : graph_->nodes) {
+    const std::vector<bool> exact = exact_tensors(*graph_);
+    for (next_node_ = 0; next_node_ < graph_->nodes.size();) {
+      const Node& node = graph_->nodes[next_node_++];
       node_ = &node;
       if (node.output != kNoTensor) {
         const Tensor& tensor = graph_->tensors[node.output];
         output() = Array(size(tensor.rows), size(tensor.columns), tensor.channels);
       }
       std::visit([this](const auto& operation) { this->run(operation); }, node.operation);
-      if (node.output == kNoTensor || kept_bits == UINT32_MAX) continue;
+      if (node.output == kNoTensor || kept_bits == UINT32_MAX || exact[node.output]) continue;
       for (float& value : output().values)
         value = std::bit_cast<float>(std::bit_cast<uint32_t>(value) & kept_bits);
     }
@@ -255,6 +260,46 @@ class Interpreter {
         [&](int batch, int m, int n) { return dot(input(0).at(batch, m), input(1).at(batch, n)); });
   }
 
+  void run(const PickRows& operation) {
+    pick_rows(input(), operation.blends ? &input(1) : nullptr,
+              operation.table.empty() ? input(node_->inputs.size() - 1).values : operation.table,
+              output());
+  }
+  void run(const PickChannels&) { pick_channels(input(0), input(1), output()); }
+  void run(const Scatter& operation) {
+    scatter(operation.merge, input(1), input(2), output() = input());
+  }
+  void run(const Rank&) { rank(input(), output()); }
+  void run(const Suppress&) { suppress(input(0), input(1), input(2), output()); }
+  void run(const Recurrence& operation) { recur(operation, input(0), input(1), output()); }
+
+  void run(const Largest&) {
+    const int count = input().pixels() / output().rows;
+    output().generate([&](int row, int, int channel) {
+      float top = -INFINITY;
+      for (int i = 0; i < count; ++i) top = std::max(top, input().pixel(row * count + i)[channel]);
+      return top;
+    });
+  }
+
+  void run(const Reverse&) {
+    output().generate([&](int row, int column, int channel) {
+      return input().at(input().rows - 1 - row, column)[channel];
+    });
+  }
+
+  void run(const Carry&) {
+    output() = input();
+    body_ = next_node_;
+    passes_ = 0;
+  }
+
+  void run(const Update& operation) {
+    results_.tensors[node_->inputs[1]] = output() = input();
+    if (operation.passes != 0 && ++passes_ < operation.passes && output().values[0] != 0)
+      next_node_ = body_;
+  }
+
   void run(const Output& operation) {
     gather(operation.map, results_.ports.emplace_back(size(product(operation.shape))));
   }
@@ -300,7 +345,10 @@ class Interpreter {
   const Graph* graph_;
   const Probe* probe_;
   const Node* node_ = nullptr;
+  size_t next_node_ = 0;
   size_t next_input_ = 0;
+  size_t body_ = 0;  // the first node in that of the last loop
+  int passes_ = 0;
   Results results_;
 };
 

@@ -4,6 +4,8 @@
 #include <functional>
 #include <random>
 
+#include "compiler/reference/tensor_probes.h"
+
 namespace ocrc::compiler {
 namespace {
 
@@ -12,9 +14,6 @@ constexpr int kProbeSide = 64;
 constexpr int kCalibrationSide = 512;
 
 using Shade = std::function<int(int x, int y, int channel)>;
-
-// Only the engine's raw output is the same in every standard library, so no distribution is used.
-float uniform(std::minstd_rand& random) { return static_cast<float>(random() % 4096) / 4095; }
 
 // Lines of glyphs made of a few strokes each, like a seven-segment display's.
 Shade strokes(int glyph_height, int ink, int paper) {
@@ -41,18 +40,6 @@ const Node* sampling_node(const Graph& graph) {
 }
 
 bool reads_lines(const Graph& graph) { return graph.nodes[0].as<SampleImage>()->of_lines; }
-
-// An item that is about `side` pixels along each open axis.
-Probe sized_probe(const Graph& graph, int side) {
-  Probe probe;
-  for (const Node& node : graph.nodes) {
-    if (node.output == kNoTensor) continue;
-    const Tensor& tensor = graph.tensors[node.output];
-    if (tensor.rows.open()) probe.granules = ceil_div(side, graph.granule);
-    if (tensor.columns.open()) probe.cross = ceil_div(side, graph.granule);
-  }
-  return probe;
-}
 
 Probe picture_probe(const Graph& graph, int side, const Shade& shade) {
   Probe probe = sized_probe(graph, side);
@@ -86,17 +73,6 @@ Probe camera_probe(const Graph& graph, int side, const Shade& shade) {
   return probe;
 }
 
-Probe tensor_probe(const Graph& graph, int side, const std::function<float()>& next) {
-  Probe probe = sized_probe(graph, side);
-  for (const Node& node : graph.nodes) {
-    if (const auto* input = node.as<Input>()) {
-      std::ranges::generate(
-          probe.inputs.emplace_back(product(input->shape).at(probe.granules, probe.cross)), next);
-    }
-  }
-  return probe;
-}
-
 // The middle of a picture at its own scale, or at the scale of a line for a network that reads
 // lines.
 Shade middle_of(const Graph& graph, const RgbPicture& picture) {
@@ -118,6 +94,17 @@ int glyph_height(const Graph& graph) {
 
 }  // namespace
 
+Probe sized_probe(const Graph& graph, int side) {
+  Probe probe;
+  for (const Node& node : graph.nodes) {
+    if (node.output == kNoTensor) continue;
+    const Tensor& tensor = graph.tensors[node.output];
+    if (tensor.rows.open()) probe.granules = ceil_div(side, graph.granule);
+    if (tensor.columns.open()) probe.cross = ceil_div(side, graph.granule);
+  }
+  return probe;
+}
+
 int ribs_in_granule(const Graph& graph) {
   return sampling_node(graph) != nullptr && reads_lines(graph) ? sampled_size(graph, 1, 1)[0] : 0;
 }
@@ -126,15 +113,10 @@ fb::Sample whole_picture(uint32_t width, uint32_t height, uint32_t stride, fb::P
   return {0, width, height, stride, format, width, 1, 1, 0, 0, 1, 0, 0, 1, {}, 0};
 }
 
-std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture>& calibration) {
+std::vector<Probe> range_probes(const Graph& graph, const Calibration& calibration) {
+  if (sampling_node(graph) == nullptr) return tensor_probes(graph, calibration);
   std::vector<Probe> probes;
   std::minstd_rand random;
-  if (sampling_node(graph) == nullptr) {
-    // A plain network's input range is unknown; these cover normalised pictures and features.
-    probes.push_back(tensor_probe(graph, kProbeSide, [&] { return 5 * uniform(random) - 2.5F; }));
-    probes.push_back(tensor_probe(graph, kProbeSide, [&] { return uniform(random); }));
-    return probes;
-  }
   const int glyph = glyph_height(graph);
   for (const Shade& shade : std::initializer_list<Shade>{
            strokes(glyph, 0, 255), strokes(glyph, 255, 0), [](int, int, int) { return 0; },
@@ -143,37 +125,26 @@ std::vector<Probe> range_probes(const Graph& graph, const std::vector<RgbPicture
            [&](int, int, int) { return static_cast<int>(random() % 256); }}) {
     probes.push_back(picture_probe(graph, kProbeSide, shade));
   }
-  for (const RgbPicture& picture : calibration) {
+  for (const RgbPicture& picture : calibration.pictures) {
     probes.push_back(picture_probe(graph, kCalibrationSide, middle_of(graph, picture)));
   }
   return probes;
 }
 
-Probe usual_probe(const Graph& graph, const std::vector<RgbPicture>& calibration) {
-  if (sampling_node(graph) == nullptr) return range_probes(graph, {})[0];
+Probe usual_probe(const Graph& graph, const Calibration& calibration) {
+  if (sampling_node(graph) == nullptr) return tensor_probes(graph, calibration)[0];
   // Whatever their order, so that the plan does not depend on it.
-  const auto largest = std::ranges::max_element(calibration, {}, [](const RgbPicture& picture) {
-    return std::tie(picture.width, picture.pixels);
-  });
-  return picture_probe(
-      graph, 2 * kProbeSide,
-      calibration.empty() ? strokes(glyph_height(graph), 30, 240) : middle_of(graph, *largest));
+  const auto largest = std::ranges::max_element(
+      calibration.pictures, {},
+      [](const RgbPicture& picture) { return std::tie(picture.width, picture.pixels); });
+  return picture_probe(graph, 2 * kProbeSide,
+                       calibration.pictures.empty() ? strokes(glyph_height(graph), 30, 240)
+                                                    : middle_of(graph, *largest));
 }
 
 std::vector<Probe> self_test_probes(const Graph& graph) {
-  if (sampling_node(graph) == nullptr) {
-    // One item, since the items of a plain network's batch are all alike. Its deepest tensors
-    // have several pixels, or windows would go untested and a normalisation be all rounding.
-    const int side = std::max(16, 2 * graph.granule);
-    std::minstd_rand random;
-    Probe probe = tensor_probe(graph, side, [&] { return uniform(random); });
-    // A plan stores only one period. It is prime, so that no row or plane is like another.
-    constexpr size_t kPeriod = 4093;
-    for (std::vector<float>& input : probe.inputs) {
-      for (size_t i = kPeriod; i < input.size(); ++i) input[i] = input[i - kPeriod];
-    }
-    return {probe};
-  }
+  // One item, since the items of a plain network's batch are all alike.
+  if (sampling_node(graph) == nullptr) return {tensor_test_probe(graph)};
   const int glyph = glyph_height(graph);
   std::vector probes{
       picture_probe(graph, reads_lines(graph) ? 48 : kProbeSide, strokes(glyph, 30, 240))};

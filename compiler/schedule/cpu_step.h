@@ -22,6 +22,7 @@ struct CpuOperation {
   std::map<TensorId, CpuTensor> operands{};  // of its epilogue
   CpuTensor output{};
   int port = 0;
+  int section = 0;  // of the graph
 
   [[nodiscard]] bool sums_rows() const { return sink != nullptr && sink->as<Mean>() != nullptr; }
 };

@@ -38,22 +38,34 @@ std::optional<Expression> without_addend(Expression epilogue, TensorId value, Te
   return epilogue.rooted_at(last);
 }
 
+bool takes_epilogue(const Node& node) {
+  return node.as<SampleImage>() == nullptr && node.as<Recurrence>() == nullptr &&
+         node.as<Suppress>() == nullptr;
+}
+
 class Fuser {
  public:
   Fuser(const Graph& graph, const Target& target, ChainTest has_tile)
-      : graph_(&graph), target_(&target), has_tile_(has_tile) {}
+      : graph_(&graph), target_(&target), has_tile_(has_tile), sections_(sections_of(graph)) {}
 
   std::vector<Fusion> run() && {
     for (const Node& node : graph_->nodes) {
       if (!taken_.contains(&node) && node.needs_kernel()) start_at(node);
     }
     std::vector<Fusion> ordered;
-    for (auto& entry : fusions_) ordered.push_back(std::move(entry.second));
+    for (auto& [last, fusion] : fusions_) {
+      fusion.section = section_of(*last);
+      ordered.push_back(std::move(fusion));
+    }
     return ordered;
   }
 
  private:
   [[nodiscard]] const Tensor& tensor(TensorId id) const { return graph_->tensors[id]; }
+
+  [[nodiscard]] int section_of(const Node& node) const {
+    return sections_[&node - graph_->nodes.data()];
+  }
 
   [[nodiscard]] size_t buffers_of(const std::vector<TensorId>& tensors) const {
     size_t count = 0;
@@ -82,8 +94,8 @@ class Fuser {
   [[nodiscard]] const Node* epilogue_of(const Node& node) const {
     const Node* reader = graph_->sole_reader(node.output);
     if (reader == nullptr || reader->expression() == nullptr ||
-        !reads_in_place(*reader, node.output) || taken_.contains(reader) ||
-        node.as<SampleImage>() != nullptr ||
+        !reads_in_place(*reader, node.output) || taken_.contains(reader) || !takes_epilogue(node) ||
+        section_of(*reader) != section_of(node) ||
         std::cmp_greater(kStandardBuffers + buffers_of(node.inputs) + reader->inputs.size(),
                          target_->max_storage_buffers)) {
       return nullptr;
@@ -91,7 +103,8 @@ class Fuser {
     for (const TensorId other : reader->inputs) {
       const Node& rival = graph_->producer(other);
       if (&rival > &node && rival.expression() == nullptr && rival.needs_kernel() &&
-          graph_->sole_reader(other) != nullptr && reads_in_place(*reader, other)) {
+          takes_epilogue(rival) && graph_->sole_reader(other) != nullptr &&
+          reads_in_place(*reader, other)) {
         return nullptr;
       }
     }
@@ -102,6 +115,7 @@ class Fuser {
     if (const Expression* expression = node.expression()) {
       return {nullptr, *expression, node.output};
     }
+    if (node.writes_state()) return {nullptr, read_only(node.inputs[0]), node.output};
     if (const Node* epilogue = epilogue_of(node)) {
       return {&node, *epilogue->expression(), epilogue->output};
     }
@@ -184,6 +198,8 @@ class Fuser {
     const Stage stage = stage_of(node);
     if (node.as<AcrossChannels>() != nullptr) return {Family::kAcrossChannels, {}, {stage}};
     if (node.as<Attention>() != nullptr) return {Family::kAttention, {}, {stage}};
+    if (node.as<Recurrence>() != nullptr) return {Family::kRecurrence, {}, {stage}};
+    if (node.as<Suppress>() != nullptr) return {Family::kSuppress, {}, {stage}};
     if (graph_->is_dense(node) && tensor(node.output).pixels().is(1) &&
         node.as<Conv>()->weights.size() >= kLeastDenseWeights) {
       return {Family::kDense, {}, {stage}};
@@ -226,7 +242,7 @@ class Fuser {
     if (is_sink(node) && node.as<Mean>() == nullptr) return;
 
     Fusion fusion = fusion_from(node);
-    attach_sink(fusion);
+    if (!node.writes_state()) attach_sink(fusion);
     const Node* last = &node;
     for (const Stage* stage : fusion.all_stages()) {
       last = &graph_->producer(stage->result);
@@ -238,6 +254,7 @@ class Fuser {
   const Graph* graph_;
   const Target* target_;
   ChainTest has_tile_;
+  std::vector<int> sections_;
   std::set<const Node*> taken_;
   std::set<const Node*> served_;                // sinks that a producer has taken on
   std::multimap<const Node*, Fusion> fusions_;  // by their last node, which is graph order

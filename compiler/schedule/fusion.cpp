@@ -38,6 +38,13 @@ double flops_per_cell(const Graph& graph, const Stage& stage) {
   if (stage.node != nullptr && stage.node->weights() != nullptr) {
     per_pixel = 2.0 * static_cast<double>(stage.node->weights()->size());
   }
+  if (const auto* layer = stage.node != nullptr ? stage.node->as<Recurrence>() : nullptr) {
+    return 2.0 * static_cast<double>(layer->weights.size()) *
+           static_cast<double>(graph.tensors[stage.node->inputs[0]].pixels().count);
+  }
+  if (stage.node != nullptr &&
+      (stage.node->as<Rank>() != nullptr || stage.node->as<Scatter>() != nullptr))
+    per_pixel *= graph.tensors[stage.node->inputs.back()].channels;
   return per_pixel * static_cast<double>(result.pixels().count);
 }
 

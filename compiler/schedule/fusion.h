@@ -24,7 +24,17 @@ struct Stage {
 constexpr int kMostGateWidth = 1024;
 
 // Each is a file in kernels/.
-enum class Family : uint8_t { kMap, kChain, kGate, kAcrossChannels, kAttention, kOutput, kDense };
+enum class Family : uint8_t {
+  kMap,
+  kChain,
+  kGate,
+  kAcrossChannels,
+  kAttention,
+  kOutput,
+  kDense,
+  kRecurrence,
+  kSuppress
+};
 
 struct Fusion {
   Family family = Family::kMap;
@@ -33,6 +43,7 @@ struct Fusion {
   bool residual = false;       // kChain: the feed's result is added to the last product
   const Node* sink = nullptr;  // a Mean whose sums it leaves, or the node that writes a port
   bool stores = true;          // false when only the sink needs the result
+  int section = 0;             // of the graph
 
   [[nodiscard]] TensorId result() const {
     return stages.empty() ? sink->inputs[0] : stages.back().result;

@@ -72,7 +72,6 @@ struct Kernel {
   std::vector<Arrangement> arrangements;
   size_t weight_bytes = 0;
   fb::Descriptor weights_descriptor = fb::Descriptor::Storage;
-  std::vector<uint32_t> push;
   fb::Extent grid_x;
   fb::Extent grid_y{1, fb::Per::One, 1};
   int threads = 0;
@@ -86,6 +85,7 @@ struct Kernel {
   std::string tile;
   std::vector<std::string> other_tiles;  // the most promising first
   int level = 0;
+  int section = 0;  // of the graph
   int fusion = -1;  // the index of the fusion that it computes
 
   [[nodiscard]] size_t storage_buffers() const { return kStandardBuffers + buffers.size(); }

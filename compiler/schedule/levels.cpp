@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "compiler/schedule/schedule.h"
 
@@ -8,7 +9,12 @@ namespace ocrc::compiler {
 void assign_levels(std::vector<Kernel>& kernels) {
   std::map<int, int> after_writes;
   std::map<std::pair<int, int>, bool> written_in_level;  // by (buffer, level), where it is used
+  int section = 0;
+  int first_level = 0;  // of that section
+  int end_level = 0;
   for (Kernel& kernel : kernels) {
+    if (std::exchange(section, kernel.section) != kernel.section) first_level = end_level;
+    kernel.level = first_level;
     std::vector<BufferUse> uses = kernel.buffers;
     std::erase_if(uses, [](const BufferUse& use) { return use.space != fb::Space::Arena; });
     for (const BufferUse& use : uses) {
@@ -21,6 +27,7 @@ void assign_levels(std::vector<Kernel>& kernels) {
       return other != written_in_level.end() && (use.written || other->second);
     };
     while (std::ranges::any_of(uses, clashes)) ++kernel.level;
+    end_level = std::max(end_level, kernel.level + 1);
     for (const BufferUse& use : uses) {
       written_in_level[{use.index, kernel.level}] |= use.written;
       if (use.written) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <random>
 
 #include "compiler/schedule/schedule.h"
@@ -93,6 +94,15 @@ Arena plan_memory(const std::vector<Kernel>& kernels, const std::vector<int64_t>
       Lifetime& life = lives[use.index];
       life.first = std::min(life.first, kernel.level);
       life.last = use.index == kept ? kernels.back().level : std::max(life.last, kernel.level);
+    }
+  }
+  // What a loop was given must be there for its next pass too.
+  std::map<int, int> first_levels;
+  for (const Kernel& kernel : kernels) {
+    if (!is_in_loop(kernel.section)) continue;
+    const int first = first_levels.emplace(kernel.section / 3, kernel.level).first->second;
+    for (Lifetime& life : lives) {
+      if (life.first < first && life.last >= first) life.last = std::max(life.last, kernel.level);
     }
   }
   return place_tightly(std::move(lives));

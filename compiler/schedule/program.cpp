@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "compiler/error.h"
+#include "compiler/ir/sensitivity.h"
 
 namespace ocrc::compiler {
 namespace {
@@ -26,16 +27,33 @@ int64_t max_cells(const Program& program, const Target& target) {
 }
 
 void choose_features(Program& program, Storage& storage) {
+  const std::vector<Response> responses = responses_of(*program.graph);
   for (const Work& work : program.work) {
-    if (work.result == kNoTensor) continue;
+    if (work.result == kNoTensor || program.graph->producer(work.result).writes_state() ||
+        is_in_loop(work.section))
+      continue;
     // A part of a Concat stands for the whole.
     TensorId id = work.result;
     for (const Node& node : program.graph->nodes) {
       if (node.joins_in_place() && std::ranges::count(node.inputs, id) > 0) id = node.output;
     }
-    if (program.graph->tensors[id].pixels().is(1)) continue;
+    if (program.graph->tensors[id].pixels().is(1) || responses[id] == Response::kChoice) continue;
     program.features = id;
     program.features_buffer = storage.place(id).buffer;
+  }
+}
+
+void list_loops(Program& program, Storage& storage) {
+  const auto first_of = [&](int section) {
+    return static_cast<int>(
+        std::ranges::lower_bound(program.kernels, section, {}, &Kernel::section) -
+        program.kernels.begin());
+  };
+  for (const Node& node : program.graph->nodes) {
+    if (node.as<Update>() == nullptr || node.as<Update>()->passes == 0) continue;
+    const int body = 3 * static_cast<int>(program.loops.size()) + 1;
+    program.loops.push_back({first_of(body), first_of(body + 2), node.as<Update>()->passes,
+                             storage.place(node.output).buffer});
   }
 }
 
@@ -54,6 +72,7 @@ std::string memory_use(const Program& program, const Kernel& kernel) {
 void lay_out_memory(Program& program, Storage& storage, const std::set<int>& windows,
                     const Listing& report) {
   choose_features(program, storage);
+  list_loops(program, storage);
   program.buffer_bytes = storage.buffer_bytes();
   program.max_cells = max_cells(program, report.target);
   for (const int window : windows) program.buffer_bytes[window] = 0;

@@ -18,6 +18,15 @@ struct Work {
   std::vector<const Node*> nodes;
   TensorId result = kNoTensor;  // none unless it is stored
   Placement placement{};
+  int section = 0;  // of the graph
+};
+
+// As in plan.fbs.
+struct Loop {
+  int first_step = 0;
+  int end_step = 0;
+  int passes = 0;
+  int goes_on = 0;  // a buffer
 };
 
 struct Program {
@@ -32,6 +41,7 @@ struct Program {
   int features_buffer = -1;
   std::vector<Work> work{};          // by Kernel::fusion
   std::vector<CpuStep> cpu_steps{};  // likewise, for the CPU
+  std::vector<Loop> loops{};
 };
 
 using TextObserver =

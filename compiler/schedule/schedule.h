@@ -7,7 +7,8 @@
 
 namespace ocrc::compiler {
 
-// Gives each kernel the first level after all that it depends on, and sorts them by level.
+// Gives each kernel the first level after all that it depends on and all earlier sections, and
+// sorts them by level.
 void assign_levels(std::vector<Kernel>& kernels);
 
 struct Arena {

@@ -42,6 +42,8 @@ Placement Storage::place(TensorId tensor) {
     placement.first_group += producer.as<Select>()->sources[0] / kGroupChannels;
     return placements_[tensor] = placement;
   }
+  if (const Node& producer = graph_->producer(tensor); producer.as<Update>() != nullptr)
+    return placements_[tensor] = place(producer.inputs[1]);
   for (const Node* reader : graph_->readers(tensor)) {
     if (!reader->joins_in_place()) continue;
     Placement placement = place(reader->output);

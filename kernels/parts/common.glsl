@@ -1,6 +1,6 @@
 // What every kernel starts with: the four standard bindings, and channel groups.
 // Layout: tensors are [row][column][channel], with channels zero-padded to groups of 8.
-// Needs:  WORKGROUP, PUSH_WORDS, UNIFORM_WORDS, USES_HALF, HALF_ARITHMETIC, USES_MATRIX.
+// Needs:  WORKGROUP, UNIFORM_WORDS, USES_HALF, HALF_ARITHMETIC, USES_MATRIX.
 #extension GL_EXT_control_flow_attributes : require
 #if HALF_ARITHMETIC
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
@@ -27,10 +27,6 @@ layout(binding = 2) writeonly buffer Status { uint overflowed; };
 layout(binding = 3) uniform Weights { uvec4 weights[UNIFORM_WORDS]; };
 #else
 layout(binding = 3) readonly buffer Weights { uvec4 weights[]; };
-#endif
-
-#if PUSH_WORDS > 0
-layout(push_constant) uniform Push { uint words[PUSH_WORDS]; } push;
 #endif
 
 #define THREAD gl_LocalInvocationIndex

@@ -37,4 +37,10 @@ Place place_of_pixel(uint wanted, uint end_pixel) {
   return place_at(pixel, row, pixel - row * COLUMNS, row / ROWS, wanted < end_pixel);
 }
 
+// The first of an item's units, and their end, in a tensor that may be other than the kernel's own.
+uvec2 units_of_item(uint item, bool ragged) {
+  if (!ragged) return uvec2(item, item + 1);
+  return BATCHED == 1 ? granule_table[granule_table[item].w].yz : uvec2(0, geometry.granules);
+}
+
 uint row_in_item(Place place) { return place.row - place.begin * ROWS; }

@@ -540,19 +540,36 @@ OCRC_API void ocrc_cancel(ocrc_job* job);
 
 #define OCRC_MAX_RANK 8
 
-/* Dense float32, in the model's own layout. */
+typedef enum ocrc_scalar {
+  OCRC_FLOAT32 = 0,
+  OCRC_BOOL = 1, /* one byte, 0 or 1 */
+  OCRC_INT8 = 2,
+  OCRC_UINT8 = 3,
+  OCRC_INT16 = 4,
+  OCRC_UINT16 = 5,
+  OCRC_INT32 = 6,
+  OCRC_UINT32 = 7,
+  OCRC_INT64 = 8,
+  OCRC_UINT64 = 9
+} ocrc_scalar;
+
+/* Dense, in the model's own layout. An input may be of any type, if its port's type can hold its
+ * values. An output has its port's type, and the same numbers in `data` too. */
 typedef struct ocrc_tensor {
   uint32_t struct_size;
   uint32_t rank;
   uint32_t shape[OCRC_MAX_RANK];
   const float* data;
-  size_t count; /* floats at `data`: the product of the shape */
+  size_t count; /* of values: the product of the shape */
+  ocrc_scalar type;
+  const void* integers; /* the values, unless `type` is OCRC_FLOAT32 */
 } ocrc_tensor;
 
 typedef enum ocrc_dimension_kind {
   OCRC_DIMENSION_FIXED = 0, /* exactly `size` */
   OCRC_DIMENSION_BATCH = 1, /* `size` times the number of items */
-  OCRC_DIMENSION_OPEN = 2   /* any multiple of `size` */
+  OCRC_DIMENSION_OPEN = 2,  /* any multiple of `size` */
+  OCRC_DIMENSION_UP_TO = 3  /* of an output: from 0 to `size`, as the inputs' values decide */
 } ocrc_dimension_kind;
 
 typedef struct ocrc_port_info {
@@ -561,6 +578,7 @@ typedef struct ocrc_port_info {
   const char* name; /* valid as long as the engine */
   uint32_t size[OCRC_MAX_RANK];
   ocrc_dimension_kind kind[OCRC_MAX_RANK];
+  ocrc_scalar type;
 } ocrc_port_info;
 
 OCRC_API ocrc_status ocrc_input_info(const ocrc_engine* engine, uint32_t index,
@@ -568,7 +586,8 @@ OCRC_API ocrc_status ocrc_input_info(const ocrc_engine* engine, uint32_t index,
 OCRC_API ocrc_status ocrc_output_info(const ocrc_engine* engine, uint32_t index,
                                       ocrc_port_info* info);
 
-/* Sets the rank, shape and count that output `index` would have; ignores the inputs' data. */
+/* Sets the rank, shape and count that output `index` would have at most; ignores the inputs' data.
+ */
 OCRC_API ocrc_status ocrc_output_shape(const ocrc_engine* engine, const ocrc_tensor* inputs,
                                        uint32_t input_count, uint32_t index, ocrc_tensor* output);
 

@@ -77,8 +77,8 @@ class Context {
   // Adds to each of `totals_us` the time that its span of steps takes over all repeats. There is
   // one span for the whole program, or one for each step.
   virtual Status time_steps(const Program& program, uint32_t repeats, Span<double> totals_us) = 0;
-  // These two need a context for tests. Steps must be repeated in order, from the first.
-  virtual Status repeat_step(const Program& program, uint32_t step) = 0;
+  // These two need a context for tests. Turns must be repeated in order, from the first.
+  virtual Status repeat_step(const Program& program, uint32_t turn) = 0;
   virtual Status read_arena(const Program& program, const fb::Binding& tensor,
                             Span<uint8_t> copy) = 0;
 };

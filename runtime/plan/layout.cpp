@@ -47,6 +47,25 @@ const fb::Program* find_program(const fb::Variant& variant, const char* name) {
   return nullptr;
 }
 
+uint32_t turn_count(const fb::Program& program) {
+  uint32_t count = program.steps()->size();
+  for (uint32_t i = 0; i < size_of(program.loops()); ++i) {
+    const fb::Loop& loop = *program.loops()->Get(i);
+    count += (loop.end_step() - loop.first_step()) * (loop.passes() - 1);
+  }
+  return count;
+}
+
+uint32_t step_of_turn(const fb::Program& program, uint32_t turn) {
+  for (uint32_t i = 0; i < size_of(program.loops()); ++i) {
+    const fb::Loop& loop = *program.loops()->Get(i);
+    if (turn < loop.end_step()) break;
+    const uint32_t length = loop.end_step() - loop.first_step();
+    turn -= std::min((turn - loop.first_step()) / length, loop.passes() - 1) * length;
+  }
+  return turn;
+}
+
 bool takes_pictures(const fb::Program& program) {
   const uint32_t port = find_port(program, "picture", false);
   return port != kNone && is_picture(*program.ports()->Get(port));

@@ -57,6 +57,9 @@ bool takes_pictures(const fb::Program& program);
 bool takes_ribs(const fb::Program& program);
 // Where the sample of the item that follows `earlier` starts in its port.
 uint64_t sample_offset(const fb::Program& program, const BatchSize& earlier);
+// A run takes turns: one for each step, and one more each time that a loop repeats it.
+uint32_t turn_count(const fb::Program& program);
+uint32_t step_of_turn(const fb::Program& program, uint32_t turn);
 bool loads_at_start(const fb::Program& program);
 const char* kernel_name(const fb::Variant& variant, const fb::Step& step);
 bool has_variant_for(const fb::Plan& plan, fb::Backend backend);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/plan/scalars.h"
+
 namespace ocrc::runtime {
 namespace {
 
@@ -26,9 +28,13 @@ uint32_t rank_of(const fb::Port& port) {
   return port.shape() != nullptr ? port.shape()->size() : 0;
 }
 
+bool is_tensor(const fb::Port& port, bool output) {
+  return port.output() == output && port.role() == fb::Role::Tensor;
+}
+
 uint32_t port_index(const fb::Program& network, bool output, uint32_t index) {
   for (uint32_t i = 0; i < network.ports()->size(); ++i) {
-    if (network.ports()->Get(i)->output() == output && index-- == 0) return i;
+    if (is_tensor(*network.ports()->Get(i), output) && index-- == 0) return i;
   }
   return kNone;
 }
@@ -105,7 +111,8 @@ Status solve(const fb::Program& network, Span<const ocrc_tensor> inputs, Sizes& 
 }
 
 Status shape_of(const fb::Port& port, Sizes sizes, ocrc_tensor& tensor) {
-  tensor = {sizeof(tensor), rank_of(port), {}, nullptr, 1};
+  tensor = {sizeof(tensor), rank_of(port), {}, nullptr, 1, static_cast<ocrc_scalar>(port.scalar()),
+            nullptr};
   for (uint32_t i = 0; i < tensor.rank; ++i) {
     const fb::Dimension& dimension = *port.shape()->Get(i);
     const uint64_t* field = sizes.field(dimension.per());
@@ -121,26 +128,57 @@ Status shape_of(const fb::Port& port, Sizes sizes, ocrc_tensor& tensor) {
   return OCRC_OK;
 }
 
-// Where the items of one pass lie in the caller's tensor, in floats. In the port they are dense.
-struct Slice {
-  size_t runs;  // more than one where the batch is not the outermost dimension
-  size_t length;
-  size_t start;
-  size_t stride;
+// A tensor as [runs][positions along one axis][length].
+struct Around {
+  size_t runs = 1;
+  size_t positions = 1;
+  size_t length = 1;
+
+  Around(const ocrc_tensor& tensor, uint32_t axis) {
+    for (uint32_t i = 0; i < tensor.rank; ++i)
+      (i == axis ? positions : i < axis && axis != kNone ? runs : length) *= tensor.shape[i];
+  }
 };
 
-Slice slice_of(const fb::Port& port, const ocrc_tensor& tensor, size_t first, size_t items) {
-  size_t runs = 1;
-  for (uint32_t i = 0; i < tensor.rank; ++i) {
-    const fb::Dimension& dimension = *port.shape()->Get(i);
-    if (dimension.per() == fb::Per::Item) {
-      const size_t stride = tensor.count / runs;
-      const size_t item = stride / (tensor.shape[i] / dimension.count());
-      return {runs, items * item, first * item, stride};
-    }
-    runs *= tensor.shape[i];
+uint32_t batch_axis(const fb::Port& port) {
+  for (uint32_t i = 0; i < rank_of(port); ++i) {
+    if (port.shape()->Get(i)->per() == fb::Per::Item) return i;
   }
-  return {1, tensor.count, 0, 0};
+  return kNone;
+}
+
+// Keeps the first `count` positions along an axis.
+void trim(ocrc_tensor& tensor, uint32_t axis, float count) {
+  const Around around(tensor, axis);
+  const auto kept =
+      count > 0 ? static_cast<size_t>(std::min<double>(count, tensor.shape[axis])) : 0;
+  auto* values = const_cast<float*>(tensor.data);
+  for (size_t run = 1; run < around.runs; ++run) {
+    std::memmove(values + run * kept * around.length,
+                 values + run * around.positions * around.length,
+                 kept * around.length * sizeof(float));
+  }
+  tensor.shape[axis] = static_cast<uint32_t>(kept);
+  tensor.count = around.runs * kept * around.length;
+}
+
+Status take_values(const fb::Port& port, const ocrc_tensor& given, ocrc_tensor& tensor) {
+  uint32_t type = 0;  // a C caller may have stored any number
+  std::memcpy(&type, &given.type, sizeof(type));
+  if (type > OCRC_UINT64) {
+    return fail(OCRC_INVALID_ARGUMENT,
+                "input \"%s\" has an unknown type. Set it to an ocrc_scalar.",
+                port.name()->c_str());
+  }
+  const bool has_values = (type == OCRC_FLOAT32 ? given.data : given.integers) != nullptr;
+  if (!has_values || given.count != tensor.count) {
+    return fail(OCRC_INVALID_ARGUMENT,
+                "input \"%s\" has %zu values, but its shape needs %zu. Set %s and count.",
+                port.name()->c_str(), has_values ? given.count : 0, tensor.count,
+                type == OCRC_FLOAT32 ? "data" : "integers");
+  }
+  tensor = given;
+  return check_values(port, tensor);
 }
 
 class Run {
@@ -162,24 +200,16 @@ class Run {
       if (port->output()) {
         output_values += tensor.count;
       } else {
-        const ocrc_tensor& given = inputs[used++];
-        if (given.data == nullptr || given.count != tensor.count) {
-          return fail(OCRC_INVALID_ARGUMENT,
-                      "input \"%s\" has %zu values, but its shape needs %zu. Set data and count.",
-                      port->name()->c_str(), given.data != nullptr ? given.count : 0, tensor.count);
-        }
-        tensor.data = given.data;
+        OCRC_TRY(take_values(*port, inputs[used++], tensor));
       }
       OCRC_TRY(tensors_.push(tensor));
     }
     OCRC_TRY(outputs.values.resize(output_values));
-    outputs.tensors.clear();
     const float* next = outputs.values.data();
     for (uint32_t i = 0; i < tensors_.size(); ++i) {
       if (!spec(i).output()) continue;
       tensors_[i].data = next;
       next += tensors_[i].count;
-      OCRC_TRY(outputs.tensors.push(tensors_[i]));
     }
     return OCRC_OK;
   }
@@ -193,29 +223,66 @@ class Run {
     return copy(true, first, items);
   }
 
+  // After the last pass.
+  Status finish(Tensors& outputs) {
+    size_t words = 0;
+    for (uint32_t i = 0; i < tensors_.size(); ++i) {
+      const fb::Port& port = spec(i);
+      if (port.role() == fb::Role::Count) trim(tensors_[i - 1], port.axis(), *tensors_[i].data);
+      if (port.role() == fb::Role::Guard && *tensors_[i].data != 0)
+        return fail(OCRC_INVALID_ARGUMENT, "%s", port.name()->c_str());
+      if (port.output()) words += integer_words(tensors_[i]);
+    }
+    // One more, so that even an empty tensor points somewhere.
+    OCRC_TRY(outputs.integers.resize(words + 1));
+    uint64_t* next = outputs.integers.data();
+    outputs.tensors.clear();
+    for (uint32_t i = 0; i < tensors_.size(); ++i) {
+      if (!is_tensor(spec(i), true)) continue;
+      ocrc_tensor& tensor = tensors_[i];
+      if (tensor.type != OCRC_FLOAT32) {
+        OCRC_TRY(write_integers(spec(i), tensor, next));
+        tensor.integers = std::exchange(next, next + integer_words(tensor));
+      }
+      OCRC_TRY(outputs.tensors.push(tensor));
+    }
+    return OCRC_OK;
+  }
+
  private:
   [[nodiscard]] const fb::Port& spec(uint32_t port) const {
     return *network_.spec->ports()->Get(port);
+  }
+
+  static size_t integer_words(const ocrc_tensor& tensor) {
+    if (tensor.type == OCRC_FLOAT32) return 0;
+    return ceil_div(tensor.count * scalar_bytes(tensor.type), sizeof(uint64_t));
   }
 
   Status copy(bool outputs, size_t first, size_t items) {
     Ports& ports = context_.ports(network_);
     for (uint32_t i = 0; i < tensors_.size(); ++i) {
       if (spec(i).output() != outputs) continue;
-      const Slice slice = slice_of(spec(i), tensors_[i], first, items);
-      const size_t bytes = slice.length * sizeof(float);
-      if (slice.runs * bytes > evaluate(*spec(i).bytes(), ports.batch())) {
+      const ocrc_tensor& tensor = tensors_[i];
+      const uint32_t axis = batch_axis(spec(i));
+      const Around around(tensor, axis);
+      const bool has_batch = axis != kNone;
+      const size_t length = around.length * (has_batch ? spec(i).shape()->Get(axis)->count() : 1);
+      const size_t runs = around.runs * (has_batch ? items : 1);
+      if (runs * length * sizeof(float) > evaluate(*spec(i).bytes(), ports.batch())) {
         return fail(OCRC_BAD_PLAN,
                     "the plan is damaged: port \"%s\" is smaller than its shape. Compile it again.",
                     spec(i).name()->c_str());
       }
-      uint8_t* input = outputs ? nullptr : ports.input(i);
-      for (size_t run = 0; run < slice.runs; ++run) {
-        const float* host = tensors_[i].data + slice.start + run * slice.stride;
+      auto* input = reinterpret_cast<float*>(outputs ? nullptr : ports.input(i));
+      for (size_t run = 0; run < runs; ++run) {
+        const size_t item = has_batch ? first + run / around.runs : 0;
+        const size_t at = run % around.runs * around.positions * around.length + item * length;
         if (outputs) {
-          std::memcpy(const_cast<float*>(host), ports.output(i) + run * bytes, bytes);
+          std::memcpy(const_cast<float*>(tensor.data) + at,
+                      ports.output(i) + run * length * sizeof(float), length * sizeof(float));
         } else {
-          std::memcpy(input + run * bytes, host, bytes);
+          write_floats(tensor, at, length, input + run * length);
         }
       }
     }
@@ -233,7 +300,7 @@ class Run {
 uint32_t port_count(const fb::Program& network, bool output) {
   return static_cast<uint32_t>(
       std::count_if(network.ports()->begin(), network.ports()->end(),
-                    [&](const fb::Port* port) { return port->output() == output; }));
+                    [&](const fb::Port* port) { return is_tensor(*port, output); }));
 }
 
 Status describe_port(const fb::Program& network, bool output, uint32_t index,
@@ -248,6 +315,11 @@ Status describe_port(const fb::Program& network, bool output, uint32_t index,
     info.kind[i] = OCRC_DIMENSION_OPEN;
     if (dimension.per() == fb::Per::One) info.kind[i] = OCRC_DIMENSION_FIXED;
     if (dimension.per() == fb::Per::Item) info.kind[i] = OCRC_DIMENSION_BATCH;
+  }
+  info.type = static_cast<ocrc_scalar>(port->scalar());
+  if (const uint32_t next = port_index(network, output, index) + 1;
+      next < network.ports()->size() && network.ports()->Get(next)->role() == fb::Role::Count) {
+    info.kind[network.ports()->Get(next)->axis()] = OCRC_DIMENSION_UP_TO;
   }
   return OCRC_OK;
 }
@@ -278,7 +350,7 @@ Status run_network(Context& context, const Program& network, Span<const ocrc_ten
   for (size_t first = 0; first < items; first += pass_items) {
     OCRC_TRY(run.pass(sizes, first, std::min(pass_items, items - first)));
   }
-  return OCRC_OK;
+  return run.finish(outputs);
 }
 
 }  // namespace ocrc::runtime

@@ -1,4 +1,4 @@
-// Plain networks: float32 tensors in, float32 tensors out.
+// Plain networks: tensors in, tensors out.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,9 @@ namespace ocrc::runtime {
 
 struct Tensors {
   Vector<ocrc_tensor> tensors;
-  Vector<float> values;  // what they point into
+  // What they point into.
+  Vector<float> values;
+  Vector<uint64_t> integers;
   // Working memory, kept for the next run.
   Vector<ocrc_tensor> of_ports;  // the whole batch's tensor for each port
   Vector<uint32_t> item_granules;

@@ -14,6 +14,7 @@ namespace {
 constexpr uint64_t kMaxBytesPerCell = uint64_t{1} << 36;
 constexpr uint32_t kMaxCellSide = 4096;
 constexpr uint64_t kMaxTestCells = 1 << 16;
+constexpr uint64_t kMaxRepeatedSteps = 1 << 20;
 
 template <typename Enum>
 bool known(Enum value) {
@@ -123,6 +124,22 @@ Fault check_steps(const fb::Plan& plan, const fb::Variant& variant, const fb::Pr
   return nullptr;
 }
 
+Fault check_loops(const fb::Plan& plan, const fb::Program& program) {
+  uint32_t end = 0;
+  uint64_t repeated = 0;
+  for (uint32_t i = 0; i < size_of(program.loops()); ++i) {
+    const fb::Loop& loop = *program.loops()->Get(i);
+    repeated += uint64_t{loop.end_step() - loop.first_step()} * loop.passes();
+    OCRC_RULE(loop.first_step() >= end && loop.first_step() < loop.end_step() &&
+                  loop.end_step() <= program.steps()->size() && loop.passes() != 0 &&
+                  repeated <= kMaxRepeatedSteps && loop.goes_on().space() == fb::Space::Arena,
+              "a loop is invalid");
+    OCRC_RULES(check_binding(loop.goes_on(), plan, program));
+    end = loop.end_step();
+  }
+  return nullptr;
+}
+
 Fault check_sampled_ports(const fb::Program& program) {
   OCRC_RULE(program.cell_width() >= 1 && program.cell_width() <= kMaxCellSide &&
                 program.cell_height() >= 1 && program.cell_height() <= kMaxCellSide,
@@ -132,8 +149,15 @@ Fault check_sampled_ports(const fb::Program& program) {
   return nullptr;
 }
 
-Fault check_tensor_port(const fb::Port& port) {
-  OCRC_RULE(port.element() == fb::Element::F32 && !is_picture(port), "a tensor is not float32");
+Fault check_tensor_port(const fb::Port& port, const fb::Port* before) {
+  OCRC_RULE(port.element() == fb::Element::F32 && !is_picture(port) && known(port.scalar()),
+            "a tensor is not float32");
+  OCRC_RULE(port.role() == fb::Role::Tensor || (known(port.role()) && port.output()),
+            "a port's role is invalid");
+  OCRC_RULE(port.role() != fb::Role::Count ||
+                (before != nullptr && before->output() && before->role() == fb::Role::Tensor &&
+                 port.axis() < size_of(before->shape())),
+            "a port's role is invalid");
   if (port.shape() == nullptr) return nullptr;
   OCRC_RULE(port.shape()->size() <= OCRC_MAX_RANK, "a tensor has too many dimensions");
   uint32_t batch_dimensions = 0;
@@ -233,13 +257,16 @@ Fault check_program(const fb::Plan& plan, const fb::Variant& variant, const fb::
   const bool sampled = takes_pictures(program);
   OCRC_RULE(program.max_cells() != 0 && program.arena_bytes_per_cell() <= kMaxBytesPerCell,
             "a program's size is invalid");
+  const fb::Port* before = nullptr;
   for (const fb::Port* port : *program.ports()) {
     OCRC_RULE(known(port->element()) && valid(*port->bytes()), "a port's size is invalid");
     OCRC_RULE(!is_picture(*port) || !port->output(), "an output has no size");
-    if (!sampled) OCRC_RULES(check_tensor_port(*port));
+    if (!sampled) OCRC_RULES(check_tensor_port(*port, before));
+    before = port;
   }
   if (sampled) OCRC_RULES(check_sampled_ports(program));
   OCRC_RULES(check_steps(plan, variant, program));
+  OCRC_RULES(check_loops(plan, program));
   return program.self_test() != nullptr ? check_self_test(plan, program) : nullptr;
 }
 

@@ -1,13 +1,10 @@
 #include "sdk/compiling/model.h"
 
 #include <algorithm>
-#include <set>
 
 #include "compiler/pipeline.h"
+#include "sdk/compiling/calibration.h"
 #include "sdk/engine/device.h"
-#include "sdk/inputs/folders.h"
-#include "sdk/inputs/interleaved.h"
-#include "sdk/inputs/picture.h"
 #include "sdk/models/catalogue.h"
 #include "sdk/models/sha256.h"
 #include "sdk/support/files.h"
@@ -22,31 +19,6 @@ namespace {
 
 compiler::Target host_target(std::optional<uint32_t> device) {
   return compiler::target_for_device(device_facts(Device(device).info()));
-}
-
-compiler::RgbPicture as_rgb(const ocrc_image& image) {
-  compiler::RgbPicture rgb{.width = static_cast<int>(image.width),
-                           .height = static_cast<int>(image.height)};
-  const bool grey = image.format == OCRC_PIXELS_GREY8;
-  for (size_t y = 0; y < image.height; ++y) {
-    const uint8_t* row = image.pixels + y * image.stride;
-    for (size_t x = 0; x < image.width; ++x) {
-      for (size_t c = 0; c < 3; ++c) rgb.pixels.push_back(grey ? row[x] : row[4 * x + c]);
-    }
-  }
-  return rgb;
-}
-
-void add_calibration(const fs::path& folder, compiler::CompileOptions& options,
-                     Provenance& provenance) {
-  std::set<std::string> hashes;  // the pictures' names and order do not change the ranges
-  for (const Picture& picture : load_pictures({folder})) {
-    options.calibration.push_back(as_rgb(Interleaved(picture.image()).image()));
-    hashes.insert(sha256(as_chars(options.calibration.back().pixels)));
-  }
-  provenance.facts["calibration.sha256"] = sha256(join({hashes.begin(), hashes.end()}, "\n"));
-  provenance.files.push_back(folder);
-  std::ranges::copy(expand_folders({folder}), std::back_inserter(provenance.files));
 }
 
 void add_targets(const ModelArguments& arguments, compiler::CompileOptions& options) {
@@ -68,7 +40,8 @@ compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::Com
         "--shape is for a single network; an OCR set takes pictures of any size.\n  Leave it out.");
   }
   add_targets(arguments, options);
-  if (!arguments.calibration.empty()) add_calibration(arguments.calibration, options, provenance);
+  if (!arguments.calibration.empty())
+    options.calibration = load_calibration(arguments.calibration, {}, provenance);
   const ClsNeed cls = arguments.without_cls ? ClsNeed::kNone : ClsNeed::kRequired;
   OcrFiles files =
       arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model, cls);
@@ -90,7 +63,6 @@ void refuse_ocr_options(const ModelArguments& arguments) {
   for (const SettingKind& kind : setting_kinds()) {
     if (arguments.files.settings.contains(kind.name())) flags.emplace_back(kind.flag);
   }
-  if (!arguments.calibration.empty()) flags.emplace_back("--calibrate");
   if (arguments.without_cls) flags.emplace_back("--no-cls");
   if (flags.empty()) return;
   fail(
@@ -110,6 +82,8 @@ compiler::Compilation prepare_one_network(const ModelArguments& arguments,
   add_targets(arguments, options);
   const compiler::ModelSummary summary = compiler::summarise_model(arguments.model);
   provenance.add_network("network", arguments.model, summary);
+  if (!arguments.calibration.empty())
+    options.calibration = load_calibration(arguments.calibration, summary.input_names, provenance);
   const Shapes shapes = parse_shapes(arguments.shapes, summary.input_names);
   for (const auto& [input, sizes] : shapes) {
     std::string& text = provenance.facts["shape." + input];

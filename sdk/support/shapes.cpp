@@ -24,7 +24,7 @@ Shapes parse_shapes(const std::vector<std::string>& arguments,
     for (const std::string& digits : split(argument.substr(named ? equals + 1 : 0), ',')) {
       int32_t size = 0;
       const char* end = digits.data() + digits.size();
-      if (std::from_chars(digits.data(), end, size).ptr != end || size < 1) {
+      if (std::from_chars(digits.data(), end, size).ptr != end || (size < 1 && size != -1)) {
         fail("--shape {}: \"{}\" is not a size.\n  Write it as in --shape {}=1,3,224,224.",
              argument, digits, name);
       }

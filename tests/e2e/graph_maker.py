@@ -6,8 +6,9 @@ from onnx import helper, numpy_helper
 
 
 class GraphMaker:
-    def __init__(self, opset=17, dtype=np.float32, seed=0):
-        self.opset, self.dtype = opset, np.dtype(dtype)
+    def __init__(self, opset=17, dtype=np.float32, seed=0, prefix=""):
+        """A graph inside a node needs a prefix, to keep its names apart."""
+        self.opset, self.dtype, self.prefix = opset, np.dtype(dtype), prefix
         self.random = np.random.default_rng(seed)
         self.nodes, self.inputs, self.constants = [], [], []
 
@@ -15,26 +16,26 @@ class GraphMaker:
         """Adds a node. An operand that is not a name becomes a constant."""
 
         def add(*operands, outputs=1, **attributes):
-            names = [f"{operator}{len(self.nodes)}_{i}" for i in range(outputs)]
+            names = [f"{self.prefix}{operator}{len(self.nodes)}_{i}" for i in range(outputs)]
             inputs = [x if isinstance(x, str) else self.constant(x) for x in operands]
             self.nodes.append(helper.make_node(operator, inputs, names, **attributes))
             return names[0] if outputs == 1 else names
 
         return add
 
-    def _port(self, name, shape=None):
-        kind = helper.np_dtype_to_tensor_dtype(self.dtype)
-        return helper.make_tensor_value_info(name, kind, shape)
-
-    def input(self, *shape):
-        self.inputs.append(self._port(f"x{len(self.inputs)}", shape))
-        return self.inputs[-1].name
+    def input(self, *shape, dtype=None):
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype or self.dtype))
+        name = f"{self.prefix}x{len(self.inputs)}"
+        self.inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
 
     def constant(self, value):
         """Of Python's floats, and NumPy's default ones, in the graph's own type."""
         array = np.asarray(value)
         array = array.astype(self.dtype) if array.dtype == np.float64 else array
-        self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
+        self.constants.append(
+            numpy_helper.from_array(array, f"{self.prefix}c{len(self.constants)}")
+        )
         return self.constants[-1].name
 
     def weights(self, *shape, depth=4):
@@ -50,12 +51,16 @@ class GraphMaker:
         product = self.MatMul(x, self.weights(inputs, outputs, depth=inputs))
         return self.Add(product, self.weights(outputs))
 
+    def normal(self, *shape):
+        return self.random.normal(size=shape).astype(self.dtype)
+
+    def graph(self, *outputs):
+        ports = list(map(helper.make_empty_tensor_value_info, outputs))
+        return helper.make_graph(self.nodes, "test", self.inputs, ports, self.constants)
+
     def model(self, *outputs):
-        graph = helper.make_graph(
-            self.nodes, "test", self.inputs, list(map(self._port, outputs)), self.constants
-        )
-        opsets = [helper.make_opsetid("", self.opset)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        opsets = [helper.make_opsetid("", self.opset), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(self.graph(*outputs), opset_imports=opsets, ir_version=10)
 
     def save(self, *outputs, path="model.onnx", **options):
         onnx.save(self.model(*outputs), path, **options)

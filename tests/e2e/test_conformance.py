@@ -1,7 +1,7 @@
 """The node tests of the onnx package, for every operator that docs/reference/operators.md lists.
 
 A node test feeds weights and sizes as inputs, so each runs in up to three forms, which differ in
-how many of its floating-point inputs stay inputs. The others become initializers.
+how many of its inputs stay inputs. The others become initializers.
 """
 
 import re
@@ -18,14 +18,30 @@ from onnx.backend.test.loader import load_model_tests
 MANUAL = (ROOT / "docs/reference/operators.md").read_text(encoding="utf-8")
 LIMITS = dict(re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", MANUAL, re.MULTILINE))
 CONSTANTS_ONLY = {operator for operator, limits in LIMITS.items() if "Constants only" in limits}
-TAKE_SEVERAL_TENSORS = {
-    *("Add", "Attention", "BatchNormalization", "Clip", "Concat", "Div", "Gemm", "MatMul", "Max"),
-    *("Mean", "Min", "Mul", "PRelu", "Pow", "Sub", "Sum", "Where"),
+# The inputs that may come at run time, where that is more than the first.
+RUN_TIME_INPUTS = {
+    **dict.fromkeys(("Add", "And", "BatchNormalization", "Clip", "Concat", "Div"), range(9)),
+    "Einsum": range(9),
+    **dict.fromkeys(("DequantizeLinear", "Equal", "Gather", "GatherElements", "Gemm"), range(9)),
+    **dict.fromkeys(("GatherND", "Greater", "GreaterOrEqual", "GridSample", "Less"), range(9)),
+    **dict.fromkeys(("LessOrEqual", "MatMul", "MatMulInteger", "Max", "Mean", "Min"), range(9)),
+    **dict.fromkeys(("Mod", "Mul", "Or", "PRelu", "Pow", "QLinearMatMul", "Sub", "Sum"), range(9)),
+    **dict.fromkeys(("QuantizeLinear", "ReverseSequence", "ScatterElements"), range(9)),
+    **dict.fromkeys(("ScatterND", "Where", "Xor"), range(9)),
+    **dict.fromkeys(("GRU", "LSTM", "RNN"), (0, 4, 5, 6)),
+    "Attention": (0, 1, 2),
+    "ConvInteger": (0, 2),
+    "Loop": range(1, 9),
+    "NonMaxSuppression": (0, 1, 3, 4),
+    "OneHot": (0, 2),
+    "QLinearConv": (0, 1, 2, 6, 7),
+    **dict.fromkeys(("Constant", "ConstantOfShape"), ()),
 }
 FLOATS = {"float16", "bfloat16", "float32", "float64"}
-HELD_TYPES = FLOATS | {"int32", "int64", "bool"}
+PORT_TYPES = FLOATS | {"bool"} | {f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)}
+PACKED_TYPES = {"int4", "uint4", "int2", "uint2"}
 # Without --full, one in this many runs.
-SAMPLING = 41
+SAMPLING = 67
 
 # The tests that are refused although their types are held, and what the message must say.
 REFUSED = {
@@ -37,8 +53,8 @@ REFUSED = {
     "^(convtranspose_group_2_image_3|spacetodepth)-": "fixed batch",
     "^maxpool_with_argmax": "output 1",
     "training": "training_mode",
-    "^scatternd_": "reduction",
-    "^isnan": "softmax of attention",
+    "^scatter.*mean": "reduction",
+    "^einsum.*diagonal": "diagonal",
     "^constant_pad_negative_pads-": '"pads"',
     "empty_(set|batch|features)": "empty",
     "^resize_tf_crop": "tf_crop_and_resize",
@@ -71,16 +87,14 @@ def forms_of(case):
     """For each form, the inputs that stay inputs."""
     node = case.model.graph.node[0]
     arrays = zip(case.model.graph.input, map(as_array, case.data_sets[0][0]), strict=True)
-    floats = [port.name for port, array in arrays if array.dtype.name in FLOATS and array.size]
+    usable = {port.name for port, array in arrays if array.dtype.name in PORT_TYPES and array.size}
+    places = () if node.op_type in CONSTANTS_ONLY else RUN_TIME_INPUTS.get(node.op_type, (0,))
+    names = [name for place, name in enumerate(node.input) if place in places and name in usable]
     forms = {"constant": []}
-    if node.op_type in CONSTANTS_ONLY or not floats:
-        return forms
-    if floats[0] == node.input[node.op_type == "Where"]:
-        forms["first"] = floats[:1]
-    if node.op_type == "Attention":
-        floats = floats[:3]
-    if node.op_type in TAKE_SEVERAL_TENSORS and len(floats) > 1:
-        forms["all"] = floats
+    if names:
+        forms["first"] = names[:1]
+    if len(names) > 1:
+        forms["all"] = names
     return forms
 
 
@@ -109,7 +123,7 @@ def save_form(case, kept):
         inputs["unused"] = np.zeros(1)
     onnx.save(model, "model.onnx")
     for index, array in enumerate(inputs.values()):
-        np.save(f"x{index}.npy", array.astype(np.float32))
+        np.save(f"x{index}.npy", array.astype(np.float32) if array.dtype.name in FLOATS else array)
     return [f"--input=x{index}.npy" for index in range(len(inputs))]
 
 
@@ -118,9 +132,9 @@ def expected_refusal(name, form):
     for pattern, words in REFUSED.items():
         if re.search(pattern, f"{name}-{form}"):
             return words
-    types = {array.dtype.name for array in inputs + outputs}
-    if types - HELD_TYPES and name != "clip_default_int8_inbounds_expanded":  # an Identity
-        return "has type|integers|floating point"
+    types = [{array.dtype.name for array in arrays} for arrays in (inputs, outputs)]
+    if types[0] - PORT_TYPES - PACKED_TYPES or types[1] - PORT_TYPES:
+        return "has type|type is not|floating point|float16 and integers"
     return "empty" if any(array.size == 0 for array in outputs) else None
 
 
@@ -142,8 +156,11 @@ def test_a_node_is_right_or_refused(ocrc, name, form, exact_target):
         # A test in 16 bits rounds every step, and ocrc need not round any.
         tolerance = {"float16": 3e-3, "bfloat16": 2e-2}.get(wanted.dtype.name, 1e-5)
         found = np.load(f"y{index}.npy")
+        if wanted.dtype.name not in FLOATS:
+            np.testing.assert_array_equal(found, wanted, strict=True)
+            continue
         with np.errstate(over="ignore"):
-            found = found.astype(wanted.dtype) if wanted.dtype.name in FLOATS else found
+            found = found.astype(wanted.dtype)
             found, wanted = found.astype(np.float32), wanted.astype(np.float32)
         np.testing.assert_allclose(found, wanted, max(case.rtol, tolerance), tolerance, strict=True)
 

@@ -106,9 +106,9 @@ def test_a_branch_on_a_size_is_taken_at_compile_time(ocrc, height):
 def test_every_unsupported_node_is_listed_at_once(ocrc):
     g = GraphMaker()
     x = g.input(1, 4, 8, 8)
-    unknown = [g.Sin(x), g.Sin(x)]
+    unknown = [g.Tan(x), g.Tan(x)]
     late = g.Resize(unknown[0], coordinate_transformation_mode="tf_crop_and_resize")
-    misfit, novel, unused = g.conv(x, 3, 4), g.Relu(x, leak=0.1), g.Cos(x)
+    misfit, novel, unused = g.conv(x, 3, 4), g.Relu(x, leak=0.1), g.Atan(x)
     pooled, indices = g.MaxPool(x, kernel_shape=[1, 1], outputs=2)
     innocent = g.Sum(*unknown, late, misfit, novel, g.Cast(indices, to=TensorProto.FLOAT))
     message = ocrc.error(*COMPILE, g.save(innocent))

@@ -27,6 +27,8 @@ CASES = {
         b = BatchNormalization(a, p4, w4, w4, p4)
         c = Conv<group=4, dilations=[2, 1], pads=[2, 1, 2, 1]>(b, w8x1x3x3)
         y = Conv<strides=[2, 2], auto_pad="SAME_LOWER">(c, w3x8x3x3)"""),
+    "a_maximum_over_the_whole_batch": (15, "N, 6", (4, 6), """
+        a = Flatten<axis=0>(x) b = ReduceMax<axes=[1]>(a) y = Div(x, b)"""),
     "line_of_open_width": (13, "N, 3, 6, W", (3, 3, 6, 12), """
         a = Conv<strides=[2, 1], pads=[0, 2, 1, 0]>(x, w5x3x2x3)
         b = MaxPool<kernel_shape=[3, 2], strides=[1, 2]>(a)
@@ -137,7 +139,6 @@ def test_against_onnx_runtime(ocrc, name):
     [
         "y = Softmax<axis=0>(x)",
         "a = Transpose(x) b = Softmax<axis=1>(a) y = Transpose(b)",
-        "a = Flatten<axis=0>(x) b = ReduceMax<axes=[1]>(a) y = Div(x, b)",
         "s = Constant<value_ints=[1, -1]>() a = Reshape(x, s) y = Softmax(a)",
         "s = Shape<end=1>(x) n = Cast<to=1>(s) y = Div(x, n)",
         "a = Gemm<transA=1>(x, x) y = MatMul(x, a)",
@@ -172,7 +173,7 @@ def test_items_that_a_node_mixes_are_not_run_one_by_one(ocrc, body):
             '"cubic"',
         ),
         (13, "y = Conv<pads=[1, 1, 1, 1]>(x, w4x2x3x3)", "5 channels"),
-        (13, "a = Sin(x) y = Cos(a)", r"(?s)\(Sin\).*\(Cos\)"),
+        (13, "a = Tan(x) y = Atan(a)", r"(?s)\(Tan\).*\(Atan\)"),
         (13, "y, a, b, c, d = BatchNormalization(x, p5, w5, w5, p5)", "for inference"),
         (13, 'y = Softmax<axis="1">(x)', '"axis" has the wrong type'),
         (6, "y = PRelu(x, w5)", "opset 7"),

@@ -4,9 +4,9 @@
 #include <random>
 
 #include "sdk/engine/handles.h"
+#include "sdk/support/array.h"
 #include "sdk/support/shapes.h"
 #include "sdk/support/text.h"
-#include "tools/common/array.h"
 
 namespace ocrc::tools {
 namespace {
@@ -62,7 +62,8 @@ std::vector<ocrc_port_info> input_ports(const Engine& engine) {
 }
 
 std::vector<uint32_t> shape_of(const ocrc_port_info& port, const sdk::Shapes& given) {
-  if (const auto found = given.find(port.name); found != given.end()) {
+  if (const auto found = given.find(port.name);
+      found != given.end() && std::ranges::count(found->second, -1) == 0) {
     return {found->second.begin(), found->second.end()};
   }
   if (std::count(port.kind, port.kind + port.rank, OCRC_DIMENSION_OPEN) != 0) {
@@ -72,15 +73,17 @@ std::vector<uint32_t> shape_of(const ocrc_port_info& port, const sdk::Shapes& gi
   return {port.size, port.size + port.rank};
 }
 
-Array random_array(std::vector<uint32_t> shape) {
+// Integers are zeros, which any table has a row for.
+sdk::Array random_array(std::vector<uint32_t> shape, ocrc_scalar type) {
   double count = 1;
   for (const uint32_t size : shape) count *= size;
   if (count > UINT32_MAX)
     sdk::fail("an input of {:.0f} values is too large.\n  Check --shape.", count);
-  Array array{.shape = std::move(shape), .values = std::vector<float>(static_cast<size_t>(count))};
+  sdk::Array array{.shape = std::move(shape),
+                   .values = std::vector<float>(static_cast<size_t>(count))};
   std::minstd_rand random;
   std::uniform_real_distribution<float> uniform(-1, 1);
-  for (float& value : array.values) value = uniform(random);
+  for (float& value : array.values) value = type == OCRC_FLOAT32 ? uniform(random) : 0;
   return array;
 }
 
@@ -154,11 +157,11 @@ Workload network_workload(const Engine& engine, const std::vector<std::string>& 
   for (const ocrc_port_info& port : ports) names.emplace_back(port.name);
   const sdk::Shapes given = sdk::parse_shapes(shapes, names);
 
-  const auto arrays = std::make_shared<std::vector<Array>>();
+  const auto arrays = std::make_shared<std::vector<sdk::Array>>();
   std::vector<std::string> descriptions;
   uint32_t items = 0;
   for (const ocrc_port_info& port : ports) {
-    const Array& array = arrays->emplace_back(random_array(shape_of(port, given)));
+    const sdk::Array& array = arrays->emplace_back(random_array(shape_of(port, given), port.type));
     std::vector<std::string> sizes;
     for (const uint32_t size : array.shape) sizes.push_back(std::to_string(size));
     descriptions.push_back(std::format("{}={}", port.name, sdk::join(sizes, ",")));
@@ -170,7 +173,7 @@ Workload network_workload(const Engine& engine, const std::vector<std::string>& 
       .name = "network",
       .description = sdk::join(descriptions, " "),
       .call =
-          [&engine, arrays, tensors = as_tensors(*arrays)](size_t /*input*/) {
+          [&engine, arrays, tensors = sdk::as_tensors(*arrays)](size_t /*input*/) {
             return statistics_of(engine.run(tensors.data(), static_cast<uint32_t>(tensors.size())));
           },
       .programs = {"network"},

@@ -31,7 +31,9 @@ void add_model(CLI::App& command, sdk::ModelArguments& arguments) {
   add_choice(command, "--precision", arguments.precision,
              {{"fp16", compiler::Precision::kSafeFp16}, {"fp32", compiler::Precision::kFp32}},
              "fp16 narrows only what measures safe; fp32 keeps all exact");
-  command.add_option("--calibrate", arguments.calibration, "Pictures to check FP16's range on")
+  command
+      .add_option("--calibrate", arguments.calibration,
+                  "Pictures or .npy files to measure ranges on")
       ->type_name("DIR");
   for (const sdk::SettingKind& kind : sdk::setting_kinds()) {
     const auto set = [&](const std::string& text) { arguments.files.settings[kind.name()] = text; };

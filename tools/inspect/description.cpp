@@ -24,6 +24,8 @@ sdk::Json describe(const fb::Port& port) {
   sdk::Json facts = {{"name", port.name()->str()},
                      {"output", port.output()},
                      {"element", sdk::lower_case(fb::EnumNameElement(port.element()))}};
+  if (port.scalar() != fb::Scalar::Float32)
+    facts["element"] = sdk::lower_case(fb::EnumNameScalar(port.scalar()));
   if (port.shape() != nullptr) {
     for (const fb::Dimension* dimension : *port.shape()) {
       facts["shape"].push_back(describe(*dimension));
@@ -42,6 +44,8 @@ std::string why_wide(const fb::Layer& layer) {
                          layer.peak());
     case fb::Width::WideWeights:
       return "its weights are outside FP16's safe range";
+    case fb::Width::Exact:
+      return "it is an index or an integer, is compared, or is in a loop";
     case fb::Width::WideNeighbour:
       return "it is concatenated with a wide tensor";
     default:
@@ -115,7 +119,9 @@ sdk::Json typical_batch(const fb::TypicalBatch* batch) {
 
 sdk::Json describe(const fb::Program& program, const fb::Variant& variant) {
   sdk::Json ports = sdk::Json::array();
-  for (const fb::Port* port : *program.ports()) ports.push_back(describe(*port));
+  for (const fb::Port* port : *program.ports()) {
+    if (port->role() == fb::Role::Tensor) ports.push_back(describe(*port));
+  }
   sdk::Json steps = sdk::Json::array();
   std::set<uint32_t> levels;
   double flops = 0;

@@ -50,13 +50,16 @@ class Comparison {
       : program_(program), expected_(reference.expected), tolerance_(tolerance) {}
 
   void compare_steps(VariantRun& run) {
-    for (uint32_t index = 0; index < program_.steps()->size() && divergence_.is_null(); ++index) {
-      run.run_step(index);
+    for (uint32_t turn = 0; turn < runtime::turn_count(program_) && divergence_.is_null(); ++turn) {
+      run.run_step(turn);
+      const uint32_t index = runtime::step_of_turn(program_, turn);
       const fb::StoredTensor* result = program_.steps()->Get(index)->source()->result();
       if (result == nullptr) continue;
       const auto expected = expected_.tensors.find(result->key()->str());
+      const bool is_known = expected != expected_.tensors.end();
+      if (is_known && expected->second.empty()) continue;
       const std::vector<float> actual = run.read(*result);
-      if (expected == expected_.tensors.end() || expected->second.size() != actual.size()) {
+      if (!is_known || expected->second.size() != actual.size()) {
         ++unmatched_;
         continue;
       }

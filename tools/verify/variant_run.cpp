@@ -90,7 +90,7 @@ std::vector<std::vector<float>> VariantRun::run(const compiler::Expectation& exp
   return outputs;
 }
 
-void VariantRun::run_step(uint32_t step) { check(context_->repeat_step(*program_, step)); }
+void VariantRun::run_step(uint32_t turn) { check(context_->repeat_step(*program_, turn)); }
 
 std::vector<float> VariantRun::read(const fb::StoredTensor& tensor) {
   const uint64_t pixels = runtime::evaluate(*tensor.pixels(), context_->ports(*program_).batch());

@@ -25,7 +25,7 @@ class VariantRun {
   // Runs it whole, and returns each output port's values. `overflowed` is about FP16.
   std::vector<std::vector<float>> run(const compiler::Expectation& expected, bool& overflowed);
   // After run(): repeats a step on the same batch. Steps must be taken in order, from the first.
-  void run_step(uint32_t step);
+  void run_step(uint32_t turn);
   std::vector<float> read(const fb::StoredTensor& tensor);
 
  private:

@@ -115,6 +115,8 @@ internal static unsafe partial class Native
         public fixed uint Shape[MaxRank];
         public float* Data;
         public nuint Count;
+        public uint Type;
+        public void* Integers;
     }
 
     public struct PortInfo
@@ -123,6 +125,7 @@ internal static unsafe partial class Native
         public byte* Name;
         public fixed uint Size[MaxRank];
         public fixed uint Kind[MaxRank];
+        public uint Type;
     }
 #pragma warning restore CS0649
 

@@ -9,7 +9,13 @@ namespace ocrc::python {
 namespace {
 
 using Input = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
-using Output = nb::ndarray<nb::numpy, float>;
+using Output = nb::ndarray<nb::numpy>;
+
+// In the order of ocrc_scalar.
+constexpr std::array kTypes{nb::dtype<float>(),   nb::dtype<bool>(),     nb::dtype<int8_t>(),
+                            nb::dtype<uint8_t>(), nb::dtype<int16_t>(),  nb::dtype<uint16_t>(),
+                            nb::dtype<int32_t>(), nb::dtype<uint32_t>(), nb::dtype<int64_t>(),
+                            nb::dtype<uint64_t>()};
 
 ocrc_tensor tensor_of(const Input& array) {
   const bool fits = array.ndim() <= OCRC_MAX_RANK &&
@@ -42,7 +48,9 @@ std::vector<Output> run(const Engine& engine, const std::vector<Input>& arrays) 
   std::vector<Output> outputs;
   for (uint32_t i = 0; const ocrc_tensor* tensor = ocrc_result_output(result, i); ++i) {
     const std::vector<size_t> shape(tensor->shape, tensor->shape + tensor->rank);
-    outputs.emplace_back(const_cast<float*>(tensor->data), shape.size(), shape.data(), owner);
+    const void* values = tensor->type == OCRC_FLOAT32 ? tensor->data : tensor->integers;
+    outputs.emplace_back(const_cast<void*>(values), shape.size(), shape.data(), owner, nullptr,
+                         kTypes.at(tensor->type));
   }
   return outputs;
 }

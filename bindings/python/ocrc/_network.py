@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ocrc import _native
 from ocrc._engine import DeviceChoice, EngineOwner, open_engine
@@ -10,7 +10,6 @@ from ocrc._errors import Error
 from ocrc._images import Path
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
 
@@ -27,7 +26,7 @@ class Network(EngineOwner):
         """Each input's name and shape, in order. None stands for a size that is not fixed."""
         self.outputs = _native.ports(self._engine, True)
 
-    def __call__(self, /, *arrays: ArrayLike, **named: ArrayLike) -> list[NDArray[np.float32]]:
+    def __call__(self, /, *arrays: ArrayLike, **named: ArrayLike) -> list[NDArray[Any]]:
         """Takes the inputs in order or by name, and returns all the outputs in order."""
         import numpy as np
 

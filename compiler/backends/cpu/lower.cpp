@@ -15,12 +15,14 @@ class OperationLister {
 
   std::vector<CpuOperation> list(const std::vector<Fusion>& fusions) && {
     for (const Fusion& fusion : fusions) {
+      const size_t first = operations_.size();
       const bool classifies = fusion.classifies() && !fusion.stores && is_bare_product(fusion);
       for (const Stage& stage : fusion.stages) {
         if (nodes_of(*graph_, stage).empty()) continue;
         add_stage(stage, classifies ? fusion.sink : nullptr);
       }
       if (fusion.sink != nullptr && !fusion.sums() && !classifies) add_sink(*fusion.sink);
+      for (size_t i = first; i < operations_.size(); ++i) operations_[i].section = fusion.section;
     }
     return std::move(operations_);
   }
@@ -98,6 +100,7 @@ void add_step(const CpuStep& step, const std::set<int>& windows, Program& progra
   kernel.family = "cpu";
   kernel.fusion = kernel.level = static_cast<int>(program.work.size()) - 1;
   kernel.grid_x = kernel.grid_y;
+  kernel.section = work.section = step.operations[0].section;
   const auto use = [&](const CpuTensor& tensor, bool written) {
     const int buffer = tensor.placement.buffer;
     if (buffer < 0 || windows.contains(buffer)) return false;

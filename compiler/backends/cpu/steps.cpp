@@ -60,6 +60,10 @@ bool attends(const CpuOperation& operation) {
   return operation.stage.node != nullptr && operation.stage.node->as<Attention>() != nullptr;
 }
 
+bool recurs(const CpuOperation& operation) {
+  return operation.stage.node != nullptr && operation.stage.node->as<Recurrence>() != nullptr;
+}
+
 class Gatherer {
  public:
   Gatherer(const Graph& graph, std::vector<CpuOperation> operations)
@@ -98,6 +102,7 @@ class Gatherer {
       CpuStep& step = steps[step_of_[i]];
       step.band_pixels =
           attends(operations_[i]) ? kWholeItem : std::max(step.band_pixels, kBandPixels);
+      if (recurs(operations_[i])) step.band_pixels = 1;
       step.operations.push_back(std::move(operations_[i]));
     }
     std::vector<CpuStep> ordered;
@@ -137,7 +142,8 @@ class Gatherer {
     }
     Totals totals = totals_[step];
     for (const size_t writer : writers_[buffer]) {
-      if (attends(operations_[writer])) return false;
+      const CpuOperation& own = operations_[writer];
+      if (attends(own) || recurs(own) || own.section != operations_[step].section) return false;
       count(operations_[writer], totals);
     }
     if (totals.operations > kMostOperations || totals.buffers > kMostBuffers) return false;
@@ -161,7 +167,9 @@ class Gatherer {
   // Sums the rows of a stored tensor while they are still in the cache.
   void join_writer(size_t sums) {
     const std::vector<size_t>& writers = writers_[operations_[sums].inputs[0].placement.buffer];
-    if (totals_[sums].operations == 1 && writers.size() == 1) step_of_[sums] = step_of_[writers[0]];
+    if (totals_[sums].operations == 1 && writers.size() == 1 && !recurs(operations_[writers[0]]) &&
+        operations_[writers[0]].section == operations_[sums].section)
+      step_of_[sums] = step_of_[writers[0]];
   }
 
   const Graph* graph_;

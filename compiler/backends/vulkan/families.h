@@ -12,6 +12,8 @@ Kernel dense_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel across_channels_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel attention_kernel(KernelWriter writer, const Fusion& fusion);
 Kernel output_kernel(KernelWriter writer, const Fusion& fusion);
+Kernel recurrence_kernel(KernelWriter writer, const Fusion& fusion);
+Kernel suppress_kernel(KernelWriter writer, const Fusion& fusion);
 // Follows a fusion that classifies.
 Kernel argmax_kernel(KernelWriter writer, const Fusion& fusion);
 

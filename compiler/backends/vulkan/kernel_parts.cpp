@@ -60,9 +60,11 @@ void write_locate(KernelWriter& writer, const IndexMap& map) {
                          map.offset[0], map.offset[1], map.offset[2]));
   for (size_t i = map.factors.size(); i-- > 0;) {
     const Factor& factor = map.factors[i];
-    writer.write(formatted("  at[{0}] += index % {1} * uint({2});\n  index /= {1};\n",
-                           static_cast<int>(factor.axis), Literal(factor.extent).text,
-                           factor.stride));
+    // The first needs no extent, which may differ from item to item.
+    const std::string extent = Literal(factor.extent).text;
+    writer.write(formatted("  at[{}] += index{} * uint({});\n", static_cast<int>(factor.axis),
+                           i == 0 ? "" : " % " + extent, factor.stride));
+    if (i != 0) writer.write(formatted("  index /= {};\n", extent));
   }
   writer.write("  return at;\n}\n");
 }
@@ -70,7 +72,7 @@ void write_locate(KernelWriter& writer, const IndexMap& map) {
 void write_finish(KernelWriter& writer, const Stage& stage, bool stores, bool half_sums) {
   const Tensor& result = writer.tensor(stage.result);
   writer.define({{"Sum", half_sums ? "HalfGroup" : "Group"},
-                 {"CHANNELS", writer.size(result.channels)},
+                 {"CHANNELS", result.channels},
                  {"MASKED", stores && result.channels % kGroupChannels != 0},
                  // The conversion that an FP32 tensor needs comes with the epilogue.
                  {"HAS_EPILOGUE", stage.has_epilogue() || (half_sums && !result.half)},

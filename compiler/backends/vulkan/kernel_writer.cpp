@@ -61,19 +61,13 @@ void KernelWriter::instantiate(std::string_view file, std::string_view prefix,
   body_ += "#undef SELF\n";
 }
 
-Literal KernelWriter::size(int value) {
-  if (!pushing_) return value;
-  kernel_.push.push_back(value);
-  return formatted("push.words[{}]", kernel_.push.size() - 1);
-}
-
 void KernelWriter::bind_tensor(TensorId id, const std::string& name, bool written) {
   const Placement placement = storage_->place(id);
   instantiate("parts/tensor.glsl", name,
               {{"BINDING", static_cast<int>(kStandardBindings + kernel_.buffers.size())},
                {"HALF", tensor(id).half},
                {"WRITTEN", written},
-               {"PIXEL_GROUPS", size(placement.pixel_groups)},
+               {"PIXEL_GROUPS", placement.pixel_groups},
                {"FIRST_GROUP", placement.first_group}});
   kernel_.buffers.push_back(
       {fb::Space::Arena, placement.buffer, written,
@@ -85,7 +79,14 @@ void KernelWriter::bind_tensor(TensorId id, const std::string& name, bool writte
 std::string KernelWriter::bind_input(TensorId id, const std::string& name) {
   const auto [entry, added] =
       inputs_.emplace(id, name.empty() ? formatted("operand{}", inputs_.size()) : name);
-  if (!added) return entry->second;
+  if (!added) {
+    // A node may read one tensor in two roles.
+    for (const char* function : {"load", "element"}) {
+      if (!name.empty() && name != entry->second)
+        body_ += formatted("#define {0}_{2} {1}_{2}\n", name, entry->second, function);
+    }
+    return entry->second;
+  }
   const std::vector<TensorId> pieces = graph_->pieces(id);
   if (pieces.size() == 1) {
     bind_tensor(id, entry->second, false);
@@ -166,14 +167,12 @@ int KernelWriter::add_matrices(const std::vector<float>& values, int rows, int p
 Kernel KernelWriter::finish(std::string family, int threads) && {
   // A binding cannot be empty.
   if (kernel_.weight_bytes == 0) add_integers(std::array{0});
-  // A uniform buffer's size is part of the source, which kernels with pushed sizes share.
-  const bool uniform = target_->uniform_weights && !pushing_ && !kernel_.uses_matrix &&
+  const bool uniform = target_->uniform_weights && !kernel_.uses_matrix &&
                        kernel_.weight_bytes <= static_cast<size_t>(fb::UniformLimit::Bytes);
   if (uniform) kernel_.weights_descriptor = fb::Descriptor::Uniform;
   define({{"WORKGROUP", threads},
           {"UNIFORM_WORDS", uniform ? static_cast<int>(kernel_.weight_bytes) / kWordBytes : 0},
           {"HALF_ARITHMETIC", kernel_.uses_half && target_->float16_arithmetic},
-          {"PUSH_WORDS", static_cast<int>(kernel_.push.size())},
           {"USES_HALF", kernel_.uses_half},
           {"USES_MATRIX", kernel_.uses_matrix}});
   kernel_.source = "#version 450\n";

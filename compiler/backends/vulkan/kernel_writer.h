@@ -46,10 +46,6 @@ class KernelWriter {
   // Includes a template, whose SELF(name) becomes prefix_name.
   void instantiate(std::string_view file, std::string_view prefix, const Definitions& parameters);
 
-  // From here on, size() passes values as push constants, so that kernels can share a pipeline.
-  void push_sizes() { pushing_ = true; }
-  Literal size(int value);
-
   // Returns the prefix of the tensor's functions, which is `name` unless it is bound already.
   std::string bind_input(TensorId id, const std::string& name = "");
   void bind_output(TensorId id);
@@ -83,7 +79,6 @@ class KernelWriter {
   std::map<std::string, std::string> definitions_;
   std::map<TensorId, std::string> inputs_;
   std::string body_;
-  bool pushing_ = false;
 };
 
 }  // namespace ocrc::compiler

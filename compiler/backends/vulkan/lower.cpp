@@ -24,8 +24,8 @@ bool has_tile(const Graph& graph, const Fusion& chain, const Target& target) {
 std::vector<Kernel> select_kernels(const Graph& graph, const Target& target,
                                    const std::vector<Fusion>& fusions, Storage& storage) {
   static constexpr std::array kWriters{
-      map_kernel,       chain_kernel,  gate_kernel, across_channels_kernel,
-      attention_kernel, output_kernel, dense_kernel};
+      map_kernel,    chain_kernel, gate_kernel,       across_channels_kernel, attention_kernel,
+      output_kernel, dense_kernel, recurrence_kernel, suppress_kernel};
   std::vector<Kernel> kernels;
   const auto first_half = std::ranges::find_if(
       fusions, [&](const Fusion& fusion) { return graph.tensors[fusion.result()].half; });
@@ -42,12 +42,18 @@ std::vector<Kernel> select_kernels(const Graph& graph, const Target& target,
       kernels.back().fusion = static_cast<int>(&fusion - fusions.data());
     }
   }
+  for (Kernel& kernel : kernels) kernel.section = fusions[kernel.fusion].section;
   return kernels;
 }
 
 void check_limits(const Kernel& kernel, const Target& target) {
+  if (kernel.shared_bytes > target.max_shared_bytes) {
+    fail(
+        "\"{}\" takes {} bytes of shared memory, but target {} has {}.\n"
+        "  Choose another target, with --no-fallback.",
+        kernel.label, kernel.shared_bytes, target.name, target.max_shared_bytes);
+  }
   ensure(kernel.threads <= target.max_workgroup_invocations &&
-             kernel.shared_bytes <= target.max_shared_bytes &&
              std::cmp_less_equal(kernel.storage_buffers(), target.max_storage_buffers),
          "a kernel exceeds its target's limits: " + kernel.label);
   if (kernel.weight_bytes > target.max_storage_range) {
@@ -71,7 +77,7 @@ int64_t cells_within_grids(const Program& program) {
 }
 
 Work work_of(const Graph& graph, const Fusion& fusion, Storage& storage) {
-  Work work;
+  Work work{.section = fusion.section};
   for (const Stage* stage : fusion.all_stages()) {
     std::ranges::copy(nodes_of(graph, *stage), std::back_inserter(work.nodes));
   }

@@ -125,6 +125,66 @@ class Producer {
     return gather("matmul");
   }
 
+  bool operator()(const PickRows& pick) const {
+    const Tensor output = writer_->tensor(node_->output);
+    const bool is_constant = !pick.table.empty();
+    const int64_t rows = is_constant ? std::ssize(pick.table) / output.channels
+                                     : writer_->tensor(node_->inputs.back()).pixels().count;
+    writer_->bind_input(node_->inputs[0], "input");
+    const std::string row =
+        is_constant
+            ? formatted("{}({}, (row) * GROUPS + group)",
+                        pick.half_table ? "half_weights" : "float_weights",
+                        writer_->add_matrices(pick.table, 1, 1, output.channels, pick.half_table))
+            : writer_->bind_input(node_->inputs.back()) +
+                  "_load((item) * TABLE_ROWS + (row), group)";
+    writer_->define(
+        {{"TAPS_PICKED", writer_->tensor(node_->inputs[0]).channels},
+         {"TABLE_ROWS", static_cast<int>(rows)},
+         {"table_row(item, row, group)", row},
+         {"tap_weight(pixel, tap)",
+          pick.blends ? writer_->bind_input(node_->inputs[1]) + "_element(pixel, tap)" : "1"}});
+    writer_->include("producers/pick_rows.glsl");
+    return false;
+  }
+
+  bool operator()(const PickChannels&) const {
+    read_input();
+    writer_->bind_input(node_->inputs[1], "indices");
+    return gather("pick_channels");
+  }
+
+  bool operator()(const Scatter& scatter) const {
+    constexpr std::array kMerged{"update", "op_add(old, update)", "op_mul(old, update)",
+                                 "op_min(old, update)", "op_max(old, update)"};
+    read_input();
+    writer_->bind_input(node_->inputs[1], "indices");
+    writer_->bind_input(node_->inputs[2], "updates");
+    writer_->define({{"UPDATES", writer_->tensor(node_->inputs[1]).channels},
+                     {"merged(old, update)", kMerged.at(static_cast<size_t>(scatter.merge))}});
+    writer_->include("producers/scatter.glsl");
+    return false;
+  }
+
+  bool operator()(const Rank&) const {
+    read_input();
+    writer_->include("producers/rank.glsl");
+    return false;
+  }
+
+  bool operator()(const Largest&) const {
+    read_input();
+    writer_->define({{"WHOLE_ITEM", writer_->tensor(node_->output).rows.is(1)},
+                     {"INPUT_RAGGED", writer_->tensor(node_->inputs[0]).rows.ragged}});
+    writer_->include("producers/largest.glsl");
+    return false;
+  }
+
+  bool operator()(const Reverse&) const {
+    read_input();
+    return gather("reverse", true);
+  }
+
   template <typename Other>
   bool operator()(const Other&) const {
     ensure(false, "an operation of another family reached a map kernel");

@@ -24,43 +24,56 @@ int slots_for(int terms, int most) {
 }  // namespace
 
 Kernel gate_kernel(KernelWriter writer, const Fusion& fusion) {
+  constexpr int kLoadsAtOnce = 4;
   const Node& mean = *fusion.stages[0].node;
-  const Tensor& source = writer.tensor(mean.inputs[0]);
+  const Tensor source = writer.tensor(mean.inputs[0]);
   const Partials partials = writer.storage().partials.at(&mean);
-  const int layers = static_cast<int>(fusion.stages.size()) - 1;
-  constexpr int kVectorWords = kMostGateWidth / 4;
   const Target& target = writer.target();
-  const int vector_bytes = std::max(layers, 1) * kVectorWords * kWordBytes;
+  const auto layers = std::span(fusion.stages).subspan(1);
+  int vector_bytes = 0;
+  for (const Stage& layer : layers)
+    vector_bytes += 2 * kWordBytes * writer.tensor(layer.node->inputs[0]).groups();
   const int threads = std::min({target.max_workgroup_invocations, 4 * target.workgroup_size,
                                 (target.max_shared_bytes - vector_bytes) / slots_shared_bytes(1)});
-  const bool half = std::ranges::all_of(fusion.stages, [](const Stage& stage) {
-    const Conv* conv = stage.node->as<Conv>();
-    return conv == nullptr || conv->half_weights;
-  });
-
-  writer.push_sizes();
-  for (const Stage& stage : fusion.stages) {
-    const Conv* conv = stage.node->as<Conv>();
-    const int width = writer.tensor(stage.value()).channels;
-    writer.size(width);
-    writer.size(conv != nullptr ? writer.add_matrices(conv->weights, 1, 1, width, half) : 0);
-    writer.size(conv != nullptr ? writer.add_floats(conv->bias) : 0);
-  }
-  const int words = static_cast<int>(writer.kernel().weight_bytes) / kWordBytes;
-  writer.define({{"LAST_WORD", writer.size(std::max(words - 1, 0))}});
+  const int mean_lanes = std::min(source.groups(), threads);
+  const auto terms = static_cast<int>(typical_pixels(writer.graph(), source) /
+                                      writer.graph().typical.items / partials.tile_pixels);
+  const int mean_slots = std::clamp(ceil_div(terms, kLoadsAtOnce), 1, threads / mean_lanes);
   writer.bind({fb::Space::Arena, partials.buffer}, "vec4 partials[]");
-  writer.define({{"LAYERS", layers},
-                 {"VECTOR_WORDS", kVectorWords},
-                 {"layer_weights", half && layers > 0 ? "half_weights" : "float_weights"},
+  writer.define({{"LAYERS", static_cast<int>(layers.size())},
+                 {"MEAN_GROUPS", source.groups()},
+                 {"MEAN_LANES", mean_lanes},
+                 {"MEAN_SLOTS", mean_slots},
                  {"SOURCE_RAGGED", source.rows.ragged},
-                 {"SOURCE_UNIT_PIXELS",
-                  formatted("({} * {})", writer.size(static_cast<int>(source.pixels().count)).text,
-                            Literal(Dim{1, false, source.columns.cross}).text)},
-                 {"SOURCE_TILE_PIXELS", writer.size(partials.tile_pixels)}});
-  write_epilogue(
-      writer, "hidden",
-      layers == 2 ? fusion.stages[1] : Stage{&mean, read_only(mean.output), mean.output});
+                 {"SOURCE_UNIT_PIXELS", Dim{source.pixels().count, false, source.columns.cross}},
+                 {"SOURCE_TILE_PIXELS", partials.tile_pixels}});
+  if (layers.size() == 2) write_epilogue(writer, "hidden", layers[0]);
   write_finish(writer, fusion.stages.back(), true, false);
+  writer.include("parts/slots.glsl");
+  writer.include("parts/finish.glsl");
+  // From the last, which the one before hands its results to.
+  for (size_t i = layers.size(); i-- > 0;) {
+    const Conv& conv = *layers[i].node->as<Conv>();
+    const int inputs = writer.tensor(layers[i].node->inputs[0]).channels;
+    const Tensor output = writer.tensor(layers[i].value());
+    const int lanes = std::min(output.groups(), threads);
+    const int slots = std::min(threads / lanes, ceil_div(inputs, kLoadsAtOnce));
+    const int own_terms = round_up(ceil_div(inputs, slots), kLoadsAtOnce);
+    writer.instantiate(
+        "parts/gate_layer.glsl", i == 0 ? "first" : "second",
+        {{"INPUTS", inputs},
+         {"GROUPS", output.groups()},
+         {"LANES", lanes},
+         {"SLOTS", slots},
+         {"TERMS", own_terms},
+         {"WEIGHTS", writer.add_matrices(conv.weights, inputs, slots * own_terms, output.channels,
+                                         conv.half_weights)},
+         {"BIAS", writer.add_floats(conv.bias)},
+         {"layer_weights", conv.half_weights ? "half_weights" : "float_weights"},
+         {"RESULT(place, group, sums)", i + 1 == layers.size()
+                                            ? "finish(place, group, sums)"
+                                            : "second_take(group, hidden(place, group, sums))"}});
+  }
   writer.kernel().grid_x = batch_extent({});
   writer.kernel().shared_bytes = slots_shared_bytes(threads) + vector_bytes;
   return std::move(writer).finish("gate", threads);

@@ -87,6 +87,14 @@ uint64_t kernel_floats(const Step& step, const Operation& operation, ItemSize si
     return uint64_t{spec.inputs()->Get(1)->channels()} *
            padded(view(spec.inputs()->Get(1)).columns);
   }
+  if (const fb::CpuRecurrence* recurrence = spec.kernel_as_CpuRecurrence())
+    return uint64_t{7} * recurrence->units();
+  if (spec.kernel_as_CpuPickRows() != nullptr)
+    return padded(static_cast<int>(spec.output()->channels()));
+  // These two sort keys of 64 bits.
+  if (spec.kernel_as_CpuRank() != nullptr) return uint64_t{2} * spec.output()->channels();
+  if (spec.kernel_as_CpuSuppress() != nullptr)
+    return uint64_t{2} * spec.inputs()->Get(1)->channels();
   return spec.kernel_as_CpuSample() != nullptr
              ? (output.columns + uint64_t{kWidestLanes}) * kWidestLanes
              : 0;
@@ -211,7 +219,12 @@ class BandRunner {
 
 }  // namespace
 
-int rows_of(const Step& step, ItemSize size) { return size.of(last_output(step).rows()); }
+int rows_of(const Step& step, ItemSize size) {
+  const fb::CpuRecurrence* recurrence = step.operations.back().spec->kernel_as_CpuRecurrence();
+  return recurrence != nullptr
+             ? size.of(last_output(step).columns()) * static_cast<int>(recurrence->directions())
+             : size.of(last_output(step).rows());
+}
 
 StepLayout lay_out(const Step& step, ItemSize size, uint32_t threads, int* capacities) {
   const auto& buffers = *step.spec->buffers();

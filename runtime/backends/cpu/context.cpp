@@ -57,7 +57,7 @@ PortMemory CpuPorts::memory(uint8_t* picture, bool poisons) {
   return {program_->spec, ports_.view(), has_limit ? allowed_.data() : nullptr};
 }
 
-// Some steps of a program, on its last batch.
+// Some turns of a program, on its last batch.
 class CpuContext::Run {
  public:
   Run(CpuContext& context, const Program& program)
@@ -73,18 +73,20 @@ class CpuContext::Run {
             (items_.size() >= size_t{2} * shared_.pool.lanes() || shared_.pool.lanes() == 1)) {}
 
   // Adds each step's time to `steps_us`, unless that is null.
-  Status execute(size_t first, size_t end, double* steps_us) {
+  Status execute(uint32_t first, uint32_t end, double* steps_us) {
     OCRC_TRY(lay_out_memory());
     Lane* lane = nullptr;
     OCRC_TRY(shared_.pool.take(scratch_bytes_ + (by_items_ ? arena_bytes_ : 0), lane));
     const bool poisons = shared_.poisons && first == 0;
-    memory_ = ports_.memory(context_.picture_port_, poisons && end == steps_.size());
+    memory_ = ports_.memory(context_.picture_port_, poisons && end == turn_count(program_));
     if (by_items_) {
       run_items(*lane, steps_us);
     } else {
       if (poisons)
         std::memset(context_.arena_.data(), kNanBytes, static_cast<size_t>(arena_bytes_));
-      for (size_t step = first; step < end; ++step) {
+      for (uint32_t turn = first; turn < end;
+           turn = next_turn(turn, context_.arena_.data(), ports_.batch().cells(), items_.size())) {
+        const uint32_t step = step_of_turn(program_, turn);
         const Stopwatch watch;
         run_rows(*lane, step);
         if (steps_us != nullptr) steps_us[step] += watch.elapsed_us();
@@ -114,6 +116,22 @@ class CpuContext::Run {
     return by_items_ ? OCRC_OK : context_.arena_.reserve(arena_bytes_, shared_.tally);
   }
 
+  // Leaves out the rest of a loop that has ended for all the items in `arena`.
+  [[nodiscard]] uint32_t next_turn(uint32_t turn, const uint8_t* arena, uint64_t cells,
+                                   size_t items) const {
+    for (uint32_t i = 0; i < size_of(program_.loops()); ++i) {
+      const fb::Loop& loop = *program_.loops()->Get(i);
+      if (step_of_turn(program_, turn) + 1 != loop.end_step()) continue;
+      const auto* goes_on = reinterpret_cast<const float*>(arena + loop.goes_on().offset() * cells);
+      for (size_t item = 0; item < items; ++item) {
+        if (goes_on[item * kGroupChannels] != 0) return turn + 1;
+      }
+      while (step_of_turn(program_, turn + 1) < loop.end_step())
+        turn += loop.end_step() - loop.first_step();
+    }
+    return turn + 1;
+  }
+
   void run_bands(Lane& lane, size_t step, const Item& item, int first_row, int end_row) const {
     const StepLayout& layout = context_.layouts_[step];
     if (shared_.poisons)
@@ -132,7 +150,9 @@ class CpuContext::Run {
       if (shared_.poisons)
         std::memset(item.arena, kNanBytes,
                     static_cast<size_t>(item.arena_cells * program_.arena_bytes_per_cell()));
-      for (size_t step = 0; step < steps_.size(); ++step) {
+      for (uint32_t turn = 0, end = turn_count(program_); turn < end;
+           turn = next_turn(turn, item.arena, item.arena_cells, 1)) {
+        const uint32_t step = step_of_turn(program_, turn);
         const auto run = [&] { run_bands(lane, step, item, 0, rows_of(steps_[step], item.size)); };
         if (steps_us == nullptr) {
           run();
@@ -216,22 +236,22 @@ Status CpuContext::prepare(const Program& program, const Batch& batch) {
 
 Status CpuContext::run(const Program& program) {
   ++runs_;
-  return Run(*this, program).execute(0, program.spec->steps()->size(), nullptr);
+  return Run(*this, program).execute(0, turn_count(*program.spec), nullptr);
 }
 
 Status CpuContext::time_steps(const Program& program, uint32_t repeats, Span<double> totals_us) {
-  const size_t steps = program.spec->steps()->size();
+  const uint32_t turns = turn_count(*program.spec);
   const bool whole = totals_us.size() == 1;
   const Stopwatch watch;
   for (uint32_t i = 0; i < repeats; ++i) {
-    OCRC_TRY(Run(*this, program).execute(0, steps, whole ? nullptr : totals_us.data()));
+    OCRC_TRY(Run(*this, program).execute(0, turns, whole ? nullptr : totals_us.data()));
   }
   if (whole) totals_us[0] += watch.elapsed_us();
   return OCRC_OK;
 }
 
-Status CpuContext::repeat_step(const Program& program, uint32_t step) {
-  return Run(*this, program).execute(step, step + 1, nullptr);
+Status CpuContext::repeat_step(const Program& program, uint32_t turn) {
+  return Run(*this, program).execute(turn, turn + 1, nullptr);
 }
 
 Status CpuContext::read_arena(const Program& program, const fb::Binding& tensor,

@@ -5,17 +5,6 @@
 namespace ocrc::runtime::cpu {
 namespace {
 
-// Calls visit(row, column, the output pixel).
-template <typename Visit>
-void for_pixels(const Task& task, const Visit& visit) {
-  for (int row = task.first; row < task.end; ++row) {
-    float* to = task.output.row(row);
-    for (int column = 0; column < task.output.columns; ++column, to += task.output.stride) {
-      visit(row, column, to);
-    }
-  }
-}
-
 bool holds(const View& view, int64_t row, int64_t column, int64_t channel) {
   return row >= 0 && row < view.rows && column >= 0 && column < view.columns && channel >= 0 &&
          channel < padded(view.channels);

@@ -21,6 +21,10 @@ void prepare(Operation& operation, const fb::Plan& plan, const Kernels& kernels)
       *constant++ = spec.constants()->Get(term->left() + std::min<uint32_t>(i, term->right() - 1));
     }
   }
+  if (const auto* recurrence = spec.kernel_as_CpuRecurrence())
+    operation.matrix = plan.matrices()->Get(recurrence->matrix());
+  if (const auto* pick = spec.kernel_as_CpuPickRows(); pick != nullptr && pick->matrix() >= 0)
+    operation.matrix = plan.matrices()->Get(pick->matrix());
   const flatbuffers::Vector<float>* bias = bias_of(spec);
   if (bias == nullptr) return;
   std::fill_n(operation.channel_values, operation.shape.width(), 0.0F);

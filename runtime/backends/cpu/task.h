@@ -73,8 +73,9 @@ struct Operation {
   // For each of a convolution's output channels: its bias; then, for int8, its scale, and the sum
   // of its weights.
   float* channel_values = nullptr;
-  void* weights = nullptr;     // in the order that the kernel reads them
-  float* constants = nullptr;  // a padded pixel for each constant term
+  void* weights = nullptr;             // in the order that the kernel reads them
+  float* constants = nullptr;          // a padded pixel for each constant term
+  const fb::Matrix* matrix = nullptr;  // where it is read as the plan stores it
 };
 
 // Rows `first` to `end` follow one another in memory, in the output and in all that is read pixel
@@ -96,6 +97,17 @@ struct Task {
   [[nodiscard]] const fb::CpuOperation& spec() const { return *operation->spec; }
   [[nodiscard]] int pixels() const { return (end - first) * output.columns; }
 };
+
+// Calls visit(row, column, the output pixel).
+template <typename Visit>
+void for_pixels(const Task& task, const Visit& visit) {
+  for (int row = task.first; row < task.end; ++row) {
+    float* to = task.output.row(row);
+    for (int column = 0; column < task.output.columns; ++column, to += task.output.stride) {
+      visit(row, column, to);
+    }
+  }
+}
 
 // The input positions that `outputs` positions cover together.
 inline int span_of(const fb::CpuAxis& axis, int outputs) {

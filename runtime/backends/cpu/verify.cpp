@@ -203,6 +203,46 @@ class OperationCheck {
     return output_.is_fixed() && pixels == output_.pixels();
   }
 
+  [[nodiscard]] bool all_inputs_in_place(uint32_t count) const {
+    return inputs_ >= count && std::all_of(input_, input_ + count, [&](const Tensor& input) {
+             return input.has_pixels_of(output_);
+           });
+  }
+
+  [[nodiscard]] bool suits(const fb::CpuPickRows& pick) const {
+    const uint32_t lists = pick.blends() ? 2 : 1;
+    if (!all_inputs_in_place(lists) || input_[lists - 1].channels != input_[0].channels)
+      return false;
+    if (pick.matrix() >= 0) return static_cast<uint32_t>(pick.matrix()) < size_of(plan_.matrices());
+    return inputs_ > lists && input_[lists].is_whole() &&
+           input_[lists].channels == output_.channels;
+  }
+
+  [[nodiscard]] bool suits_suppression() const {
+    const Tensor& boxes = input_[0];
+    return inputs_ == 3 && boxes.is_whole() && is_multiple(boxes.rows(), output_.rows(), 1) &&
+           input_[1].has_pixels_of(output_) &&
+           is_multiple(boxes.columns(), {input_[1].channels, fb::Per::One}, 1) &&
+           input_[2].is_whole();
+  }
+
+  [[nodiscard]] bool suits(const fb::CpuRecurrence& layer) const {
+    const Tensor& steps = input_[0];
+    const Tensor& start = input_[1];
+    const uint64_t units = uint64_t{layer.units()} * layer.directions();
+    const uint32_t gates = gate_count(layer.cell());
+    return step_.operations()->size() == 1 && inputs_ == 2 && output_.is_whole() &&
+           steps.is_whole() && start.is_whole() && layer.directions() - 1 < 2 &&
+           layer.units() % kGroupChannels == 0 && steps.channels == gates * units &&
+           start.channels > 2 * units && output_.channels == (layer.last_state() ? 2 : 1) * units &&
+           is_multiple(output_.columns(), steps.columns(), 1) &&
+           is_multiple(start.columns(), steps.columns(), 1) &&
+           (layer.last_state() || steps.has_pixels_of(output_)) &&
+           layer.matrix() < size_of(plan_.matrices()) &&
+           element_count(*plan_.matrices()->Get(layer.matrix())) == gates * units * layer.units() &&
+           layer.unit_values()->size() == 3 * units && layer.activations()->size() == 3;
+  }
+
   [[nodiscard]] bool suits_kernel() const {
     using Kernel = fb::CpuKernel;
     const Tensor& input = input_[0];
@@ -262,6 +302,24 @@ class OperationCheck {
         return keeps_channels && input.is_whole();
       case Kernel::CpuCopy:
         return suits(*spec_.kernel_as_CpuCopy());
+      case Kernel::CpuPickRows:
+        return suits(*spec_.kernel_as_CpuPickRows());
+      case Kernel::CpuPickChannels:
+        return all_inputs_in_place(2) && input_[1].channels == output_.channels;
+      case Kernel::CpuScatter:
+        return all_inputs_in_place(3) && input.channels == output_.channels &&
+               input_[1].channels == input_[2].channels;
+      case Kernel::CpuRank:
+        return in_place && keeps_channels;
+      case Kernel::CpuSuppress:
+        return suits_suppression();
+      case Kernel::CpuLargest:
+        return keeps_channels && input.is_whole() && is_one(output_.columns()) &&
+               (is_one(output_.rows()) || is_multiple(output_.rows(), input.rows(), 1));
+      case Kernel::CpuReverse:
+        return in_place && keeps_channels && input.is_whole();
+      case Kernel::CpuRecurrence:
+        return suits(*spec_.kernel_as_CpuRecurrence());
       default:
         return false;
     }

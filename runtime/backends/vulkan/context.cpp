@@ -172,13 +172,13 @@ Status VulkanContext::run(const Program& program) {
 
 Status VulkanContext::time_steps(const Program& program, uint32_t repeats, Span<double> totals_us) {
   return with_recording(program, [&](const Recording& recording) {
-    return time_on_gpu(stream_, recording, recording.step_count(), repeats, totals_us);
+    return time_on_gpu(stream_, recording, repeats, totals_us);
   });
 }
 
-Status VulkanContext::repeat_step(const Program& program, uint32_t step) {
+Status VulkanContext::repeat_step(const Program& program, uint32_t turn) {
   return with_recording(program, [&](const Recording& recording) {
-    return recording.replay(stream_, step, step + 1, 1);
+    return recording.replay(stream_, turn, turn + 1, 1);
   });
 }
 

@@ -36,7 +36,7 @@ class VulkanContext final : public Context {
   VulkanPorts& ports(const Program& program) override { return slots_[program.id].ports; }
   Status run(const Program& program) override;
   Status time_steps(const Program& program, uint32_t repeats, Span<double> totals_us) override;
-  Status repeat_step(const Program& program, uint32_t step) override;
+  Status repeat_step(const Program& program, uint32_t turn) override;
   Status read_arena(const Program& program, const fb::Binding& tensor, Span<uint8_t> copy) override;
 
   Stream& stream() { return stream_; }

@@ -154,7 +154,7 @@ Status Convoy::execute(Stream& stream, Recording& recording, VkCommandBuffer pro
     const auto lead = [&] {
       if (self.next != nullptr) return execute_together(stream, self);
       OCRC_TRY(place_alone(stream.device(), recording));
-      return splits ? recording.replay(stream, 0, recording.step_count(), 1, prologue)
+      return splits ? recording.replay(stream, 0, recording.turns(), 1, prologue)
                     : recording.execute(stream, prologue);
     };
     const Status status = lead();

@@ -63,9 +63,9 @@ Status Recording::bind(const Device& device, const Program& program, const Bound
   ports_ = &memory.ports;
   picture_ = memory.picture;
   flops_per_cell_ = work_per_cell_ = 0;
-  for (const fb::Step* step : *program.spec->steps()) {
-    flops_per_cell_ += step->flops_per_cell();
-    work_per_cell_ += work_per_cell(*step);
+  for (uint32_t turn = 0; turn < turns(); ++turn) {
+    flops_per_cell_ += spec_of(turn).flops_per_cell();
+    work_per_cell_ += work_per_cell(spec_of(turn));
   }
   if (sets_.empty()) OCRC_TRY(allocate_sets(device));
   return write_sets(device, false);
@@ -148,19 +148,21 @@ Status Recording::write_sets(const Device& device, bool of_arena) {
   return OCRC_OK;
 }
 
-double Recording::work_of(uint32_t step) const {
-  return work_per_cell(*program_->spec->steps()->Get(step)) * cells();
+const fb::Step& Recording::spec_of(uint32_t turn) const {
+  return *program_->spec->steps()->Get(step_of(turn));
 }
 
-void Recording::bind_step(const Stream& stream, VkCommandBuffer commands, uint32_t step,
+double Recording::work_of(uint32_t turn) const { return work_per_cell(spec_of(turn)) * cells(); }
+
+void Recording::bind_step(const Stream& stream, VkCommandBuffer commands, uint32_t turn,
                           VkPipeline& bound) const {
   const VolkDeviceTable& vk = stream.device().vk();
-  const fb::Step& spec = *program_->spec->steps()->Get(step);
+  const fb::Step& spec = spec_of(turn);
   const Pipeline& pipeline = variant_->pipeline(spec.pipeline());
   if (std::exchange(bound, pipeline.handle()) != pipeline.handle())
     vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
   vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1,
-                             &sets_[step], 0, nullptr);
+                             &sets_[step_of(turn)], 0, nullptr);
   if (const Span<const uint32_t> push = span_of(spec.push()); !push.empty()) {
     vk.vkCmdPushConstants(commands, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                           static_cast<uint32_t>(push.size() * sizeof(uint32_t)), push.data());
@@ -172,13 +174,13 @@ void Recording::add_steps(const Stream& stream, VkCommandBuffer commands, uint32
   const fb::Step* previous = nullptr;
   VkPipeline bound = VK_NULL_HANDLE;
   for (uint32_t i = first; i < end; ++i) {
-    const fb::Step* step = program_->spec->steps()->Get(i);
+    const fb::Step* step = &spec_of(i);
     if (previous != nullptr && previous->level() != step->level()) {
       stream.barrier(commands, Barrier::kKernelToKernel);
     }
     bind_step(stream, commands, i, bound);
     stream.device().vk().vkCmdDispatchIndirect(commands, ports_->inputs().handle(),
-                                               VulkanPorts::arguments_offset(i));
+                                               VulkanPorts::arguments_offset(step_of(i)));
     previous = step;
   }
 }
@@ -186,54 +188,54 @@ void Recording::add_steps(const Stream& stream, VkCommandBuffer commands, uint32
 // Cuts the grid across its longer axis. The workgroups keep their numbers, so no result changes.
 void Recording::add_slice(const Stream& stream, VkCommandBuffer commands, Cursor& next,
                           Load& load) const {
-  const VkDispatchIndirectCommand grid = ports_->grid(next.step);
+  const VkDispatchIndirectCommand grid = ports_->grid(step_of(next.turn));
   const size_t axis = grid.y > grid.x ? 1 : 0;
   uint32_t base[] = {0, 0};
   uint32_t counts[] = {grid.x, grid.y};
   const uint32_t length = counts[axis];
-  const double work_of_one = work_of(next.step) / std::max(length, 1U);
+  const double work_of_one = work_of(next.turn) / std::max(length, 1U);
   base[axis] = next.workgroups;
   counts[axis] = static_cast<uint32_t>(
       std::min<double>(std::max(load.most_work / work_of_one, 1.0), length - base[axis]));
   VkPipeline bound = VK_NULL_HANDLE;
-  bind_step(stream, commands, next.step, bound);
+  bind_step(stream, commands, next.turn, bound);
   stream.device().dispatch_base()(commands, base[0], base[1], 0, counts[0], counts[1], grid.z);
   load.work = counts[axis] * work_of_one;
   next.workgroups += counts[axis];
-  if (next.workgroups == length) next = {next.step + 1, 0};
+  if (next.workgroups == length) next = {next.turn + 1, 0};
 }
 
 void Recording::fill(const Stream& stream, VkCommandBuffer commands, Cursor& next, uint32_t end,
                      Load& load) const {
-  const uint32_t first = next.step;
-  for (; next.step < end && next.workgroups == 0; ++next.step, ++load.steps) {
-    const double work = load.work + work_of(next.step);
+  const uint32_t first = next.turn;
+  for (; next.turn < end && next.workgroups == 0; ++next.turn, ++load.steps) {
+    const double work = load.work + work_of(next.turn);
     if (work > load.most_work || load.steps == Load::kMostSteps) break;
     load.work = work;
   }
-  load.full = next.step != end;
-  if (next.step == first && load.steps != 0) return;
+  load.full = next.turn != end;
+  if (next.turn == first && load.steps != 0) return;
   stream.barrier(commands, Barrier::kKernelToKernel);
-  if (next.step == first) {
+  if (next.turn == first) {
     if (stream.device().dispatch_base() != nullptr) {
       add_slice(stream, commands, next, load);
       return;
     }
-    load.work = work_of(next.step++);
+    load.work = work_of(next.turn++);
   }
-  add_steps(stream, commands, first, next.step);
+  add_steps(stream, commands, first, next.turn);
 }
 
 bool Recording::add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next,
                           VkPipeline& bound) const {
-  const auto& steps = *program_->spec->steps();
-  for (const uint32_t first = next;
-       next < steps.size() && steps[next]->level() == steps[first]->level(); ++next) {
+  const uint32_t end = turns();
+  for (const uint32_t first = next; next < end && spec_of(next).level() == spec_of(first).level();
+       ++next) {
     bind_step(stream, commands, next, bound);
-    const VkDispatchIndirectCommand grid = ports_->grid(next);
+    const VkDispatchIndirectCommand grid = ports_->grid(step_of(next));
     stream.device().vk().vkCmdDispatch(commands, grid.x, grid.y, grid.z);
   }
-  return next < steps.size();
+  return next < end;
 }
 
 Status Recording::execute(Stream& stream, VkCommandBuffer prologue) {
@@ -241,7 +243,7 @@ Status Recording::execute(Stream& stream, VkCommandBuffer prologue) {
     if (whole_ == VK_NULL_HANDLE) OCRC_TRY(stream.allocate(whole_));
     OCRC_TRY(stream.begin(whole_));
     take_over_arena(stream, whole_, place_.buffer);
-    add_steps(stream, whole_, 0, step_count());
+    add_steps(stream, whole_, 0, turns());
     stream.barrier(whole_, Barrier::kKernelToHost);
     OCRC_TRY(stream.end(whole_));
     whole_is_recorded_ = true;
@@ -255,11 +257,11 @@ Status Recording::replay(Stream& stream, uint32_t first, uint32_t end, uint32_t 
   for (Cursor next{first, 0}; repeats != 0; prologue = VK_NULL_HANDLE) {
     Load load{stream.device().pace().most_work()};
     OCRC_TRY(stream.begin(commands));
-    if (next.step == 0 && next.workgroups == 0) take_over_arena(stream, commands, place_.buffer);
+    if (next.turn == 0 && next.workgroups == 0) take_over_arena(stream, commands, place_.buffer);
     while (repeats != 0 && !load.full) {
       fill(stream, commands, next, end, load);
-      if (next.step != end) continue;
-      next.step = first;
+      if (next.turn != end) continue;
+      next.turn = first;
       --repeats;
     }
     if (repeats == 0) stream.barrier(commands, Barrier::kKernelToHost);

@@ -27,9 +27,9 @@ struct ArenaPlace {
 // Opens a run: the submit before it may still be using the arena.
 void take_over_arena(const Stream& stream, VkCommandBuffer commands, VkBuffer arena);
 
-// A place in a program: a step, and how far along its grid it has been dispatched.
+// A place in a program: a turn, and how far along its step's grid it has been dispatched.
 struct Cursor {
-  uint32_t step = 0;
+  uint32_t turn = 0;
   uint32_t workgroups = 0;
 };
 
@@ -53,7 +53,7 @@ class Recording {
 
   // Runs `prologue`, unless it is null, then the program on the batch in its ports, in one submit.
   Status execute(Stream& stream, VkCommandBuffer prologue);
-  // Likewise for steps [first, end), `repeats` times over, in as many submits as the pace asks for.
+  // Likewise for turns [first, end), `repeats` times over, in as many submits as the pace asks for.
   Status replay(Stream& stream, uint32_t first, uint32_t end, uint32_t repeats,
                 VkCommandBuffer prologue = VK_NULL_HANDLE) const;
   // Of that batch.
@@ -66,13 +66,16 @@ class Recording {
   // Of any batch that fits the ports.
   [[nodiscard]] uint32_t capacity() const { return ports_->capacity(); }
   [[nodiscard]] uint64_t arena_bytes_alone() const { return capacity() * bytes_per_cell(); }
-  [[nodiscard]] uint32_t step_count() const { return program_->spec->steps()->size(); }
+  [[nodiscard]] uint32_t turns() const { return turn_count(*program_->spec); }
+  [[nodiscard]] uint32_t step_of(uint32_t turn) const {
+    return step_of_turn(*program_->spec, turn);
+  }
 
-  // Adds a barrier and the steps from `next` up to `end`, as far as `load` has room, and moves
+  // Adds a barrier and the turns from `next` up to `end`, as far as `load` has room, and moves
   // `next` past them. An empty load always gets something: a slice of a step, or else all of it.
   void fill(const Stream& stream, VkCommandBuffer commands, Cursor& next, uint32_t end,
             Load& load) const;
-  // Adds the level that starts at step `next`, if any, and moves past it. False after the last.
+  // Adds the level that starts at turn `next`, if any, and moves past it. False after the last.
   // The commands serve this batch alone. `bound` is the pipeline that they last bound.
   bool add_level(const Stream& stream, VkCommandBuffer commands, uint32_t& next,
                  VkPipeline& bound) const;
@@ -83,8 +86,9 @@ class Recording {
   Status write_sets(const Device& device, bool of_arena);
   [[nodiscard]] VkDescriptorBufferInfo range_of(const fb::Binding& binding) const;
   [[nodiscard]] uint64_t bytes_per_cell() const { return program_->spec->arena_bytes_per_cell(); }
-  [[nodiscard]] double work_of(uint32_t step) const;
-  void bind_step(const Stream& stream, VkCommandBuffer commands, uint32_t step,
+  [[nodiscard]] const fb::Step& spec_of(uint32_t turn) const;
+  [[nodiscard]] double work_of(uint32_t turn) const;
+  void bind_step(const Stream& stream, VkCommandBuffer commands, uint32_t turn,
                  VkPipeline& bound) const;
   // With barriers between their levels.
   void add_steps(const Stream& stream, VkCommandBuffer commands, uint32_t first,

@@ -9,13 +9,13 @@ namespace {
 // span for the whole program, or one for each step. The gaps between submits are left out.
 class Replayer {
  public:
-  Replayer(Stream& stream, const Recording& recording, uint32_t steps, Span<double> totals_us)
-      : stream_(stream), recording_(recording), steps_(steps), totals_us_(totals_us) {}
+  Replayer(Stream& stream, const Recording& recording, Span<double> totals_us)
+      : stream_(stream), recording_(recording), turns_(recording.turns()), totals_us_(totals_us) {}
 
   Status time(uint32_t repeats) {
     const Device& device = stream_.device();
     repeats_ = repeats;
-    const uint64_t intervals = is_whole() ? 1 : uint64_t{repeats} * steps_;
+    const uint64_t intervals = is_whole() ? 1 : uint64_t{repeats} * turns_;
     auto info = vulkan_struct<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
     info.queryType = VK_QUERY_TYPE_TIMESTAMP;
     // One for the start, and one for a span that found no room.
@@ -39,15 +39,15 @@ class Replayer {
     };
     vk.vkCmdResetQueryPool(commands, pool_.get(), 0, static_cast<uint32_t>(ticks_.size()));
     // Untimed: the GPU has been idle while the host recorded.
-    const bool at_start = next_.step == 0 && next_.workgroups == 0;
+    const bool at_start = next_.turn == 0 && next_.workgroups == 0;
     if (Cursor start;
-        at_start && 2 * recording_.work() <= load.most_work && 2 * steps_ <= Load::kMostSteps)
-      recording_.fill(stream_, commands, start, steps_, load);
+        at_start && 2 * recording_.work() <= load.most_work && 2 * turns_ <= Load::kMostSteps)
+      recording_.fill(stream_, commands, start, turns_, load);
     stamp();
     while (repeats_ != 0 && !load.full) {
-      recording_.fill(stream_, commands, next_, is_whole() ? steps_ : next_.step + 1, load);
+      recording_.fill(stream_, commands, next_, is_whole() ? turns_ : next_.turn + 1, load);
       if (!is_whole()) stamp();
-      if (next_.step != steps_) continue;
+      if (next_.turn != turns_) continue;
       next_ = {};
       --repeats_;
     }
@@ -57,7 +57,7 @@ class Replayer {
 
   Status time_submit() {
     const Device& device = stream_.device();
-    const uint32_t first_step = next_.step;
+    const uint32_t first_turn = next_.turn;
     VkCommandBuffer commands = stream_.scratch();
     Load load{device.pace().most_work()};
     OCRC_TRY(stream_.begin(commands));
@@ -71,9 +71,9 @@ class Replayer {
                    "read a timer"));
     const PhysicalDevice& physical = device.physical();
     const uint64_t valid = UINT64_MAX >> (64 - physical.timestamp_bits);
-    for (size_t i = 0; i + 1 < stamps; ++i) {
+    for (uint32_t i = 0; i + 1 < stamps; ++i) {
       const auto elapsed = static_cast<double>((ticks_[i + 1] - ticks_[i]) & valid);
-      totals_us_[(first_step + i) % totals_us_.size()] +=
+      totals_us_[is_whole() ? 0 : recording_.step_of((first_turn + i) % turns_)] +=
           elapsed * physical.timestamp_period_ns / 1000;
     }
     return OCRC_OK;
@@ -81,7 +81,7 @@ class Replayer {
 
   Stream& stream_;
   const Recording& recording_;
-  uint32_t steps_;
+  uint32_t turns_;
   Span<double> totals_us_;
   Owned<VkQueryPool> pool_;
   Vector<uint64_t> ticks_;
@@ -98,10 +98,10 @@ Status require_gpu_clock(const Device& device) {
               physical.info.name);
 }
 
-Status time_on_gpu(Stream& stream, const Recording& recording, uint32_t steps, uint32_t repeats,
+Status time_on_gpu(Stream& stream, const Recording& recording, uint32_t repeats,
                    Span<double> totals_us) {
   OCRC_TRY(require_gpu_clock(stream.device()));
-  return Replayer(stream, recording, steps, totals_us).time(repeats);
+  return Replayer(stream, recording, totals_us).time(repeats);
 }
 
 }  // namespace ocrc::runtime

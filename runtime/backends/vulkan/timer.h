@@ -7,7 +7,7 @@ namespace ocrc::runtime {
 
 Status require_gpu_clock(const Device& device);
 // As Context::time_steps.
-Status time_on_gpu(Stream& stream, const Recording& recording, uint32_t steps, uint32_t repeats,
+Status time_on_gpu(Stream& stream, const Recording& recording, uint32_t repeats,
                    Span<double> totals_us);
 
 }  // namespace ocrc::runtime

@@ -54,7 +54,15 @@ inline void apply(fb::CpuFunction function, Values a, Values b, Destination to) 
     OCRC_UNARY(Sigmoid, sigmoid(x));
     OCRC_UNARY(Silu, hn::Mul(x, sigmoid(x)));
     OCRC_UNARY(Sqrt, hn::Sqrt(x));
-    OCRC_UNARY(Tanh, hn::Tanh(kFloats, bounded(x, all(-10), all(10))));
+    OCRC_UNARY(Tanh, tanh(x));
+    OCRC_UNARY(Floor, hn::Floor(x));
+    OCRC_UNARY(IsNan, hn::IfThenElseZero(hn::IsNaN(x), all(1)));
+    OCRC_UNARY(Round, hn::Round(x));
+    OCRC_UNARY(Sin, hn::Sin(kFloats, x));
+    OCRC_UNARY(Trunc, hn::Trunc(x));
+    OCRC_BINARY(Equal, hn::IfThenElseZero(hn::Eq(x, y), all(1)));
+    OCRC_BINARY(Keep, hn::IfThenZeroElse(hn::Eq(y, all(0)), x));
+    OCRC_BINARY(Less, hn::IfThenElseZero(hn::Lt(x, y), all(1)));
     OCRC_BINARY(Add, hn::Add(x, y));
     OCRC_BINARY(Sub, hn::Sub(x, y));
     OCRC_BINARY(Mul, hn::Mul(x, y));

@@ -15,6 +15,8 @@ HWY_INLINE Floats log(Floats x) {
 
 HWY_INLINE Floats sigmoid(Floats x) { return hn::Div(all(1), hn::Add(all(1), exp(hn::Neg(x)))); }
 
+HWY_INLINE Floats tanh(Floats x) { return hn::Tanh(kFloats, bounded(x, all(-10), all(10))); }
+
 template <size_t kCount>
 HWY_INLINE Floats polynomial(Floats x, const float (&from_lowest)[kCount]) {
   Floats sum = all_from(from_lowest + kCount - 1);

@@ -1,6 +1,7 @@
 // Compiled once for each instruction set; see ../backend.cmake.
 #include "runtime/backends/cpu/kernels/pictures.h"
 #include "runtime/backends/cpu/kernels/product.h"
+#include "runtime/backends/cpu/kernels/recurrence.h"
 #include "runtime/backends/cpu/kernels/reductions.h"
 #include "runtime/backends/cpu/kernels/weights.h"
 #include "runtime/backends/cpu/kernels/windows.h"
@@ -18,6 +19,8 @@ void run(const Task& task) {
       return classify(task);
     case fb::CpuKernel::CpuMap:
       return map(task);
+    case fb::CpuKernel::CpuRecurrence:
+      return recurrence(task, *spec.kernel_as_CpuRecurrence());
     case fb::CpuKernel::CpuDepthwise:
       depthwise(task, *spec.kernel_as_CpuDepthwise());
       break;
@@ -45,7 +48,7 @@ void run(const Task& task) {
     case fb::CpuKernel::CpuExpression:
       break;
     default:
-      gather(task);
+      spec.kernel_type() <= fb::CpuKernel::CpuCopy ? gather(task) : choose(task);
   }
   if (task.output.base != nullptr) finish(task, 0, task.pixels());
 }

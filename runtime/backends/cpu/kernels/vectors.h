@@ -12,6 +12,7 @@
 #include <cstring>
 #include <limits>
 
+#include "runtime/backends/cpu/choices.h"
 #include "runtime/backends/cpu/gathers.h"
 #include "runtime/backends/cpu/relaxed_dot.h"
 #include "runtime/backends/cpu/task.h"
