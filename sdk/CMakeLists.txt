@@ -16,14 +16,17 @@ pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=3)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpmux)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/catalogue.json)
-file(READ models/catalogue.json catalogue)
-file(CONFIGURE OUTPUT generated/catalogue.json.inc CONTENT "R\"json(@catalogue@)json\"" @ONLY)
+foreach(table catalogue languages)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/${table}.json)
+  file(READ models/${table}.json text)
+  file(CONFIGURE OUTPUT generated/${table}.json.inc CONTENT "R\"json(@text@)json\"" @ONLY)
+endforeach()
 
-set(built_in ${PROJECT_SOURCE_DIR}/models/latin-mini)
+set(models ${PROJECT_SOURCE_DIR}/models)
+file(GLOB built_in ${models}/*/*.onnx)
 set_source_files_properties(models/built_in.cpp PROPERTIES
-  COMPILE_DEFINITIONS OCRC_BUILT_IN="${built_in}"
-  OBJECT_DEPENDS "${built_in}/det.onnx;${built_in}/rec.onnx;${built_in}/cls.onnx")
+  COMPILE_DEFINITIONS OCRC_MODELS="${models}"
+  OBJECT_DEPENDS "${built_in}")
 
 include(base.cmake)
 file(GLOB sources CONFIGURE_DEPENDS

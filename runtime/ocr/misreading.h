@@ -8,6 +8,7 @@ namespace ocrc::runtime {
 struct Misreading {
   float doubt;  // over zero if the line may be in another script, and the more the likelier
   float place;  // of the plainest sign, in the line's heights from its start
+  bool has_accents;
 };
 
 Misreading misreading_of(const Line& line, const Transcript& transcript);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/ocr/misreading.h"
 #include "runtime/ocr/programs.h"
 
 namespace ocrc::runtime {
@@ -13,13 +12,26 @@ namespace {
 constexpr float kWindowLength = 12;
 // A shorter one cannot show a script that the page has nowhere else.
 constexpr float kLeastLength = 1.5F;
+// Below these, in heights and in pixels, the classifier errs ever more often.
+constexpr float kTrustedLength = 7;
+constexpr float kTrustedHeight = 20;
+// Widely spaced Latin capitals have gaps and look Greek, but REC is sure of each.
+constexpr float kSurelyRead = 0.97F;
+constexpr float kTrustAgainstSureReading = 0.05F;
+constexpr float kFragmentLength = 3;
 // The first look is at this many lines, or one in so many if that is more.
 constexpr size_t kLeastSurveyed = 8;
 constexpr size_t kLinesForOneSurveyed = 8;
-// How likely a foreign script is before a line is seen, beside those that REC reads: on any page,
-// and on a page that is all in it.
-constexpr float kRare = 0.05F;
+// Priors: of a script that the plan lacks, of one that it was given a recogniser for, and of one
+// that the page is all in.
+constexpr float kUnforeseen = 0.25F;
+constexpr float kAskedFor = 1;
 constexpr float kPrevailing = 3;
+// So much text that REC has read well halves the first.
+constexpr float kReassuringLength = 20;
+// A language's own letters are misread as the accented ones that REC has.
+constexpr float kWithoutAccents = 0.2F;
+constexpr float kWithAccents = 16;
 
 void set_script(Line& line, const fb::Script* script) {
   line.script = script;
@@ -51,7 +63,22 @@ void ScriptFinder::begin(Sampler& sampler, const Call& call, const Transcript& t
   transcript_ = &transcript;
   scripts_ = call.loader.plan().ocr()->scripts();
   shares_.clear();
-  foreign_length_ = 0;
+  foreign_length_ = well_read_length_ = 0;
+}
+
+// With further recognisers, other scripts are to be expected.
+bool ScriptFinder::deserves_look(const Misreading& signs) const {
+  return signs.doubt > 0 || size_of(call_->loader.plan().ocr()->recognisers()) > 0;
+}
+
+Status ScriptFinder::add_window(const Line& line, uint32_t index, float begin, float length) {
+  const float reach = length < kLeastLength ? 0 : std::min(length / kTrustedLength, 1.0F);
+  const float size = std::min(line.rib_at(0).height() / kTrustedHeight, 1.0F);
+  const Misreading signs = misreading_of(line, *transcript_);
+  const bool is_sure = line.reading.legibility >= kSurelyRead && !signs.has_accents;
+  const float trust =
+      reach * reach * reach * size * size * size * size * (is_sure ? kTrustAgainstSureReading : 1);
+  return windows_.push({index, begin, begin + length, trust, signs});
 }
 
 Status ScriptFinder::add_windows(const Line& line, uint32_t index) {
@@ -59,8 +86,7 @@ Status ScriptFinder::add_windows(const Line& line, uint32_t index) {
   const auto count = static_cast<uint32_t>(std::ceil(length / kWindowLength));
   const float step = length / static_cast<float>(count);
   for (uint32_t i = 0; i < count; ++i) {
-    OCRC_TRY(
-        windows_.push({index, step * static_cast<float>(i), step * static_cast<float>(i + 1)}));
+    OCRC_TRY(add_window(line, index, step * static_cast<float>(i), step));
   }
   return OCRC_OK;
 }
@@ -89,9 +115,21 @@ Status ScriptFinder::classify(Span<const Line> lines) {
                        take);
 }
 
+float ScriptFinder::prior_of(const Window& window, uint32_t script) const {
+  const fb::Script& kind = *scripts_->Get(script);
+  float alone = window.trust * (kind.reader() != kNone
+                                    ? kAskedFor
+                                    : kUnforeseen / (1 + well_read_length_ / kReassuringLength));
+  if (kind.language()->size() != 0) {
+    alone *= window.signs.has_accents ? kWithAccents : kWithoutAccents;
+  }
+  const float share = found_any() ? shares_[script] : 0;
+  // A few foreign lines say little against one that REC is sure of.
+  return alone + kPrevailing * share * (window.signs.doubt > 0 ? 1 : std::min(2 * share, 1.0F));
+}
+
 float ScriptFinder::odds_of(size_t window, uint32_t& script) const {
   const float* probabilities = &probabilities_[window * scripts_->size()];
-  const bool is_long = windows_[window].end - windows_[window].begin >= kLeastLength;
   float familiar = 1e-6F;
   float best = 0;
   for (uint32_t i = 0; i < scripts_->size(); ++i) {
@@ -99,7 +137,7 @@ float ScriptFinder::odds_of(size_t window, uint32_t& script) const {
       familiar += probabilities[i];
       continue;
     }
-    const float prior = (is_long ? kRare : 0) + (found_any() ? kPrevailing * shares_[i] : 0);
+    const float prior = prior_of(windows_[window], i);
     if (prior * probabilities[i] <= best) continue;
     best = prior * probabilities[i];
     script = i;
@@ -142,17 +180,21 @@ void ScriptFinder::follow_page(Span<Line> lines) const {
   for (Line& line : lines) {
     if (line.script != nullptr) continue;
     const bool may_gain = line.reading.legibility < kHardlyRead && script->reader() != kNone;
-    if (may_gain || is_all_twins(transcript_->text_of(line.reading), *script))
+    const bool is_misread_fragment = script->reader() == kNone && line.aspect() < kFragmentLength &&
+                                     misreading_of(line, *transcript_).doubt > 0;
+    if (may_gain || is_misread_fragment ||
+        is_all_twins(transcript_->text_of(line.reading), *script))
       set_script(line, script);
   }
 }
 
-Status ScriptFinder::sort_page(Span<Line> lines) {
-  if (scripts_ == nullptr) return OCRC_OK;
+Status ScriptFinder::survey(Span<const Line> lines, bool& found) {
   doubtful_.clear();
   for (uint32_t i = 0; i < lines.size(); ++i) {
-    const float doubt = misreading_of(lines[i], *transcript_).doubt;
-    if (doubt > 0 && lines[i].aspect() >= kLeastLength) OCRC_TRY(doubtful_.push({-doubt, i}));
+    const Misreading signs = misreading_of(lines[i], *transcript_);
+    if (signs.doubt <= 0) well_read_length_ += lines[i].aspect();
+    if (deserves_look(signs) && lines[i].aspect() >= kLeastLength)
+      OCRC_TRY(doubtful_.push({-signs.doubt, i}));
   }
   sort_ranked(doubtful_);
   doubtful_.truncate(
@@ -161,17 +203,22 @@ Status ScriptFinder::sort_page(Span<Line> lines) {
   for (const Ranked& one : doubtful_) {
     const Line& line = lines[one.index];
     const float length = std::min(line.aspect(), kWindowLength);
-    const float begin = std::clamp(misreading_of(line, *transcript_).place - length / 2, 0.0F,
-                                   line.aspect() - length);
-    OCRC_TRY(windows_.push({one.index, begin, begin + length}));
+    const float middle = misreading_of(line, *transcript_).place;
+    OCRC_TRY(add_window(line, one.index,
+                        std::clamp(middle - length / 2, 0.0F, line.aspect() - length), length));
   }
-  OCRC_TRY(classify(lines.view()));
-  size_t kept = 0;
-  for (size_t i = 0; i < windows_.size(); ++i) {
-    if (uint32_t script = 0; odds_of(i, script) > 1) windows_[kept++] = windows_[i];
+  OCRC_TRY(classify(lines));
+  for (size_t i = 0; i < windows_.size() && !found; ++i) {
+    uint32_t script = 0;
+    found = odds_of(i, script) > 1;
   }
-  if (kept == 0) return OCRC_OK;
+  return OCRC_OK;
+}
 
+Status ScriptFinder::sort_page(Span<Line> lines) {
+  bool is_any_foreign = false;
+  if (scripts_ != nullptr) OCRC_TRY(survey(lines.view(), is_any_foreign));
+  if (!is_any_foreign) return OCRC_OK;
   windows_.clear();
   for (uint32_t i = 0; i < lines.size(); ++i) OCRC_TRY(add_windows(lines[i], i));
   OCRC_TRY(classify(lines.view()));
@@ -198,7 +245,7 @@ Status ScriptFinder::sort_crops(Span<Line> lines) {
   if (scripts_ == nullptr) return OCRC_OK;
   windows_.clear();
   for (uint32_t i = 0; i < lines.size(); ++i) {
-    if (misreading_of(lines[i], *transcript_).doubt > 0) OCRC_TRY(add_windows(lines[i], i));
+    if (deserves_look(misreading_of(lines[i], *transcript_))) OCRC_TRY(add_windows(lines[i], i));
   }
   OCRC_TRY(classify(lines.view()));
   assign(lines);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "runtime/ocr/misreading.h"
 #include "runtime/ocr/ranking.h"
 #include "runtime/ocr/sampler.h"
 #include "runtime/plan/call.h"
@@ -34,10 +35,18 @@ class ScriptFinder {
   struct Window {
     uint32_t line;
     float begin, end;  // in the line's heights
+    float trust;       // in the classifier, from 0 to 1
+    Misreading signs;  // of the whole line
   };
 
+  Status add_window(const Line& line, uint32_t index, float begin, float length);
   Status add_windows(const Line& line, uint32_t index);
+  // Whether one of the page's likeliest windows is foreign.
+  Status survey(Span<const Line> lines, bool& found);
+  [[nodiscard]] bool deserves_look(const Misreading& signs) const;
   Status classify(Span<const Line> lines);
+  // How likely that class is before the classifier has looked, beside those that REC reads.
+  [[nodiscard]] float prior_of(const Window& window, uint32_t script) const;
   // By how much its likeliest foreign class outweighs all that REC reads; over 1 to win.
   float odds_of(size_t window, uint32_t& script) const;
   void count_scripts(Span<const Line> lines);
@@ -55,6 +64,7 @@ class ScriptFinder {
   Vector<float> probabilities_;  // of each class, for each window
   Vector<float> shares_;         // of the page's length, that is surely in each class
   float foreign_length_ = 0;
+  float well_read_length_ = 0;
 };
 
 }  // namespace ocrc::runtime

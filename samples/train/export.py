@@ -7,10 +7,17 @@ from pathlib import Path
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
-from pictures import LINE_HEIGHT, PAGE_DEVIATION, PAGE_MEAN, UNCLIP_RATIO
+from pictures import FOR_SCRIPTS, LINE_HEIGHT, PAGE_DEVIATION, PAGE_MEAN, UNCLIP_RATIO
+from script_texts import CLASSES
 
 CLS_WIDTH = 192
-OPEN_AXES = {"det": {2: "height", 3: "width"}, "rec": {3: "width"}, "cls": {}}
+HEIGHTS = {"det": 64, "script": FOR_SCRIPTS.rows}
+OPEN_AXES = {
+    "det": {2: "height", 3: "width"},
+    "rec": {3: "width"},
+    "cls": {},
+    "script": {3: "width"},
+}
 
 
 def settings(role: str, alphabet: str) -> dict[str, str]:
@@ -20,12 +27,13 @@ def settings(role: str, alphabet: str) -> dict[str, str]:
         "det": {"thresh": "0.4", "box_thresh": "0.4", "unclip_ratio": str(UNCLIP_RATIO)},
         "rec": {"character": "\n".join(alphabet), "squeeze": "0.85"},
         "cls": {},
+        "script": {"scripts": " ".join(CLASSES)},
     }
     return {"img_mode": "BGR", "mean": mean, "std": std, **own[role]}
 
 
 def export(network: torch.nn.Module, role: str, alphabet: str, file: Path) -> None:
-    example = torch.zeros(1, 3, 64 if role == "det" else LINE_HEIGHT, CLS_WIDTH)
+    example = torch.zeros(1, 3, HEIGHTS.get(role, LINE_HEIGHT), CLS_WIDTH)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # of the tracing exporter
         torch.onnx.export(

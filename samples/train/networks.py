@@ -1,5 +1,5 @@
 # mypy: disable-error-code="import-not-found,no-any-return", allow-subclassing-any
-"""DET, REC and CLS, and their losses. ocrc runs each Block as one kernel."""
+"""The networks and their losses. ocrc runs each Block as one kernel."""
 
 import math
 
@@ -81,18 +81,19 @@ class Det(nn.Module):
 class Rec(nn.Module):
     """Folds the 48 rows into one, then looks along the line."""
 
-    def __init__(self, classes: int) -> None:
+    def __init__(self, classes: int, small: bool = False) -> None:
         super().__init__()
+        a, b, c, d = (24, 32, 48, 64) if small else (48, 96, 128, 160)
         self.body = nn.Sequential(
             conv(3, 16, 3, 2),
-            stage(16, 48, 3, 2, 2),
-            stage(48, 96, 3, (2, 1), 3),
-            stage(96, 128, (2, 1), (2, 1), 2),
-            conv(128, 160, (3, 1), (3, 1)),
-            *(Block(160, (1, 9)) for _ in range(3)),
-            nn.BatchNorm2d(160),
+            stage(16, a, 3, 2, 2 - small),
+            stage(a, b, 3, (2, 1), 3 - 2 * small),
+            stage(b, c, (2, 1), (2, 1), 2 - small),
+            conv(c, d, (3, 1), (3, 1)),
+            *(Block(d, (1, 9)) for _ in range(3 - small)),
+            nn.BatchNorm2d(d),
         )
-        self.head = nn.Linear(160, classes)
+        self.head = nn.Linear(d, classes)
 
     def logits(self, x: Tensor) -> Tensor:
         return self.head(self.body(x).squeeze(2).transpose(1, 2))
@@ -136,3 +137,38 @@ class Cls(nn.Module):
 
     def loss(self, pictures: Tensor, _labels: Tensor, _centres: Tensor, turned: Tensor) -> Tensor:
         return F.cross_entropy(self.logits(pictures).float(), turned.long())
+
+
+class Script(nn.Module):
+    """Names the script of a line that is 32 pixels high, either way up."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            conv(3, 16, 3, 2),
+            stage(16, 32, 3, 2, 1),
+            stage(32, 64, 2, 2, 2),
+            conv(64, 96, (4, 1), (4, 1)),
+            *(Block(96, (1, 5)) for _ in range(2)),
+            conv(96, 128, 1, 1),
+        )
+        self.head = nn.Sequential(nn.Conv2d(128, 64, 1), nn.ReLU(), nn.Conv2d(64, classes, 1))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.head(F.adaptive_avg_pool2d(self.body(x), 1)).flatten(1).softmax(1)
+
+    def logits(self, x: Tensor) -> Tensor:
+        """As ocrc runs it: each line ends at the next multiple of 16 columns."""
+        widths = ((x[:, :1, :1] != 0) * torch.arange(x.shape[3], device=x.device)).amax(3, True)
+        lengths, columns = (widths // 16 + 1) * 16, x.shape[3]
+        for layer in self.body:
+            x = layer(x)
+            inside = torch.arange(0, columns, columns // x.shape[3], device=x.device) < lengths
+            x = x * inside
+        return self.head(x.float().sum(3, keepdim=True) / inside.sum(3, keepdim=True)).flatten(1)
+
+    def loss(self, pictures: Tensor, labels: Tensor, _centres: Tensor, _turned: Tensor) -> Tensor:
+        return F.cross_entropy(self.logits(pictures).float(), labels.amax(1) - 1)
+
+
+Network = Det | Rec | Cls | Script

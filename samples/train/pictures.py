@@ -3,11 +3,12 @@
 
 import math
 import random
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from typesetter import BEARING, CELL, EM, LONGEST, Typesetter, chance, uniform
+from typesetter import BEARING, CELL, EM, LONGEST, Setter, Typesetter, chance, uniform
 from wear import clouds, photographed, printed, soften, sometimes
 
 LINE_HEIGHT = 48
@@ -16,6 +17,18 @@ BOX_MARGIN = 0.2 * EM  # at each end of it
 UNCLIP_RATIO = 1.5
 LEAST_CORE = 3.8  # pixels; ocrc drops a region that is under 3 high
 PAGE_MEAN, PAGE_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class View(NamedTuple):
+    """How ocrc shows a line to a network."""
+
+    rows: int
+    stretches: tuple[float, float]  # logarithms; REC's lines are squeezed
+    least_rows: int  # that the print had, before it was scaled
+
+
+FOR_REC = View(LINE_HEIGHT, (-0.55, 0.15), 11)
+FOR_SCRIPTS = View(32, (-0.3, 0.25), 8)
 
 
 def sample(ink: Tensor, x: Tensor, y: Tensor) -> Tensor:
@@ -28,17 +41,19 @@ def rule(distance: Tensor, thickness: Tensor | float) -> Tensor:
     return (thickness / 2 + 0.5 - distance.abs()).clamp(0, 1)
 
 
-def lines(setter: Typesetter, count: int, width: int, turned_share: float) -> tuple[Tensor, ...]:
+def lines(
+    setter: Setter, count: int, width: int, turned_share: float, view: View = FOR_REC
+) -> tuple[Tensor, ...]:
     """Gives pictures, labels, each character's column, and which lines are upside down.
 
-    All are cut from print of one size, chosen at random.
+    All are cut from print of one size, chosen at random. `width` is at a height of LINE_HEIGHT.
     """
     each = (count, 1, 1, 1)
     height = BOX_HEIGHT * (1 + 0.14 * torch.randn(each)).clamp(0.76, 1.4)
     # A box ends at the picture's edge, so the ink of a tight crop fills it.
     tight = chance(0.13, *each) > 0
     height = torch.where(tight, uniform(0.7, 0.95, *each) * EM, height)
-    stretch = uniform(-0.55, 0.15, *each).exp()
+    stretch = uniform(*view.stretches, *each).exp()
     scale = LINE_HEIGHT / height * stretch
     before, after = torch.where(
         tight, uniform(-2.5, 2, 2, *each), uniform(-1, 2.5 * BOX_MARGIN, 2, *each)
@@ -78,13 +93,17 @@ def lines(setter: Typesetter, count: int, width: int, turned_share: float) -> tu
             upright * chance(0.04, *each)
         )
 
-    rows = min(round(math.exp(random.uniform(math.log(11), math.log(64)))), LINE_HEIGHT)
+    rows = min(
+        round(math.exp(random.uniform(math.log(view.least_rows), math.log(64)))), LINE_HEIGHT
+    )
     small = (rows, round(width * rows / LINE_HEIGHT * random.uniform(1, 1.25)))
     ink = F.interpolate(printed(ink, EM, 0.6), small, mode="bilinear", antialias=True)
     picture = photographed(ink, rows * EM / BOX_HEIGHT)
-    picture = F.interpolate(picture, (LINE_HEIGHT, width), mode="bilinear")
+    shrink = LINE_HEIGHT / view.rows
+    picture = F.interpolate(picture, (view.rows, round(width / shrink)), mode="bilinear")
+    picture = (2 * picture - 1) * ((torch.arange(picture.shape[3]) + 0.5) * shrink < used)
     centres = (strips.centres + before.view(-1, 1)) * scale.view(-1, 1)
-    return ((2 * picture - 1) * (columns < used)).half(), strips.labels, centres, turned.flatten()
+    return picture.half(), strips.labels, centres, turned.flatten()
 
 
 def core_of_box(width: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,9 +5,8 @@ import argparse
 import itertools
 import multiprocessing
 import sys
-import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,29 +14,16 @@ import numpy as np
 import torch
 from corpus import LATIN, make_text
 from export import CLS_WIDTH, export
-from muon import Muon
-from networks import Cls, Det, Rec
+from fitting import Batch, batches, best_device, fit
+from networks import Cls, Det, Network, Rec
 from pictures import lines, pages
-from torch import Tensor
 from typesetter import Font, Typesetter, draw_font
 
-Batch = tuple[Tensor, ...]
 PROCESSES = multiprocessing.get_context("fork")  # so that none imports PyTorch again
-PEAK_RATE = 4e-3
 TIME_SHARES = {"det": 1, "rec": 1, "cls": 0.3}  # of --seconds; they run side by side
 
 
-def batches(make: Callable[[int], Batch], size: int, parts: int) -> Iterator[Batch]:
-    """Pictures are made many at a time, which is faster, and the parts are then shuffled."""
-    while True:
-        made = [
-            torch.cat(group) for group in zip(*(make(4 * size) for _ in range(parts)), strict=True)
-        ]
-        for chosen in torch.randperm(len(made[0])).split(size):
-            yield tuple(tensor[chosen] for tensor in made)
-
-
-def task(role: str, setter: Typesetter, size: int) -> tuple[Det | Rec | Cls, Iterator[Batch]]:
+def task(role: str, setter: Typesetter, size: int) -> tuple[Network, Iterator[Batch]]:
     parts = max(size // 32, 1)
 
     def of_lines(width: int, turned_share: float, size: int = size) -> Iterator[Batch]:
@@ -52,42 +38,15 @@ def task(role: str, setter: Typesetter, size: int) -> tuple[Det | Rec | Cls, Ite
 
 
 def train(role: str, fonts: list[Font], text: str, options: argparse.Namespace) -> None:
-    on_gpu = torch.cuda.is_available()
-    device = torch.device("cuda" if on_gpu else "cpu")
+    device = best_device()
+    on_gpu = device.type == "cuda"
     torch.set_num_threads(max(torch.get_num_threads() // len(TIME_SHARES), 1))
-    torch.set_float32_matmul_precision("high")
     with device:
         setter = Typesetter(fonts, options.alphabet, text)
         network, data = task(role, setter, options.batch or (384 if on_gpu else 24))
     if options.resume:
         network.load_state_dict(torch.load(options.resume / f"{role}.pt"))
-    matrices: list[Tensor] = []
-    others: list[Tensor] = []
-    for weight in network.parameters():
-        is_hidden_matrix = weight.dim() == 4 and weight.shape[1] > 3  # not depthwise, stem or head
-        (matrices if is_hidden_matrix else others).append(weight)
-    muon, adam = Muon(matrices), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
-
-    start, reported = time.monotonic(), 0
-    for step in itertools.count(1):
-        with device:
-            pictures, *labels = next(data)
-        pictures = pictures.to(torch.float32, memory_format=torch.channels_last)
-        with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
-            loss = network.loss(pictures, *labels)
-        network.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        progress = min((time.monotonic() - start) / (options.seconds * TIME_SHARES[role]), 1)
-        rate = adam.param_groups[0]["lr"] = PEAK_RATE * min(step / 50, 1, 1.3 * (1 - progress))
-        adam.step()
-        muon.step(rate)
-        if int(10 * progress) > reported:
-            reported = int(10 * progress)
-            print(f"{role} {progress:4.0%}  step {step}  loss {loss.item():.4f}", flush=True)
-        if progress == 1:
-            break
-
+    fit(role, network, data, options.seconds * TIME_SHARES[role])
     torch.save(network.cpu().state_dict(), options.output / f"{role}.pt")
     export(network, role, options.alphabet, options.output / f"{role}.onnx")
 

@@ -4,6 +4,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import numpy.typing as npt
@@ -70,6 +71,10 @@ class Strips:
         """The first row with ink, and the one after the last."""
         inked = (self.ink.amax(3, keepdim=True) > 0.3).float()
         return inked.argmax(2, keepdim=True), CELL - inked.flip(2).argmax(2, keepdim=True)
+
+
+class Setter(Protocol):
+    def set(self, room: Tensor) -> Strips: ...
 
 
 class Typesetter:

@@ -63,6 +63,7 @@ struct Archive::Job {
   size_t source = 0;
   std::list<Part> parts;
   bool failed = false;
+  bool has_unread_page = false;
 };
 
 Archive::Archive(const Paths& inputs, fs::path folder, ReadChoices choices,
@@ -156,6 +157,11 @@ void Archive::add(Outcome& outcome) {
   Job& job = *jobs_.front();
   if (events_.progress != nullptr) events_.progress->hide();
   if (events_.warns) warn_if_short_of_memory(outcome);
+  (events_.warns ? report_unread : warn_of_new_scripts)(outcome);
+  if (outcome.is_mostly_unread) {
+    job.has_unread_page = true;
+    ++tally_.mostly_unread;
+  }
   if (outcome.failure) {
     report(job, outcome.page, outcome.failure->what());
   } else {
@@ -191,6 +197,8 @@ void Archive::finish(Job& job) {
       if (part.fault) throw Error(*part.fault);
       if (part.output.pages() == 0) continue;
       part.output.finish();
+      // It matches no recipe, so that the next run does not pass over the file in silence.
+      if (job.has_unread_page) part.plan.recipe = "unread";
       if (job.failed) part.plan.recipe.clear();
       files_.put(part.draft, part.plan);
     } catch (const Error& error) {

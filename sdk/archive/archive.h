@@ -20,7 +20,8 @@ struct Tally {
   size_t read = 0;
   size_t skipped = 0;
   size_t failed = 0;
-  size_t pages = 0;  // that were read, those of files that failed in part included
+  size_t pages = 0;          // that were read, those of files that failed in part included
+  size_t mostly_unread = 0;  // of those pages
 };
 
 // They are called on the archive's own thread, and may throw to end its work.

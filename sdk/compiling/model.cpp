@@ -6,6 +6,7 @@
 #include "sdk/compiling/calibration.h"
 #include "sdk/engine/device.h"
 #include "sdk/models/catalogue.h"
+#include "sdk/models/language_choice.h"
 #include "sdk/models/sha256.h"
 #include "sdk/support/files.h"
 #include "sdk/support/shapes.h"
@@ -39,6 +40,10 @@ compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::Com
     fail(
         "--shape is for a single network; an OCR set takes pictures of any size.\n  Leave it out.");
   }
+  if (arguments.without_scripts && !arguments.languages.empty()) {
+    throw UsageError("--lang needs the classifier that --no-scripts leaves out");
+  }
+  check_languages(arguments.languages);
   add_targets(arguments, options);
   if (!arguments.calibration.empty())
     options.calibration = load_calibration(arguments.calibration, {}, provenance);
@@ -47,13 +52,15 @@ compiler::Compilation prepare_set(const ModelArguments& arguments, compiler::Com
       arguments.model.empty() ? arguments.files : fetch_named_model(arguments.model, cls);
   for (const auto& [name, text] : arguments.files.settings) files.settings[name] = text;
   if (arguments.without_cls) files.cls.clear();
+  files.without_scripts = arguments.without_scripts;
+  add_languages(arguments.languages, files);
   try {
-    return prepare_ocr_files(files, std::move(options), &provenance);
+    return prepare_ocr_files(files, options, &provenance);
   } catch (const std::runtime_error& error) {
-    const bool blames_cls =
-        !files.cls.empty() &&
-        std::string_view(error.what()).find(files.cls.string()) != std::string::npos;
-    if (files.name.empty() || !blames_cls) throw;
+    if (files.name.empty() || files.cls.empty()) throw;
+    files.cls.clear();
+    options.dump_after.clear();
+    prepare_ocr_files(files, options);  // which throws, unless the fault is that of CLS
     fail("{}\n  Or give --no-cls, for a plan that does not read upside-down text.", error.what());
   }
 }
@@ -64,6 +71,8 @@ void refuse_ocr_options(const ModelArguments& arguments) {
     if (arguments.files.settings.contains(kind.name())) flags.emplace_back(kind.flag);
   }
   if (arguments.without_cls) flags.emplace_back("--no-cls");
+  if (arguments.without_scripts) flags.emplace_back("--no-scripts");
+  if (!arguments.languages.empty()) flags.emplace_back("--lang");
   if (flags.empty()) return;
   fail(
       "only an OCR set takes {}, and {} is a single network.\n  Leave that out, or give --det and "

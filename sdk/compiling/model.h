@@ -15,6 +15,8 @@ struct ModelArguments {
   std::string model;  // an ONNX file or a model name; empty when `files` are given
   OcrFiles files;     // its settings apply to a named set too
   bool without_cls = false;
+  bool without_scripts = false;
+  std::vector<std::string> languages;  // as in ModelChoice
   std::vector<std::string> targets{"host"};
   std::optional<uint32_t> device;
   std::vector<std::string> shapes;

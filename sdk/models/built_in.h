@@ -1,4 +1,4 @@
-// The model set that is part of the program: the files in models/latin-mini.
+// The networks that are part of the program: the files in models/.
 #pragma once
 
 #include "sdk/models/ocr_files.h"
@@ -8,5 +8,8 @@ namespace ocrc::sdk {
 inline constexpr char kBuiltInModel[] = "latin-mini";
 
 OcrFiles built_in_model();
+
+// An ONNX file's content.
+std::string_view built_in_script_classifier();
 
 }  // namespace ocrc::sdk

@@ -49,16 +49,24 @@ fs::path fetch_network(const std::string& repository) {
   return network;
 }
 
-std::string way_out(const Json& set) {
-  std::string advice = std::format(
+std::string folder_advice() {
+  return std::format(
       "  Set OCRC_MODEL_DIR to a folder that holds these files, from huggingface.co/{}:",
       catalogue().at("owner").get<std::string>());
+}
+
+std::string file_list(const std::string& repository, std::string_view remark = "") {
+  std::string list;
+  for (const auto& file : files_of(repository).items()) {
+    list += std::format("\n    {}/{}{}", repository, file.key(), remark);
+  }
+  return list;
+}
+
+std::string way_out(const Json& set) {
+  std::string advice = folder_advice();
   for (const std::string_view role : kRoles) {
-    const std::string repository = set.at(role);
-    for (const auto& file : files_of(repository).items()) {
-      advice +=
-          std::format("\n    {}/{}{}", repository, file.key(), role == "cls" ? " (optional)" : "");
-    }
+    advice += file_list(set.at(role), role == "cls" ? " (optional)" : "");
   }
   return advice +
          std::format("\n  Or use --model {}, which is built in and reads printed Latin text.",
@@ -92,17 +100,46 @@ std::string model_fingerprint(const std::string& name) {
     return text;
   }
   const Json& set = catalogue().at("sets").at(name);
-  const auto folder = environment_variable("OCRC_MODEL_DIR");
   text += set.dump();
-  for (const std::string_view role : kRoles) {
-    const std::string repository = set.at(role);
-    text += catalogue().at("repositories").at(repository).dump();
-    for (const auto& file : files_of(repository).items()) {
-      const fs::path path = fs::path(folder.value_or("")) / repository / file.key();
-      if (std::error_code ignored; folder && fs::exists(path, ignored)) text += file_sha256(path);
-    }
+  for (const std::string_view role : kRoles) text += repository_fingerprint(set.at(role));
+  return text;
+}
+
+std::string repository_fingerprint(const std::string& repository) {
+  const auto folder = environment_variable("OCRC_MODEL_DIR");
+  std::string text = catalogue().at("repositories").at(repository).dump();
+  for (const auto& file : files_of(repository).items()) {
+    const fs::path path = fs::path(folder.value_or("")) / repository / file.key();
+    if (std::error_code ignored; folder && fs::exists(path, ignored)) text += file_sha256(path);
   }
   return text;
+}
+
+std::span<const ListedRecogniser> listed_recognisers() {
+  static const std::vector<ListedRecogniser> all = [] {
+    std::vector<ListedRecogniser> listed;
+    for (const auto& entry : catalogue().at("languages").items()) {
+      const auto uses_it = [&](const Json& set) { return set.at("rec") == entry.key(); };
+      listed.push_back({entry.key(), split(entry.value().get<std::string>(), ' '),
+                        std::ranges::any_of(catalogue().at("sets"), uses_it)});
+    }
+    return listed;
+  }();
+  return all;
+}
+
+std::vector<std::string> languages_of_set(const std::string& name) {
+  const std::string repository = catalogue().at("sets").at(name).at("rec");
+  return std::ranges::find(listed_recognisers(), repository, &ListedRecogniser::repository)
+      ->languages;
+}
+
+fs::path fetch_recogniser(const std::string& repository) {
+  try {
+    return fetch_network(repository);
+  } catch (const Error& error) {
+    fail("{}\n{}{}", error.what(), folder_advice(), file_list(repository));
+  }
 }
 
 OcrFiles fetch_named_model(const std::string& name, ClsNeed cls) {

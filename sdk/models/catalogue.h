@@ -1,6 +1,7 @@
 // The model sets that have names. catalogue.json lists those on the hub, with their pinned files.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,22 @@ bool is_model_name(const std::string& name);
 
 // Text that changes when the set's files or settings do. Nothing is downloaded for it.
 std::string model_fingerprint(const std::string& name);
+
+// Likewise, for one of the hub's repositories.
+std::string repository_fingerprint(const std::string& repository);
+
+struct ListedRecogniser {
+  std::string repository;
+  std::vector<std::string> languages;  // that its dictionary fully covers, in its own scripts
+  bool is_of_a_set = false;
+};
+
+// Of two that read a language, the earlier is to be preferred.
+std::span<const ListedRecogniser> listed_recognisers();
+// Those of a set that is on the hub.
+std::vector<std::string> languages_of_set(const std::string& name);
+// From $OCRC_MODEL_DIR if that is set, or else the hub. Gives the network's path.
+std::filesystem::path fetch_recogniser(const std::string& repository);
 
 // What to do about a set's orientation classifier.
 enum class ClsNeed : uint8_t {

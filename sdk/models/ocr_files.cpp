@@ -1,8 +1,10 @@
 #include "sdk/models/ocr_files.h"
 
 #include "compiler/pipeline.h"
+#include "sdk/models/built_in.h"
 #include "sdk/models/dictionary.h"
 #include "sdk/models/paddle_config.h"
+#include "sdk/models/routing.h"
 #include "sdk/models/sha256.h"
 #include "sdk/support/files.h"
 #include "sdk/support/messages.h"
@@ -52,7 +54,9 @@ class Network {
             .content = content_};
   }
 
-  std::vector<std::string> dictionary() const {
+  // `file` may be empty; it overrides the dictionary that comes with the network.
+  std::vector<std::string> dictionary(const fs::path& file) const {
+    if (!file.empty()) return parse_dictionary(read_file(file), file.string());
     if (config_) return config_->dictionary();
     const auto characters = summary_.metadata.find("character");
     if (characters == summary_.metadata.end()) {
@@ -70,9 +74,12 @@ class Network {
          settings_.assumed());
   }
 
-  void record(Provenance& provenance) const {
-    provenance.add_network(role_, file_, summary_, content_);
-    provenance.facts.insert(settings_.used().begin(), settings_.used().end());
+  // `program` takes the place of its role in the facts' names.
+  void record(const std::string& program, Provenance& provenance) const {
+    provenance.add_network(program, file_, summary_, content_);
+    for (const auto& [name, text] : settings_.used()) {
+      provenance.facts.emplace(program + name.substr(role_.size()), text);
+    }
     if (config_) provenance.files.push_back(config_->file());
   }
 
@@ -115,12 +122,10 @@ class Network {
   Settings settings_;
 };
 
-// `file` may be empty; it overrides the dictionary that comes with the network.
 compiler::Recogniser recogniser_of(Network& rec, const fs::path& file) {
   compiler::Recogniser made{.model = rec.picture_model(),
                             .squeeze = rec.settings().read_option("squeeze")};
-  made.dictionary =
-      file.empty() ? rec.dictionary() : parse_dictionary(read_file(file), file.string());
+  made.dictionary = rec.dictionary(file);
   if (rec.settings().has("use_space_char")) {
     made.space_class = rec.settings().choice("use_space_char", "true", "false");
   } else if (file.empty() && rec.config()) {
@@ -129,7 +134,44 @@ compiler::Recogniser recogniser_of(Network& rec, const fs::path& file) {
   return made;
 }
 
+// Of the entries, not the file, whose line ends must make no difference to the plan. Nor must it
+// matter whether the final space is listed.
+std::string hash_of(std::vector<std::string> dictionary) {
+  if (!dictionary.empty() && dictionary.back() == " ") dictionary.pop_back();
+  return sha256(join(dictionary, "\n"));
+}
+
+void add_scripts(const OcrFiles& files, compiler::OcrSet& set, Provenance& provenance) {
+  std::vector<Network> networks;
+  for (const FurtherRec& source : files.further) {
+    Network& rec = networks.emplace_back(OcrFiles{.rec = source.file}, "rec");
+    set.further_recs.push_back(recogniser_of(rec, {}));
+    if (source.languages.empty()) rec.note_assumptions();
+  }
+  const compiler::PictureModel model = script_classifier();
+  const compiler::ModelSummary summary = compiler::summarise_model(model.file, model.content);
+  route_scripts(split(summary.metadata.at("scripts"), ' '), files.further, set);
+  if (set.scripts.empty()) return;
+  set.script = model;
+  provenance.add_network("script", model.file, summary, model.content);
+  for (size_t i = 0; i < networks.size(); ++i) {
+    const compiler::Recogniser& rec = set.further_recs[i];
+    networks[i].record(rec.program, provenance);
+    provenance.facts[rec.program + ".dictionary.sha256"] = hash_of(rec.dictionary);
+  }
+}
+
 }  // namespace
+
+std::vector<std::string> load_dictionary(const OcrFiles& files) {
+  return Network(files, "rec").dictionary(files.dictionary);
+}
+
+compiler::PictureModel script_classifier() {
+  return {.file = "script.onnx",
+          .normalisation = {true, {0.5F, 0.5F, 0.5F}, {0.5F, 0.5F, 0.5F}},
+          .content = built_in_script_classifier()};
+}
 
 compiler::PictureModel load_picture_model(const OcrFiles& files, std::string_view role,
                                           compiler::ModelSummary summary) {
@@ -144,17 +186,20 @@ compiler::OcrSet load_ocr_set(const OcrFiles& files, Provenance* provenance) {
                        .pixel_threshold = det.settings().read_option("thresh"),
                        .box_threshold = det.settings().read_option("box_thresh"),
                        .unclip_ratio = det.settings().read_option("unclip_ratio")};
-  const auto account_for = [&](const Network& network) {
+  Provenance unwanted;
+  Provenance& sources = provenance != nullptr ? *provenance : unwanted;
+  const auto account_for = [&](const char* role, const Network& network) {
     if (files.name.empty()) network.note_assumptions();
-    if (provenance != nullptr) network.record(*provenance);
+    network.record(role, sources);
   };
-  account_for(det);
-  account_for(rec);
+  account_for("det", det);
+  account_for("rec", rec);
   if (!files.cls.empty()) {
     Network cls(files, "cls");
     set.cls = cls.picture_model();
-    account_for(cls);
+    account_for("cls", cls);
   }
+  if (!files.without_scripts) add_scripts(files, set, sources);
   return set;
 }
 
@@ -165,11 +210,7 @@ compiler::Compilation prepare_ocr_files(const OcrFiles& files, compiler::Compile
   const compiler::OcrSet set = load_ocr_set(files, &sources);
   if (!files.name.empty()) sources.facts["model"] = files.name;
   if (!files.dictionary.empty()) sources.files.push_back(files.dictionary);
-  // Of the entries, not the file, whose line ends must make no difference to the plan. Nor must it
-  // matter whether the final space is listed.
-  const auto end = set.rec.dictionary.end() -
-                   (!set.rec.dictionary.empty() && set.rec.dictionary.back() == " " ? 1 : 0);
-  sources.facts["dictionary.sha256"] = sha256(join({set.rec.dictionary.begin(), end}, "\n"));
+  sources.facts["dictionary.sha256"] = hash_of(set.rec.dictionary);
   options.provenance.insert(sources.facts.begin(), sources.facts.end());
   return compiler::prepare_ocr(set, options);
 }

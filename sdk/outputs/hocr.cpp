@@ -90,6 +90,11 @@ std::string page_element(const Page& page, const PageTree& tree) {
     }
     xml += "  </p>\n </div>\n";
   }
+  for (const UnreadLine& line : page.unread) {
+    open_element(xml += ' ', "div", "ocr_carea", ++blocks,
+                 bounds_of(TextSpan{.box = line.box}, page));
+    append(xml, "; x_unread {}\"></div>\n", markup_escaped(line.tag()));
+  }
   xml += "</div>\n";
   return xml;
 }

@@ -31,6 +31,7 @@ li { padding: 0 .5em; border-left: 3px solid var(--tone); white-space: pre-wrap 
 li.on { background: #8884 }
 data { float: right; margin-left: 1em; user-select: none }
 .sure { --tone: #1a7fd4 } .fair { --tone: #e69500 } .weak { --tone: #e0245e }
+.unread { --tone: #888 }
 </style>
 <script>
 // A box and its line light up together; a click on one brings the other into view.
@@ -67,13 +68,21 @@ std::string upright_style(int orientation, const Page& page) {
 std::string page_section(const Page& page, const PageTree& /*tree*/) {
   std::string boxes;
   std::string items;
+  const auto add_box = [&](const char* tone, const Quad& box, const std::string& title) {
+    append(boxes, R"(<polygon class="{}" points=")", tone);
+    for (const ocrc_point corner : box) append(boxes, "{:.1f},{:.1f} ", corner.x, corner.y);
+    append(boxes, "\"><title>{}</title></polygon>\n", title);
+  };
   for (const Line& line : page.lines) {
     const std::string text = markup_escaped(line.text);
-    append(boxes, R"(<polygon class="{}" points=")", tone_of(line.score));
-    for (const ocrc_point corner : line.box) append(boxes, "{:.1f},{:.1f} ", corner.x, corner.y);
-    append(boxes, "\"><title>{} ({:.3f})</title></polygon>\n", text, line.score);
+    add_box(tone_of(line.score), line.box, std::format("{} ({:.3f})", text, line.score));
     append(items, "<li class=\"{0}\"><data value=\"{1:.3f}\">{1:.3f}</data><bdi>{2}</bdi></li>\n",
            tone_of(line.score), line.score, text);
+  }
+  for (const UnreadLine& line : page.unread) {
+    const std::string remark = "not read: " + markup_escaped(line.tag());
+    add_box("unread", line.box, remark);
+    append(items, "<li class=\"unread\"><small>{}</small></li>\n", remark);
   }
 
   const StoredPicture picture = page.picture();

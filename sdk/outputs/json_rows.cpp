@@ -58,8 +58,17 @@ void write_lines(const Page& page, JsonDetail detail, const ocrc_json_options& o
     lines.push_back({&view.line, view.words.data(), view.characters.data(),
                      line.origin == Origin::kFile ? 1U : 0U});
   }
-  const ocrc_json_page whole{sizeof(whole), page.width,   page.height,
-                             page.turn,     lines.data(), static_cast<uint32_t>(lines.size())};
+  std::vector<ocrc_unread> unread;
+  for (const UnreadLine& line : page.unread) {
+    ocrc_unread& view = unread.emplace_back(ocrc_unread{.region = line.region});
+    line.script.copy(view.script, sizeof(view.script) - 1);
+    line.language.copy(view.language, sizeof(view.language) - 1);
+    std::ranges::copy(line.box, view.box);
+  }
+  const ocrc_json_page whole{sizeof(whole), page.width,
+                             page.height,   page.turn,
+                             lines.data(),  static_cast<uint32_t>(lines.size()),
+                             unread.data(), static_cast<uint32_t>(unread.size())};
   check(ocrc_page_json(&whole, &options, take_row, &row));
 }
 

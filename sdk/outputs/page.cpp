@@ -67,6 +67,16 @@ std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop) {
   return lines;
 }
 
+std::vector<UnreadLine> unread_of(const ocrc_result* result, uint32_t crop) {
+  std::vector<UnreadLine> lines;
+  for (uint32_t i = 0; const ocrc_unread* line = ocrc_result_unread(result, i); ++i) {
+    if (crop != 0 && line->region != crop - 1) continue;
+    lines.push_back(
+        {line->script, line->language, std::to_array(line->box), crop == 0 ? line->region : 0});
+  }
+  return lines;
+}
+
 std::vector<ocrc_mark> marks_of(const ocrc_result* result) {
   std::vector<ocrc_mark> marks;
   for (uint32_t i = 0; const ocrc_mark* mark = ocrc_result_mark(result, i); ++i) {
@@ -80,6 +90,7 @@ void add_result(Page& page, ocrc_result* result, uint32_t crop) {
   page.crop = crop;
   page.turn = ocrc_result_turn(result);
   page.lines = lines_of(result, crop);
+  page.unread = unread_of(result, crop);
   page.marks = marks_of(result);
 }
 

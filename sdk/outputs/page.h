@@ -45,6 +45,17 @@ struct Line : TextSpan {
   bool has_fixed_width = false;
 };
 
+// A line in a script that the plan cannot read.
+struct UnreadLine {
+  std::string script;
+  std::string language;
+  Quad box;
+  uint32_t region = 0;
+
+  // Such as Cyrl, or Latn-vi.
+  std::string tag() const { return language.empty() ? script : script + '-' + language; }
+};
+
 struct Page {
   std::string file;
   size_t file_number = 0;  // tells apart different files of one name
@@ -59,6 +70,7 @@ struct Page {
   uint32_t crop = 0;              // counts from 1, in a result of several single lines
   uint32_t turn = 0;
   std::vector<Line> lines;
+  std::vector<UnreadLine> unread;
   std::vector<ocrc_mark> marks;        // rules and pictures, seen in the pixels or drawn by a PDF
   bool replaces_hidden_text = false;   // the lines take the place of an earlier reading in the PDF
   std::vector<TextSpan> typed_words;   // with that: the PDF's own words that are visible, and stay
@@ -79,6 +91,8 @@ Page page_of(const PictureFile& file, int index, const Picture& picture);
 Page page_of(const ocrc_image& pixels);
 
 std::vector<Line> lines_of(const ocrc_result* result, uint32_t crop);
+
+std::vector<UnreadLine> unread_of(const ocrc_result* result, uint32_t crop);
 
 std::vector<ocrc_mark> marks_of(const ocrc_result* result);
 

@@ -10,9 +10,9 @@ namespace ocrc::sdk {
 namespace {
 
 // Elsewhere, what is left of a page without its text would only be misread: rules, boxes, bullets.
-bool is_in_unread_area(const Line& line, const PdfPage& source) {
+bool is_in_unread_area(const Quad& box, const PdfPage& source) {
   Area area;
-  for (const ocrc_point corner : line.box) area.add(corner);
+  for (const ocrc_point corner : box) area.add(corner);
   return std::ranges::any_of(source.typed.unread, [&](const Area& unread) {
     return in_pixels(unread, source.dpi).meets(area);
   });
@@ -153,7 +153,12 @@ void merge_lines(const PdfPage& source, const ocrc_result* result, const ReadCho
       choices.words || choices.characters || std::ranges::count(choices.formats, Format::kPdf) != 0;
   TypedChoices typed{(options.flags & OCRC_READ_WORDS) != 0, shows_characters, choices.allow,
                      choices.deny};
-  const TakenPlaces taken = read.empty() ? TakenPlaces() : places_of(source, true);
+  if (result != nullptr) page.unread = unread_of(result, 0);
+  const TakenPlaces taken =
+      read.empty() && page.unread.empty() ? TakenPlaces() : places_of(source, true);
+  std::erase_if(page.unread, [&](const UnreadLine& line) {
+    return !is_in_unread_area(line.box, source) || taken.holds(line.box);
+  });
   std::vector<std::vector<Line>> regions(std::max<size_t>(1, choices.regions.size()));
   for (size_t i = 0; i < regions.size(); ++i) {
     if (!choices.regions.empty()) typed.region = area_of(choices.regions[i]);
@@ -162,7 +167,7 @@ void merge_lines(const PdfPage& source, const ocrc_result* result, const ReadCho
   }
   for (Line& line : read) {
     std::vector<Line>& lines = regions[line.region];
-    if (is_in_unread_area(line, source)) taken.add_what_is_new(std::move(line), lines);
+    if (is_in_unread_area(line.box, source)) taken.add_what_is_new(std::move(line), lines);
   }
   add_charts(source, regions, page.marks);
   const bool may_turn = (options.flags & (OCRC_READ_NO_TURNING | OCRC_READ_DETECT_ONLY)) == 0;

@@ -1,10 +1,13 @@
 #include "sdk/reading/page_work.h"
 
 #include <atomic>
+#include <mutex>
+#include <set>
 
 #include "sdk/options/read_options.h"
 #include "sdk/reading/own_text.h"
 #include "sdk/reading/typed_lines.h"
+#include "sdk/reading/unread.h"
 #include "sdk/support/stopwatch.h"
 
 namespace ocrc::sdk {
@@ -31,6 +34,21 @@ void warn_if_short_of_memory(const Outcome& outcome) {
   progress(
       "warning: the device ran short of memory, so a page was read in smaller tiles, and its boxes "
       "may differ.\n  Close other programs that use the device, or read smaller pages.");
+}
+
+void report_unread(const Outcome& outcome) {
+  if (outcome.unread.empty()) return;
+  progress("{}: {}", outcome.is_mostly_unread ? "error" : "warning", outcome.unread_message);
+}
+
+void warn_of_new_scripts(const Outcome& outcome) {
+  static std::mutex mutex;
+  static std::set<std::string> seen;
+  if (outcome.unread.empty()) return;
+  const std::lock_guard lock(mutex);
+  const size_t count = seen.size();
+  for (const UnreadLine& line : outcome.unread) seen.insert(line.tag());
+  if (seen.size() > count) progress("warning: {}", outcome.unread_message);
 }
 
 PageWork::PageWork(std::shared_ptr<const Recipe> recipe, std::vector<Sheet> sheets)
@@ -102,6 +120,12 @@ void PageWork::read(std::span<Outcome> outcomes) {
       outcome.short_of_memory = page.short_of_memory = statistics.short_of_memory != 0;
       outcome.read_us = statistics.total_us;
     }
+    outcome.unread = page.unread;
+    outcome.unread_message = describe_unread(page);
+    if (const Sheet& sheet = sheets_[i]; sheet.input.file && !page.unread.empty()) {
+      outcome.unread_message.insert(0, sheet.input.file->page_name(sheet.index) + ": ");
+    }
+    outcome.is_mostly_unread = is_mostly_unread(page);
     outcome.width = page.width;
     outcome.height = page.height;
     outcome.dpi = page.dpi;

@@ -49,6 +49,9 @@ struct Outcome {
   std::string rendered;
   PageTree tree;
   std::vector<Line> lines;  // if the recipe renders nothing
+  std::vector<UnreadLine> unread;
+  std::string unread_message;  // with the page's name; empty if no line is unread
+  bool is_mostly_unread = false;
   bool short_of_memory = false;
   double read_us = 0;  // in the runtime
   uint32_t turn = 0;
@@ -63,6 +66,12 @@ Result read_images(const Engine& engine, Images images, const ReadChoices& choic
 
 // Says so once in a process, on standard error.
 void warn_if_short_of_memory(const Outcome& outcome);
+
+// On standard error: an error for a page that is mostly unread, else a warning.
+void report_unread(const Outcome& outcome);
+// For a caller who is also given the lines: a warning, but only for each script's first in a
+// process.
+void warn_of_new_scripts(const Outcome& outcome);
 
 // How the pages of a stream are read. Its functions are called from many threads at once.
 struct Recipe {

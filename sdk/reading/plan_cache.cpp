@@ -41,6 +41,11 @@ fs::path cached_plan_path(const OcrFiles& files, std::string_view device_facts) 
   for (const fs::path& network : {files.det, files.rec, files.cls}) {
     if (files.contents.empty() && !network.empty()) key += fingerprint_of_folder(network);
   }
+  for (const FurtherRec& rec : files.further) {
+    // The user's own may lie among any number of other files.
+    key += (rec.languages.empty() ? fingerprint_of_rec : fingerprint_of_folder)(rec.file);
+    key += join(rec.languages, ",");
+  }
   return cache_folder() / "plans" / std::format("{}-{:.16}.ocrplan", files.name, sha256(key));
 }
 
@@ -65,9 +70,11 @@ std::optional<Engine> open_cached_plan(const fs::path& path, const ocrc_engine_o
   }
 }
 
-Engine open_named_model(const std::string& name, const Device& device,
+Engine open_named_model(const ModelChoice& model, const Device& device,
                         const ocrc_engine_options& options, std::vector<uint8_t>& plan) {
-  OcrFiles files = fetch_named_model(name, ClsNeed::kIfAvailable);
+  check_languages(model.languages);
+  OcrFiles files = fetch_named_model(model.name, ClsNeed::kIfAvailable);
+  add_languages(model.languages, files);
   const std::string facts = device_facts(device.info());
   fs::path cached = cached_plan_path(files, device.is_cpu() ? "cpu" : facts);
   // Named after the CLS that would not compile, so that another one is tried.
@@ -78,7 +85,7 @@ Engine open_named_model(const std::string& name, const Device& device,
     return std::move(*engine);
   }
 
-  note("compiling {} for {}; later runs will reuse the result.", name, device.info().name);
+  note("compiling {} for {}; later runs will reuse the result.", model.name, device.info().name);
   const auto compile = [&] {
     return prepare_ocr_files(files, {.targets = {compiler::target_for_device(facts)}}).plan();
   };
@@ -99,6 +106,8 @@ Engine open_named_model(const std::string& name, const Device& device,
 
 }  // namespace
 
-EngineMaker named_model(const std::string& name) { return std::bind_front(open_named_model, name); }
+EngineMaker named_model(const ModelChoice& model) {
+  return std::bind_front(open_named_model, model);
+}
 
 }  // namespace ocrc::sdk

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <thread>
 
-#include "sdk/models/catalogue.h"
 #include "sdk/models/sha256.h"
 #include "sdk/reading/plan_cache.h"
 
 namespace ocrc::sdk {
 
-std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& model,
+std::unique_ptr<Session> open_reader(SessionOptions options, const ModelChoice& model,
                                      bool verbose) {
   options.maker = named_model(model);
   auto session = std::make_unique<Session>(options);
@@ -25,8 +24,8 @@ std::unique_ptr<Session> open_reader(SessionOptions options, const std::string& 
   return session;
 }
 
-std::string reader_fingerprint(const std::filesystem::path& plan, const std::string& model) {
-  return plan.empty() ? model_fingerprint(model) : file_sha256(plan);
+std::string reader_fingerprint(const std::filesystem::path& plan, const ModelChoice& model) {
+  return plan.empty() ? fingerprint_of(model) : file_sha256(plan);
 }
 
 unsigned reading_threads(size_t devices, uint32_t cpu_threads) {

@@ -10,6 +10,7 @@ class TakenPlaces {
   // A hidden layer's sizes are only a guess, so it takes its place from text of any size.
   void add(const Quad& line, bool is_hidden);
   bool empty() const { return places_.empty(); }
+  bool holds(const Quad& box) const;
 
   // Adds to `lines` each stretch of the line's words that lies in no taken place. A line without
   // words goes or stays whole.
@@ -22,8 +23,6 @@ class TakenPlaces {
     Bounds bounds;  // in that frame
     bool is_hidden;
   };
-
-  bool holds(const Quad& box) const;
 
   std::vector<Place> places_;
 };

@@ -64,6 +64,7 @@ def test_inspect_says_where_the_bytes_go(ocrc, compiled, models):
     parts = plan["bytes_by_part"]
     assert sum(parts.values()) == file.stat().st_size and min(parts.values()) > 0
     as_fp16 = sum(model.stat().st_size for model in onnx_files(models, "tiny")) / 2
+    as_fp16 += (ROOT / "models/script/script.onnx").stat().st_size  # which is FP16 already
     assert 0.9 * as_fp16 < parts["weights"] < as_fp16
     assert parts["steps"] < 0.1 * plan["bytes"]
     unpacked = sum(p["spirv_bytes"] for variant in plan["variants"] for p in variant["pipelines"])

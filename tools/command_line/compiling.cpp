@@ -49,6 +49,8 @@ void add_compile(CLI::App& app) {
       .add_flag("--no-cls", arguments.model.without_cls,
                 "Leave out a named set's classifier of upside-down lines")
       ->excludes("--cls");
+  command.add_flag("--no-scripts", arguments.model.without_scripts,
+                   "Leave out the classifier that finds lines in other scripts");
   command.add_option("--dump-after", arguments.dump_after, "Print the graph after this pass")
       ->check(CLI::IsMember(compiler::pass_names()));
   add_build_options(command, arguments);

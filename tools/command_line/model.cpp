@@ -17,6 +17,7 @@ void add_model(CLI::App& command, sdk::ModelArguments& arguments) {
   add_file("--cls", arguments.files.cls, "Its line orientation classifier")->needs(det);
   add_file("--dict", arguments.files.dictionary, "Its dictionary, one character a line")
       ->needs(det);
+  add_languages(command, arguments.languages);
   command
       .add_option("-t,--target", arguments.targets,
                   "A name from `ocrc targets`; host, for this machine's GPU or else its CPU; or "

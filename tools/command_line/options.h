@@ -27,6 +27,15 @@ inline void add_output(CLI::App& command, std::filesystem::path& file, const cha
       ->default_str(file.string());
 }
 
+inline CLI::Option* add_languages(CLI::App& command, std::vector<std::string>& languages) {
+  return command
+      .add_option("--lang", languages,
+                  "Also read these: codes from `ocrc languages`, or recognisers' ONNX files")
+      ->type_name("ru,ko")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
 void add_model(CLI::App& command, sdk::ModelArguments& arguments);
 
 }  // namespace ocrc::tools

@@ -68,21 +68,36 @@ void add_read(CLI::App& app) {
              "Write here, and not to standard output; with DIR/, a file for each input");
 }
 
+void add_language_list(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("languages", "List the languages that each model has all the letters of");
+  LanguagesArguments& arguments = arguments_for(command, languages_command);
+  command.add_option("models", arguments.models,
+                     "Only for these names, or recognisers' ONNX files");
+  command.add_flag("--json", arguments.json, "Print a JSON object for each language");
+}
+
 }  // namespace
 
-void add_model_or_plan(CLI::App& command, std::string& model, std::filesystem::path& plan) {
-  model = sdk::kDefaultModel;
-  auto* named = command.add_option("--model", model, sdk::join(sdk::model_names(), ", "))
+void add_model_or_plan(CLI::App& command, sdk::ModelChoice& model, std::filesystem::path& plan) {
+  model.name = sdk::kDefaultModel;
+  auto* named = command.add_option("--model", model.name, sdk::join(sdk::model_names(), ", "))
                     ->type_name("NAME")
                     ->capture_default_str();
+  auto* languages = add_languages(command, model.languages);
   command.add_option("--plan", plan, "A plan from `ocrc compile`")
       ->type_name("FILE")
-      ->excludes(named);
+      ->excludes(named)
+      ->each([languages](const std::string& /*file*/) {
+        if (languages->empty()) return;
+        throw sdk::UsageError("a plan's languages are fixed: give --lang to `ocrc compile`");
+      });
 }
 
 void add_reading_commands(CLI::App& app) {
   add_read(app);
   add_serve(app);
+  add_language_list(app);
 }
 
 }  // namespace ocrc::tools

@@ -5,7 +5,7 @@
 
 namespace ocrc::tools {
 
-void add_model_or_plan(CLI::App& command, std::string& model, std::filesystem::path& plan);
+void add_model_or_plan(CLI::App& command, sdk::ModelChoice& model, std::filesystem::path& plan);
 
 void add_serve(CLI::App& app);
 

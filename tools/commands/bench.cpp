@@ -11,7 +11,7 @@ void bench_command(const BenchOptions& arguments) {
   for (const sdk::Picture& picture : pictures) pages.push_back(picture.image());
   bench(arguments,
         {.plan = sdk::is_model_name(arguments.plan) ? "" : arguments.plan,
-         .maker = sdk::named_model(arguments.plan),
+         .maker = sdk::named_model({arguments.plan}),
          .device = arguments.device},
         pages);
 }

@@ -10,6 +10,7 @@
 #include "sdk/compiling/compile.h"
 #include "sdk/compiling/model.h"
 #include "sdk/engine/session.h"
+#include "sdk/models/language_choice.h"
 #include "sdk/options/read_choices.h"
 #include "tools/benchmark/bench.h"
 #include "tools/tuning/search.h"
@@ -30,7 +31,7 @@ void tune_command(const TuneArguments& arguments);
 struct ReadArguments {
   std::vector<std::filesystem::path> paths;
   sdk::SessionOptions session;
-  std::string model;  // used when the session has no plan
+  sdk::ModelChoice model;  // used when the session has no plan
   sdk::ReadChoices choices;
   std::filesystem::path output;
   bool quiet = false;
@@ -51,6 +52,12 @@ struct TargetsArguments {
   std::filesystem::path adopt;
 };
 void targets_command(const TargetsArguments& arguments);
+
+struct LanguagesArguments {
+  std::vector<std::string> models;
+  bool json = false;
+};
+void languages_command(const LanguagesArguments& arguments);
 
 void bench_command(const BenchOptions& arguments);
 

@@ -37,6 +37,7 @@ void write_document(const ReadArguments& arguments, const sdk::ReadChoices& choi
   sdk::refuse_to_overwrite(arguments.output, files);
   sdk::refuse_to_overwrite(arguments.output, {arguments.session.plan});
   sdk::Output output(choices, arguments.output);
+  bool is_any_unread = false;
 
   const auto write = [&](sdk::PageStream& stream) {
     sdk::Progress progress(arguments.quiet ? nullptr : stderr);
@@ -45,6 +46,8 @@ void write_document(const ReadArguments& arguments, const sdk::ReadChoices& choi
         progress.hide();
         output.add(*outcome);
         sdk::warn_if_short_of_memory(*outcome);
+        sdk::report_unread(*outcome);
+        is_any_unread = is_any_unread || outcome->is_mostly_unread;
         if (outcome->failure) {
           sdk::report_error(outcome->failure->what());
         } else {
@@ -57,7 +60,7 @@ void write_document(const ReadArguments& arguments, const sdk::ReadChoices& choi
   };
   with_stream(arguments, choices, std::bind_front(&sdk::Output::render, &output), write);
   output.finish();
-  if (output.failures() > 0) throw sdk::AlreadyReported();
+  if (output.failures() > 0 || is_any_unread) throw sdk::AlreadyReported();
 }
 
 std::string counted(size_t count, std::string_view noun) {
@@ -75,11 +78,15 @@ void write_archive(const ReadArguments& arguments, const sdk::ReadChoices& choic
               std::bind_front(&sdk::Archive::write, &archive));
   progress.hide();
   const sdk::Tally& tally = archive.tally();
-  if (!arguments.quiet || tally.failed > 0) {
-    sdk::progress("{} read ({}), {} skipped, {} failed.", counted(tally.read, "file"),
-                  counted(tally.pages, "page"), tally.skipped, tally.failed);
+  const bool is_faulty = tally.failed > 0 || tally.mostly_unread > 0;
+  if (!arguments.quiet || is_faulty) {
+    sdk::progress(
+        "{} read ({}{}), {} skipped, {} failed.", counted(tally.read, "file"),
+        counted(tally.pages, "page"),
+        tally.mostly_unread > 0 ? std::format(", {} mostly unread", tally.mostly_unread) : "",
+        tally.skipped, tally.failed);
   }
-  if (tally.failed > 0) throw sdk::AlreadyReported();
+  if (is_faulty) throw sdk::AlreadyReported();
 }
 
 }  // namespace

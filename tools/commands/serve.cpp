@@ -39,7 +39,8 @@ void serve_command(const ServeArguments& arguments) {
                                       kBodiesInMemory * options.limits.body_mib));
   }
   options.api_key = api_key(arguments.key_file);
-  options.model = arguments.plan.empty() ? arguments.model : arguments.plan.filename().string();
+  options.model =
+      arguments.plan.empty() ? arguments.model.name : arguments.plan.filename().string();
   const auto new_server = reinterpret_cast<decltype(&ocrc_new_http_server)>(
       sdk::module_function(OCRC_HTTP_MODULE, "ocrc_new_http_server"));
   const std::unique_ptr<HttpServer> server(new_server(options));

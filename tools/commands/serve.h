@@ -3,13 +3,14 @@
 #include <filesystem>
 #include <vector>
 
+#include "sdk/models/language_choice.h"
 #include "tools/server/http/module.h"
 #include "tools/server/reading_service.h"
 
 namespace ocrc::tools {
 
 struct ServeArguments {
-  std::string model;  // used when there is no plan
+  sdk::ModelChoice model;  // used when there is no plan
   std::filesystem::path plan;
   std::vector<uint32_t> devices;
   uint32_t cpu_threads = 0;

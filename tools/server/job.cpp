@@ -38,7 +38,7 @@ Answer Job::run(const Patience& patience) try {
   } else {
     read_pages(patience);
   }
-  return {std::move(order_.memory), media_type(), std::move(body_), timings_};
+  return {std::move(order_.memory), media_type(), std::move(body_), timings_, unread_lines_};
 } catch (const sdk::PageError& error) {
   refuse_page(error);
 } catch (const sdk::RefusedInput& error) {
@@ -177,6 +177,7 @@ void Job::read_pages(const Patience& patience) {
       order_.memory.shrink(outcome->rendered.size());
     }
     output_->add(*outcome);
+    unread_lines_ += outcome->unread.size();
     sdk::warn_if_short_of_memory(*outcome);
   }
   const auto finish = [this] { output_->finish(); };

@@ -60,6 +60,7 @@ class Job : public std::enable_shared_from_this<Job> {
 
   std::mutex mutex_;  // for the order's memory, and the runtime's times
   Timings timings_;
+  size_t unread_lines_ = 0;
 };
 
 }  // namespace ocrc::tools

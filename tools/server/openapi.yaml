@@ -133,6 +133,10 @@ components:
             `total`. Those of several pages are added up.
           required: true
           schema: {type: string}
+        Ocrc-Unread-Lines:
+          description: How many lines are in scripts that the model cannot read.
+          required: true
+          schema: {type: integer}
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Page"}

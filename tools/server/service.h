@@ -57,6 +57,7 @@ struct Answer {
   std::string media_type;
   std::string body;
   Timings timings;
+  size_t unread_lines = 0;
 };
 
 struct DeviceStatus {

@@ -101,6 +101,13 @@ References load_references(const fb::Plan& plan, const std::vector<std::string>&
       add_in_its_role(plan, model, references);
     }
   }
+  // Nobody has the file of the classifier of scripts.
+  const compiler::PictureModel script = sdk::script_classifier();
+  if (!models.empty() && find_program(plan, "script") != nullptr &&
+      is_source(plan, "script", script.file, {}, script.content)) {
+    references["script"] = {script.file.string(), true,
+                            compiler::expect_of_ocr_network("script", script)};
+  }
   return references;
 }
 

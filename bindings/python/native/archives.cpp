@@ -14,12 +14,10 @@ namespace {
 // Taking the GIL may mean a wait, so Python does not get a turn at every page.
 constexpr double kMicrosecondsBetweenTurns = 50'000;
 
-// The files that were read, skipped and failed, and the pages that were read.
-std::tuple<size_t, size_t, size_t, size_t> write_archive(const Engine& engine,
-                                                         const sdk::ReadChoices& choices,
-                                                         size_t threads, const sdk::Paths& inputs,
-                                                         const std::filesystem::path& folder,
-                                                         nb::handle on_failure) {
+// The files that were read, skipped and failed, the pages that were read, and those mostly unread.
+std::tuple<size_t, size_t, size_t, size_t, size_t> write_archive(
+    const Engine& engine, const sdk::ReadChoices& choices, size_t threads, const sdk::Paths& inputs,
+    const std::filesystem::path& folder, nb::handle on_failure) {
   const auto report = [&](const sdk::ArchiveSource& source, int page, const std::string& message) {
     const nb::gil_scoped_acquire locked;
     on_failure(message_of(sdk::Error(message)), source.argument, source.path, page);
@@ -45,8 +43,8 @@ std::tuple<size_t, size_t, size_t, size_t> write_archive(const Engine& engine,
                           .choices = choices},
                          {.calls_at_once = 2 * threads, .pages = choices.pages});
   archive.write(stream);
-  const auto& [read, skipped, failed, pages] = archive.tally();
-  return {read, skipped, failed, pages};
+  const auto& [read, skipped, failed, pages, mostly_unread] = archive.tally();
+  return {read, skipped, failed, pages, mostly_unread};
 }
 
 }  // namespace

@@ -46,6 +46,8 @@ void add_compiling(nb::module_& module) {
       .def_rw("model", &ModelArguments::model)
       .def_rw("files", &ModelArguments::files)
       .def_rw("without_cls", &ModelArguments::without_cls)
+      .def_rw("without_scripts", &ModelArguments::without_scripts)
+      .def_rw("languages", &ModelArguments::languages)
       .def_rw("targets", &ModelArguments::targets)
       .def_rw("device", &ModelArguments::device)
       .def_rw("shapes", &ModelArguments::shapes)

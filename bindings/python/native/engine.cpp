@@ -15,10 +15,10 @@ namespace {
 
 using namespace nb::literals;
 
-void open(Engine* engine, const std::string& model, const std::filesystem::path& plan,
-          std::optional<uint32_t> device, uint32_t cpu_threads) {
+void open(Engine* engine, const std::string& model, const std::vector<std::string>& languages,
+          const std::filesystem::path& plan, std::optional<uint32_t> device, uint32_t cpu_threads) {
   claim_driver();
-  new (engine) Engine(model, plan, device, cpu_threads);
+  new (engine) Engine({model, languages}, plan, device, cpu_threads);
 }
 
 std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
@@ -59,7 +59,7 @@ void claim_driver() {
   }
 }
 
-Engine::Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device,
+Engine::Engine(sdk::ModelChoice model, std::filesystem::path plan, std::optional<uint32_t> device,
                uint32_t cpu_threads)
     : model_(std::move(model)),
       plan_(plan.empty() ? plan : absolute(plan)),
@@ -86,7 +86,8 @@ std::shared_ptr<const sdk::Session> Engine::session() const {
 
 void add_engines(nb::module_& module) {
   nb::class_<Engine>(module, "Engine", nb::is_weak_referenceable())
-      .def("__init__", open, "model"_a, "plan"_a, "device"_a.none(), "cpu_threads"_a, WithoutGil())
+      .def("__init__", open, "model"_a, "languages"_a, "plan"_a, "device"_a.none(), "cpu_threads"_a,
+           WithoutGil())
       .def("close", &Engine::close)
       .def_prop_ro("is_open", &Engine::is_open)
       .def_prop_ro("reads_text", [](const Engine& self) { return info_of(self).reads_text != 0; })

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "sdk/engine/session.h"
+#include "sdk/models/language_choice.h"
 
 namespace ocrc::python {
 
@@ -14,7 +15,7 @@ void claim_driver();
 class Engine {
  public:
   // `model` is used when there is no plan.
-  Engine(std::string model, std::filesystem::path plan, std::optional<uint32_t> device,
+  Engine(sdk::ModelChoice model, std::filesystem::path plan, std::optional<uint32_t> device,
          uint32_t cpu_threads);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
@@ -29,7 +30,7 @@ class Engine {
   std::string fingerprint() const;
 
  private:
-  const std::string model_;
+  const sdk::ModelChoice model_;
   const std::filesystem::path plan_;
   const std::filesystem::file_time_type plan_time_;
   std::shared_ptr<const sdk::Session> session_;

@@ -56,6 +56,10 @@ inline auto fields(Line& line) {
                                  line.outline, byte_of(line.origin)));
 }
 
+inline auto fields(sdk::UnreadLine& line) {
+  return std::tie(line.script, line.language, line.box, line.region);
+}
+
 inline auto fields(sdk::LinePart& part) {
   return std::tie(part.line, part.first_word, part.word_count, part.text_offset, part.text_size);
 }
@@ -91,7 +95,7 @@ inline auto fields(Reading& reading) {
   return std::tie(reading.width, reading.height, reading.turn, reading.seconds, reading.dpi,
                   reading.short_of_memory, reading.lines, reading.tree.blocks,
                   reading.tree.is_plain, reading.detail.words, reading.detail.characters,
-                  reading.detail.regions);
+                  reading.detail.regions, reading.unread);
 }
 
 template <typename... Fields>

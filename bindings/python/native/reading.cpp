@@ -6,6 +6,7 @@
 #include "bindings/python/native/engine.h"
 #include "bindings/python/native/image.h"
 #include "sdk/document/linker.h"
+#include "sdk/reading/unread.h"
 
 namespace ocrc::python {
 namespace {
@@ -49,19 +50,25 @@ Reading recognize(const Engine& engine, const std::vector<const Image*>& images,
   std::vector<ocrc_image> crops;
   for (const Image* image : images) crops.push_back(image->pixels);
   choices.recognize_only = true;
-  return reading_of({.lines = sdk::lines_of(read_images(*session, crops, choices).get(), 0)},
-                    choices);
+  const Result result = read_images(*session, crops, choices);
+  sdk::Page all;
+  sdk::add_result(all, result.get(), 0);
+  const std::string message = sdk::describe_unread(all);
+  return reading_of(
+      {.lines = std::move(all.lines), .unread = all.unread, .unread_message = message}, choices);
 }
 
 }  // namespace
 
 Reading reading_of(sdk::Outcome outcome, const ReadChoices& choices) {
+  sdk::warn_of_new_scripts(outcome);
   Reading reading{.width = outcome.width,
                   .height = outcome.height,
                   .turn = outcome.turn,
                   .seconds = outcome.read_us / 1e6,
                   .short_of_memory = outcome.short_of_memory,
                   .lines = std::move(outcome.lines),
+                  .unread = std::move(outcome.unread),
                   .tree = std::move(outcome.tree),
                   .detail = sdk::json_detail(choices)};
   if (outcome.dpi) reading.dpi = {outcome.dpi->x, outcome.dpi->y};

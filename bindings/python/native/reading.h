@@ -17,6 +17,7 @@ struct Reading {
   std::optional<std::array<double, 2>> dpi;
   bool short_of_memory = false;
   std::vector<Line> lines;
+  std::vector<sdk::UnreadLine> unread;
   sdk::PageTree tree;
   sdk::JsonDetail detail;
 };

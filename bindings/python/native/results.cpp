@@ -30,6 +30,7 @@ sdk::Page page_of(const Reading& reading, const std::filesystem::path& file, int
           .height = reading.height,
           .turn = reading.turn,
           .lines = reading.lines,
+          .unread = reading.unread,
           .short_of_memory = reading.short_of_memory};
 }
 
@@ -88,12 +89,21 @@ void add_results(nb::module_& module) {
           "origin",
           [](const Line& line) { return line.origin == sdk::Origin::kFile ? "file" : "pixels"; })
       .def_ro("words", &Line::words);
+  using sdk::UnreadLine;
+  picklable_class<UnreadLine>(module, "UnreadLine",
+                              "A line in a script that the model cannot read.")
+      .def_ro("script", &UnreadLine::script)
+      .def_ro("language", &UnreadLine::language)
+      .def_prop_ro("box", [](const UnreadLine& line) { return tuple_of(line.box); })
+      .def_ro("region", &UnreadLine::region)
+      .def("__repr__", [](const UnreadLine& line) { return "UnreadLine(" + line.tag() + ")"; });
   picklable_class<Reading>(module, "Reading", "")
       .def_ro("width", &Reading::width)
       .def_ro("height", &Reading::height)
       .def_ro("turn", &Reading::turn)
       .def_ro("seconds", &Reading::seconds)
       .def_ro("lines", &Reading::lines)
+      .def_ro("unread", &Reading::unread)
       .def_prop_ro("text", text_of)
       .def_ro("short_of_memory", &Reading::short_of_memory)
       .def_prop_ro("blocks",

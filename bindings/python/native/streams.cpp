@@ -81,6 +81,7 @@ class Stream {
       if (outcome) std::tie(input, page) = std::pair(outcome->input, outcome->page);
       if (outcome && running_->output) {
         running_->output->add(*outcome);
+        sdk::warn_of_new_scripts(*outcome);
       } else if (outcome && !outcome->failure) {
         reading = reading_of(std::move(*outcome), running_->choices);
       }

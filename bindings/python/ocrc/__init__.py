@@ -11,7 +11,7 @@ from ocrc._document import Document
 from ocrc._engine import Device, devices
 from ocrc._errors import DeviceLostError, Error, PictureError
 from ocrc._images import Picture
-from ocrc._native import VERSION, Block, Cell, Line, Span, Table, Word
+from ocrc._native import VERSION, Block, Cell, Line, Span, Table, UnreadLine, Word
 from ocrc._network import Network
 from ocrc._options import ReadOptions
 from ocrc._page import Page
@@ -35,6 +35,7 @@ __all__ = [
     "Span",
     "Table",
     "Tally",
+    "UnreadLine",
     "Word",
     "compile",
     "devices",

@@ -18,6 +18,8 @@ class Tally(int):
     read: int = 0
     skipped: int = 0
     failed: int = 0
+    mostly_unread: int = 0
+    """Pages that are mostly in scripts which the model cannot read."""
 
 
 def write_archive(
@@ -40,7 +42,8 @@ def write_archive(
             raise error
         on_error(error)
 
-    *files, pages = _native.write_archive(engine, choices, threads, paths, folder, report)
+    *files, pages, unread = _native.write_archive(engine, choices, threads, paths, folder, report)
     tally = Tally(pages)
     tally.read, tally.skipped, tally.failed = files
+    tally.mostly_unread = unread
     return tally

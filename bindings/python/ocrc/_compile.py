@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ocrc import _native
-from ocrc._engine import DeviceChoice, device_index
+from ocrc._engine import DeviceChoice, device_index, language_list
 from ocrc._images import Path
 
 
@@ -20,6 +20,8 @@ def compile(
     rec: Path | None = None,
     cls: Path | None = None,
     no_cls: bool = False,
+    lang: Path | Sequence[Path] = (),
+    no_scripts: bool = False,
     dictionary: Path | None = None,
     target: Path | Sequence[Path] = "host",
     device: DeviceChoice = None,
@@ -65,6 +67,7 @@ def compile(
     source.files.det, source.files.rec = det or "", rec or ""
     source.files.cls, source.files.dictionary = cls or "", dictionary or ""
     source.without_cls = no_cls
+    source.languages, source.without_scripts = language_list(lang), no_scripts
     source.targets = targets
     source.device = device_index(device)
     source.shapes = [

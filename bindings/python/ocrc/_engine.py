@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from ocrc import _native
@@ -36,12 +38,18 @@ def device_index(device: DeviceChoice) -> int | None:
     return _native.CPU_INDEX if device == "cpu" else device
 
 
+def language_list(lang: Path | Sequence[Path]) -> list[str]:
+    if isinstance(lang, str):
+        return [one.strip() for one in lang.split(",") if one.strip()]
+    return [os.fspath(one) for one in ([lang] if isinstance(lang, os.PathLike) else lang)]
+
+
 def open_engine(
-    model: str, plan: Path, device: DeviceChoice, cpu_threads: int | None
+    model: str, languages: list[str], plan: Path, device: DeviceChoice, cpu_threads: int | None
 ) -> _native.Engine:
     if cpu_threads is not None and cpu_threads < 1:
         raise ValueError(f"cpu_threads is {cpu_threads}. Give at least 1.")
-    return _native.Engine(model, plan, device_index(device), cpu_threads or 0)
+    return _native.Engine(model, languages, plan, device_index(device), cpu_threads or 0)
 
 
 class EngineOwner:

@@ -149,12 +149,27 @@ class File:
     def check_whole(self) -> None: ...
     def decode(self, index: int, /) -> Image: ...
 
+class UnreadLine:
+    """A line in a script that the model cannot read."""
+
+    @property
+    def script(self) -> str:
+        """ISO 15924, such as Cyrl, Kore or Arab."""
+    @property
+    def language(self) -> str:
+        """Empty, unless the model lacks only the letters of one language: vi, with Latn."""
+    @property
+    def box(self) -> tuple[_Point, _Point, _Point, _Point]: ...
+    @property
+    def region(self) -> int: ...
+
 class Reading:
     width: int
     height: int
     turn: int
     seconds: float
     lines: list[Line]
+    unread: list[UnreadLine]
     text: str
     short_of_memory: bool
     blocks: list[Block]
@@ -165,7 +180,9 @@ class Engine:
     reads_text: bool
     variant: str
     device: _DeviceFields
-    def __init__(self, model: str, plan: Path, device: int | None, cpu_threads: int) -> None: ...
+    def __init__(
+        self, model: str, languages: list[str], plan: Path, device: int | None, cpu_threads: int
+    ) -> None: ...
     def close(self) -> None: ...
 
 class Choices:
@@ -201,7 +218,7 @@ def write_archive(
     folder: str,
     on_failure: Callable[[str, int, pathlib.Path, int], None],
     /,
-) -> tuple[int, int, int, int]: ...
+) -> tuple[int, int, int, int, int]: ...
 
 class Precision(enum.Enum):
     fp16 = 0
@@ -218,6 +235,8 @@ class ModelArguments:
     model: str
     files: OcrFiles
     without_cls: bool
+    without_scripts: bool
+    languages: list[str]
     targets: list[str]
     device: int | None
     shapes: list[str]

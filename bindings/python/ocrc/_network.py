@@ -19,7 +19,7 @@ class Network(EngineOwner):
     def __init__(
         self, plan: Path, *, device: DeviceChoice = None, cpu_threads: int | None = None
     ) -> None:
-        super().__init__(open_engine("", plan, device, cpu_threads))
+        super().__init__(open_engine("", [], plan, device, cpu_threads))
         if self._engine.reads_text:
             raise Error(f"{plan} holds an OCR set, not a single network.\n  Use ocrc.Reader.")
         self.inputs = _native.ports(self._engine, False)

@@ -27,14 +27,21 @@ class Origin:
     """The reader that a page came from. A page does not keep the GPU's memory in use."""
 
     def __init__(
-        self, model: str, plan: Path, device: DeviceChoice, cpu_threads: int | None
+        self,
+        model: str,
+        languages: list[str],
+        plan: Path,
+        device: DeviceChoice,
+        cpu_threads: int | None,
     ) -> None:
         self.model, self.device, self.cpu_threads = model, device, cpu_threads
         self.plan = plan and os.path.abspath(plan)  # noqa: PTH100 (pathlib is slow to import)
+        # A page may be read again after the working folder has changed.
+        self.languages = [os.path.abspath(x) if os.path.isfile(x) else x for x in languages]  # noqa: PTH100, PTH113
         self._engine: weakref.ref[_native.Engine] | None = None
 
     def open(self) -> _native.Engine:
-        engine = open_engine(self.model, self.plan, self.device, self.cpu_threads)
+        engine = open_engine(self.model, self.languages, self.plan, self.device, self.cpu_threads)
         self._engine = weakref.ref(engine)
         return engine
 
@@ -44,7 +51,7 @@ class Origin:
         return engine if engine is not None and engine.is_open else self.open()
 
     def __reduce__(self) -> tuple[type[Origin], tuple[object, ...]]:
-        return Origin, (self.model, self.plan, self.device, self.cpu_threads)
+        return Origin, (self.model, self.languages, self.plan, self.device, self.cpu_threads)
 
 
 class Page:
@@ -105,6 +112,11 @@ class Page:
     @property
     def lines(self) -> list[_native.Line]:
         return self._reading.lines
+
+    @property
+    def unread(self) -> list[_native.UnreadLine]:
+        """The lines in scripts that the model cannot read. `Reader(lang=...)` adds languages."""
+        return self._reading.unread
 
     @property
     def width(self) -> int:
@@ -220,7 +232,8 @@ class Page:
 
     def __repr__(self) -> str:
         source = "" if self.file is None else f" {self.number} of {self.file!r}"
-        return f"<Page{source}: {self.width}x{self.height}, {len(self.lines)} lines>"
+        unread = f", {len(self.unread)} unread" if self.unread else ""
+        return f"<Page{source}: {self.width}x{self.height}, {len(self.lines)} lines{unread}>"
 
     def __reduce__(self) -> tuple[type[Page], tuple[object, ...]]:
         place = self.file, self.number, self.index

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ocrc import _native
 from ocrc._archive import write_archive
 from ocrc._document import Document
-from ocrc._engine import DeviceChoice, EngineOwner
+from ocrc._engine import DeviceChoice, EngineOwner, language_list
 from ocrc._errors import Error, PictureError
 from ocrc._images import (
     Path,
@@ -35,8 +35,9 @@ if TYPE_CHECKING:
 class Reader(EngineOwner):
     """An OCR model on one device. Any number of threads may share it.
 
-    `model` is a name that `ocrc read --model` takes; it is fetched and compiled once. `plan` is a
-    file from `ocrc.compile`. `device` is a number from `ocrc.devices()`, or "cpu".
+    `model` is a name that `ocrc read --model` takes; it is fetched and compiled once. `lang` adds
+    languages to it, as `--lang` does: "ru,ko", or a list of codes and recognisers' files. `plan` is
+    a file from `ocrc.compile`. `device` is a number from `ocrc.devices()`, or "cpu".
     `cpu_threads` bounds the threads that compute on the CPU.
     """
 
@@ -44,13 +45,17 @@ class Reader(EngineOwner):
         self,
         model: str | None = None,
         *,
+        lang: Path | Sequence[Path] = (),
         plan: Path | None = None,
         device: DeviceChoice = None,
         cpu_threads: int | None = None,
     ) -> None:
         if model is not None and plan is not None:
             raise ValueError("give a model or a plan, not both.")
-        self._origin = Origin(model or _native.DEFAULT_MODEL, plan or "", device, cpu_threads)
+        if lang and plan is not None:
+            raise ValueError("a plan's languages are fixed. Give lang to ocrc.compile.")
+        name = model or _native.DEFAULT_MODEL
+        self._origin = Origin(name, language_list(lang), plan or "", device, cpu_threads)
         super().__init__(self._origin.open())
         if not self._engine.reads_text:
             raise Error(f"{plan} holds a single network, not an OCR set.\n  Use ocrc.Network.")

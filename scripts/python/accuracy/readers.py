@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from argparse import Namespace
 from collections.abc import Sequence
@@ -26,7 +27,14 @@ def read_with_ocrc(
         source = ["--plan", options.plan.format(model=model)]
     device = ["--device", options.device] if options.device else []
     command = [options.program, "read", "--quiet", *flags, *source, *device, *inputs]
-    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+    done = subprocess.run(command, env=environment, capture_output=True)
+    # A page in a script that the model lacks gives 1, and is scored as it was written.
+    errors = re.findall(rb"^error: .*", done.stderr, re.MULTILINE)
+    if done.returncode != 0 and not (errors and all(b" not read, " in e for e in errors)):
+        raise SystemExit(
+            done.stderr.decode(errors="replace") or f"error: {options.program} failed."
+        )
+    return done.stdout
 
 
 def open_rapidocr(

@@ -177,6 +177,7 @@ class Routes : public HttpServer {
     exchange.answer_memory.emplace(std::move(answer.memory));
     response.set_header("Server-Timing",
                         server_timing(answer.timings, exchange.age.microseconds()));
+    response.set_header("Ocrc-Unread-Lines", std::to_string(answer.unread_lines));
     set_body(response, std::move(answer.body), answer.media_type);
   }
 
