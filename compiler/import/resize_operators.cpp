@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/error.h"
+#include "compiler/import/arithmetic.h"
 #include "compiler/import/operators.h"
 #include "compiler/import/products.h"
 #include "compiler/import/rearrange.h"
@@ -187,19 +188,31 @@ Value resize_axis(const Site& site, const Value& value, int axis, const Scaling&
   return transpose(builder, multiply(builder, view.transposed(swapped), weights), swapped);
 }
 
-void import_resize(const Site& site) {
-  const std::string mode = site.node().text("mode", "nearest");
+Value resized(const Site& site, const std::string& mode) {
   const Shape shape = site.nonempty_shape(0);
   const std::vector<Scaling> all = scalings(site, shape);
   if (shape.size() == 4 && shape[0].is(1) && !all[0].changes() && !all[1].changes() &&
       mode != "cubic" && site.node().integer("antialias", 0) == 0) {
-    return site.define(resize_image(site, mode == "linear", all[2], all[3]));
+    return resize_image(site, mode == "linear", all[2], all[3]);
   }
   Value value = site.value(0);
   for (int axis = 0; axis < std::ssize(all); ++axis) {
     if (all[axis].changes()) value = resize_axis(site, value, axis, all[axis], mode);
   }
-  site.define(value);
+  return value;
+}
+
+void import_resize(const Site& site) {
+  const std::string mode = site.node().text("mode", "nearest");
+  if (site.type(0) == Type::kFloat || mode == "nearest") return site.define(resized(site, mode));
+  if (mode == "cubic" || site.node().integer("antialias", 0) != 0) {
+    fail(
+        "runtimes round integers differently after a cubic or antialiased resize.\n  Cast them to "
+        "floats first.");
+  }
+  // Cut to whole numbers, as ONNX Runtime does. A blend of equal ones may be a little too small.
+  const Formula blend(&site.builder(), resized(site, mode));
+  site.define(blend.then(Function::kMul, 1 + 0x1p-21F).then(Function::kTrunc).value);
 }
 
 }  // namespace

@@ -37,6 +37,20 @@ def test_bytes_go_in_and_classes_come_out(ocrc, build):
     check(ocrc, build, model, [g.random.integers(0, 256, (2, 6, 10, 3), np.uint8)])
 
 
+@each_build
+def test_resized_bytes_are_whole_numbers(ocrc, build):
+    g = GraphMaker()
+    x = g.Resize(g.input(1, 3, 5, 6, dtype=np.uint8), "", [1.0, 1, 2, 2], mode="linear")
+    model = g.save(x, g.Cast(x, to=TensorProto.FLOAT))
+    check(ocrc, build, model, [g.random.integers(0, 256, (1, 3, 5, 6), np.uint8)])
+
+
+def test_a_cubic_resize_of_bytes_is_refused(ocrc):
+    g = GraphMaker()
+    x = g.Resize(g.input(1, 3, 5, 6, dtype=np.uint8), "", [1.0, 1, 2, 2], mode="cubic")
+    assert "Cast them to floats" in ocrc.error("compile", g.save(x), "-t", "cpu")
+
+
 def save_embedding(g):
     rows = g.Gather(g.weights(3000, 12), g.input("batch", 7, dtype=np.int64))
     return g.save(g.linear(rows, 12, 4))
