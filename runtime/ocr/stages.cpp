@@ -242,6 +242,8 @@ Status Stages::read_foreign(Page& page) {
 Status Stages::turn(Page& page) {
   unread_lines_.clear();
   for (Line& line : page.lines) {
+    // Upside down, a known script seems to have a language's marks. `list_unread` looks again.
+    if (line.is_unread() && line.script->language()->size() != 0) line.script = nullptr;
     if (!line.is_unread()) continue;
     OCRC_TRY(unread_lines_.push(line));
     line.drop();

@@ -7,7 +7,7 @@ import multiprocessing
 import random
 import sys
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -72,10 +72,10 @@ def choose_hands(found: list[Hand], scale: float, rng: random.Random) -> list[Ha
             styles.append("upper")
         if rng.random() < (0.25 if hand.script in EAST_ASIAN else 0.02 * (hand.script == "Latn")):
             styles.append("vertical")
-        hands += [Hand(**vars(hand) | {"style": style}) for style in styles]
+        hands += [replace(hand, style=style) for style in styles]
         if hand.script == "Latn" and rng.random() < 0.4:
             style = "scrawl" if rng.random() < 0.35 else "plain"
-            hands.append(Hand(**vars(hand) | {"script": "Zyyy", "style": style}))
+            hands.append(replace(hand, script="Zyyy", style=style))
     sharers = Counter(hand.script for hand in hands)
     for hand in hands:
         hand.count = math.ceil(1000 * scale * WORD_COUNTS[hand.script] / sharers[hand.script])
@@ -96,14 +96,14 @@ def scrawl(kind: int, rng: random.Random) -> Image.Image:
         for x in range(0, width - side, side + rng.randint(3, 12)):
             shape((x, y - side, x + side, y), outline=255, width=2)
     else:
-        points, turn, x, slant = [], 0.0, 8.0, rng.uniform(0, 0.7)
-        while x < width - 8:
+        points, turn, along, slant = [], 0.0, 8.0, rng.uniform(0, 0.7)
+        while along < width - 8:
             reach, loop = rng.choice([3, 4, 5, 6, 12, 17]), rng.uniform(-1, 5)
             pace, sign = rng.uniform(0.4, 1.3), rng.choice([1, 1, 1, -1])
             for _ in range(12):
-                turn, x = turn + math.pi / 6, x + pace
+                turn, along = turn + math.pi / 6, along + pace
                 rise = sign * reach * (1 - math.cos(turn)) * (0.4 if sign < 0 else 0.75)
-                points.append((x + loop * math.sin(turn) + slant * rise, 33 - rise))
+                points.append((along + loop * math.sin(turn) + slant * rise, 33 - rise))
         pen.line(points, 255, rng.randint(1, 3), "curve")
     return picture
 

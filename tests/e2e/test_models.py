@@ -35,7 +35,9 @@ def hard_pictures():
 def test_the_sums_that_overflow_fp16_in_v5_are_wide(ocrc, models):
     ocrc("compile", *flags_of(models, "v5_mobile"), "--target", "mali-g720", "--no-fallback")
     (variant,) = ocrc.json("inspect", "model.ocrplan")["variants"]
-    det, rec, *_ = ([layer["kind"] for layer in each["always_wide"]] for each in variant["programs"])
+    det, rec, *_ = (
+        [layer["kind"] for layer in each["always_wide"]] for each in variant["programs"]
+    )
     assert (det.count("mean"), rec.count("layer_norm"), rec.count("attention")) == (10, 5, 2)
     assert not variant["full_precision"]
 

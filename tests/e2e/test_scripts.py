@@ -72,11 +72,12 @@ def test_figures_on_a_foreign_page_are_still_read(ocrc):
     assert text_of(page) == "14.06.2031\n"
 
 
+@pytest.mark.parametrize("tag", ["Cyrl", "Latn-vi"])
 @pytest.mark.parametrize("degrees", [90, 180])
-def test_a_turned_foreign_page_is_named(ocrc, degrees):
-    Image.open(page_of(RUSSIAN)).rotate(degrees, expand=True).save("turned.png")
+def test_a_turned_foreign_page_is_named(ocrc, degrees, tag):
+    Image.open(page_of(PAGES[tag])).rotate(degrees, expand=True).save("turned.png")
     (page,) = ocrc.pages(*TINY, "turned.png", status=1)
-    assert page["lines"] == [] and tags(page) == ["Cyrl"] * len(RUSSIAN)
+    assert page["lines"] == [] and tags(page) == [tag] * len(PAGES[tag])
 
 
 @pytest.mark.parametrize("extension", ["txt", "md", "csv", "json", "tsv", "hocr", "html", "pdf"])

@@ -325,7 +325,8 @@ def test_the_openapi_file_is_valid_and_served(server):
 
 def test_the_openapi_file_has_every_option_of_read(ocrc, server):
     options = set(re.findall(r"(?m)^ +(?:-\w, +)?--([\w-]+)", ocrc("read", "--help").stdout))
-    options -= {"help", "model", "plan", "device", "cpu-threads", "quiet", "verbose", "output"}
+    options -= {"model", "lang", "plan", "device", "cpu-threads"}  # fixed when the server starts
+    options -= {"help", "quiet", "verbose", "output"}
     described = {
         one["name"] for one in served_api(server)["paths"]["/v1/ocr"]["post"]["parameters"]
     }
