@@ -31,7 +31,8 @@ std::u32string expanded(std::string_view letters) {
       all += letter;
       continue;
     }
-    for (const char32_t last = take_printable(letters); all.back() < last;) all += all.back() + 1;
+    for (const char32_t last = take_printable(letters); all.back() < last;)
+      all.push_back(all.back() + 1);
   }
   return all;
 }
