@@ -29,6 +29,10 @@ struct Formula {
   [[nodiscard]] Formula within(float least, float most) const {
     return then(Function::kMax, least).then(Function::kMin, most);
   }
+  // Toward zero, for a kernel's result that may fall short of a whole number by this share of it.
+  [[nodiscard]] Formula truncated(float shortfall = 0x1p-21F) const {
+    return then(Function::kMul, 1 + shortfall).then(Function::kTrunc);
+  }
   [[nodiscard]] Formula sign() const;
   // These two are of truths.
   [[nodiscard]] Formula negation() const;

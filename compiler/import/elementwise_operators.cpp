@@ -94,7 +94,7 @@ void import_pow(const Site& site) {
   if (site.type(0) == Type::kFloat || as_constant(power.value) != nullptr)
     return site.define(power.value);
   // A kernel's power of whole numbers is only nearly whole.
-  site.define(power.then(kMul, 1 + 0x1p-18F).then(kTrunc).value);
+  site.define(power.truncated(0x1p-18F).value);
 }
 
 auto unary(Function function) {

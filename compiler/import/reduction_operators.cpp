@@ -71,10 +71,10 @@ auto reduction(const Reducer& reducer) {
     }
     for (int64_t& axis : axes) axis = resolve_axis(axis, shape.size());
     Value result = reducer(Formula(site), axes).value;
-    // A mean or a length of integers is cut to one. A kernel's may be a little too small.
+    // A mean or a length of integers is cut to one.
     if (site.type(0) != Type::kFloat && as_constant(result) == nullptr &&
         (site.node().type == "ReduceMean" || site.node().type == "ReduceL2"))
-      result = Formula(&site.builder(), result).then(kMul, 1 + 0x1p-21F).then(kTrunc).value;
+      result = Formula(&site.builder(), result).truncated().value;
     if (site.node().integer("keepdims", 1) != 0) return site.define(result);
     for (const int64_t axis : axes) shape[axis] = {0};
     std::erase(shape, Dim{0});

@@ -210,9 +210,8 @@ void import_resize(const Site& site) {
         "runtimes round integers differently after a cubic or antialiased resize.\n  Cast them to "
         "floats first.");
   }
-  // Cut to whole numbers, as ONNX Runtime does. A blend of equal ones may be a little too small.
-  const Formula blend(&site.builder(), resized(site, mode));
-  site.define(blend.then(Function::kMul, 1 + 0x1p-21F).then(Function::kTrunc).value);
+  // Cut to whole numbers, as ONNX Runtime does.
+  site.define(Formula(&site.builder(), resized(site, mode)).truncated().value);
 }
 
 }  // namespace
